@@ -1,0 +1,9 @@
+"""A programmer's or operator's mistake is an exception; a customer's is a reply."""
+
+
+class BookingError(Exception):
+    """The root of every error that this package raises."""
+
+
+class TryAgain(BookingError):
+    """The database or the customer's turn was not available. Send the same message again."""
