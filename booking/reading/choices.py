@@ -1,0 +1,64 @@
+"""Rules for a choice that is described rather than stated: "the second one", "asap"."""
+
+from booking.reading.mention import Mention
+from booking.reading.message import Cursor
+
+# Nobody counts further down a list, so "the ninth" is a date.
+_LAST_COUNTED = 5
+
+
+def wish(c: Cursor) -> Mention | None:
+    bound = c.sees("after", "before")  # "later than 4"
+    value = c.take("wish")
+    if value is None or (bound and c.fork().take_after("number", "at", "near", "common")):
+        return None
+    return Mention("wish", c.start, c.i, value=value)
+
+
+def position(c: Cursor) -> Mention | None:
+    index = _named_position(c.fork(), c) if c.sees("position") else None
+    if index is None:
+        index = _numbered_option(c) if c.sees("option") else _ordinal_position(c)
+    return None if index is None else Mention("position", c.start, c.i, value=index)
+
+
+def _named_position(ahead: Cursor, c: Cursor) -> int | None:
+    """As in "la segunda", which can be no date."""
+    place: int = ahead.take("position")
+    if not (ahead.take("option") or c.message.stands_free(c.start, ahead.i)):
+        return None
+    c.i = ahead.i
+    return place - 1 if place > 0 else place
+
+
+def _numbered_option(c: Cursor) -> int | None:
+    """As in "option 2"."""
+    counts = c.sees("number") or not c.sees("label")  # The "one" of "one thirty".
+    c.take("option")
+    number: int | None = c.take_after("number", "label")
+    if counts or not number or number > 9 or c.sees("meridiem", "oclock"):
+        return None
+    return number - 1
+
+
+def _ordinal_position(c: Cursor) -> int | None:
+    """As in "the second one", "the last", "el primero"."""
+    message, in_digits = c.message, c.sees("digits")
+    place: int | None = c.take("ordinal")
+    if c.take_after("last", "to"):
+        index = -(place or 1)
+    elif place is None:
+        return None
+    else:
+        index = place - 1
+    if c.take("option"):
+        return index if index < 10 and not c.sees("meridiem", "oclock") else None
+    could_be_date = in_digits or message.asked == "date" or index >= _LAST_COUNTED
+    if index >= 0 and (could_be_date or message.follows(c.start, "on", ["article"])):
+        return None
+    return index if message.is_all(c.start, c.i) else None
+
+
+def idiom(c: Cursor) -> Mention | None:
+    """As in "good morning", "one moment": consumed so that no other rule reads them."""
+    return Mention("idiom", c.start, c.i) if c.take("idiom") else None

@@ -1,0 +1,175 @@
+"""What mentions tell each other: "Tuesday ... next week", "8 ... in the evening", "4 or 5pm"."""
+
+from datetime import date
+from itertools import pairwise
+
+from booking.reading import days
+from booking.reading.mention import Mention
+from booking.reading.message import Cursor, Message
+from booking.reading.times import nearest
+
+GLUE = ("article", "on", "at", "near", "of")
+_PAIRING = ("or", "and", "to", "dash")
+
+
+def link(message: Message, first: Mention, second: Mention) -> str | None:
+    """The role that joins two mentions: "" if they touch, None if they are apart."""
+    for role in (*_PAIRING, "comma", ""):
+        c = Cursor(message, first.end)
+        if role and not c.take_after(role, "comma", "dot"):
+            continue
+        if c.skip(*GLUE, until=second.start).i >= second.start:
+            return role
+    return None
+
+
+def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
+    mentions = _settle_numbers(message, mentions)
+    if len(mentions) > 1:
+        mentions = _join_weekdays(message, _place_in_periods(message, mentions))
+        _share_months(message, mentions)
+        _settle_halves(message, mentions)
+    return mentions
+
+
+def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
+    """A bare number is what its neighbour makes it, or else what was asked for."""
+    if not any(mention.kind == "number" for mention in mentions):
+        return mentions
+    for first, second in pairwise(mentions):
+        if "number" in (first.kind, second.kind):
+            _settle_pair(message, first, second)
+    stated = {mention.kind for mention in mentions}
+    for mention in mentions:
+        if mention.kind != "number" or not message.stands_free(mention.start, mention.end):
+            continue
+        if any(message.follows(mention.start, role, GLUE) for role in ("after", "before")):
+            _make(message, mention, "time")
+        elif message.asked not in stated and _answers(message, mention):
+            _make(message, mention, message.asked)
+    return [mention for mention in mentions if mention.kind != "number"]
+
+
+def _answers(message: Message, number: Mention) -> bool:
+    doubtful = message.has(number.start, "ambiguous") and number.day  # "one", "una"
+    return not doubtful or message.is_all(number.start, number.end)
+
+
+def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
+    joint = link(message, first, second)
+    number, other = (first, second) if first.kind == "number" else (second, first)
+    if joint in _PAIRING:
+        if other.kind != "number":
+            if other.kind == "time" or not other.weekday:
+                _make(message, number, other.kind)
+        elif any(message.follows(first.start, role) for role in ("between", "from")):
+            _make(message, first, "time")
+            _make(message, second, "time")
+    elif joint == "" and other is first and other.weekday and number.day:
+        fits = _on_weekday(message.today, number.day, other.weekday)
+        hourly = message.asked == "time" or message.has(number.end, "part_of_day", "dash")
+        _make(message, number, "time" if hourly and number.times and not fits else "date")
+    elif joint == "" and other is first and other.kind in ("date", "window"):
+        if message.stands_free(number.start, number.end):
+            _make(message, number, "time")
+    elif joint == "" and other.window and (number.day or other.kind == "window"):
+        _make(message, number, "time")
+
+
+def _make(message: Message, number: Mention, kind: str | None) -> None:
+    if kind == "time" and number.times:
+        number.kind, number.day = "time", None
+    elif kind == "date" and number.day:
+        number.dates = days.next_day_of_month(message.today, number.day)
+        if number.dates:
+            number.kind, number.times = "date", ()
+
+
+def _on_weekday(today: date, day: int, weekday: int) -> date | None:
+    """As in "Friday the 8th" is the next 8th or the one after, if either is a Friday."""
+    coming = days.next_day_of_month(today, day)
+    later = days.next_day_of_month(coming[0] + days.DAY, day) if coming else ()
+    return next((d for d in coming + later if d.isoweekday() == weekday), None)
+
+
+def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention]:
+    """As in "Tuesday next week", "the 5th of next month", "Friday in two weeks"."""
+    frames = [m for m in mentions if m.period and not message.follows(m.start, "negation", GLUE)]
+    used = []
+    for mention in mentions:
+        if not frames or not (mention.weekday or mention.day):
+            continue
+        frame = min(frames, key=lambda frame: abs(frame.start - mention.start))
+        pair = sorted((frame, mention), key=lambda m: m.start)
+        if frame.period is None or link(message, *pair) in ("or", "to"):
+            continue
+        first, last = frame.period
+        if mention.weekday and last - first < days.WEEK:
+            mention.dates = (days.weekday_from(first, mention.weekday),)
+        elif mention.day and last - first >= days.WEEK:
+            mention.dates, mention.day = days.existing(first.year, first.month, mention.day), None
+        elif mention.weekday:
+            mention.dates = (days.weekday_from(max(first, message.today), mention.weekday),)
+        else:
+            continue
+        used.append(frame)
+        if link(message, *pair) is not None:
+            mention.start, mention.end = pair[0].start, pair[1].end
+    return [mention for mention in mentions if mention not in used]
+
+
+def _join_weekdays(message: Message, mentions: list[Mention]) -> list[Mention]:
+    """A weekday beside a date describes it, or contradicts it."""
+    absorbed = []
+    for first, second in pairwise(m for m in mentions if m.kind == "date" and m.dates):
+        named, dated = (first, second) if first.weekday else (second, first)
+        if not named.weekday or dated.weekday or first in absorbed:
+            continue
+        joint = link(message, first, second)
+        if joint in ("or", "and", "to"):
+            continue
+        fitting = _on_weekday(message.today, dated.day, named.weekday) if dated.day else None
+        day = fitting or dated.dates[0]
+        if day.isoweekday() == named.weekday:
+            dated.dates = (day,)
+        elif joint is None or (joint == "comma" and not _is_calendar_date(message, second)):
+            continue
+        else:
+            dated.dates = (day, days.nearest_weekday(day, named.weekday, message.today))
+            dated.conflict = True
+        absorbed.append(named)
+        if joint is not None:
+            dated.start, dated.end = first.start, second.end
+    return [mention for mention in mentions if mention not in absorbed]
+
+
+def _is_calendar_date(message: Message, mention: Mention) -> bool:
+    return message.has(mention.start, "digits", "number", "ordinal", "month")
+
+
+def _share_months(message: Message, mentions: list[Mention]) -> None:
+    """As in "5 or 6 March", "March 5th or 6th"."""
+    for first, second in pairwise(mentions):
+        bare, full = (first, second) if first.day else (second, first)
+        if not bare.day or full.day or not full.dates or not _is_calendar_date(message, full):
+            continue
+        in_order = (bare.day < full.dates[0].day) == (bare is first)
+        if in_order and link(message, first, second) in _PAIRING:
+            bare.dates = days.existing(full.dates[0].year, full.dates[0].month, bare.day)
+
+
+def _settle_halves(message: Message, mentions: list[Mention]) -> None:
+    """A part of the day says whether an hour is am or pm, as does the other half of a pair."""
+    parts = [m for m in mentions if m.window and not message.follows(m.start, "negation", GLUE)]
+    clocks = [mention for mention in mentions if mention.kind == "time"]
+    for clock in clocks:
+        if parts and not clock.settled:
+            part = min(parts, key=lambda p: max(p.start - clock.end, clock.start - p.end + 0.5))
+            if part.window:
+                clock.times, clock.settled = (nearest(clock.times[0], part.window),), True
+                part.settled = True
+    for first, second in pairwise(clocks):
+        if first.settled != second.settled and link(message, first, second) in _PAIRING:
+            known, unknown = (first, second) if first.settled else (second, first)
+            if len(unknown.times) > 1 and not message.follows(first.start, "from", GLUE):
+                unknown.times = (nearest(unknown.times[0], (known.times[0], known.times[0])),)

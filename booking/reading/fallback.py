@@ -1,0 +1,72 @@
+"""dateparser, for languages whose data file names no months or no weekdays.
+
+Given a whole message, it reads "at 3" as March and "ok" as a date, and can take seconds. So it is
+asked about one word at a time, in one language, and the grammar does the rest.
+"""
+
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from booking.reading.message import Message
+
+_MOST_WORDS = 12
+_BASE = datetime(2001, 1, 10)
+
+
+def borrow_date_words(message: Message, code: str) -> None:
+    """Give roles to the unknown words that dateparser knows as months or days."""
+    unknown = [
+        i
+        for i, token in enumerate(message.tokens)
+        if token.kind == "word" and 3 <= len(token.text) <= 20 and not message.starting[i]
+    ]
+    for i in unknown[:_MOST_WORDS]:
+        word = message.typed(i, i + 1).lower()
+        numbered = any(
+            message.has(j, "digits") for j in range(max(i - 2, 0), min(i + 2, message.size))
+        )
+        if numbered and (month := _month(code, word)):
+            message.add("month", i, i + 1, month)
+            _mark_joints(message, i)
+        elif len(word) > 3 and (day := _day(code, word)):  # Shorter ones are also common words.
+            message.add(day[0], i, i + 1, day[1])
+
+
+def _mark_joints(message: Message, month: int) -> None:
+    """The short words of "5 de janeiro de 2027"."""
+    for joint, number in ((month - 1, month - 2), (month + 1, month + 2)):
+        if 0 <= number < message.size and message.has(number, "digits"):
+            token = message.tokens[joint]
+            if token.kind == "word" and len(token.text) <= 3 and not message.starting[joint]:
+                message.add("of", joint, joint + 1)
+
+
+@lru_cache(maxsize=4096)
+def _month(code: str, word: str) -> int | None:
+    found = _parse(code, f"15 {word} 2003", _BASE, strict=True)
+    return found.month if found and (found.day, found.year) == (15, 2003) else None
+
+
+@lru_cache(maxsize=4096)
+def _day(code: str, word: str) -> tuple[str, int] | None:
+    """Asked on two days running, a relative day moves and a weekday stays a weekday."""
+    first = _parse(code, word, _BASE)
+    second = first and _parse(code, word, _BASE + timedelta(days=1))
+    if not first or not second or abs((first - _BASE).days) > 7:
+        return None
+    if second - first == timedelta(days=1):
+        return "relative_day", (first - _BASE).days
+    return ("weekday", first.isoweekday()) if first.weekday() == second.weekday() else None
+
+
+def _parse(code: str, text: str, base: datetime, *, strict: bool = False) -> datetime | None:
+    from dateparser.date import DateDataParser  # Importing it takes 170 ms.
+
+    settings: Any = {"RELATIVE_BASE": base, "STRICT_PARSING": strict}
+    try:
+        found = DateDataParser(languages=[code], settings=settings).get_date_data(text)
+    except (ValueError, OverflowError):  # Also raised for a language that it lacks.
+        return None
+    day: datetime | None = found.date_obj
+    return day.replace(tzinfo=None) if day and found.period == "day" else None

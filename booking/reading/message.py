@@ -1,0 +1,164 @@
+"""A message as the rules see it: tokens, the roles that they can play, and a cursor."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from booking.locales import Language
+from booking.reading.tokens import Token, tokenize
+from booking.reading.vocabulary import vocabulary_of
+
+LONGEST = 4096
+_MONTH_FIRST_REGIONS = {"US", "PH"}
+# What can come after a number or a short word without changing its sense, as a noun would.
+_NEUTRAL = frozenset(
+    {"pause", "polite", "filler", "or", "and", "to", "at", "near", "on", "yes", "ok", "change"}
+    | {"contrast", "ruled_out", "negation", "part_of_day", "relative_day", "weekday", "which"}
+    | {"onwards", "at_latest", "after", "before", "between", "from", "question", "doubt"}
+)
+
+
+class Message:
+    """Phrases overlap ("la mañana", "mañana"), so all are kept and each rule picks its own."""
+
+    def __init__(self, text: str, language: Language, now: datetime, asked: str | None) -> None:
+        self.text, self.now, self.today, self.asked = text, now, now.date(), asked
+        self.month_first = language.region in _MONTH_FIRST_REGIONS
+        self.tokens = tokenize(text[:LONGEST])
+        self.size = len(self.tokens)
+        # A closing token saves every rule a bounds check.
+        self.tokens.append(Token("", "mark", len(text), len(text)))
+        # By token: the end and value of the longest phrase that starts there in each role...
+        self.starting: list[dict[str, tuple[int, Any]]] = [{} for _ in self.tokens]
+        # ...and the start of the longest that ends just before it.
+        self.ending: list[dict[str, int]] = [{} for _ in self.tokens]
+        self.starting[-1]["pause"] = (self.size, True)
+        self.roles: set[str] = set()
+        self._find_phrases(language)
+        self._find_numerals()
+
+    def add(self, role: str, start: int, end: int, value: Any = True) -> None:
+        self.starting[start][role] = (end, value)
+        self.ending[end].setdefault(role, start)
+        self.roles.add(role)
+
+    def _find_phrases(self, language: Language) -> None:
+        vocabulary = vocabulary_of(language)
+        words = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
+        for start in range(self.size):
+            node, end = vocabulary.phrases.longer.get(words[start]), start + 1
+            while node:
+                for role, value in node.roles.items():
+                    self.add(role, start, end, value)
+                node, end = node.longer.get(words[end]), end + 1
+
+    def _find_numerals(self) -> None:
+        for i, token in enumerate(self.tokens):
+            if token.kind != "digits":
+                continue
+            if self._is_in_code(i):
+                self.tokens[i] = token._replace(kind="code")
+                continue
+            self.add("digits", i, i + 1, token.text)
+            if len(token.text) <= 2:
+                suffix = self.starting[i + 1].get("ordinal_suffix")
+                if suffix and self.touches(i + 1):
+                    self.add("ordinal", i, suffix[0], int(token.text))
+                else:
+                    self.add("number", i, i + 1, int(token.text))
+
+    def _is_in_code(self, i: int) -> bool:
+        """Digits stuck to letters that mean nothing, as in "AB12" or "4x4"."""
+        before, after = self.tokens[i - 1], self.tokens[i + 1]
+        if before.kind == "word" and self.touches(i) and not self.ending[i]:
+            return len(before.text) > 1 or not self.touches(i - 1)  # The T of ISO 8601.
+        stuck = after.kind == "word" and self.touches(i + 1) and not self.starting[i + 1]
+        return (stuck and after.text != "t") or len(self.tokens[i].text) > 10
+
+    def touches(self, i: int) -> bool:
+        """No space separates this token from the one before."""
+        return i > 0 and self.tokens[i - 1].end == self.tokens[i].start
+
+    def typed(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def has(self, i: int, *roles: str) -> bool:
+        return not self.starting[i].keys().isdisjoint(roles)
+
+    def follows(self, i: int, role: str, over: Collection[str] = ()) -> bool:
+        return self.start_of(i, role, over) is not None
+
+    def start_of(self, i: int, role: str, over: Collection[str] = ()) -> int | None:
+        """Where a phrase in `role` starts, if only a few in `over` lie between it and `i`."""
+        for _ in range(7):
+            ending = self.ending[i]
+            if role in ending:
+                return ending[role]
+            starts = [ending[passed] for passed in over if passed in ending]
+            if not starts:
+                break
+            i = max(starts)
+        return None
+
+    def is_counting(self, start: int, end: int) -> bool:
+        """The number here is a price, a party size, a duration or part of an address."""
+        if "label" in self.ending[start] or self.has(end, "counted", "unit"):
+            return True
+        return "street" in self.roles and any(
+            self.has(i, "street") and not any(self.has(j, *_NEUTRAL) for j in range(end, i))
+            for i in range(end, min(end + 3, self.size))
+        )
+
+    def stands_free(self, start: int, end: int) -> bool:
+        """Nothing next to these tokens suggests that they describe something else."""
+        return not _NEUTRAL.isdisjoint(self.starting[end]) and not self.is_counting(start, end)
+
+    def is_all(self, start: int, end: int) -> bool:
+        """These tokens are the whole message, but for small talk."""
+        small_talk = ("pause", "polite", "filler", "ok", "yes", "no", "change", "request")
+        before = Cursor(self, 0).skip(*small_talk, until=start)
+        return before.i >= start and Cursor(self, end).skip(*small_talk).i == self.size
+
+
+class Cursor:
+    """A place in a message. A rule that fails just drops its cursor."""
+
+    __slots__ = ("i", "message", "start")
+
+    def __init__(self, message: Message, i: int) -> None:
+        self.message, self.start, self.i = message, i, i
+
+    def fork(self) -> "Cursor":
+        return Cursor(self.message, self.i)
+
+    def sees(self, *roles: str) -> bool:
+        return not self.message.starting[self.i].keys().isdisjoint(roles)
+
+    def take(self, role: str) -> Any:
+        """Step over a phrase in this role and give its value, or stay and give None."""
+        found = self.message.starting[self.i].get(role)
+        if found is None:
+            return None
+        self.i = found[0]
+        return found[1]
+
+    def take_after(self, role: str, *optional: str) -> Any:
+        """As `take`, where phrases in the `optional` roles may come first."""
+        start = self.i
+        for _ in range(4):
+            if (value := self.take(role)) is not None:
+                return value
+            if not any(self.take(passed) for passed in optional):
+                break
+        self.i = start
+        return None
+
+    def skip(self, *roles: str, until: int | None = None) -> "Cursor":
+        message = self.message
+        while self.i < (message.size if until is None else until):
+            here = message.starting[self.i]
+            ends = [here[role][0] for role in roles if role in here]
+            if not ends:
+                break
+            self.i = max(ends)
+        return self

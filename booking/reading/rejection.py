@@ -1,0 +1,88 @@
+"""Which mentions the customer rules out or leaves behind."""
+
+from itertools import pairwise
+
+from booking.reading.context import GLUE, link
+from booking.reading.mention import Mention
+from booking.reading.message import Cursor, Message
+
+_BOUNDS = ("after", "before", "between", "from")
+
+
+def mark_rejected(message: Message, mentions: list[Mention]) -> None:
+    if "negation" in message.roles or "ruled_out" in message.roles:
+        _mark_negated(message, mentions)
+    for kind in ("date", "time"):
+        alike = [m for m in mentions if m.kind == kind and not m.rejected]
+        for first, second in pairwise(alike):
+            if _is_moved(message, first, second) or _is_taken_back(message, first, second):
+                first.rejected = True
+
+
+def _mark_negated(message: Message, mentions: list[Mention]) -> None:
+    spent = 0  # In "el martes no puedo el jueves sí", the refusal is Tuesday's alone.
+    for group in _groups(message, mentions):
+        start = message.start_of(group[0].start, "negation", (*GLUE, *_BOUNDS, "negated_verb"))
+        negated = start is not None and start >= spent and not _is_suggestion(message, start)
+        if not negated and (end := _refusal_after(message, group[-1])):
+            negated, spent = True, end
+        for mention in group:
+            mention.rejected = negated
+        _spare_the_day(message, group)
+
+
+def _is_suggestion(message: Message, negation: int) -> bool:
+    """As in "why not Tuesday", "if not, Friday"."""
+    return message.ending[negation + 1].get("idiom", negation) < negation
+
+
+def _spare_the_day(message: Message, group: list[Mention]) -> None:
+    """As in "I can't do Tuesday before 4" still wants Tuesday."""
+    if any(m.kind == "time" and message.follows(m.start, "before", GLUE) for m in group):
+        for mention in group:
+            mention.rejected = mention.rejected and mention.kind != "date"
+
+
+def _refusal_after(message: Message, mention: Mention) -> int | None:
+    c = Cursor(message, mention.end)
+    if not c.take_after("ruled_out", "filler"):
+        return None
+    # A bare "no" must end its phrase: not so in "el martes no hay problema".
+    start = message.ending[c.i]["ruled_out"]
+    longer = (message.starting[start].get(role, (0,))[0] for role in ("yes", "polite", "doubt"))
+    if max(longer) > c.i or (c.i == start + 1 and not c.sees("pause", "contrast", "change", *GLUE)):
+        return None
+    return c.i
+
+
+def _groups(message: Message, mentions: list[Mention]) -> list[list[Mention]]:
+    """Mentions that one "not" covers: "Monday, Tuesday or Friday at 4"."""
+    joints = [link(message, first, second) for first, second in pairwise(mentions)]
+    groups = [mentions[:1]] if mentions else []
+    for mention, joint, following in zip(mentions[1:], joints, [*joints[1:], None], strict=False):
+        listed = joint == "comma" and following in ("or", "and")
+        repeated = joint == "" and mention.kind == groups[-1][-1].kind
+        if listed or (joint not in (None, "comma") and not repeated):
+            groups[-1].append(mention)
+        else:
+            groups.append([mention])
+    return groups
+
+
+def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
+    """As in "move my Tuesday appointment to Friday". Without the verb, hours make a range."""
+    if not any(message.has(i, "to") for i in range(old.end, new.start)):
+        return False
+    if "move" in message.roles:
+        return link(message, old, new) != "or"
+    leaving = message.follows(old.start, "from", GLUE) and "free" not in message.roles
+    return leaving and old.kind == "date"
+
+
+def _is_taken_back(message: Message, old: Mention, new: Mention) -> bool:
+    """As in "Tuesday, no wait, Wednesday"."""
+    between = range(old.end, new.start)
+    if any(message.has(i, "or") for i in between):
+        return False
+    marked = any(message.has(i, "change", "no", "move", "contrast") for i in between)
+    return marked or message.has(new.end, "change")

@@ -1,0 +1,33 @@
+"""What one message says."""
+
+from dataclasses import dataclass
+from datetime import date, time
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """`dates`, `times` and `confirm` are public. The other fields serve the built-in steps."""
+
+    dates: tuple[date, ...] = ()
+    times: tuple[time, ...] = ()
+    confirm: bool | None = None
+
+    # A yes, provided that the dates, times and name it mentions are those already agreed.
+    agrees: bool = False
+    # `dates` holds several because a weekday contradicts its date, not because of an "or".
+    conflict: bool = False
+    # Values that are ruled out or left behind: "not Tuesday", "from Tuesday to Friday".
+    rejected_dates: tuple[date, ...] = ()
+    rejected_times: tuple[time, ...] = ()
+    # First and last day, both included: "next week", "in March", "after the 5th".
+    period: tuple[date, date] | None = None
+    # Earliest and latest start, both included: "after 4", "en la tarde", a lone "pm".
+    window: tuple[time, time] | None = None
+    wish: Literal["earliest", "latest", "earlier", "later"] | None = None
+    # An index into the options on offer: "the second one" is 1 and "the last one" is -1.
+    position: int | None = None
+    name: str | None = None
+    question: bool = False
+    # The message changes an earlier answer, so it is no answer to a free-text question.
+    correction: bool = False

@@ -1,0 +1,50 @@
+"""Runs the rules over a message, left to right. The longest match wins, then the first."""
+
+from collections.abc import Callable
+
+from booking.reading import choices, dates, times
+from booking.reading.mention import Mention
+from booking.reading.message import Cursor, Message
+
+# Each rule with the roles that it can start from.
+_RULES: list[tuple[Callable[[Cursor], Mention | None], set[str]]] = [
+    (choices.idiom, {"idiom"}),
+    (choices.wish, {"wish"}),
+    (choices.position, {"position", "option", "ordinal", "last"}),
+    (dates.relative_day, {"relative_day"}),
+    (dates.weekday, {"weekday", "which"}),
+    (dates.counted_in_month, {"ordinal", "last"}),
+    (dates.day_then_month, {"number", "ordinal"}),
+    (dates.month_then_day, {"month"}),
+    (dates.numeric_date, {"digits"}),
+    (dates.offset, {"number", "one"}),
+    (dates.day_of_month, {"number", "ordinal"}),
+    (dates.period, {"stretch", "month", "relative_week", "relative_weekend", "relative_month"}),
+    (times.minutes_then_hour, {"number", "fraction", "half_past"}),
+    (times.written_time, {"digits"}),
+    (times.hour_then_minutes, {"number", "named_hour"}),
+    (times.part_of_day, {"part_of_day", "meridiem"}),
+]
+_STARTS = frozenset(role for _, roles in _RULES for role in roles)
+# Bounds the work on a message that is all numbers; prose of any length stays below it.
+_MOST_ATTEMPTS = 200
+
+
+def scan(message: Message, name: range) -> list[Mention]:
+    """The mentions outside the customer's name."""
+    found, end, attempts = [], 0, 0
+    for i, roles in enumerate(message.starting):
+        if i < end or i in name or _STARTS.isdisjoint(roles):
+            continue
+        if (attempts := attempts + 1) > _MOST_ATTEMPTS:
+            break
+        matches = [
+            match
+            for rule, starts in _RULES
+            if not starts.isdisjoint(roles) and (match := rule(Cursor(message, i)))
+        ]
+        if matches:
+            best = max(matches, key=lambda match: match.end)
+            found.append(best)
+            end = best.end
+    return [mention for mention in found if mention.kind != "idiom"]

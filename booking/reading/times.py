@@ -1,0 +1,183 @@
+"""Rules for clock times and parts of the day. Each reads from a cursor, or gives None."""
+
+import re
+from datetime import time
+
+from booking.reading.mention import Mention, Window
+from booking.reading.message import Cursor
+
+_MINUTES_A_DAY = 24 * 60
+_FIRST_MORNING_HOUR = 8  # A bare 7 is likelier to be in the evening, a bare 8 in the morning.
+_WRITTEN = re.compile(r"(\d\d?)[:.]?(\d\d)(?::\d\d)?")
+
+
+def minutes_then_hour(c: Cursor) -> Mention | None:
+    """As in "quarter past three", "10 to 5", "half three", "veinte para las cinco"."""
+    if c.fork().take("half_past") and not c.fork().take_after("past", "fraction"):
+        c.take("half_past")
+        return _with_hour(c, 30)
+    fraction = c.take("fraction")
+    minutes = fraction or c.take("number")
+    if not minutes:
+        return None
+    explicit = _take_minutes_word(c) or fraction
+    if c.take("past"):
+        return _with_hour(c, minutes)
+    # Otherwise "2 to 4" and "from 10 to 12" are ranges.
+    usual = minutes in (5, 10, 15, 20, 25) or minutes > 12
+    ranged = any(c.message.follows(c.start, role) for role in ("from", "between", "article"))
+    if (explicit or (usual and not ranged)) and c.take("to_hour"):
+        return _with_hour(c, -minutes)
+    return None
+
+
+def _with_hour(c: Cursor, minutes: int) -> Mention | None:
+    named = c.take("named_hour")
+    hour = c.take("number") if named is None else named
+    if hour is None or hour > 24 or c.sees("counted", "month"):
+        return None
+    return _finish(c, hour, minutes, sure=True, settled=named is not None)
+
+
+def written_time(c: Cursor) -> Mention | None:
+    """As in "16:30", "4.30pm", and "1630" where something says that it is a time."""
+    message, digits = c.message, c.take("digits") or ""
+    found = _WRITTEN.fullmatch(digits)
+    if not found:
+        return None
+    hour, minute = int(found[1]), int(found[2])
+    if hour > 24 or minute > 59 or message.follows(c.start, "label") or c.sees("counted"):
+        return Mention("idiom", c.start, c.i)
+    after_iso_date = c.start > 0 and any(
+        token.text.count("-") == 2 for token in message.tokens[max(c.start - 2, 0) : c.start]
+    )
+    sure = not digits.isdecimal() or (message.follows(c.start, "relative_day") and minute % 5 == 0)
+    return _finish(c, hour, minute, sure=sure, literal=digits[0] == "0" or after_iso_date)
+
+
+def hour_then_minutes(c: Cursor) -> Mention | None:
+    """As in "4", "4pm", "four thirty", "15h20", "once menos cuarto", "noon"."""
+    named = c.take("named_hour")
+    hour = c.take("number") if named is None else named
+    if hour is None:
+        return None
+    if hour > 24:
+        return _bare_number(c, hour, ())
+    minutes = _minutes(c)
+    round_minutes = minutes is not None and minutes % 5 == 0 and c.message.asked != "date"
+    marked = minutes is not None and c.message.has(c.start + 1, "hour_mark")
+    sure = named is not None or marked or (round_minutes and not c.sees("digits"))
+    literal = c.message.tokens[c.start].text[0] == "0"
+    found = _finish(c, hour, minutes or 0, sure=sure, literal=literal, settled=named is not None)
+    if found and found.kind == "number" and c.message.starting[c.start]["number"][0] == found.end:
+        found.day = hour
+    return found
+
+
+def _minutes(c: Cursor) -> int | None:
+    ahead = c.fork()
+    ahead.take("hour_mark")
+    sign = -1 if ahead.take("minus") else 1
+    joined = sign < 0 or ahead.take("plus")
+    dashed = not joined and ahead.take("dash")
+    if joined and (fraction := ahead.take("fraction")):
+        c.i = ahead.i
+        return int(sign * fraction)
+    padded = ahead.message.tokens[ahead.i].text[:1] == "0"
+    minutes: int | None = ahead.take("number")
+    if minutes == 0 and not padded:  # "twelve oh three"
+        minutes, padded = ahead.take("number"), True
+    if minutes is None or minutes > 59 or not (joined or padded or minutes >= 10):
+        return None
+    if dashed and minutes not in (0, 30, 45):
+        return None
+    if sign > 0 and minutes < 15 and joined and c.message.follows(c.start, "between", ["near"]):
+        return None
+    if not _take_minutes_word(ahead) and ahead.sees("counted", "month"):
+        return None
+    c.i = ahead.i
+    return sign * minutes
+
+
+def _take_minutes_word(c: Cursor) -> bool:
+    return c.fork().take("unit") == "minute" and bool(c.take("unit"))
+
+
+def _finish(
+    c: Cursor, hour: int, minutes: int, *, sure: bool, literal: bool = False, settled: bool = False
+) -> Mention | None:
+    """Read what follows the figures, and judge whether they are a time at all."""
+    message = c.message
+    duration = c.sees("unit")  # "2 horas" may be either.
+    oclock = c.take("oclock")
+    half = c.take_after("meridiem", "dot") or _named_half(c)
+    c.take("oclock")
+    stated = time(*divmod((hour * 60 + minutes) % _MINUTES_A_DAY, 60))
+    settled = settled or hour > 12
+    readings = (stated,) if settled or literal or hour == 0 else _both_halves(stated)
+    if half and not settled:
+        readings, settled = (nearest(stated, half),), True
+    if not (half or (oclock and (not duration or hour > 12 or message.touches(c.i - 1)))):
+        if message.is_counting(c.start, c.i):
+            return None
+        near = message.follows(c.start, "near") and message.asked != "date"
+        if not (
+            sure or message.follows(c.start, "at") or (near and message.stands_free(c.start, c.i))
+        ):
+            found = _bare_number(c, None, readings)
+            found.settled = settled
+            return found
+    return Mention("time", c.start, c.i, times=readings, settled=settled)
+
+
+def _named_half(c: Cursor) -> Window | None:
+    """The "noon" of "12 noon"."""
+    hour = c.take("named_hour")
+    return None if hour is None else (time(hour), time(hour))
+
+
+def _bare_number(c: Cursor, day: int | None, readings: tuple[time, ...]) -> Mention:
+    if c.message.is_counting(c.start, c.i):
+        return Mention("idiom", c.start, c.i)
+    return Mention("number", c.start, c.i, times=readings, day=day)
+
+
+def _both_halves(stated: time) -> tuple[time, time]:
+    morning = stated.replace(hour=stated.hour % 12)
+    evening = stated.replace(hour=morning.hour + 12)
+    return (morning, evening) if morning.hour >= _FIRST_MORNING_HOUR else (evening, morning)
+
+
+def nearest(stated: time, window: Window) -> time:
+    """Whichever of am and pm is in or nearer to the window: "1 at night" is 01:00."""
+    first, last = (edge.hour * 60 + edge.minute for edge in window)
+
+    def distance(reading: time) -> int:
+        minute = reading.hour * 60 + reading.minute
+        if first <= minute <= last:
+            return 0
+        return min((first - minute) % _MINUTES_A_DAY, (minute - last) % _MINUTES_A_DAY)
+
+    return min(_both_halves(stated), key=distance)
+
+
+def part_of_day(c: Cursor) -> Mention | None:
+    """As in "in the evening", "por la tarde", a lone "pm"."""
+    message = c.message
+    window = c.take("part_of_day") or c.take("meridiem")
+    if window is None:
+        return None
+    doubtful = message.starting[c.start].get("ambiguous", (0,))[0] == c.i
+    cues = ("weekday", "relative_day", "month", "ordinal", "number", "digits")
+    cued = any(message.follows(c.start, role, ["comma"]) for role in cues)
+    if doubtful and not ((cued and message.stands_free(c.start, c.i)) or _is_only_word(c)):
+        return None
+    # "Morning, can I book?" is a greeting.
+    if c.i == 1 and c.sees("pause") and message.asked is None:
+        return None
+    return Mention("window", c.start, c.i, window=window)
+
+
+def _is_only_word(c: Cursor) -> bool:
+    before = Cursor(c.message, 0).skip("pause", "article", "change", "ok", "no", until=c.start)
+    return before.i >= c.start and c.message.is_all(c.start, c.i)

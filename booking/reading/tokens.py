@@ -1,0 +1,51 @@
+"""Text to tokens. Nothing here knows a language."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+# `\w` leaves out combining marks, without which Hindi or Thai words fall apart.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")
+_LETTERS = rf"[^\W\d_]+(?:[{_MARKS}\u200c\u200d]+[^\W\d_]*)*"
+_TOKEN = re.compile(
+    rf"""
+      (?P<code> (?:https?://|www\.)\S+ | [\w.+-]{{1,40}}@[a-z][\w-]*\.\w\S*
+              | \+\d[\d\ ()-]{{6,}}\d | \d{{3}}-\d{{4}}\b | \d(?:[\ ()]{{0,2}}\d){{8,}}(?![\d:]) )
+    | (?P<digits> \d+(?::\d+)+ | \d+(?:/\d+)+ | \d+(?:\.\d+)+ | \d+(?:-\d+){{2,}} | \d+ )
+    | (?P<word> {_LETTERS} (?:['’‘´`"]{_LETTERS})* )
+    | (?P<ignored> (?<=[^\W\d])-(?=\w) | (?<=\d)-(?=[^\W\d])
+                 | [\ufe0f\u200b-\u200f\ufeff\U0001f3fb-\U0001f3ff] )
+    | (?P<mark> [\S\n] )
+    """,
+    re.VERBOSE,
+)
+_APOSTROPHES = str.maketrans(dict.fromkeys('’‘´`"', "'"))
+
+
+class Token(NamedTuple):
+    """`kind` is "word", "digits", "mark", or "code" for a link or a phone number."""
+
+    text: str
+    kind: str
+    start: int
+    end: int
+
+
+def tokenize(text: str) -> list[Token]:
+    return [
+        Token(fold(found[0]), found.lastgroup or "", *found.span())
+        for found in _TOKEN.finditer(text)
+        if found.lastgroup != "ignored"
+    ]
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, since people type neither reliably."""
+    return text.lower().replace('"', "'") if text.isascii() else _fold_unicode(text[:64])
+
+
+@lru_cache(maxsize=4096)
+def _fold_unicode(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES).casefold())
+    return "".join(c for c in letters if not "\u0300" <= c <= "\u036f") or text

@@ -1,0 +1,164 @@
+"""Mentions to the dates, times and limits of a reading."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, time
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from booking.reading import days
+from booking.reading.context import GLUE, link
+from booking.reading.mention import Mention, Period, Window
+from booking.reading.message import Message
+
+T = TypeVar("T")
+_DAY_START, _DAY_END = time(0), time(23, 59)
+_OPEN_ENDED = 366 * days.DAY
+
+
+@dataclass(slots=True)
+class _Limits:
+    windows: list[Window] = field(default_factory=list)
+    periods: list[Period] = field(default_factory=list)
+    used: list[Mention] = field(default_factory=list)
+
+
+def values_of(message: Message, mentions: list[Mention]) -> dict[str, Any]:
+    """The fields of a `Reading` that mentions fill."""
+    if not mentions:
+        return {}
+    limits = _Limits()
+    _take_ranges(message, mentions, limits)
+    _take_bounds(message, mentions, limits)
+    rest = [mention for mention in mentions if mention not in limits.used]
+    chosen = [mention for mention in rest if not mention.rejected]
+    rejected = [mention for mention in rest if mention.rejected]
+    times = _unique(t for mention in chosen for t in mention.times)
+    periods = [m.period for m in chosen if m.kind == "period" and m.period]
+    period = _overlap([*limits.periods, *_hull(periods)])
+    return {
+        "dates": _unique(d for mention in chosen for d in mention.dates),
+        "times": times,
+        "conflict": any(mention.conflict for mention in chosen),
+        "rejected_dates": _unique(d for mention in rejected for d in _days_of(mention)),
+        "rejected_times": _unique(t for mention in rejected for t in mention.times),
+        "period": period and _from_today(period, message.today),
+        "window": _overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
+        "wish": None if times else next((m.value for m in chosen if m.kind == "wish"), None),
+        "position": next((m.value for m in chosen if m.kind == "position"), None),
+    }
+
+
+def _take_ranges(message: Message, mentions: list[Mention], limits: _Limits) -> None:
+    """As in "between 2 and 4", "2-4pm", "Monday to Wednesday"."""
+    for first, second in pairwise(mentions):
+        if first.kind != second.kind or first.rejected != second.rejected:
+            continue
+        joint = link(message, first, second)
+        between = joint == "and" and message.follows(first.start, "between", GLUE)
+        if not (between or joint in ("to", "dash")):
+            continue
+        if first.times and second.times:
+            start = first.times[0]
+            end = min((t for t in second.times if t > start), default=None)
+            if end is None:
+                start, end = min(first.times), second.times[0]
+            if not first.rejected:
+                limits.windows.append((start, end if end > start else _DAY_END))
+            limits.used += [first, second]
+        elif first.dates and second.dates:
+            begin, last = first.dates[0], second.dates[0]
+            last = days.weekday_from(begin, second.weekday) if second.weekday else last
+            if first.rejected:
+                first.period = (begin, last)
+                first.kind = "period"
+            elif begin <= last:
+                limits.periods.append((begin, last))
+                limits.used += [first, second]
+
+
+def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> None:
+    """As in "after 4", "before Friday", and their opposites when negated."""
+    for mention in mentions:
+        side = _side(message, mention)
+        if side is None or mention in limits.used:
+            continue
+        if mention.kind == "time":
+            limits.windows.append(_window_beside(mention, side))
+        elif span := (mention.dates[0],) * 2 if mention.dates else mention.period:
+            limits.periods.append(_period_beside(span, side, mention.rejected, message.today))
+        else:
+            continue
+        limits.used.append(mention)
+
+
+def _side(message: Message, mention: Mention) -> str | None:
+    """As in "after" and "before" leave the value itself out; "from" and "until" keep it."""
+    if message.has(mention.end, "onwards") or message.follows(mention.start, "onwards", GLUE):
+        return "from"
+    if message.has(mention.end, "at_latest") or message.follows(mention.start, "at_latest", GLUE):
+        return "until"
+    return next((r for r in ("after", "before") if message.follows(mention.start, r, GLUE)), None)
+
+
+def _window_beside(mention: Mention, side: str) -> Window:
+    edge = mention.times[0]
+    if (side in ("after", "from")) != mention.rejected:
+        return edge, _DAY_END
+    return _DAY_START, _minute_before(edge) if side == "before" else edge
+
+
+def _period_beside(span: Period, side: str, negated: bool, today: date) -> Period:
+    if negated:
+        side = {"after": "until", "before": "from", "from": "before", "until": "from"}[side]
+    if side in ("after", "from"):
+        first = span[1] + days.DAY if side == "after" else span[0]
+        return first, first + _OPEN_ENDED
+    last = span[0] - days.DAY if side == "before" else span[1]
+    return min(today, last), last
+
+
+def _parts_of_day(mentions: list[Mention]) -> list[Window]:
+    wanted = [m.window for m in mentions if m.window and not m.rejected]
+    if wanted or any(m.rejected and m.kind != "window" for m in mentions):
+        return _hull(wanted)
+    return [_opposite(m.window) for m in mentions if m.window]
+
+
+def _opposite(window: Window) -> Window:
+    first, last = window
+    if last < time(15):
+        return time(*divmod(last.hour * 60 + last.minute + 1, 60)), _DAY_END
+    return _DAY_START, _minute_before(first)
+
+
+def _minute_before(edge: time) -> time:
+    return time(*divmod((edge.hour * 60 + edge.minute - 1) % (24 * 60), 60))
+
+
+def _days_of(mention: Mention) -> Iterable[date]:
+    if mention.kind != "period" or mention.period is None:
+        return mention.dates
+    first, last = mention.period
+    return (first + n * days.DAY for n in range(min((last - first).days + 1, 31)))
+
+
+def _from_today(period: Period, today: date) -> Period:
+    first, last = period
+    return (today, last) if first < today <= last else period
+
+
+def _hull(spans: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    return [(min(s[0] for s in spans), max(s[1] for s in spans))] if spans else []
+
+
+def _overlap(spans: list[tuple[Any, Any]]) -> tuple[Any, Any] | None:
+    """What all the spans share. If nothing ("before 10 or after 4"), all that they cover."""
+    if not spans:
+        return None
+    first, last = max(s[0] for s in spans), min(s[1] for s in spans)
+    return (first, last) if first <= last else _hull(spans)[0]
+
+
+def _unique(values: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(values))

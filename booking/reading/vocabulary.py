@@ -1,0 +1,133 @@
+"""A language's `[words]`, compiled for look-up. Each key is a *role* that phrases can play."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import time
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+from booking.errors import BookingError
+from booking.locales import Language
+from booking.reading.roles import LISTS, PUNCTUATION, TABLES
+from booking.reading.tokens import tokenize
+
+_STRETCHED = re.compile(r"(.)\1+")
+_CORRECTED_ROLES = {"weekday", "month", "relative_day"}
+# Shorter words are one slip away from too many real ones.
+_SHORTEST_CORRECTED = 7
+
+
+@dataclass(slots=True)
+class Node:
+    """A phrase: the roles that it plays, with its value in each, and the words that extend it."""
+
+    roles: dict[str, Any] = field(default_factory=dict)
+    longer: dict[str, "Node"] = field(default_factory=dict)
+
+
+class Vocabulary:
+    def __init__(self, language: Language) -> None:
+        self.phrases = Node()
+        self._words: set[str] = set()
+        self._typos: dict[str, str] = {}
+        for role, value, phrase in (*_entries(PUNCTUATION), *_entries(_checked(language))):
+            self._add(role, value, phrase)
+        for role, value, phrase in _compound_numbers(language.words):
+            self._add(role, value, phrase)
+
+    def spelling(self, word: str) -> str:
+        """The known word that was probably meant: "yesss", "friday's", "wendesday"."""
+        if word in self._words or len(word) > 30:
+            return word
+        stem = word.removesuffix("'s")
+        if stem in self._words:
+            return stem
+        if word[-1] == word[-2:-1] or any(a == b == c for a, b, c in _triples(word)):
+            for plain in (_STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)):
+                if plain in self._words and len(word) > 3:
+                    return plain
+        return self._typos.get(word, word)
+
+    def _add(self, role: str, value: Any, phrase: str) -> None:
+        words = [token.text for token in tokenize(phrase)]
+        for spelling in (words, [word.replace("'", "") for word in words]):
+            node = self.phrases
+            for word in spelling:
+                node = node.longer.setdefault(word, Node())
+            node.roles[role] = value
+            self._words.update(spelling)
+        if role in _CORRECTED_ROLES and len(words) == 1:
+            self._typos.update(dict.fromkeys(_slips(words[0]), words[0]))
+
+
+@lru_cache(maxsize=64)
+def vocabulary_of(language: Language) -> Vocabulary:
+    return Vocabulary(language)
+
+
+def _triples(word: str) -> Iterator[tuple[str, str, str]]:
+    return zip(word, word[1:], word[2:], strict=False)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """One letter doubled, swapped, dropped or, if a vowel, mistaken."""
+    for i in range(1, len(word) if len(word) > 5 else 0):
+        head, letter, tail = word[:i], word[i], word[i + 1 :]
+        yield head + letter * 2 + tail
+        yield head + tail[:1] + letter + tail[1:] if tail else word
+        if len(word) >= _SHORTEST_CORRECTED:
+            yield head + tail
+            if letter in "aeiou" and tail:
+                yield from (head + vowel + tail for vowel in "aeiou")
+
+
+def _checked(language: Language) -> dict[str, Any]:
+    """A misspelt key would otherwise be a silent gap in what is understood."""
+    for role, entry in language.words.items():
+        where = f"[words] of language {language.code!r}: {role!r}"
+        if role not in LISTS and role not in TABLES:
+            raise BookingError(f"{where} is not a known key; see docs/understanding.md")
+        if isinstance(entry, dict) != (role in TABLES):
+            raise BookingError(f"{where} must be a {'table' if role in TABLES else 'list'}")
+        for phrases in entry.values() if role in TABLES else [entry]:
+            if not isinstance(phrases, list) or not all(isinstance(p, str) for p in phrases):
+                raise BookingError(f"{where} must hold lists of strings")
+    return language.words
+
+
+def _entries(words: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
+    for role, entry in words.items():
+        if isinstance(entry, dict):
+            for key, phrases in entry.items():
+                value = _value(role, key)
+                yield from ((role, value, phrase) for phrase in phrases)
+        else:
+            yield from ((role, True, phrase) for phrase in entry)
+
+
+def _value(role: str, key: str) -> Any:
+    allowed = TABLES[role]
+    try:
+        value = _window(key) if allowed is None else int(key) if key[-1:].isdigit() else key
+        if allowed is None or value in allowed:
+            return value
+    except ValueError:
+        pass
+    raise BookingError(f"[words.{role}] cannot have the key {key!r}; see docs/understanding.md")
+
+
+def _window(key: str) -> tuple[time, time]:
+    first, last = key.split("-")
+    return time.fromisoformat(first), time.fromisoformat(last)
+
+
+def _compound_numbers(words: dict[str, Any]) -> Iterator[tuple[str, int, str]]:
+    """Tens joined to units: "twenty five", "twenty first", "treinta y uno"."""
+    numbers = list(_entries({role: words.get(role, {}) for role in ("number", "ordinal")}))
+    tens = [(n, word) for role, n, word in numbers if role == "number" and n in (20, 30, 40, 50)]
+    units = [entry for entry in numbers if 0 < entry[1] < 10]
+    joints = ["", *words.get("tens_joint", [])]
+    for (ten, first), joint, (role, unit, second) in product(tens, joints, units):
+        yield role, ten + unit, f"{first} {joint} {second}"
