@@ -7,3 +7,7 @@ class BookingError(Exception):
 
 class TryAgain(BookingError):
     """The database or the customer's turn was not available. Send the same message again."""
+
+
+class Taken(BookingError):
+    """The front desk asked for a time that overlaps a booking or a block."""

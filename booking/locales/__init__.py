@@ -1,0 +1,141 @@
+"""One data file per language: the words that are read and the messages that are written."""
+
+from dataclasses import dataclass
+from datetime import date, time
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from booking import templates
+from booking.errors import BookingError
+from booking.files import read_toml
+from booking.phrases import Phrases
+from booking.text import words
+
+FOLDER = Path(__file__).parent
+MONTH_FIRST_REGIONS = ("US", "PH")
+
+
+class _Formats(msgspec.Struct, forbid_unknown_fields=True):
+    weekdays: tuple[str, str, str, str, str, str, str]
+    months: tuple[str, str, str, str, str, str, str, str, str, str, str, str]
+    day: str
+    short_day: str
+    with_year: str
+    day_and_time: str
+    clock: int
+    either: str
+    span: str
+    month_first: dict[str, str] = {}
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    formats: _Formats
+    labels: dict[str, str]
+    messages: dict[str, str]
+    triggers: dict[str, list[str]]
+    hints: dict[str, list[str]]
+    phrases: dict[str, list[str]]
+    words: dict[str, Any] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """A language's data as used in one region. Hashed by identity, so it can key a cache."""
+
+    code: str
+    region: str
+    words: dict[str, Any]
+    formats: _Formats
+    labels: dict[str, str]
+    messages: dict[str, str]
+    parameters: dict[str, list[str]]  # the variables that each message is given
+    triggers: dict[str, Phrases]
+    hints: dict[str, Phrases]
+    phrases: dict[str, Phrases]
+    filler: frozenset[str]
+    numbers: list[list[str]]  # the words for 0, 1, 2 and so on
+
+    def day(self, day: date, today: date, *, short: bool = False) -> str:
+        """A date in words. The year is left out only where it could not be another."""
+        key = "short_day" if short else "day"
+        pattern: str = getattr(self.formats, key)
+        if self.region in MONTH_FIRST_REGIONS:
+            pattern = self.formats.month_first.get(key, pattern)
+        if not 0 <= (day - today).days < 300:
+            pattern = pattern + " {year}" if short else pattern + self.formats.with_year
+        cut = 3 if short else None
+        weekday, month = self.formats.weekdays[day.weekday()], self.formats.months[day.month - 1]
+        values = {"weekday": weekday[:cut], "month": month[:cut], "day": day.day, "year": day.year}
+        return templates.render(pattern, lambda name: str(values[name]))
+
+    def clock(self, at: time) -> str:
+        if self.formats.clock == 24:
+            return f"{at.hour:02}:{at.minute:02}"
+        return f"{at.hour % 12 or 12}:{at.minute:02} {'am' if at.hour < 12 else 'pm'}"
+
+    def day_and_time(self, day: date, at: time, today: date) -> str:
+        return self.day(day, today) + self.formats.day_and_time + self.clock(at)
+
+    def is_common(self, word: str) -> bool:
+        """Too ordinary a word to stand for a name by itself."""
+        return word in self.filler or any(
+            self.phrases[n].score([word]) for n in ("titles", "common")
+        )
+
+    def either(self, items: list[str]) -> str:
+        """ "a, b or c"; semicolons where the items hold commas."""
+        comma = "; " if any("," in item for item in items) else ", "
+        return self.formats.either.join(filter(None, [comma.join(items[:-1]), *items[-1:]]))
+
+
+def load_language(locale: str, path: Path | None = None) -> Language:
+    """A built-in language, or a business's own file laid over it (or over English)."""
+    return _language(locale, path) if path else _built_in(locale)
+
+
+@cache
+def _built_in(locale: str) -> Language:
+    return _language(locale, None)
+
+
+@cache
+def _shipped(code: str) -> dict[str, Any]:
+    return read_toml(FOLDER / f"{code}.toml") | read_toml(FOLDER / f"{code}.words.toml")
+
+
+def _language(locale: str, path: Path | None) -> Language:
+    code, *rest = words(locale.partition(".")[0]) or [""]
+    is_shipped = (FOLDER / f"{code}.toml").is_file()
+    if not is_shipped and not path:
+        raise BookingError(
+            f'locale: no language for {locale!r}. Use "en-GB", "en-US", "es-MX" or the like, '
+            "or name a data file of your own in language_file."
+        )
+    tables = dict(_shipped(code) if is_shipped else _shipped("en") | {"words": {}})
+    for name, table in read_toml(path).items() if path else ():
+        tables[name] = tables.get(name, {}) | table if isinstance(table, dict) else table
+    try:
+        file = msgspec.convert(tables, _File)
+    except msgspec.ValidationError as error:
+        raise BookingError(f"{path}: {error}. Follow the layout of the built-in en.toml.") from None
+    formats = file.formats
+    for pattern in formats.day, formats.short_day, formats.with_year, *formats.month_first.values():
+        if set(templates.fields(pattern)) - {"weekday", "day", "month", "year"}:
+            raise BookingError(f"{path}: {pattern!r} may use only weekday, day, month and year.")
+    return Language(
+        code=code,
+        region=rest[-1].upper() if rest else "",
+        words=file.words,
+        formats=formats,
+        labels=file.labels,
+        messages=file.messages,
+        parameters={k: templates.fields(text) for k, text in _shipped("en")["messages"].items()},
+        triggers={name: Phrases(texts) for name, texts in file.triggers.items()},
+        hints={name: Phrases(texts) for name, texts in file.hints.items()},
+        phrases={name: Phrases(texts) for name, texts in file.phrases.items()},
+        filler=frozenset(words(" ".join(file.phrases["filler"]))),
+        numbers=[words(names) for names in file.phrases["numbers"]],
+    )
