@@ -1,0 +1,1 @@
+"""Models, connections, queries and the migration runner. All SQL lives here."""

@@ -1,0 +1,200 @@
+"""One turn per customer at a time: a lease on the row, behind a queue in this process.
+
+The turn runs holding no connection, and its save counts only while the lease is still its own.
+Leases run on the database's clock, so workers need not agree on the time.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from booking.db.database import Database, Transaction
+from booking.db.link import Query, Row
+from booking.errors import BookingError, TryAgain
+
+LEASE_SECONDS = 8.0
+RENEW_SECONDS = 2.0
+WAIT_SECONDS = 90.0
+STATE = ("intent", "slots_filled", "paused", "store", "handed_off_until", "memo")
+
+_ROW = "customer_id = :customer_id AND business = :business"
+# PostgreSQL's subqueries see the moment at which the statement began. Comparing `turns` refuses
+# the claim if a turn committed since then, and so makes `seen` safe to trust.
+_CLAIM = Query(
+    f"""
+    INSERT INTO {{conversations}} AS held (customer_id, business, updated_at, lease, lease_until)
+    VALUES (:customer_id, :business, :now, :lease, {{now_ms}} + :lease_ms)
+    ON CONFLICT (customer_id, business) DO UPDATE
+    SET lease = excluded.lease, lease_until = excluded.lease_until
+    WHERE (held.lease IS NULL OR held.lease_until < {{now_ms}})
+      AND held.turns = (SELECT turns FROM {{conversations}} WHERE {_ROW})
+    RETURNING {", ".join(STATE)}, turns, updated_at, {{no_flush}} AS no_flush,
+      EXISTS (SELECT 1 FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id) AS seen
+    """,
+    durable=False,
+)
+_OURS = f"{_ROW} AND lease = :lease"
+_RENEW = Query(f"UPDATE {{conversations}} SET lease_until = {{now_ms}} + :lease_ms WHERE {_OURS}")
+_RELEASE = Query(
+    f"UPDATE {{conversations}} SET lease = NULL, lease_until = NULL WHERE {_OURS} "
+    "RETURNING {no_flush}",
+    durable=False,
+)
+_FORGET = Query(f"DELETE FROM {{conversations}} WHERE {_OURS}")
+_UPDATE = f"""
+    UPDATE {{conversations}} SET {", ".join(f"{column} = :{column}" for column in STATE)},
+      updated_at = :now, turns = :turn, lease = NULL, lease_until = NULL
+    WHERE {_OURS}"""
+_RECORD = """
+    INSERT INTO {booking_messages}
+      (customer_id, business, message_id, text, reply, created_at, turn, outcome)
+    SELECT :customer_id, :business, :message_id, :text, :reply, :now, :turn, :outcome"""
+_SAVE = Query(
+    f"{_UPDATE}; {_RECORD} WHERE changes() = 1 RETURNING turn",
+    postgres=f"WITH saved AS ({_UPDATE} RETURNING 1) {_RECORD} FROM saved RETURNING turn",
+)
+_SAVEPOINT, _UNDO = Query("SAVEPOINT attempt"), Query("ROLLBACK TO SAVEPOINT attempt")
+
+
+@dataclass
+class _Queue:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    length: int = 0
+    holder: object = None
+
+
+class Leases:
+    def __init__(self, database: Database, business: str) -> None:
+        self._database, self._business = database, business
+        self._queues: dict[str, _Queue] = {}
+        self._background: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def hold(
+        self, customer_id: str, message_id: str, now: datetime, text: str
+    ) -> AsyncIterator["Lease"]:
+        deadline = time.monotonic() + WAIT_SECONDS
+        keys = {"customer_id": customer_id, "business": self._business, "message_id": message_id}
+        lease = Lease(self._database, keys | {"text": text}, now)
+        async with self._in_order(customer_id):
+            try:
+                await lease.claim(deadline)
+                yield lease
+            except TryAgain:
+                # The database may be away, and the caller has waited long enough for it.
+                self._background.add(task := asyncio.create_task(lease.release()))
+                task.add_done_callback(self._background.discard)
+                raise
+            except BaseException:
+                await lease.release()
+                raise
+            else:
+                await lease.release()
+
+    async def drain(self) -> None:
+        await asyncio.gather(*self._background)
+
+    @asynccontextmanager
+    async def _in_order(self, customer_id: str) -> AsyncIterator[None]:
+        queue = self._queues.setdefault(customer_id, _Queue())
+        if queue.holder is asyncio.current_task():
+            raise BookingError(
+                "A turn for this customer is already open here, and would wait for itself. "
+                "Pass its ctx to the handler instead."
+            )
+        queue.length += 1
+        try:
+            try:
+                async with asyncio.timeout(WAIT_SECONDS if queue.length > 1 else None):
+                    await queue.lock.acquire()
+            except TimeoutError:
+                raise TryAgain("This customer's earlier message is still being handled.") from None
+            queue.holder = asyncio.current_task()
+            try:
+                yield
+            finally:
+                queue.holder = None
+                queue.lock.release()
+        finally:
+            queue.length -= 1
+            if not queue.length:
+                del self._queues[customer_id]
+
+
+class Lease:
+    def __init__(self, database: Database, keys: Row, now: datetime) -> None:
+        self.database, self.now = database, now
+        self.row: Row = {}
+        self.transaction: Transaction | None = None
+        self.keys = keys | {"lease": secrets.randbits(63), "lease_ms": int(LEASE_SECONDS * 1000)}
+        self._renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
+        self._saved = self._was_blank = False
+
+    async def claim(self, deadline: float) -> None:
+        pause = 0.002
+        while not (rows := await self.database.run(_CLAIM, now=self.now, **self.keys)):
+            if time.monotonic() > deadline:
+                raise TryAgain("This customer's earlier message is still being handled.")
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.1)
+        self.row = rows[0]
+        self._was_blank = not any(self.row[column] for column in ("turns", *STATE))
+        self._renewal = asyncio.get_running_loop().call_later(RENEW_SECONDS, self._start_renewing)
+
+    async def begin(self) -> Transaction:
+        """The turn's transaction, opened on first use. `save` commits it."""
+        if self._saved:
+            raise BookingError("This turn has committed, so its transaction has ended.")
+        if not self.transaction:
+            self.transaction = Transaction(self.database)
+            await self.transaction.begin()
+        return self.transaction
+
+    @asynccontextmanager
+    async def attempt(self) -> AsyncIterator[None]:
+        """Undoes the block's writes if it raises."""
+        if earlier := self.transaction:
+            await earlier.run(_SAVEPOINT)
+        try:
+            yield
+        except Exception:
+            await (earlier.run(_UNDO) if earlier else self.roll_back())
+            raise
+
+    async def save(self, **values: Any) -> None:
+        values |= self.keys | {"now": self.now, "turn": self.row["turns"] + 1}
+        if not await (self.transaction or self.database).run(_SAVE, **values):
+            raise TryAgain("The turn lost its lease, and nothing was stored.")
+        if self.transaction:
+            await self.transaction.commit()
+        self._saved = True
+        await self.roll_back()
+
+    async def roll_back(self) -> None:
+        if transaction := self.transaction:
+            self.transaction = None
+            await transaction.close()
+
+    async def release(self) -> None:
+        if self._renewal:
+            self._renewal.cancel()
+        try:
+            await self.roll_back()
+        finally:
+            if not self._saved:
+                with suppress(BookingError):  # the lease then runs out by itself
+                    await self.database.run(_FORGET if self._was_blank else _RELEASE, **self.keys)
+
+    def _start_renewing(self) -> None:
+        self._renewal = asyncio.create_task(self._renew())
+
+    async def _renew(self) -> None:
+        while not self._saved:
+            with suppress(BookingError):  # the save finds out whether the lease was lost
+                await self.database.run(_RENEW, **self.keys)
+            await asyncio.sleep(RENEW_SECONDS)

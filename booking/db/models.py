@@ -1,0 +1,126 @@
+"""The tables. Columns below a "private" comment may change between releases."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    CheckConstraint,
+    DateTime,
+    Dialect,
+    Index,
+    Integer,
+    Text,
+    TypeDecorator,
+)
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+_ISO = "%(year)04d-%(month)02d-%(day)02d %(hour)02d:%(minute)02d:%(second)02d"
+_TO_THE_SECOND = sqlite.DATETIME(storage_format=_ISO)  # type: ignore[no-untyped-call]
+
+
+class Instant(TypeDecorator[datetime]):
+    """An aware datetime, kept in UTC. SQLite would drop the offset without converting."""
+
+    impl = DateTime(timezone=True).with_variant(_TO_THE_SECOND, "sqlite")
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+_JSON = JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
+_CLUSTERED = {"sqlite_with_rowid": False}
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar = {
+        str: Text,
+        datetime: Instant,
+        dict[str, Any]: _JSON,
+        list[dict[str, Any]]: _JSON,
+    }
+
+
+class Conversation(Base):
+    __tablename__ = "conversations"
+    __table_args__ = _CLUSTERED
+
+    customer_id: Mapped[str] = mapped_column(primary_key=True)
+    business: Mapped[str] = mapped_column(primary_key=True)
+    intent: Mapped[str | None]
+    slots_filled: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    paused: Mapped[list[dict[str, Any]]] = mapped_column(server_default="[]")
+    store: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    handed_off_until: Mapped[datetime | None]
+    updated_at: Mapped[datetime | None]
+    # private
+    memo: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    turns: Mapped[int] = mapped_column(server_default="0")
+    lease: Mapped[int | None] = mapped_column(BigInteger)
+    lease_until: Mapped[int | None] = mapped_column(BigInteger)  # the database's time, in ms
+
+
+class Appointment(Base):
+    """The guards against overlaps, and the indexes by time, are in the migration."""
+
+    __tablename__ = "appointments"
+    __table_args__ = (
+        CheckConstraint("status IN ('booked', 'cancelled', 'blocked')", name="booking_status"),
+        Index("booking_appointments_by_customer", "customer_id"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    business: Mapped[str]
+    customer_id: Mapped[str | None]
+    name: Mapped[str | None]
+    service: Mapped[str | None]
+    staff: Mapped[str | None]
+    starts_at: Mapped[datetime]
+    ends_at: Mapped[datetime]
+    status: Mapped[str] = mapped_column(server_default="booked")
+    details: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    # private
+    staff_id: Mapped[str | None]
+    any_staff: Mapped[bool | None]  # nobody was asked for, so a move may change who it is with
+    buffer_minutes: Mapped[int] = mapped_column(server_default="0")
+    reminder_claim: Mapped[str | None]
+    reminder_due_again: Mapped[datetime | None]
+    reminded_for: Mapped[datetime | None]  # the start that the last acknowledged reminder named
+
+    def __repr__(self) -> str:
+        return f"Appointment(id={self.id}, starts_at={self.starts_at}, status={self.status!r})"
+
+
+class Message(Base):
+    __tablename__ = "booking_messages"
+    __table_args__ = _CLUSTERED
+
+    customer_id: Mapped[str] = mapped_column(primary_key=True)
+    business: Mapped[str] = mapped_column(primary_key=True)
+    message_id: Mapped[str] = mapped_column(primary_key=True)
+    text: Mapped[str | None]
+    reply: Mapped[str | None]
+    created_at: Mapped[datetime]
+    # private
+    turn: Mapped[int]
+    outcome: Mapped[str | None]  # the rest of the result, for a redelivery
+
+
+class ChangeRecord(Base):
+    """Private. Numbered under the calendar's lock, so that the order is the commit order."""
+
+    __tablename__ = "booking_changes"
+    __table_args__ = _CLUSTERED
+
+    business: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    kind: Mapped[str]
+    appointment_id: Mapped[int] = mapped_column(BigInteger)

@@ -1,0 +1,115 @@
+"""SQLite, through aiosqlite."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, URL, NullPool
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row, to_json
+from booking.db.models import Base, Instant
+from booking.errors import BookingError, TryAgain
+
+_COLUMNS = [column for table in Base.metadata.tables.values() for column in table.columns]
+_JSON_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, JSON)}
+_TIME_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, Instant)}
+_PASSING = ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL")
+_BEGIN = Query("BEGIN IMMEDIATE")  # a deferred BEGIN cannot wait for another writer
+_ROLLBACK = Query("ROLLBACK")
+
+
+def create_engine(url: URL) -> AsyncEngine:
+    options = {"timeout": STATEMENT_SECONDS, "isolation_level": None}
+    url = url.set(drivername="sqlite+aiosqlite")
+    return create_async_engine(url, poolclass=NullPool, connect_args=options, hide_parameters=True)
+
+
+class SqliteLink(Link):
+    fragments: ClassVar = {
+        "now_ms": "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)",
+        # datetime() also reads the forms that people write by hand, such as a T or an offset.
+        "starts": "datetime(starts_at)",
+        "is_long": "(julianday(ends_at) - julianday(starts_at)) * 1440 + buffer_minutes > 240",
+        "ends": "datetime(ends_at)",
+        "start_s": "CAST(strftime('%s', starts_at) AS INTEGER)",
+        "end_s": "CAST(strftime('%s', ends_at) AS INTEGER)",
+        "skip_locked": "",
+        "no_flush": "1",
+    }
+    # Set for our own connections in WAL mode only, where skipping a flush cannot corrupt.
+    may_skip_flush = False
+    _flushing = True
+
+    def _prepared(self, query: Query) -> list[str]:
+        return query.sql.format_map(self._names).split(";")
+
+    async def _run(self, query: Query, text: list[str], parameters: Mapping[str, Any]) -> list[Row]:
+        values = {name: _encoded(value) for name, value in parameters.items()}
+        # aiosqlite has no public way to run several statements in one hop to its thread, and
+        # one hop a statement would hold the write lock while the event loop does other work.
+        rows: list[Row] = await self.driver._execute(self._on_thread, query, text, values)
+        return rows
+
+    def _on_thread(self, query: Query, statements: list[str], values: Row) -> list[Row]:
+        db: sqlite3.Connection = self.driver._conn
+        if db.in_transaction or query is _ROLLBACK:
+            return _executed(db, statements, values)
+        if self.may_skip_flush and self._flushing != query.durable:
+            db.execute(f"PRAGMA synchronous = {'FULL' if query.durable else 'NORMAL'}")
+            self._flushing = query.durable
+        if query is _BEGIN:
+            return _executed(db, statements, values)
+        with db:
+            if len(statements) > 1:
+                db.execute(_BEGIN.sql)
+            return _executed(db, statements, values)
+
+    async def begin(self) -> None:
+        await self.connection.begin()
+        if self.driver.in_transaction:  # a host's engine may begin by itself, but deferred
+            await self.run(_ROLLBACK, {})
+        await self.run(_BEGIN, {})
+
+    def is_idle(self) -> bool:
+        return not self.connection.invalidated and not self.driver.in_transaction
+
+    @staticmethod
+    def explained(error: BaseException) -> BookingError | None:
+        if not isinstance(error, sqlite3.Error):
+            return None
+        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_PASSING):
+            return TryAgain(f"SQLite is not available: {error}.")
+        if "booking_no_overlap" in str(error):
+            return Overlap("That time overlaps another appointment.")
+        kind = MissingTable if "no such table" in str(error) else BookingError
+        return kind(f"SQLite refused: {error}.")
+
+
+def _executed(db: sqlite3.Connection, statements: list[str], values: Row) -> list[Row]:
+    for statement in statements:
+        cursor = db.execute(statement, values)
+        rows = cursor.fetchall()
+    columns = [column[0] for column in cursor.description or ()]
+    return [{c: _decoded(c, value) for c, value in zip(columns, row, strict=True)} for row in rows]
+
+
+def _encoded(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(" ", "seconds")[:-6]
+    return to_json(value) if isinstance(value, dict | list) else value
+
+
+def _decoded(column: str, value: Any) -> Any:
+    """SQLite accepts anything in any column. What a hand edit made unreadable counts as NULL."""
+    try:
+        if value is not None and column in _JSON_COLUMNS:
+            return json.loads(value)
+        if value is not None and column in _TIME_COLUMNS:
+            moment = datetime.fromisoformat(value)
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (TypeError, ValueError):
+        return None
+    return value
