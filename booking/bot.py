@@ -1,0 +1,178 @@
+"""`Bot`: a turn's claim and save, around the handlers."""
+
+import secrets
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, Self
+
+from sqlalchemy.ext.asyncio import AsyncEngine
+
+from booking import dispatch, drafts, questions
+from booking.business import Business
+from booking.calendar import Calendar
+from booking.context import Handler, IntentContext
+from booking.db import appointments, conversations
+from booking.db.database import Database
+from booking.db.leases import Lease, Leases
+from booking.db.migrate import ensure_schema
+from booking.definitions import flows_for
+from booking.desk import Desk
+from booking.errors import BookingError
+from booking.flow import Flow
+from booking.records import conversation_from
+from booking.replies import IntentResult, unpack
+from booking.text import checked_id, checked_json, storable
+
+MAX_TEXT_LENGTH = 4096
+# A sender's clock may run a little ahead. Beyond this, one message would make all others late.
+MAX_CLOCK_LEAD = timedelta(minutes=15)
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def _utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Bot:
+    def __init__(
+        self,
+        url: str | AsyncEngine,
+        business: Business,
+        *,
+        flows: Iterable[Flow] = (),
+        clock: Callable[[], datetime] = _utc_now,
+        gates: Iterable[Handler] = (),
+        fallbacks: Iterable[Handler] = (),
+        schema: str | None = None,
+        migrate: bool = True,
+    ) -> None:
+        if not isinstance(business, Business):
+            raise BookingError('business must be a Business, as from Business.load("file.toml").')
+        self.business, self.clock = business, clock
+        self._url, self._schema, self._migrate = url, schema, migrate
+        self._given_flows = list(flows)
+        self._handlers = dispatch.handlers(gates, fallbacks)
+        self._desk: Desk | None = None
+
+    async def __aenter__(self) -> Self:
+        if self._desk:
+            raise BookingError("This bot is open already.")
+        self._flows = flows_for(self.business, self._given_flows)
+        self._database = Database(self._url, self._schema)
+        try:
+            await ensure_schema(self._database, migrate=self._migrate)
+        except BaseException:
+            await self._database.close()
+            raise
+        self._leases = Leases(self._database, self.business.id)
+        self._desk = Desk(self._database, self._leases, self.business, self._flows, self._now)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._desk = None
+        try:
+            await self._leases.drain()
+        finally:
+            await self._database.close()
+
+    @property
+    def desk(self) -> Desk:
+        """The front desk: the calendar and the records, apart from any conversation."""
+        if not self._desk:
+            raise BookingError("The bot is not open. Use `async with Bot(...) as bot:`.")
+        return self._desk
+
+    async def handle(
+        self,
+        customer_id: str,
+        text: str,
+        *,
+        message_id: str | None = None,
+        sent_at: datetime | None = None,
+        payload: Mapping[str, Any] | None = None,
+    ) -> IntentResult:
+        """A turn, answered by the built-in dispatcher."""
+        async with self.turn(
+            customer_id, text, message_id=message_id, sent_at=sent_at, payload=payload
+        ) as ctx:
+            return await dispatch.dispatch(ctx, self._handlers)
+
+    @asynccontextmanager
+    async def turn(
+        self,
+        customer_id: str,
+        text: str,
+        *,
+        message_id: str | None = None,
+        sent_at: datetime | None = None,
+        payload: Mapping[str, Any] | None = None,
+    ) -> AsyncIterator[IntentContext]:
+        """Hold this customer's conversation for one message."""
+        desk = self.desk
+        checked_id(customer_id, "customer_id")
+        message_id = secrets.token_hex(8) if message_id is None else message_id
+        checked_id(message_id, "message_id")
+        _check_message(text, sent_at, payload)
+        attached = None if payload is None else checked_json(dict(payload), "payload")
+        kept = storable(text[:MAX_TEXT_LENGTH])
+        async with self._leases.hold(customer_id, message_id, self._now(), kept) as lease:
+            now = lease.now = self._now()  # the wait for the lease may have been long
+            ctx = IntentContext(
+                text=kept,
+                message_id=message_id,
+                payload=attached,
+                now=now.astimezone(self.business.zone),
+                sent_at=sent_at if sent_at and sent_at <= now + MAX_CLOCK_LEAD else now,
+                business=self.business,
+                conversation=conversation_from(lease.row, now, customer_id, self.business.id),
+                flows=self._flows,
+                desk=desk,
+                lease=lease,
+                calendar=Calendar(self._database, self.business, now),
+                is_too_long=len(text) > MAX_TEXT_LENGTH,
+            )
+            if lease.row["seen"]:
+                ctx.previous = await self._first_result(ctx, lease)
+            else:
+                _arrive(ctx, is_timed=sent_at is not None)
+            yield ctx
+            if not (ctx.result or ctx.previous or ctx.failed):
+                await ctx.respond(None)
+
+    def _now(self) -> datetime:
+        now = self.clock()
+        if not isinstance(now, datetime) or now.utcoffset() is None:
+            raise BookingError("clock() must return an aware datetime, as datetime.now(UTC) does.")
+        return now.astimezone(UTC)
+
+    async def _first_result(self, ctx: IntentContext, lease: Lease) -> IntentResult:
+        rows = await self._database.run(conversations.MESSAGE, **lease.keys)
+        result, appointment_id = unpack(*rows[0].values()) if rows else (IntentResult(), None)
+        made = (
+            await ctx.calendar.select(appointments.ONE, id=appointment_id) if appointment_id else []
+        )
+        return replace(result, appointment=made[0] if made else None)
+
+
+def _check_message(text: object, sent_at: datetime | None, payload: object) -> None:
+    if not isinstance(text, str):
+        raise BookingError(f'text must be a string, not {type(text).__name__}; pass "" for none.')
+    is_aware = isinstance(sent_at, datetime) and sent_at.utcoffset() is not None
+    if sent_at is not None and not (is_aware and sent_at >= _EPOCH):
+        raise BookingError("sent_at must be an aware datetime since 1970, or None.")
+    if payload is not None and not isinstance(payload, Mapping):
+        raise BookingError("payload must be a dict of JSON values, or None.")
+
+
+def _arrive(ctx: IntentContext, *, is_timed: bool) -> None:
+    """Place a new message in its conversation: what has expired, and what it comes after."""
+    memo, sent = ctx.conversation.memo, ctx.sent_at.timestamp()
+    ctx.is_late = is_timed and sent < memo.get("sent", 0)
+    if not ctx.is_late:
+        memo["sent"] = sent if is_timed else max(int(sent), memo.get("sent", 0))
+        if ctx.payload and ctx.payload.get("type") == "card":
+            memo["focus"] = ctx.payload
+    drafts.tidy(ctx)
+    questions.recall(ctx)

@@ -1,0 +1,43 @@
+"""The dispatcher: one ordered list of handlers. The first to return a result ends the turn."""
+
+from collections.abc import Iterable, Sequence
+
+from booking import asides, commands, handling, routing
+from booking.context import Handler, IntentContext
+from booking.errors import BookingError
+from booking.replies import IntentResult
+
+
+def handlers(gates: Iterable[Handler], fallbacks: Iterable[Handler]) -> list[Handler]:
+    return [
+        handling.already_handled,
+        *gates,
+        handling.too_long,
+        asides.welcome,
+        routing.chosen_intent,
+        routing.chosen_option,
+        commands.paused_flow_by_name,
+        handling.give_up,
+        *commands.BUILT_IN,
+        asides.small_talk,
+        routing.free_text_answer,
+        commands.asks_for_a_person,
+        asides.questions_about_the_business,
+        routing.new_intent,
+        handling.continue_flow,
+        asides.nothing_more,
+        *fallbacks,
+        handling.miss,
+    ]
+
+
+async def dispatch(ctx: IntentContext, in_order: Sequence[Handler]) -> IntentResult:
+    for handler in in_order:
+        result = await handler(ctx)
+        if ctx.result:
+            return ctx.result
+        if isinstance(result, IntentResult):
+            return await ctx.commit(result)
+        if result is not None:
+            raise BookingError(f"{handler!r} must return `await ctx.respond(...)` or None.")
+    raise AssertionError("the last handler always answers")

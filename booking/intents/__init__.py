@@ -1,0 +1,1 @@
+"""The built-in flows. Each is an order of slots, their steps and a last action."""

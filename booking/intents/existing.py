@@ -1,0 +1,149 @@
+"""What cancelling and moving share: which appointment is meant, and a yes or no about it."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, time
+
+from booking import summary
+from booking.context import IntentContext
+from booking.db.models import Appointment
+from booking.intents.needs import chosen_appointment
+from booking.intents.services import services_in, staff_in
+from booking.replies import FollowUp, Invalid, Option, Reply, Stop
+from booking.steps import CONFIRM, Step
+from booking.text import words
+
+
+async def own_appointments(ctx: IntentContext) -> list[Appointment]:
+    if own := await ctx.calendar.upcoming(ctx.conversation.customer_id):
+        return own
+    raise Stop(ctx.message("NO_APPOINTMENTS"))
+
+
+async def the_appointment(ctx: IntentContext) -> Appointment:
+    if chosen := await chosen_appointment(ctx):
+        return chosen
+    raise Stop(ctx.message("NO_SUCH_APPOINTMENT"))
+
+
+async def as_summarised(ctx: IntentContext) -> Appointment:
+    """If the front desk has moved it since the summary, the customer is asked again."""
+    chosen = await the_appointment(ctx)
+    if ctx.notes.get("shown") != ctx.wording.appointment(chosen):
+        raise Invalid(ctx.message("APPOINTMENT_CHANGED"), understood=True)
+    return chosen
+
+
+async def described(ctx: IntentContext) -> str:
+    text = ctx.notes["shown"] = ctx.wording.appointment(await the_appointment(ctx))
+    return text
+
+
+def local_start(ctx: IntentContext, appointment: Appointment) -> datetime:
+    return appointment.starts_at.astimezone(ctx.business.zone)
+
+
+def listed(ctx: IntentContext, appointments: Sequence[Appointment]) -> str:
+    return "\n".join(f"{n}. {ctx.wording.appointment(a)}" for n, a in enumerate(appointments, 1))
+
+
+def _which(ctx: IntentContext, appointments: Sequence[Appointment]) -> Reply:
+    starts = [local_start(ctx, each) for each in appointments]
+    options = [
+        Option(
+            f"{ctx.wording.day(at.date(), short=True)} {ctx.language.clock(at.time())}", f"id{a.id}"
+        )
+        for a, at in zip(appointments, starts, strict=True)
+    ]
+    return Reply(ctx.message("WHICH_APPOINTMENT", appointments=listed(ctx, appointments)), options)
+
+
+async def _ask(ctx: IntentContext) -> Reply:
+    return _which(ctx, await own_appointments(ctx))
+
+
+async def _only_one(ctx: IntentContext) -> int | None:
+    own = await own_appointments(ctx)
+    return own[0].id if len(own) == 1 else None
+
+
+async def _mentioned(ctx: IntentContext) -> object:
+    is_asked, is_moving = ctx.asked == "appointment", ctx.conversation.intent == "reschedule"
+    if ctx.direct or (is_moving and not is_asked and "appointment" in ctx.slots):
+        return None
+    offered = ctx.notes.get("options", []) if is_asked else []
+    for number, (*_, value) in enumerate(offered, 1):
+        if ctx.words == [str(number)]:
+            return value
+    reading = ctx.reading
+    days, times = reading.dates, reading.times
+    # In a move, the plain date is where to, and the rejected one is where from.
+    if is_moving and (not is_asked or reading.rejected_dates or reading.rejected_times):
+        days, times = reading.rejected_dates, reading.rejected_times
+    own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
+    return _matching(ctx, own, days, times, by_staff=is_asked or not is_moving)
+
+
+def _matching(
+    ctx: IntentContext,
+    own: Sequence[Appointment],
+    days: Sequence[date],
+    times: Sequence[time],
+    by_staff: bool,
+) -> list[Appointment] | None:
+    """Those that fit every clue in the message; None if it holds no clue."""
+    said = {word for word in ctx.words if len(word) > 1 and not ctx.language.is_common(word)}
+    shared = {each.id: len(said & set(words(each.name or ""))) for each in own}
+    services = [service.name for service in services_in(ctx)]
+    staff = [person.name for person in staff_in(ctx)] if by_staff else []
+    # "Tuesday" may be a Tuesday some weeks away; "Tuesday the 5th" may not.
+    weekdays = words(" ".join(ctx.language.formats.weekdays))
+    is_weekday = not any(word[0].isdigit() for word in ctx.words if len(word) < 3 and not times)
+    loose = {d.weekday() for d in days if is_weekday and weekdays[d.weekday()] in ctx.words}
+    exact = any(local_start(ctx, each).date() in days for each in own)
+
+    def on_the_day(each: Appointment) -> bool:
+        day = local_start(ctx, each).date()
+        return day in days or (not exact and day.weekday() in loose)
+
+    clues: list[tuple[object, Callable[[Appointment], bool]]] = [
+        (days, on_the_day),
+        (times, lambda each: local_start(ctx, each).time() in times),
+        (services, lambda each: each.service in services),
+        (staff, lambda each: each.staff in staff),
+        (any(shared.values()), lambda each: shared[each.id] == max(shared.values())),
+    ]
+    tests = [test for given, test in clues if given]
+    return [each for each in own if all(test(each) for test in tests)] if tests else None
+
+
+async def _step_appointment(ctx: IntentContext, value: object) -> int:
+    own = await own_appointments(ctx)
+    fitting = value if isinstance(value, list) else [a for a in own if value in (a.id, f"id{a.id}")]
+    if len(fitting) == 1:
+        return int(fitting[0].id)
+    if fitting:
+        question = _which(ctx, fitting)
+        raise FollowUp(question.text, question.options)
+    raise Invalid(ctx.message("NO_SUCH_APPOINTMENT"), understood=True)
+
+
+def yes_or_no(ctx: IntentContext) -> bool | str | None:
+    """Here "yes, cancel it" is a yes, and "ok, keep it" is not."""
+    if ctx.direct or ctx.asked != CONFIRM or ctx.reading.question:
+        return summary.extract(ctx)
+    if ctx.mentions("keep") and ctx.conversation.intent == "cancel":
+        return False
+    verb = ctx.language.phrases[f"{ctx.conversation.intent}_it"]
+    matched = {index for match in verb.matches(ctx.words) for index in match}
+    if not matched:
+        return summary.extract(ctx)
+    rest = [word for index, word in enumerate(ctx.words) if index not in matched]
+    if not rest:  # a bare "cancel" could also mean "stop this"
+        return True if len(matched) > 1 or not ctx.mentions("bare_cancel") else "again"
+    with ctx.as_answer(CONFIRM, " ".join(rest), direct=False):
+        return True if ctx.reading.confirm else None
+
+
+APPOINTMENT = Step(
+    _step_appointment, ask=_ask, extract=_mentioned, compute=_only_one, free_text=True, recheck=True
+)

@@ -1,0 +1,56 @@
+"""What the slots so far ask of the calendar. A value that is not usable counts as not given."""
+
+from datetime import date, time
+
+from booking.availability import Need
+from booking.calendar import need_to_move
+from booking.context import IntentContext
+from booking.db.models import Appointment
+
+WHOLE_DAY = time.min, time.max
+
+
+async def need_of(ctx: IntentContext) -> Need:
+    business = ctx.business
+    staff = business.person(ctx.slots.get("staff"))
+    if ctx.conversation.intent == "reschedule" and (old := await chosen_appointment(ctx)):
+        return need_to_move(business, old, staff)
+    only = business.services[0] if len(business.services) == 1 else None
+    return Need(business, only or business.service(ctx.slots.get("service")), staff)
+
+
+async def chosen_appointment(ctx: IntentContext) -> Appointment | None:
+    """Looked up among the customer's own, so no value of the slot reaches another's."""
+    own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
+    return next((each for each in own if each.id == ctx.slots.get("appointment")), None)
+
+
+def chosen_day(ctx: IntentContext) -> date | None:
+    return as_day(ctx.slots.get("date"))
+
+
+def chosen_time(ctx: IntentContext) -> time | None:
+    return as_time(ctx.slots.get("time"))
+
+
+def wanted_window(ctx: IntentContext) -> tuple[time, time]:
+    """The part of the day that the customer last asked for."""
+    if "window" not in ctx.notes:
+        return WHOLE_DAY
+    first, last = map(time.fromisoformat, ctx.notes["window"])
+    return first, last
+
+
+def as_day(value: object) -> date | None:
+    try:
+        return date.fromisoformat(str(value)) if len(str(value)) == 10 else None
+    except ValueError:
+        return None
+
+
+def as_time(value: object) -> time | None:
+    try:
+        at = time.fromisoformat(str(value)) if str(value)[2:3] == ":" else None
+    except ValueError:
+        return None
+    return None if at is None or at.tzinfo or at.second or at.microsecond else at

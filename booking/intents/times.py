@@ -1,0 +1,230 @@
+"""For the time step: which time is meant, why one is refused, and which to offer."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import date, time
+
+from booking import availability
+from booking.availability import Need, instant, minute_of
+from booking.business import Staff
+from booking.context import IntentContext
+from booking.errors import Taken
+from booking.intents import days
+from booking.intents.needs import (
+    as_day,
+    as_time,
+    chosen_day,
+    chosen_time,
+    need_of,
+    wanted_window,
+)
+from booking.reading.result import Reading
+from booking.replies import FollowUp, Invalid, Option, Reply
+
+OFFERED = 6
+Action = Callable[[IntentContext], Awaitable[str]]
+
+
+def mentioned(ctx: IntentContext) -> Reading | None:
+    if ctx.direct and _exact(ctx.text)[1]:
+        return None  # already a value
+    reading = ctx.reading
+    wishes = reading.wish and ctx.asked != "date"
+    rejects = reading.rejected_times and (ctx.asked == "time" or chosen_time(ctx))
+    return reading if reading.times or reading.window or wishes or rejects else None
+
+
+def left_open(ctx: IntentContext) -> Reading | None:
+    """ "At 8", said before the day was known."""
+    readings = ctx.notes.pop("open", None)
+    return Reading(times=tuple(map(time.fromisoformat, readings))) if readings else None
+
+
+def show(ctx: IntentContext, value: str) -> str:
+    return ctx.language.clock(time.fromisoformat(value))
+
+
+async def ask(ctx: IntentContext) -> Reply | None:
+    if not (day := chosen_day(ctx)):  # the time was put before the date in SLOT_ORDER
+        return Reply(ctx.message("ASK_TIME_ONLY"))
+    need = await need_of(ctx)
+    if free := await ctx.calendar.free_times(need, day):
+        return _within(ctx, day, free, *wanted_window(ctx))
+    # The day has filled up, or passed, since it was chosen.
+    del ctx.slots["date"]
+    ctx.refusals["date"] = await days.refusal(ctx, need, day)
+    return None
+
+
+async def meant(ctx: IntentContext, need: Need, value: object) -> tuple[date | None, time | None]:
+    """The one time that a value stands for, with its day. Where several stay possible, asks."""
+    if not isinstance(value, Reading):
+        day, at = _exact(value)
+        if at is None:
+            raise Invalid(ctx.message("NOT_UNDERSTOOD"))
+        return (chosen_day(ctx) or day) if ctx.is_late else (day or chosen_day(ctx)), at
+    day, still_open = chosen_day(ctx), left_open(ctx)
+    if value.window:
+        ctx.notes["window"] = [f"{bound:%H:%M}" for bound in value.window]
+    readings = value.times
+    if not readings and still_open and value.window:  # "pm"
+        readings = tuple(at for at in still_open.times if _is_wanted(ctx, at))
+    if readings:
+        return day, await _settled(ctx, need, day, readings)
+    if chosen_time(ctx) in value.rejected_times:
+        del ctx.slots["time"]
+    return day, await _narrowed(ctx, need, day, value) if day else None
+
+
+async def is_possible(ctx: IntentContext, need: Need, day: date | None, at: time) -> bool:
+    if day:
+        return await ctx.calendar.is_free(need, day, at)
+    return any(_obstacle(need, weekday, at) is None for weekday in range(7))
+
+
+async def refusal(ctx: IntentContext, need: Need, day: date | None, at: time) -> Invalid:
+    reason = _reason(ctx, need, day, at)
+    if not day:
+        return Invalid(f"{reason} {ctx.message('HOURS')}", understood=True)
+    free = await ctx.calendar.free_times(need, day)
+    if not free and day != chosen_day(ctx):
+        return Invalid((await days.refusal(ctx, need, day)).text, understood=True)
+    offer = _nearest(ctx, day, free, at)
+    return Invalid(f"{reason} {offer.text}".strip(), offer.options, understood=True)
+
+
+async def secure(ctx: IntentContext, need: Need, day: date, at: time) -> list[Staff | None]:
+    """Under the calendar's lock: who can still take this time."""
+    if free := await ctx.calendar.who_is_free(need, day, at):
+        return free
+    raise Taken("That time was taken.")
+
+
+def losing_gracefully(action: Action) -> Action:
+    """The loser of a race is asked for another time, and keeps their other answers."""
+
+    async def finish(ctx: IntentContext) -> str:
+        try:
+            async with ctx.lease.attempt():
+                await ctx.lease.begin()
+                return await action(ctx)
+        except Taken:
+            at = time.fromisoformat(ctx.slots.pop("time"))
+            raise await refusal(ctx, await need_of(ctx), chosen_day(ctx), at) from None
+
+    return finish
+
+
+def _exact(value: object) -> tuple[date | None, time | None]:
+    day, _, at = str(value).rpartition(" ")
+    return as_day(day), as_time(at) if as_day(day) or not day else None
+
+
+def _is_wanted(ctx: IntentContext, at: time) -> bool:
+    first, last = wanted_window(ctx)
+    return first <= at <= last
+
+
+async def _settled(
+    ctx: IntentContext, need: Need, day: date | None, readings: Sequence[time]
+) -> time | None:
+    """Opening hours settle am and pm, and so does a part of the day asked for earlier."""
+    if len(readings) == 1:
+        return readings[0]
+    weekdays = [day.weekday()] if day else range(7)
+    shut = ("TIME_CLOSED", "TIME_OFF")
+    is_open = [at for at in readings if any(_obstacle(need, w, at) not in shut for w in weekdays)]
+    ahead = [at for at in is_open if not day or instant(day, at, ctx.business.zone) > ctx.now]
+    possible = [at for at in ahead if _is_wanted(ctx, at)] or ahead
+    free = [at for at in possible if await is_possible(ctx, need, day, at)]
+    if len(possible) < 2 or not free:
+        return (possible or is_open or readings)[0]
+    if not day:
+        ctx.slots.pop("time", None)
+    ctx.notes["open"] = [f"{at:%H:%M}" for at in possible]
+    if not day:
+        return None
+    question = _offering(ctx, "WHICH_TIME", day, sorted(free))
+    raise FollowUp(question.text, question.options)
+
+
+async def _narrowed(ctx: IntentContext, need: Need, day: date, reading: Reading) -> time | None:
+    """For "in the afternoon", "anything later", "the earliest" and "not at 4"."""
+    current, wish = chosen_time(ctx), reading.wish
+    if current and not wish and _is_wanted(ctx, current):
+        return None
+    free = await ctx.calendar.free_times(need, day)
+    if not (free := [at for at in free if at not in reading.rejected_times]):
+        return None
+    first, last = wanted_window(ctx)
+    offered = [at for *_, value in ctx.notes.get("options", ()) if (at := _exact(value)[1])]
+    if wish in ("earliest", "latest") and ctx.asked == "time" and not reading.dates:
+        return ([at for at in free if first <= at <= last] or free)[0 if wish == "earliest" else -1]
+    seen = offered if ctx.asked == "time" and not reading.dates else [current] if current else []
+    if wish == "later" and seen and not reading.window:
+        first, last = min([at for at in free if at > max(seen)], default=time.max), time.max
+    elif wish == "earlier" and seen and not reading.window:
+        first, last = time.min, max([at for at in free if at < min(seen)], default=time.min)
+    question = _within(ctx, day, free, first, last, from_end=wish in ("earlier", "latest"))
+    raise FollowUp(question.text, question.options)
+
+
+def _within(
+    ctx: IntentContext, day: date, free: list[time], first: time, last: time, from_end: bool = False
+) -> Reply:
+    """Free times between two bounds, spaced out if there are too many to offer."""
+    wanted = [at for at in free if first <= at <= last]
+    if not wanted:
+        nearest = _nearest(ctx, day, free, first)
+        return Reply(f"{ctx.message('NOTHING_THEN')} {nearest.text}", nearest.options)
+    for gap in 0, 30, 60:
+        spaced: list[time] = []
+        for at in reversed(wanted) if from_end else wanted:
+            if not spaced or abs(minute_of(at) - minute_of(spaced[-1])) >= gap:
+                spaced.append(at)
+        if len(spaced) <= OFFERED:
+            break
+    return _offering(ctx, "ASK_TIME", day, sorted(spaced[:OFFERED]))
+
+
+def _nearest(ctx: IntentContext, day: date, free: list[time], at: time) -> Reply:
+    nearest = sorted(free, key=lambda other: abs(minute_of(other) - minute_of(at)))[:OFFERED]
+    return _offering(ctx, "NEAREST_TIMES", day, sorted(nearest)) if nearest else Reply("")
+
+
+def _offering(ctx: IntentContext, message: str, day: date, free: list[time]) -> Reply:
+    options = [Option(ctx.language.clock(at), f"{day} {at:%H:%M}") for at in free]
+    named = ctx.language.either([option.label for option in options])
+    return Reply(ctx.message(message, day=ctx.wording.day(day), options=named), options)
+
+
+def _reason(ctx: IntentContext, need: Need, day: date | None, at: time) -> str:
+    business, minutes = ctx.business, ctx.business.step_minutes
+    obstacles = {_obstacle(need, w, at) for w in ([day.weekday()] if day else range(7))}
+    key = min(obstacles, key=_NEAREST_MISS_FIRST.index) or "TIME_TAKEN"
+    if day and not availability.exists(day, at, business.zone):
+        key = "TIME_SKIPPED"
+    elif day and key != "TIME_CLOSED" and instant(day, at, business.zone) < ctx.calendar.earliest:
+        is_past = instant(day, at, business.zone) < ctx.now
+        key, minutes = "TIME_PAST" if is_past else "TIME_TOO_SOON", business.notice_minutes
+    staff = need.staff and need.staff.name
+    return ctx.message(key, at=ctx.language.clock(at), minutes=minutes, staff=staff)
+
+
+_NEAREST_MISS_FIRST = (None, "TIME_OFF_GRID", "TIME_OVERRUNS", "TIME_OFF", "TIME_CLOSED")
+
+
+def _obstacle(need: Need, weekday: int, at: time) -> str | None:
+    """What the weekly hours have against this time, as the name of its message."""
+    business, minute = need.business, minute_of(at)
+    is_open = any(opens <= minute < closes for opens, closes in business.week[weekday])
+    found: set[str | None] = {"TIME_OFF" if is_open and need.staff else "TIME_CLOSED"}
+    for service, person in need.ways():
+        for opens, closes in availability.weekly_periods(business, weekday, person):
+            if not opens <= minute < closes:
+                continue
+            if minute + availability.duration(business, service) > closes:
+                found.add("TIME_OVERRUNS")
+            else:
+                on_grid = minute in availability.grid(business, weekday, opens, closes)
+                found.add(None if on_grid else "TIME_OFF_GRID")
+    return min(found, key=_NEAREST_MISS_FIRST.index)

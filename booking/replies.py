@@ -1,0 +1,108 @@
+"""What a step can raise and what a turn returns."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from booking.db.models import Appointment
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A button. Sending its value as the next text chooses it."""
+
+    label: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    options: Sequence[Option] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", _options(self.options))
+
+
+@dataclass(frozen=True, slots=True)
+class IntentResult:
+    reply: Reply | None = None
+    clear_state: bool = False
+    duplicate: bool = False
+    understood: bool = True
+    appointment: "Appointment | None" = None
+    handed_off: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """One line of the transcript."""
+
+    message_id: str
+    text: str
+    reply: Reply | None
+    at: datetime
+
+
+class Invalid(Exception):
+    """Refuses a value. A miss, unless the answer was `understood` but cannot be granted."""
+
+    def __init__(
+        self, text: str, options: Iterable[Option | str] = (), understood: bool = False
+    ) -> None:
+        super().__init__(text)
+        self.text, self.options, self.understood = text, _options(options), understood
+
+
+class FollowUp(Invalid):
+    """The answer leads to a question about the same slot, which is put in place of the next."""
+
+    def __init__(self, text: str, options: Iterable[Option | str] = ()) -> None:
+        super().__init__(text, options, understood=True)
+
+
+class Stop(Exception):
+    """Ends the flow with this text, and without its last action."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = text
+
+
+def as_reply(reply: Reply | str) -> Reply:
+    return Reply(reply) if isinstance(reply, str) else reply
+
+
+def _options(options: Iterable[Option | str]) -> tuple[Option, ...]:
+    return tuple(Option(each, each) if isinstance(each, str) else each for each in options)
+
+
+def pack(result: IntentResult) -> str | None:
+    """What a redelivery needs beside the reply's text. Every message stores it, so it is terse."""
+    options = result.reply.options if result.reply else ()
+    parts = {
+        "o": [part for option in options for part in (option.label, option.value)],
+        "c": int(result.clear_state),
+        "m": int(not result.understood),
+        "h": int(result.handed_off),
+        "a": result.appointment and result.appointment.id,
+    }
+    parts = {key: value for key, value in parts.items() if value}
+    return json.dumps(parts, ensure_ascii=False, separators=(",", ":")) if parts else None
+
+
+def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, int | None]:
+    """The stored result, and the id of its appointment."""
+    parts: dict[str, Any] = json.loads(outcome or "{}")
+    flat = parts.get("o", [])
+    options = [Option(*pair) for pair in zip(flat[::2], flat[1::2], strict=True)]
+    result = IntentResult(
+        reply=None if text is None else Reply(text, options),
+        clear_state="c" in parts,
+        understood="m" not in parts,
+        handed_off="h" in parts,
+    )
+    return result, parts.get("a")

@@ -1,0 +1,119 @@
+"""Which flow gets the message."""
+
+from booking import handling, questions
+from booking.context import IntentContext
+from booking.flow import Flow
+from booking.intents.services import services_in
+from booking.phrases import Phrases, phrases
+from booking.replies import IntentResult, Option, Reply
+from booking.steps import CONFIRM
+
+_TRIGGER, _HINT, _SERVICE = 3, 2, 1
+_START = "start"
+
+
+def label_of(ctx: IntentContext, flow: Flow) -> str:
+    return flow.label or ctx.wording.label(flow.name)
+
+
+def triggers_of(ctx: IntentContext, flow: Flow) -> list[Phrases]:
+    built_in = ctx.language.triggers.get(flow.name)
+    return [phrases(*flow.triggers), *([built_in] if built_in else [])]
+
+
+def fitting(ctx: IntentContext, *, hints: bool) -> list[Flow]:
+    """The flows that the message fits best; more than one if they fit equally well."""
+    scores = {flow: _score(ctx, flow, hints) for flow in ctx.flows.values()}
+    best = max(scores.values())
+    return [flow for flow, score in scores.items() if score == best and score[1]]
+
+
+async def chosen_intent(ctx: IntentContext) -> IntentResult | None:
+    """The answer to "which would you like?" sends the original message on to that flow."""
+    held = None if ctx.is_late else ctx.conversation.memo.pop("held", None)
+    offered = [ctx.flows[name] for name in held["flows"] if name in ctx.flows] if held else []
+    if (button := questions.tapped(ctx)) and button[1:] == (_START, ""):
+        chosen = [ctx.flows[button[0]]]
+    elif held:
+        index = questions.described(ctx, [label_of(ctx, flow) for flow in offered])
+        chosen = [offered[index]] if index is not None else fitting(ctx, hints=True)
+    else:
+        return None
+    if len(chosen) != 1 or not (button or chosen[0] in offered):
+        return None
+    ctx.text = held["text"] if held and chosen[0] in offered else ""
+    return await _enter(ctx, chosen[0])
+
+
+async def chosen_option(ctx: IntentContext) -> IntentResult | None:
+    if not questions.tapped(ctx) and not questions.chosen_option(ctx):
+        return None
+    if not ctx.flow:
+        ctx.say(ctx.message("OLD_OPTION"))
+        ctx.say(ctx.message("CAPABILITIES"))
+        return await ctx.proceed()
+    return await handling.continue_flow(ctx) or await handling.miss(ctx)
+
+
+async def free_text_answer(ctx: IntentContext) -> IntentResult | None:
+    """Ahead of every trigger, since "Grace Park" is a name; only a whole message starts a flow."""
+    if not ctx.flow or ctx.is_late:
+        return None
+    for flow in ctx.flows.values():
+        for triggers in triggers_of(ctx, flow) if flow is not ctx.flow else ():
+            if triggers.is_whole(ctx.words, ctx.language.filler):
+                return None
+    return await ctx.proceed() if await ctx.flow.take_answer(ctx) else None
+
+
+async def new_intent(ctx: IntentContext) -> IntentResult | None:
+    current = ctx.flow
+    found = fitting(ctx, hints=not current and not (ctx.answered_aside and not ctx.reading.dates))
+    if not found or handling.is_obsolete(ctx):
+        return None
+    if current and (current in found or (ctx.asked == CONFIRM and ctx.reading.agrees)):
+        ctx.answered_aside |= ctx.asked != CONFIRM  # "book", said again, is no miss
+        return None
+    if len(found) > 1:
+        return await _ask_which(ctx, found)
+    changes_one = current and current.name == "book" and found[0].name in ("cancel", "reschedule")
+    if current and changes_one and not await ctx.calendar.upcoming(ctx.conversation.customer_id):
+        return await _about_the_draft(ctx, current, found[0])
+    return await _enter(ctx, found[0])
+
+
+def _score(ctx: IntentContext, flow: Flow, hints: bool) -> tuple[int, int]:
+    if words := max(triggers.score(ctx.words) for triggers in triggers_of(ctx, flow)):
+        return _TRIGGER, words
+    hinted = ctx.language.hints.get(flow.name)
+    if hints and hinted and (words := hinted.score(ctx.words)):
+        return _HINT, words
+    return (_SERVICE, 1) if hints and flow.name == "book" and services_in(ctx) else (0, 0)
+
+
+async def _enter(ctx: IntentContext, flow: Flow) -> IntentResult:
+    await flow.open(ctx)
+    if ctx.flow is flow:
+        await flow.take(ctx)
+    return await ctx.proceed()
+
+
+async def _about_the_draft(ctx: IntentContext, draft: Flow, wanted: Flow) -> IntentResult:
+    """With nothing booked, "my appointment" can only be the one that is being made."""
+    if wanted.name == "cancel":
+        draft.close(ctx, ctx.flow_message("GAVE_UP"))
+    else:
+        await draft.take(ctx)
+    return await ctx.proceed()
+
+
+async def _ask_which(ctx: IntentContext, flows: list[Flow]) -> IntentResult:
+    ctx.conversation.memo["held"] = {"text": ctx.text, "flows": [flow.name for flow in flows]}
+    ctx.notes.pop("summary", None)  # a yes now would not be a yes to it
+    labels = [label_of(ctx, flow) for flow in flows]
+    options = [
+        Option(questions.short_label(label), f"{flow.name}:{_START}:")
+        for label, flow in zip(labels, flows, strict=True)
+    ]
+    text = ctx.message("WHICH_INTENT", options=ctx.language.either(labels))
+    return await ctx.respond(Reply(text, options[: questions.MAX_OPTIONS]))
