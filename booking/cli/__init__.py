@@ -1,0 +1,37 @@
+"""The `booking` command."""
+
+import argparse
+import asyncio
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from booking.cli import chat, desk, setup
+from booking.errors import BookingError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("booking", description="Book appointments over chat.")
+    parser.add_argument("--version", action="version", version=f"booking {version('booking')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in chat, setup, desk:
+        module.add_commands(commands)
+    options = parser.parse_args(arguments)
+    if "run" not in options:
+        parser.print_help()
+        return 2
+    for stream in sys.stdin, sys.stdout:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        asyncio.run(options.run(options))
+    except BookingError as error:
+        print(f"booking: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `booking agenda | head`; Python would complain again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

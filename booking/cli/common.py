@@ -1,0 +1,62 @@
+"""The options that the commands share."""
+
+import argparse
+import os
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from booking import BookingError, Bot, Business
+
+if TYPE_CHECKING:
+    from booking.contrib.businesses import Switchboard
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Run = Callable[[argparse.Namespace], Coroutine[Any, Any, None]]
+DEMO = Path(__file__).with_name("demo.toml")
+
+
+def add_command(commands: Commands, run: Run, *, business: bool = True) -> argparse.ArgumentParser:
+    """A command named and described by its function, with --db, --schema and --business."""
+    parser = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(run=run)
+    parser.add_argument(
+        "--db",
+        metavar="URL",
+        type=lambda given: given if ":/" in given else f"sqlite:///{given}",
+        default=os.environ.get("BOOKING_DB") or "sqlite:///booking.db",
+        help="a database URL or an SQLite file (default: $BOOKING_DB, or booking.db)",
+    )
+    parser.add_argument(
+        "--schema",
+        default=os.environ.get("BOOKING_SCHEMA"),
+        help="a PostgreSQL schema (default: $BOOKING_SCHEMA)",
+    )
+    if business:
+        parser.add_argument(
+            "--business",
+            metavar="FILE",
+            type=Path,
+            default=os.environ.get("BOOKING_BUSINESS") or DEMO,
+            help="the business file (default: $BOOKING_BUSINESS, or a demo barber)",
+        )
+    return parser
+
+
+def one_bot(options: argparse.Namespace, *, migrate: bool = True) -> Bot:
+    if options.business.is_dir():
+        raise BookingError(f"{options.business} is a folder. Name one business's business.toml.")
+    return Bot(options.db, Business.load(options.business), schema=options.schema, migrate=migrate)
+
+
+def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":
+    if not options.business.is_dir():
+        return one_bot(options)
+    from booking.contrib.businesses import Switchboard
+
+    return Switchboard(options.db, options.business, schema=options.schema)
+
+
+def printable(text: str) -> str:
+    """Customers' text must not carry control codes to a terminal."""
+    return "".join(c if c == "\n" or c.isprintable() else " " for c in text)

@@ -1,0 +1,239 @@
+"""The front desk's commands."""
+
+import argparse
+import re
+import sys
+from datetime import date, datetime, time, timedelta
+
+from booking import Appointment, BookingError, Bot
+from booking.cli import output
+from booking.cli.common import Commands, add_command, one_bot, printable
+
+_DAY = "YYYY-MM-DD, today or tomorrow"
+_FORCE = "also in the past or outside working hours"
+
+
+def add_commands(commands: Commands) -> None:
+    _add_listings(commands)
+    _add_changes(commands)
+    add_command(commands, release).add_argument("customer")
+    add_command(commands, forget).add_argument("customer")
+    add_command(commands, prune).add_argument(
+        "--days", type=int, default=30, help="keep messages this long (default: 30)"
+    )
+
+
+def _add_listings(commands: Commands) -> None:
+    parser = add_command(commands, agenda)
+    parser.add_argument("first", nargs="?", default="today", help=_DAY)
+    parser.add_argument("last", nargs="?", help="the last day of a range")
+    parser.add_argument("--cancelled", action="store_true", help="include cancelled ones")
+    _add_formats(parser, "json", "csv", "ical")
+
+    parser = add_command(commands, free)
+    parser.add_argument("day", nargs="?", default="today", help=_DAY)
+    parser.add_argument("--service")
+    parser.add_argument("--staff")
+
+    _add_formats(add_command(commands, conversations), "json", "csv")
+
+    parser = add_command(commands, changes)
+    parser.add_argument("--after", type=int, default=0, metavar="CURSOR")
+    _add_formats(parser, "json", "csv")
+
+    parser = add_command(commands, reminders)
+    parser.add_argument("--ack", nargs="+", metavar="TOKEN", help="mark these as sent instead")
+    _add_formats(parser, "json", "csv")
+
+
+def _add_changes(commands: Commands) -> None:
+    parser = add_command(commands, add)
+    parser.add_argument("day", help=_DAY)
+    parser.add_argument("time", help="HH:MM")
+    parser.add_argument("name")
+    parser.add_argument("--customer", metavar="ID", help="lets them reach it by chat")
+    parser.add_argument("--service")
+    parser.add_argument("--staff")
+    parser.add_argument("--force", action="store_true", help=_FORCE)
+
+    parser = add_command(commands, move)
+    parser.add_argument("id", type=int)
+    parser.add_argument("day", help=_DAY)
+    parser.add_argument("time", help="HH:MM")
+    parser.add_argument("--staff")
+    parser.add_argument("--force", action="store_true", help=_FORCE)
+
+    parser = add_command(commands, block)
+    parser.add_argument("day", help=_DAY)
+    parser.add_argument("start", nargs="?", default="00:00", help="HH:MM (default: all day)")
+    parser.add_argument("end", nargs="?", default="24:00", help="HH:MM")
+    parser.add_argument("--until", metavar="DAY", help="the day on which it ends")
+    parser.add_argument("--staff", help="default: everyone")
+    parser.add_argument("--reason")
+
+    add_command(commands, cancel).add_argument("id", type=int)
+
+
+def _add_formats(parser: argparse.ArgumentParser, *formats: str) -> None:
+    group = parser.add_mutually_exclusive_group()
+    for name in formats:
+        group.add_argument(f"--{name}", dest="format", action="store_const", const=name)
+
+
+async def agenda(options: argparse.Namespace) -> None:
+    """list the bookings and blocks of a day or a range"""
+    async with one_bot(options) as bot:
+        first, last = _day(bot, options.first), _day(bot, options.last or options.first)
+        found = await bot.desk.agenda(first, last, cancelled=options.cancelled)
+    if options.format == "ical":
+        from booking.contrib.ical import to_ical
+
+        sys.stdout.buffer.write(to_ical(bot.business, found))
+    else:
+        rows = [output.appointment_row(bot.business, each) for each in found]
+        output.show(rows, output.APPOINTMENT, options.format, f"Nothing for {bot.business.name}.")
+
+
+async def free(options: argparse.Namespace) -> None:
+    """list a day's free times"""
+    async with one_bot(options) as bot:
+        day = _day(bot, options.day)
+        found = await bot.desk.free_times(day, service=options.service, staff=options.staff)
+    print("\n".join(f"{at:%H:%M}" for at in found) or f"Nothing is free on {day}.")
+
+
+async def conversations(options: argparse.Namespace) -> None:
+    """list open conversations and the step that each has reached"""
+    async with one_bot(options) as bot:
+        rows = [
+            {
+                "customer_id": each.customer_id,
+                "intent": each.intent,
+                "step": bot.desk.step_of(each),
+                "updated_at": output.local(bot.business, each.updated_at),
+                "handed_off_until": output.local(bot.business, each.handed_off_until),
+                "slots_filled": each.slots_filled,
+            }
+            for each in await bot.desk.conversations()
+        ]
+    output.show(rows, rows[0] if rows else (), options.format, "No open conversations.")
+
+
+async def changes(options: argparse.Namespace) -> None:
+    """list what was booked, moved or cancelled since a cursor"""
+    rows: list[output.Row] = []
+    async with one_bot(options) as bot:
+        while found := await bot.desk.changes(rows[-1]["cursor"] if rows else options.after):
+            rows += [
+                {"cursor": each.cursor, "kind": each.kind}
+                | output.appointment_row(bot.business, each.appointment)
+                for each in found
+            ]
+    output.show(rows, ("cursor", "kind", *output.APPOINTMENT), options.format, "No changes.")
+
+
+async def reminders(options: argparse.Namespace) -> None:
+    """claim the reminders that are due; they come back in 10 minutes unless acknowledged"""
+    async with one_bot(options) as bot:
+        for token in options.ack or ():
+            print(token, "acknowledged" if await bot.desk.acknowledge(token) else "is out of date")
+        if options.ack:
+            return
+        rows = [
+            {"token": each.token, "text": each.text}
+            | output.appointment_row(bot.business, each.appointment)
+            for each in await bot.desk.claim_reminders()
+        ]
+    columns = (
+        ("token", "text", *output.APPOINTMENT)
+        if options.format
+        else ("token", "customer_id", "text")
+    )
+    output.show(rows, columns, options.format, "No reminders are due.")
+
+
+async def add(options: argparse.Namespace) -> None:
+    """add a booking that was made by phone"""
+    async with one_bot(options) as bot:
+        made = await bot.desk.book(
+            _moment(bot, options.day, options.time),
+            options.name,
+            customer_id=options.customer,
+            service=options.service,
+            staff=options.staff,
+            force=options.force,
+        )
+    _report(bot, "Booked", made)
+
+
+async def move(options: argparse.Namespace) -> None:
+    """move a booking, or give it to someone else"""
+    async with one_bot(options) as bot:
+        start = _moment(bot, options.day, options.time)
+        moved = await bot.desk.move(options.id, start, staff=options.staff, force=options.force)
+    _report(bot, "Moved", moved)
+
+
+async def block(options: argparse.Namespace) -> None:
+    """keep time free of bookings"""
+    async with one_bot(options) as bot:
+        start = _moment(bot, options.day, options.start)
+        end = _moment(bot, options.until or options.day, options.end)
+        made = await bot.desk.block(start, end, staff=options.staff, reason=options.reason)
+    _report(bot, "Blocked", made)
+
+
+async def cancel(options: argparse.Namespace) -> None:
+    """cancel a booking or lift a block"""
+    async with one_bot(options) as bot:
+        _report(bot, "Cancelled", await bot.desk.cancel(options.id))
+
+
+async def release(options: argparse.Namespace) -> None:
+    """let the bot answer a customer who was handed to a person"""
+    async with one_bot(options) as bot:
+        was_held = await bot.desk.release(options.customer)
+    print("Released." if was_held else "That customer is not with a person.")
+
+
+async def forget(options: argparse.Namespace) -> None:
+    """erase a customer's data, and cancel their upcoming bookings"""
+    async with one_bot(options) as bot:
+        if not await bot.desk.forget(options.customer):
+            raise BookingError(
+                f"{bot.business.name} has nothing stored for that customer. "
+                "Check the id and --business."
+            )
+    print("Erased.")
+
+
+async def prune(options: argparse.Namespace) -> None:
+    """remove old transcripts and expired drafts"""
+    async with one_bot(options) as bot:
+        removed = await bot.desk.prune(options.days)
+    print(f"Removed {removed['messages']} messages and {removed['drafts']} drafts.")
+
+
+def _report(bot: Bot, verb: str, appointment: Appointment) -> None:
+    start = appointment.starts_at.astimezone(bot.business.zone)
+    about = filter(None, [appointment.name, appointment.service, appointment.staff])
+    print(printable(", ".join([f"{verb} {appointment.id}: {start:%a %Y-%m-%d %H:%M}", *about])))
+
+
+def _day(bot: Bot, text: str) -> date:
+    offsets = {"today": 0, "hoy": 0, "tomorrow": 1, "mañana": 1}
+    if text.lower() in offsets:
+        return bot.clock().astimezone(bot.business.zone).date() + timedelta(offsets[text.lower()])
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise BookingError(f"{text!r} is not a day. Write {_DAY}.") from None
+
+
+def _moment(bot: Bot, day: str, clock: str) -> datetime:
+    found = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)|(24):(00)", clock)
+    if not found:
+        raise BookingError(f"{clock!r} is not a time. Write HH:MM, as in 16:30.")
+    hours, minutes = map(int, filter(None, found.groups()))
+    midnight = datetime.combine(min(_day(bot, day), date(9999, 1, 1)), time())
+    return midnight + timedelta(hours=hours, minutes=minutes)

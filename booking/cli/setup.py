@@ -1,0 +1,35 @@
+"""`booking init` and `booking migrate`."""
+
+import argparse
+from pathlib import Path
+
+from booking import BookingError, Bot, Business
+from booking.cli.common import DEMO, Commands, add_command
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("init", help=init.__doc__, description=init.__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=Path("business.toml"))
+    parser.set_defaults(run=init)
+    add_command(commands, migrate, business=False)
+
+
+async def init(options: argparse.Namespace) -> None:
+    """write a commented business file (default: business.toml)"""
+    text = (
+        DEMO.read_text("utf-8")
+        .replace('"demo"   ', '"default"')
+        .replace("Demo Barber", "My business")
+    )
+    try:
+        with options.file.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise BookingError(f"{options.file}: {error.strerror}. Name another file.") from None
+    print(f"Wrote {options.file}. Edit it, then try: booking chat --business {options.file}")
+
+
+async def migrate(options: argparse.Namespace) -> None:
+    """create or upgrade the tables"""
+    async with Bot(options.db, Business.load(DEMO), schema=options.schema):
+        print("The tables are up to date.")

@@ -1,0 +1,1 @@
+"""Optional parts, built on the public API. The core never imports them."""
