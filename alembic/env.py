@@ -25,8 +25,7 @@ async def run_alone() -> None:
     url = given.get("db") or os.environ.get("BOOKING_DB") or "sqlite:///booking.db"
     database = Database(url, given.get("schema") or os.environ.get("BOOKING_SCHEMA"))
     try:
-        async with database.transaction() as transaction:
-            await transaction.connection.run_sync(run_on, database.schema)
+        await database.run_sync(run_on)
     finally:
         await database.close()
 

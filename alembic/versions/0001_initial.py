@@ -92,6 +92,8 @@ def _create_appointments(schema: str | None) -> None:
         sa.Column("reminded_for", INSTANT),
         sa.CheckConstraint("status IN ('booked', 'cancelled', 'blocked')", name="booking_status"),
         sa.CheckConstraint(in_order if is_sqlite else "starts_at < ends_at", name="booking_span"),
+        # The searches for overlaps look back no further than this.
+        sa.CheckConstraint("buffer_minutes BETWEEN 0 AND 1440", name="booking_buffer"),
         schema=schema,
         sqlite_autoincrement=True,
     )

@@ -4,7 +4,11 @@ from booking.db.link import Query
 
 # PostgreSQL only: SQLite's write lock already is one. It stops two moves from deadlocking, and
 # numbers the changes in the order in which they commit.
-LOCK = Query("SELECT pg_advisory_xact_lock(hashtextextended('booking ' || :business, 0))")
+# The server ends the session of a holder that falls silent, or nobody could book until it woke.
+SILENCE_SECONDS = 30
+LOCK = Query(f"""
+    SELECT set_config('idle_in_transaction_session_timeout', '{SILENCE_SECONDS}s', true),
+      pg_advisory_xact_lock(hashtextextended('booking ' || :business, 0))""")
 
 SHORT_MINUTES = 240  # as in the is_long fragment and its index
 _ONE = "business = :business AND id = :id"

@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from booking.db.database import Database, Transaction
+from booking.db.database import Database
 from booking.db.link import Query, Row
+from booking.db.transaction import Transaction
 from booking.errors import BookingError, TryAgain
 
 LEASE_SECONDS = 8.0
@@ -78,6 +79,11 @@ class Leases:
     async def hold(
         self, customer_id: str, message_id: str, now: datetime, text: str
     ) -> AsyncIterator["Lease"]:
+        if self._database.current_transaction():
+            raise BookingError(
+                "A turn cannot start inside another's transaction, which could still undo it. "
+                "Start it after that turn has its reply."
+            )
         deadline = time.monotonic() + WAIT_SECONDS
         keys = {"customer_id": customer_id, "business": self._business, "message_id": message_id}
         lease = Lease(self._database, keys | {"text": text}, now)
@@ -86,9 +92,10 @@ class Leases:
                 await lease.claim(deadline)
                 yield lease
             except TryAgain:
-                # The database may be away, and the caller has waited long enough for it.
-                self._background.add(task := asyncio.create_task(lease.release()))
-                task.add_done_callback(self._background.discard)
+                await lease.end()
+                if lease.row:  # the database may be away, and the caller has waited long enough
+                    self._background.add(task := asyncio.create_task(lease.release()))
+                    task.add_done_callback(self._background.discard)
                 raise
             except BaseException:
                 await lease.release()
@@ -133,7 +140,7 @@ class Lease:
         self.transaction: Transaction | None = None
         self.keys = keys | {"lease": secrets.randbits(63), "lease_ms": int(LEASE_SECONDS * 1000)}
         self._renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
-        self._saved = self._was_blank = False
+        self._saved = self._ended = self._was_blank = False
 
     async def claim(self, deadline: float) -> None:
         pause = 0.002
@@ -148,11 +155,12 @@ class Lease:
 
     async def begin(self) -> Transaction:
         """The turn's transaction, opened on first use. `save` commits it."""
-        if self._saved:
-            raise BookingError("This turn has committed, so its transaction has ended.")
-        if not self.transaction:
-            self.transaction = Transaction(self.database)
-            await self.transaction.begin()
+        if self._saved or self._ended:
+            raise BookingError("This turn has ended, and so has its transaction.")
+        if self.transaction:
+            self.transaction.join()  # a host may run a handler in a task of its own
+        else:
+            self.transaction = await self.database.begin()
         return self.transaction
 
     @asynccontextmanager
@@ -167,12 +175,15 @@ class Lease:
             raise
 
     async def save(self, **values: Any) -> None:
+        if self._ended:
+            raise BookingError("This turn has ended. Reply inside its `async with` block.")
         values |= self.keys | {"now": self.now, "turn": self.row["turns"] + 1}
         if not await (self.transaction or self.database).run(_SAVE, **values):
             raise TryAgain("The turn lost its lease, and nothing was stored.")
         if self.transaction:
             await self.transaction.commit()
         self._saved = True
+        self._stop_renewing()
         await self.roll_back()
 
     async def roll_back(self) -> None:
@@ -180,11 +191,15 @@ class Lease:
             self.transaction = None
             await transaction.close()
 
+    async def end(self) -> None:
+        """Nothing more can be written in this turn's name."""
+        self._ended = True
+        self._stop_renewing()
+        await self.roll_back()
+
     async def release(self) -> None:
-        if self._renewal:
-            self._renewal.cancel()
         try:
-            await self.roll_back()
+            await self.end()
         finally:
             if not self._saved:
                 with suppress(BookingError):  # the lease then runs out by itself
@@ -193,8 +208,12 @@ class Lease:
     def _start_renewing(self) -> None:
         self._renewal = asyncio.create_task(self._renew())
 
+    def _stop_renewing(self) -> None:
+        if self._renewal:
+            self._renewal.cancel()
+
     async def _renew(self) -> None:
-        while not self._saved:
+        while True:
             with suppress(BookingError):  # the save finds out whether the lease was lost
                 await self.database.run(_RENEW, **self.keys)
             await asyncio.sleep(RENEW_SECONDS)

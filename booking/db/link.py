@@ -9,6 +9,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -34,9 +35,15 @@ class Query:
     postgres: str | None = None  # where one text cannot serve both
     durable: bool = True  # False for leases, which a crash may safely forget
 
+    @cached_property
+    def only_reads(self) -> bool:
+        return self.sql.lstrip().startswith("SELECT")
+
 
 class Link(ABC):
     fragments: ClassVar[dict[str, str]]
+    may_skip_flush = False  # only on our own SQLite file in WAL mode, where it cannot corrupt
+    is_shared = False  # a host's code has had `connection`, and may still hold it
 
     def __init__(self, connection: AsyncConnection, driver: Any, tables: dict[str, str]) -> None:
         self.connection, self.driver = connection, driver
@@ -59,8 +66,17 @@ class Link(ABC):
     async def begin(self) -> None: ...
 
     @abstractmethod
+    def is_open(self) -> bool: ...
+
+    @abstractmethod
+    def in_transaction(self) -> bool: ...
+
     def is_idle(self) -> bool:
-        """Open, and in no transaction."""
+        return self.is_open() and not self.in_transaction()
+
+    @abstractmethod
+    def hang_up(self) -> None:
+        """Make sure that closing does not wait for an answer."""
 
     @staticmethod
     @abstractmethod

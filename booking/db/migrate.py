@@ -1,5 +1,10 @@
 """Opening checks the schema with one query. Alembic is imported only when there is work."""
 
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +19,7 @@ from booking.errors import BookingError
 REVISIONS = ("0001",)  # oldest first; a test keeps this equal to alembic/versions
 _VERSION = Query("SELECT version_num FROM {booking_alembic_version}")
 _LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended('booking migrations', 0))")
+_IN_ALEMBIC = threading.Lock()  # bots may live on different threads and event loops
 # Written by hand in the migration, since the two databases need different expressions.
 _NOT_IN_MODELS = ("booking_appointments_by_start", "booking_long_appointments")
 
@@ -27,9 +33,21 @@ async def ensure_schema(database: Database, *, migrate: bool) -> None:
         _refuse_if_newer(version)
         if not migrate:
             raise BookingError("The database's tables are missing or old. Run `booking migrate`.")
-        async with database.transaction() as transaction:
-            await transaction.connection.run_sync(_upgrade, database.schema)
+        async with _alone_in_alembic():
+            await database.run_sync(_upgrade)
     await database.use_wal()
+
+
+@asynccontextmanager
+async def _alone_in_alembic() -> AsyncIterator[None]:
+    """Alembic keeps the running migration in module globals, which two bots would mix up."""
+    while not _IN_ALEMBIC.acquire(blocking=False):
+        await asyncio.sleep(0.02)
+    try:
+        import_module("alembic.command")  # slow, so not while the database is locked
+        yield
+    finally:
+        _IN_ALEMBIC.release()
 
 
 def script_location() -> Path:

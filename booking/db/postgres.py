@@ -6,24 +6,32 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import asyncpg
-from sqlalchemy import URL, NullPool
+from sqlalchemy import URL
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row, to_json
 from booking.errors import BookingError, TryAgain
 
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
-# Connection lost, deadlock, out of resources, shutting down, lock time-out, read-only standby.
-_PASSING = ("08", "40", "53", "57", "58", "55P03", "25006")
+# Connection lost, deadlock, out of resources, shutting down, time-outs, read-only standby.
+_PASSING = ("08", "40", "53", "57", "58", "55P03", "25P03", "25P04", "25006")
 # Hosts put these in their URLs for other clients; the server would refuse them as settings.
-_FOR_OTHER_CLIENTS = ("pgbouncer", "channel_binding", "connect_timeout", "supa")
+_FOR_OTHER_CLIENTS = (
+    "pgbouncer",
+    "channel_binding",
+    "connect_timeout",
+    "supa",
+    "prepared_statement_cache_size",
+    "statement_cache_size",
+)
 _BEGIN = Query("BEGIN ISOLATION LEVEL READ COMMITTED")
 
 
 def create_engine(url: URL) -> AsyncEngine:
     url = url.set(drivername="postgresql").difference_update_query(_FOR_OTHER_CLIENTS)
-    if "ssl" in url.query:  # SQLAlchemy's spelling for asyncpg
-        url = url.update_query_dict({"sslmode": url.query["ssl"]}).difference_update_query(["ssl"])
+    if ssl := url.query.get("ssl"):  # the spelling of SQLAlchemy, JDBC and node-postgres
+        mode = {"true": "require", "false": "disable"}.get(str(ssl).lower(), ssl)
+        url = url.update_query_dict({"sslmode": mode}).difference_update_query(["ssl"])
     dsn = url.render_as_string(hide_password=False)
     behind_pooler = False
 
@@ -40,15 +48,19 @@ def create_engine(url: URL) -> AsyncEngine:
                 driver.terminate()
                 raise
             behind_pooler = True
-            await driver.close()
+            driver.terminate()
         return await asyncpg.connect(dsn, timeout=STATEMENT_SECONDS, statement_cache_size=0)
 
     return create_async_engine(
         "postgresql+asyncpg://",
-        poolclass=NullPool,
+        max_overflow=-1,  # booking.db.pool sets the limit
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
-        connect_args={"async_creator_fn": connect, "prepared_statement_cache_size": 0},
+        connect_args={
+            "async_creator_fn": connect,
+            "prepared_statement_cache_size": 0,
+            "prepared_statement_name_func": str,  # unnamed, so none outlives its transaction
+        },
     )
 
 
@@ -78,7 +90,7 @@ class PostgresLink(Link):
             async with asyncio.timeout(STATEMENT_SECONDS):
                 return [dict(row) for row in await self.driver.fetch(sql, *values)]
         except TimeoutError:
-            self.driver.terminate()  # a server that does not answer will not cancel either
+            self.hang_up()  # a server that does not answer will not cancel either
             raise
 
     async def begin(self) -> None:
@@ -88,8 +100,14 @@ class PostgresLink(Link):
         await self.connection.begin()
         await self.run(_BEGIN, {})
 
-    def is_idle(self) -> bool:
-        return not self.driver.is_closed() and not self.driver.is_in_transaction()
+    def is_open(self) -> bool:
+        return not self.driver.is_closed()
+
+    def in_transaction(self) -> bool:
+        return self.is_open() and self.driver.is_in_transaction()
+
+    def hang_up(self) -> None:
+        self.driver.terminate()
 
     @staticmethod
     def explained(error: BaseException) -> BookingError | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, URL, NullPool
+from sqlalchemy import JSON, URL, AsyncAdaptedQueuePool
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row, to_json
@@ -24,7 +24,13 @@ _ROLLBACK = Query("ROLLBACK")
 def create_engine(url: URL) -> AsyncEngine:
     options = {"timeout": STATEMENT_SECONDS, "isolation_level": None}
     url = url.set(drivername="sqlite+aiosqlite")
-    return create_async_engine(url, poolclass=NullPool, connect_args=options, hide_parameters=True)
+    return create_async_engine(
+        url, poolclass=AsyncAdaptedQueuePool, connect_args=options, hide_parameters=True
+    )
+
+
+def is_in_memory(url: URL) -> bool:
+    return not url.database or ":memory:" in url.database or url.query.get("mode") == "memory"
 
 
 class SqliteLink(Link):
@@ -39,9 +45,7 @@ class SqliteLink(Link):
         "skip_locked": "",
         "no_flush": "1",
     }
-    # Set for our own connections in WAL mode only, where skipping a flush cannot corrupt.
-    may_skip_flush = False
-    _flushing = True
+    _flushing: bool | None = None  # the default depends on how SQLite was built
 
     def _prepared(self, query: Query) -> list[str]:
         return query.sql.format_map(self._names).split(";")
@@ -55,17 +59,21 @@ class SqliteLink(Link):
 
     def _on_thread(self, query: Query, statements: list[str], values: Row) -> list[Row]:
         db: sqlite3.Connection = self.driver._conn
-        if db.in_transaction or query is _ROLLBACK:
+        if db.in_transaction or query.only_reads:
             return _executed(db, statements, values)
         if self.may_skip_flush and self._flushing != query.durable:
             db.execute(f"PRAGMA synchronous = {'FULL' if query.durable else 'NORMAL'}")
             self._flushing = query.durable
         if query is _BEGIN:
             return _executed(db, statements, values)
-        with db:
+        try:
             if len(statements) > 1:
                 db.execute(_BEGIN.sql)
-            return _executed(db, statements, values)
+            rows = _executed(db, statements, values)
+            _end(db, "COMMIT")
+            return rows
+        finally:
+            _end(db, "ROLLBACK")
 
     async def begin(self) -> None:
         await self.connection.begin()
@@ -73,8 +81,14 @@ class SqliteLink(Link):
             await self.run(_ROLLBACK, {})
         await self.run(_BEGIN, {})
 
-    def is_idle(self) -> bool:
-        return not self.connection.invalidated and not self.driver.in_transaction
+    def is_open(self) -> bool:
+        return self.driver._connection is not None
+
+    def in_transaction(self) -> bool:
+        return self.is_open() and self.driver.in_transaction
+
+    def hang_up(self) -> None:
+        pass  # a file has nobody to wait for
 
     @staticmethod
     def explained(error: BaseException) -> BookingError | None:
@@ -86,6 +100,12 @@ class SqliteLink(Link):
             return Overlap("That time overlaps another appointment.")
         kind = MissingTable if "no such table" in str(error) else BookingError
         return kind(f"SQLite refused: {error}.")
+
+
+def _end(db: sqlite3.Connection, how: str) -> None:
+    """In SQL, since commit() does nothing on a host's connection in autocommit mode."""
+    if db.in_transaction:
+        db.execute(how)
 
 
 def _executed(db: sqlite3.Connection, statements: list[str], values: Row) -> list[Row]:
