@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from booking.reading.context import GLUE
 from booking.reading.mention import Mention
 from booking.reading.message import LONGEST, Message
-from booking.reading.questions import opens_question
+from booking.reading.questions import question_opener
 
 # Of two phrases that are equally long, the role that comes first here wins.
 _ROLES = (
@@ -18,6 +19,8 @@ _PLAIN = _ASSENT | _NEUTRAL
 _RESTATED = {"value", "name", "name_intro"}
 _CHANGING = {"change", "move"}
 _REFUSING = {"no", "negation"}
+# Words that belong to the value after them.
+_CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month")
 
 
 class Piece(NamedTuple):
@@ -35,11 +38,13 @@ class Answer(NamedTuple):
 def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
     pieces = _pieces(message, mentions, name)
     roles = {piece.role for piece in pieces}
-    correction = _is_correction(roles)
+    correction = _is_correction(roles, message.asked)
     if roles & _ASSENT and len(message.text) <= LONGEST:
         if roles <= _PLAIN or _is_yes_with_aside(message, pieces):
             return Answer(True, True, False)
-        if roles <= _PLAIN | _RESTATED:
+        restates = roles & {"value", "name"} and roles <= _PLAIN | _RESTATED
+        # A value can hide a doubt that it is part of: "ok, confirm tomorrow".
+        if restates and "doubt" not in message.roles:
             return Answer(None, True, False)
     return Answer(False if _is_no(message, pieces, roles) else None, False, correction)
 
@@ -58,28 +63,28 @@ def _pieces(message: Message, mentions: list[Mention], name: range) -> list[Piec
 
 
 def _role_of(message: Message, mention: Mention) -> str:
-    bounded = any(
-        message.follows(mention.start, r, ["article", "near"]) for r in ("after", "before")
-    )
+    """A "value" may only repeat what was agreed; a "limit" always asks for something."""
+    bounded = any(message.follows(mention.start, side, GLUE) for side in ("after", "before"))
     exact = mention.kind in ("date", "time") or (mention.kind == "window" and mention.settled)
     return "value" if exact and not (bounded or mention.rejected) else "limit"
 
 
 def _piece_at(message: Message, i: int, taken: dict[int, Piece]) -> Piece:
-    here, best = message.starting[i], (i, 0, "unknown")
-    for role, (end, _) in here.items():
-        if role in _RANK and (end == i + 1 or taken.keys().isdisjoint(range(i, end))):
-            best = max(best, (end, _RANK[role], role))
-    if opens_question(message, i):
-        end = max(here[role][0] for role in ("question", "question_start") if role in here)
-        if end >= best[0] and taken.keys().isdisjoint(range(i, end)):
-            return Piece("question", i, end)
-    if best[2] == "unknown" and message.has(
-        i, "at", "near", "on", "of", "article", "after", "before"
-    ):
-        cued = any(j in taken for j in range(i + 1, i + 4))
-        return Piece("filler" if cued else "unknown", i, i + 1)
-    return Piece(best[2], i, max(best[0], i + 1))
+    end, _, role = max(
+        (
+            (end, _RANK[role], role)
+            for role, (end, _) in message.starting[i].items()
+            if role in _RANK and (end == i + 1 or taken.keys().isdisjoint(range(i, end)))
+        ),
+        default=(i + 1, 0, "unknown"),
+    )
+    opener = question_opener(message, i)
+    if opener >= end and taken.keys().isdisjoint(range(i, opener)):
+        return Piece("question", i, opener)
+    cue = message.end_of(i, *_CUES) if taken else 0
+    if (cue > end or (cue and role == "unknown")) and taken.keys() & range(cue, cue + 3):
+        return Piece("filler", i, min(cue, *(start for start in taken if start > i)))
+    return Piece(role, i, end)
 
 
 def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
@@ -95,7 +100,8 @@ def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
         return False
     if not {piece.role for piece in aside} <= _PLAIN | {"question", "query", "unknown"}:
         return False
-    if any(message.has(i, "command") for p in aside if p.role == "unknown" for i in (p.start,)):
+    unknown = [piece.start for piece in aside if piece.role == "unknown"]
+    if any(message.has(i, "command") and not message.has(i, "topic") for i in unknown):
         return False
     return all(_asks_a_fact(message, sentence) for sentence in _sentences(message, aside))
 
@@ -119,26 +125,23 @@ def _asks_a_fact(message: Message, sentence: list[Piece]) -> bool:
 
 
 def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
-    said = [piece for piece in pieces if piece.role not in ("pause", "polite", "filler")]
-    if not said:
+    """A refusal, or a request for something other than what was summarised."""
+    first = next((p for p in pieces if p.role not in ("pause", "polite", "filler")), None)
+    if first is None:
         return False
+    if first.role == "no" and message.has(first.end, "pause"):
+        return not message.has(first.end, "query")
     offers = bool(roles & {"value", "limit"})
-    if (
-        said[0].role == "no"
-        and message.has(said[0].end, "pause")
-        and not message.has(said[0].end, "query")
-    ):
-        return True
     if "doubt" in roles:
-        return offers and bool(roles & (_CHANGING | {"no"}))
+        return offers and bool(roles & {*_CHANGING, "no"})
+    if offers and roles & {*_CHANGING, *_REFUSING, "contrast"}:
+        return True
     asks = bool(roles & {"question", "query"})
-    if roles & _CHANGING:
-        return said[0].role not in _ASSENT or offers or not asks
-    if roles & _REFUSING:
-        hedged = said[0].role in _ASSENT and "unknown" in roles and "no" not in roles
-        return not hedged and (said[0].role == "no" or offers or not asks)
-    if roles & {"yes", "ok"}:
-        return offers and "contrast" in roles
+    if first.role in ("yes", "ok"):  # "of course not", but not "yes, I haven't been before"
+        refuses = "no" in roles or ("negation" in roles and "unknown" not in roles)
+        return "move" in roles or (refuses and not asks)
+    if roles & _CHANGING or first.role == "no" or (roles & _REFUSING and not asks):
+        return True
     return _asks_for_something_else(message, roles)
 
 
@@ -151,7 +154,8 @@ def _asks_for_something_else(message: Message, roles: set[str]) -> bool:
     return "unknown" in roles and not roles & {"question", "query"} and "topic" not in message.roles
 
 
-def _is_correction(roles: set[str]) -> bool:
+def _is_correction(roles: set[str], asked: str | None) -> bool:
     if not roles & {"value", "limit", "name"} or roles & {"unknown", "doubt"}:
         return False
-    return bool(roles & (_CHANGING | _REFUSING | {"contrast", "name_intro"}))
+    renames = "name_intro" in roles and asked not in (None, "name")
+    return renames or bool(roles & (_CHANGING | _REFUSING | {"contrast"}))

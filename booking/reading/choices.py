@@ -33,7 +33,7 @@ def _named_position(ahead: Cursor, c: Cursor) -> int | None:
 
 def _numbered_option(c: Cursor) -> int | None:
     """As in "option 2"."""
-    counts = c.sees("number") or not c.sees("label")  # The "one" of "one thirty".
+    counts = c.sees("number") or not c.sees("label")  # Not "one 2" or "slot 2".
     c.take("option")
     number: int | None = c.take_after("number", "label")
     if counts or not number or number > 9 or c.sees("meridiem", "oclock"):
@@ -54,7 +54,8 @@ def _ordinal_position(c: Cursor) -> int | None:
     if c.take("option"):
         return index if index < 10 and not c.sees("meridiem", "oclock") else None
     could_be_date = in_digits or message.asked == "date" or index >= _LAST_COUNTED
-    if index >= 0 and (could_be_date or message.follows(c.start, "on", ["article"])):
+    on = message.start_of(c.start, "on", ["article"])
+    if index >= 0 and (could_be_date or (on is not None and not message.has(on, "article"))):
         return None
     return index if message.is_all(c.start, c.i) else None
 

@@ -1,6 +1,5 @@
 """What mentions tell each other: "Tuesday ... next week", "8 ... in the evening", "4 or 5pm"."""
 
-from datetime import date
 from itertools import pairwise
 
 from booking.reading import days
@@ -51,6 +50,8 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
 
 
 def _answers(message: Message, number: Mention) -> bool:
+    if message.follows(number.start, "digits"):
+        return False
     doubtful = message.has(number.start, "ambiguous") and number.day  # "one", "una"
     return not doubtful or message.is_all(number.start, number.end)
 
@@ -66,11 +67,12 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
             _make(message, first, "time")
             _make(message, second, "time")
     elif joint == "" and other is first and other.weekday and number.day:
-        fits = _on_weekday(message.today, number.day, other.weekday)
+        coming = days.next_day_of_month(message.today, number.day)
+        fits = any(day.isoweekday() == other.weekday for day in coming)
         hourly = message.asked == "time" or message.has(number.end, "part_of_day", "dash")
         _make(message, number, "time" if hourly and number.times and not fits else "date")
     elif joint == "" and other is first and other.kind in ("date", "window"):
-        if message.stands_free(number.start, number.end):
+        if other.window or message.stands_free(number.start, number.end):
             _make(message, number, "time")
     elif joint == "" and other.window and (number.day or other.kind == "window"):
         _make(message, number, "time")
@@ -83,13 +85,6 @@ def _make(message: Message, number: Mention, kind: str | None) -> None:
         number.dates = days.next_day_of_month(message.today, number.day)
         if number.dates:
             number.kind, number.times = "date", ()
-
-
-def _on_weekday(today: date, day: int, weekday: int) -> date | None:
-    """As in "Friday the 8th" is the next 8th or the one after, if either is a Friday."""
-    coming = days.next_day_of_month(today, day)
-    later = days.next_day_of_month(coming[0] + days.DAY, day) if coming else ()
-    return next((d for d in coming + later if d.isoweekday() == weekday), None)
 
 
 def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention]:
@@ -128,13 +123,10 @@ def _join_weekdays(message: Message, mentions: list[Mention]) -> list[Mention]:
         joint = link(message, first, second)
         if joint in ("or", "and", "to"):
             continue
-        fitting = _on_weekday(message.today, dated.day, named.weekday) if dated.day else None
-        day = fitting or dated.dates[0]
-        if day.isoweekday() == named.weekday:
-            dated.dates = (day,)
-        elif joint is None or (joint == "comma" and not _is_calendar_date(message, second)):
-            continue
-        else:
+        day = dated.dates[0]
+        if day.isoweekday() != named.weekday:
+            if joint is None or (joint == "comma" and not _is_calendar_date(message, second)):
+                continue
             dated.dates = (day, days.nearest_weekday(day, named.weekday, message.today))
             dated.conflict = True
         absorbed.append(named)

@@ -1,10 +1,10 @@
-"""Rules for days and for stretches of days. Each reads from a cursor, or gives None."""
+"""Rules for days that are named. Each reads from a cursor, or gives None."""
 
 import re
 from datetime import date, timedelta
 
 from booking.reading import days
-from booking.reading.mention import Mention, Period
+from booking.reading.mention import Mention
 from booking.reading.message import Cursor
 
 _JOINTS = ("of", "article", "dot", "slash", "dash")
@@ -19,6 +19,12 @@ def relative_day(c: Cursor) -> Mention | None:
         return None
     day = c.message.today + offset * days.DAY + _weeks_on(c)
     return Mention("date", c.start, c.i, dates=(day,), window=window)
+
+
+def holiday(c: Cursor) -> Mention | None:
+    """As in "Christmas Eve"."""
+    month, day = divmod(c.take("holiday"), 100)
+    return _calendar_date(c, month, day)
 
 
 def weekday(c: Cursor) -> Mention | None:
@@ -37,6 +43,8 @@ def weekday(c: Cursor) -> Mention | None:
 
 
 def _is_in_known_company(c: Cursor) -> bool:
+    if len(c.message.tokens[c.start].text) < 3:  # "vi", "do"
+        return c.sees("digits") or (c.start == 0 and c.message.is_all(c.start, c.i))
     before = c.start == 0 or bool(c.message.ending[c.start])
     return before and (c.sees("digits", "month", "ordinal") or c.message.stands_free(c.start, c.i))
 
@@ -67,7 +75,8 @@ def day_then_month(c: Cursor) -> Mention | None:
 
 
 def _month_in_digits(c: Cursor) -> int | None:
-    if not (c.message.follows(c.start, "article") and c.take("of") and c.sees("digits")):
+    expected = c.message.asked == "date" or c.message.follows(c.start, "article")
+    if not (expected and c.take("of") and c.sees("digits")):
         return None
     month: int | None = c.take("number")
     return month if month and month <= 12 and c.message.stands_free(c.start, c.i) else None
@@ -95,20 +104,23 @@ def _day_number(c: Cursor) -> int | None:
 
 
 def _calendar_date(c: Cursor, month: int, day: int) -> Mention:
-    year = _year(c)
+    year = year_after(c)
     found = days.existing(year, month, day) if year else days.next_date(c.message.today, month, day)
     return Mention("date" if found else "idiom", c.start, c.i, dates=found)
 
 
-def _year(c: Cursor) -> int | None:
+def year_after(c: Cursor) -> int | None:
     ahead = c.fork()
     digits = ahead.take_after("digits", "comma", *_JOINTS) or ""
-    if len(digits) != 4 or not digits.isdecimal() or ahead.sees(*_CLOCK_SUFFIXES):
+    if len(digits) not in (2, 4) or not digits.isdecimal() or ahead.sees(*_CLOCK_SUFFIXES):
         return None
-    if abs(int(digits) - c.message.today.year) > 20:
+    year = int(digits)
+    if year < 100:  # Only as in "5-Jan-27" or "5 de enero del 27".
+        year += 2000 if year > 24 and c.sees("dash", "slash", "of") else 0
+    if abs(year - c.message.today.year) > 20:
         return None
     c.i = ahead.i
-    return int(digits)
+    return year
 
 
 def numeric_date(c: Cursor) -> Mention | None:
@@ -154,109 +166,16 @@ def day_of_month(c: Cursor) -> Mention | None:
     """As in "the 5th", "el 5", "on the fifth". The month may come from another mention."""
     message, ordinal, in_digits = c.message, c.sees("ordinal"), c.sees("digits")
     day = _day_number(c)
+    if ordinal and in_digits and c.fork().take("unit") == "day":
+        c.take("unit")
     if day is None or c.sees(*_CLOCK_SUFFIXES) or message.is_counting(c.start, c.i):
         return None
     cued = message.follows(c.start, "article") or message.follows(c.start, "on")
     if ordinal:
         cued = cued or message.asked == "date" or message.follows(c.start, "weekday", ["comma"])
     of_month = c.fork().take_after("relative_month", "of") is not None
-    free = message.stands_free(c.start, c.i) or c.sees("digits")
+    free = message.stands_free(c.start, c.i) or c.sees("digits", "number")
     if not ((ordinal and in_digits) or of_month or (cued and free)):
         return None
     found = days.next_day_of_month(message.today, day)
     return Mention("date" if found else "idiom", c.start, c.i, dates=found, day=day)
-
-
-def counted_in_month(c: Cursor) -> Mention | None:
-    """As in "the first Friday of July", "the last day of the month"."""
-    count = c.take("ordinal")
-    backwards = c.take("last")
-    if not (count or backwards):
-        return None
-    number = c.take("weekday")
-    if not (number or c.take("unit") == "day"):
-        return None
-    month = _month(c.skip("of", "in_month", until=c.i + 1))
-    if month is None:
-        return None
-    every = [month[0] + n * days.DAY for n in range(month[1].day)]
-    fitting = [day for day in every if number in (None, day.isoweekday())]
-    found = tuple(fitting[:: -1 if backwards else 1][(count or 1) - 1 :][:1])
-    return Mention("date" if found else "idiom", c.start, c.i, dates=found)
-
-
-def offset(c: Cursor) -> Mention | None:
-    """As in "in 3 days", "a week on Friday", "two weeks from tomorrow", "in an hour"."""
-    message = c.message
-    count = c.take("number")
-    count = 1 if count is None and c.take("one") else count
-    unit = c.take("unit")
-    if count is None or unit is None:
-        return None
-    if unit in ("minute", "hour"):
-        return _from_now(c, timedelta(**{f"{unit}s": count}))
-    base = _base_day(c, unit)
-    if c.take("ago") or message.follows(c.start, "ago"):
-        count = -count
-    elif not (c.take("hence") or base or message.follows(c.start, "within", ["near"])):
-        return None
-    day = days.add(base or message.today, count, unit)
-    week = days.week_of(day) if unit in ("week", "fortnight") and not base else None
-    return Mention("date", c.start, c.i, dates=(day,), period=week)
-
-
-def _from_now(c: Cursor, wait: timedelta) -> Mention | None:
-    if not (c.take("hence") or c.message.follows(c.start, "within", ["near"])):
-        return None
-    # Elsewhere it is more often "I'll tell you in 5 minutes" than a time to book.
-    if not c.message.is_all(c.message.start_of(c.start, "within", ["near"]) or 0, c.i):
-        return Mention("idiom", c.start, c.i)
-    then = (c.message.now + wait).replace(second=0, microsecond=0)
-    return Mention("time", c.start, c.i, dates=(then.date(),), times=(then.time(),), settled=True)
-
-
-def _base_day(c: Cursor, unit: str) -> date | None:
-    ahead = c.fork()
-    if not ahead.take("counted_from") and unit not in ("week", "fortnight"):
-        return None
-    ahead.skip("on", "article", until=ahead.i + 2)
-    for rule in (relative_day, weekday, day_then_month, month_then_day):
-        if (found := rule(ahead.fork())) and found.dates:
-            c.i = found.end
-            return found.dates[0]
-    return None
-
-
-def period(c: Cursor) -> Mention | None:
-    """As in "next week", "this weekend", "in March", "the end of the month"."""
-    message, stretch = c.message, c.take("stretch")
-    c.skip("of", until=c.i + bool(stretch))
-    if (weeks := c.take("relative_week")) is not None:
-        found: Period | None = days.week_of(message.today + weeks * days.WEEK)
-    elif (weeks := c.take("relative_weekend")) is not None:
-        sunday = days.week_of(message.today + weeks * days.WEEK)[1]
-        found, stretch = (sunday - days.DAY, sunday), None
-    else:
-        needs_cue = c.sees("month") and c.sees("given_name", "ambiguous") and not stretch
-        found = _month(c)
-        cued = any(message.follows(c.start, role) for role in ("in_month", "after", "before"))
-        if needs_cue and not (cued or (message.asked == "date" and message.is_all(c.start, c.i))):
-            return None
-    if found is None:
-        return None
-    return Mention(
-        "period", c.start, c.i, period=days.stretch_of(found, stretch) if stretch else found
-    )
-
-
-def _month(c: Cursor) -> Period | None:
-    if (months := c.take("relative_month")) is not None:
-        return days.month_of(days.add_months(c.message.today, months))
-    if (month := c.take("month")) is None:
-        return None
-    year = _year(c)
-    return (
-        days.month_of(date(year, month, 1))
-        if year
-        else days.next_month_named(c.message.today, month)
-    )

@@ -59,10 +59,10 @@ class Message:
             if self._is_in_code(i):
                 self.tokens[i] = token._replace(kind="code")
                 continue
-            self.add("digits", i, i + 1, token.text)
+            self.add("digits", i, i + 1, token.text.replace(" ", ""))
             if len(token.text) <= 2:
                 suffix = self.starting[i + 1].get("ordinal_suffix")
-                if suffix and self.touches(i + 1):
+                if suffix and (self.touches(i + 1) or self.has(suffix[0], "of", "month")):
                     self.add("ordinal", i, suffix[0], int(token.text))
                 else:
                     self.add("number", i, i + 1, int(token.text))
@@ -85,12 +85,20 @@ class Message:
     def has(self, i: int, *roles: str) -> bool:
         return not self.starting[i].keys().isdisjoint(roles)
 
+    def end_of(self, i: int, *roles: str) -> int:
+        """The end of the longest phrase that starts here in any of these roles, or 0."""
+        here, end = self.starting[i], 0
+        for role in roles:
+            if role in here:
+                end = max(end, here[role][0])
+        return end
+
     def follows(self, i: int, role: str, over: Collection[str] = ()) -> bool:
         return self.start_of(i, role, over) is not None
 
     def start_of(self, i: int, role: str, over: Collection[str] = ()) -> int | None:
         """Where a phrase in `role` starts, if only a few in `over` lie between it and `i`."""
-        for _ in range(7):
+        for _ in range(7 if role in self.roles else 0):
             ending = self.ending[i]
             if role in ending:
                 return ending[role]
@@ -102,6 +110,8 @@ class Message:
 
     def is_counting(self, start: int, end: int) -> bool:
         """The number here is a price, a party size, a duration or part of an address."""
+        if ":" in self.tokens[start].text:
+            return False
         if "label" in self.ending[start] or self.has(end, "counted", "unit"):
             return True
         return "street" in self.roles and any(
@@ -156,9 +166,7 @@ class Cursor:
     def skip(self, *roles: str, until: int | None = None) -> "Cursor":
         message = self.message
         while self.i < (message.size if until is None else until):
-            here = message.starting[self.i]
-            ends = [here[role][0] for role in roles if role in here]
-            if not ends:
+            if not (end := message.end_of(self.i, *roles)):
                 break
-            self.i = max(ends)
+            self.i = end
         return self

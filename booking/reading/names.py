@@ -1,7 +1,7 @@
 """The customer's name, as a range of tokens. Any word that the language lacks may be one."""
 
 from booking.reading.message import Cursor, Message
-from booking.reading.questions import opens_question
+from booking.reading.questions import question_opener
 
 NO_NAME = range(0)
 _LONGEST = 100
@@ -54,9 +54,10 @@ def _bare(message: Message) -> range:
 
 
 def _possible_starts(message: Message) -> list[int]:
-    c, starts = Cursor(message, 0), []
+    c = Cursor(message, 0)
+    starts: list[int] = []
     while c.i < min(message.size, 20):
-        if opens_question(message, c.i) and not c.sees("name_hint", "name_lead"):
+        if question_opener(message, c.i) and not c.sees("name_hint", "name_lead"):
             return starts if not c.sees("given_name") else [*starts, c.i]
         starts.append(c.i)
         if c.skip(*_LEAD_INS, until=c.i + 1).i == starts[-1]:
@@ -77,10 +78,9 @@ def _ends_cleanly(message: Message, name: range) -> bool:
     if message.has(name.stop, "pause", "polite", "name_outro"):
         return True
     # "Robin Hale and make it 4pm", but not "haircut and beard".
-    capitals = all(_is_capitalised(message, i) for i in name) and len(name) > 1
+    signs = all(_is_capitalised(message, i) for i in name), len(name) > 1, "digits" in message.roles
     emoji = message.tokens[name.stop].kind == "mark"
-    values = "digits" in message.roles and len(name) > 1
-    return emoji or ((capitals or values) and message.has(name.stop, *_ENDINGS, *_CALENDAR))
+    return emoji or (sum(signs) > 1 and message.has(name.stop, *_ENDINGS, *_CALENDAR))
 
 
 def _run(message: Message, start: int) -> range:
@@ -105,7 +105,7 @@ def _fits(message: Message, i: int, start: int) -> bool:
         return True
     if message.has(i, *_CALENDAR):
         return not message.has(i + 1, "digits", "at", "part_of_day")
-    if any(roles[role][0] > i + 1 for role in ("polite", "idiom", "part_of_day") if role in roles):
+    if message.end_of(i, "polite", "idiom", "part_of_day") > i + 1:
         return False
     if "given_name" in roles or ("name_part" in roles and (i > start or "command" not in roles)):
         return True

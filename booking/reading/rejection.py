@@ -49,8 +49,9 @@ def _refusal_after(message: Message, mention: Mention) -> int | None:
         return None
     # A bare "no" must end its phrase: not so in "el martes no hay problema".
     start = message.ending[c.i]["ruled_out"]
-    longer = (message.starting[start].get(role, (0,))[0] for role in ("yes", "polite", "doubt"))
-    if max(longer) > c.i or (c.i == start + 1 and not c.sees("pause", "contrast", "change", *GLUE)):
+    if message.end_of(start, "yes", "polite", "doubt") > c.i:
+        return None
+    if c.i == start + 1 and not c.sees("pause", "contrast", "change", *GLUE):
         return None
     return c.i
 
@@ -76,7 +77,7 @@ def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
     if "move" in message.roles:
         return link(message, old, new) != "or"
     leaving = message.follows(old.start, "from", GLUE) and "free" not in message.roles
-    return leaving and old.kind == "date"
+    return leaving and old.kind == "date" and not old.day  # "from 5 to 8 March" is a range too.
 
 
 def _is_taken_back(message: Message, old: Mention, new: Mention) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from booking.reading import choices, dates, times
+from booking.reading import choices, dates, spans, times
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 
@@ -12,14 +12,16 @@ _RULES: list[tuple[Callable[[Cursor], Mention | None], set[str]]] = [
     (choices.wish, {"wish"}),
     (choices.position, {"position", "option", "ordinal", "last"}),
     (dates.relative_day, {"relative_day"}),
+    (dates.holiday, {"holiday"}),
     (dates.weekday, {"weekday", "which"}),
-    (dates.counted_in_month, {"ordinal", "last"}),
+    (spans.counted_in_month, {"ordinal", "last"}),
     (dates.day_then_month, {"number", "ordinal"}),
     (dates.month_then_day, {"month"}),
     (dates.numeric_date, {"digits"}),
-    (dates.offset, {"number", "one"}),
+    (spans.offset, {"digits", "number", "one", "article"}),
+    (spans.counted_weekday, {"number"}),
     (dates.day_of_month, {"number", "ordinal"}),
-    (dates.period, {"stretch", "month", "relative_week", "relative_weekend", "relative_month"}),
+    (spans.period, {"stretch", "month", "relative_week", "relative_weekend", "relative_month"}),
     (times.minutes_then_hour, {"number", "fraction", "half_past"}),
     (times.written_time, {"digits"}),
     (times.hour_then_minutes, {"number", "named_hour"}),

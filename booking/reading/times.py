@@ -8,12 +8,12 @@ from booking.reading.message import Cursor
 
 _MINUTES_A_DAY = 24 * 60
 _FIRST_MORNING_HOUR = 8  # A bare 7 is likelier to be in the evening, a bare 8 in the morning.
-_WRITTEN = re.compile(r"(\d\d?)[:.]?(\d\d)(?::\d\d)?")
+_WRITTEN = re.compile(r"(\d\d?)[:.,;']?(\d\d)(?::\d\d)?")
 
 
 def minutes_then_hour(c: Cursor) -> Mention | None:
     """As in "quarter past three", "10 to 5", "half three", "veinte para las cinco"."""
-    if c.fork().take("half_past") and not c.fork().take_after("past", "fraction"):
+    if c.fork().take("half_past") and not c.message.has(c.start + 1, "past", "to_hour"):
         c.take("half_past")
         return _with_hour(c, 30)
     fraction = c.take("fraction")
@@ -46,7 +46,7 @@ def written_time(c: Cursor) -> Mention | None:
     if not found:
         return None
     hour, minute = int(found[1]), int(found[2])
-    if hour > 24 or minute > 59 or message.follows(c.start, "label") or c.sees("counted"):
+    if hour > 24 or minute > 59:
         return Mention("idiom", c.start, c.i)
     after_iso_date = c.start > 0 and any(
         token.text.count("-") == 2 for token in message.tokens[max(c.start - 2, 0) : c.start]
@@ -69,7 +69,7 @@ def hour_then_minutes(c: Cursor) -> Mention | None:
     sure = named is not None or marked or (round_minutes and not c.sees("digits"))
     literal = c.message.tokens[c.start].text[0] == "0"
     found = _finish(c, hour, minutes or 0, sure=sure, literal=literal, settled=named is not None)
-    if found and found.kind == "number" and c.message.starting[c.start]["number"][0] == found.end:
+    if found and found.kind == "number" and c.message.end_of(c.start, "number") == found.end:
         found.day = hour
     return found
 
@@ -110,7 +110,9 @@ def _finish(
     message = c.message
     duration = c.sees("unit")  # "2 horas" may be either.
     oclock = c.take("oclock")
-    half = c.take_after("meridiem", "dot") or _named_half(c)
+    half = _meridiem(c) or _named_half(c)
+    if half and hour == 12 and minutes < 0 and not settled:  # "quarter to 12 pm" is before noon.
+        half = (time(11), time(12)) if half[0] != half[1] else half
     c.take("oclock")
     stated = time(*divmod((hour * 60 + minutes) % _MINUTES_A_DAY, 60))
     settled = settled or hour > 12
@@ -128,6 +130,20 @@ def _finish(
             found.settled = settled
             return found
     return Mention("time", c.start, c.i, times=readings, settled=settled)
+
+
+def _meridiem(c: Cursor) -> Window | None:
+    """A lone letter counts only when stuck to its figure, as in "3p"."""
+    ahead = c.fork()
+    half: Window | None = ahead.take_after("meridiem", "dot")
+    if half and _is_one_letter(ahead) and not c.message.touches(c.i):
+        return None
+    c.i = ahead.i
+    return half
+
+
+def _is_one_letter(c: Cursor) -> bool:
+    return len(c.message.typed(c.start, c.i).strip(". ")) == 1
 
 
 def _named_half(c: Cursor) -> Window | None:
@@ -165,9 +181,9 @@ def part_of_day(c: Cursor) -> Mention | None:
     """As in "in the evening", "por la tarde", a lone "pm"."""
     message = c.message
     window = c.take("part_of_day") or c.take("meridiem")
-    if window is None:
+    if window is None or _is_one_letter(c):
         return None
-    doubtful = message.starting[c.start].get("ambiguous", (0,))[0] == c.i
+    doubtful = message.end_of(c.start, "ambiguous") == c.i
     cues = ("weekday", "relative_day", "month", "ordinal", "number", "digits")
     cued = any(message.follows(c.start, role, ["comma"]) for role in cues)
     if doubtful and not ((cued and message.stands_free(c.start, c.i)) or _is_only_word(c)):

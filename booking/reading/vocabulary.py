@@ -14,7 +14,7 @@ from booking.reading.roles import LISTS, PUNCTUATION, TABLES
 from booking.reading.tokens import tokenize
 
 _STRETCHED = re.compile(r"(.)\1+")
-_CORRECTED_ROLES = {"weekday", "month", "relative_day"}
+_CORRECTED_ROLES = {"weekday", "month", "relative_day", "yes", "polite"}
 # Shorter words are one slip away from too many real ones.
 _SHORTEST_CORRECTED = 7
 
