@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from booking.reading.context import GLUE
 from booking.reading.mention import Mention
-from booking.reading.message import LONGEST, Message
+from booking.reading.message import Message
 from booking.reading.questions import question_opener
 
 # Of two phrases that are equally long, the role that comes first here wins.
@@ -39,7 +39,7 @@ def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
     pieces = _pieces(message, mentions, name)
     roles = {piece.role for piece in pieces}
     correction = _is_correction(roles, message.asked)
-    if roles & _ASSENT and len(message.text) <= LONGEST:
+    if roles & _ASSENT and message.is_short:
         if roles <= _PLAIN or _is_yes_with_aside(message, pieces):
             return Answer(True, True, False)
         restates = roles & {"value", "name"} and roles <= _PLAIN | _RESTATED
@@ -51,14 +51,18 @@ def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
 
 def _pieces(message: Message, mentions: list[Mention], name: range) -> list[Piece]:
     """The whole message, cut into the longest phrases known."""
-    taken = {m.start: Piece(_role_of(message, m), m.start, m.end) for m in mentions}
+    values = [Piece(_role_of(message, m), m.start, m.end) for m in mentions]
     if name:
-        taken[name.start] = Piece("name", name.start, name.stop)
+        values.append(Piece("name", name.start, name.stop))
     pieces, i = [], 0
-    while i < message.size:
-        piece = taken.get(i) or _piece_at(message, i, taken)
-        pieces.append(piece)
-        i = piece.end
+    for value in (*sorted(values, key=lambda piece: piece.start), None):
+        limit = value.start if value else message.size
+        while i < limit:
+            pieces.append(_piece_at(message, i, limit))
+            i = pieces[-1].end
+        if value:
+            pieces.append(value)
+            i = max(i, value.end)
     return pieces
 
 
@@ -69,21 +73,19 @@ def _role_of(message: Message, mention: Mention) -> str:
     return "value" if exact and not (bounded or mention.rejected) else "limit"
 
 
-def _piece_at(message: Message, i: int, taken: dict[int, Piece]) -> Piece:
-    end, _, role = max(
-        (
-            (end, _RANK[role], role)
-            for role, (end, _) in message.starting[i].items()
-            if role in _RANK and (end == i + 1 or taken.keys().isdisjoint(range(i, end)))
-        ),
-        default=(i + 1, 0, "unknown"),
-    )
-    opener = question_opener(message, i)
-    if opener >= end and taken.keys().isdisjoint(range(i, opener)):
+def _piece_at(message: Message, i: int, limit: int) -> Piece:
+    """The longest phrase from `i` that stops short of the next value, which is at `limit`."""
+    best = (i + 1, -len(_ROLES), "unknown")
+    for role, (end, _) in message.starting[i].items():
+        if role in _RANK and end <= limit and (end, _RANK[role]) > best[:2]:
+            best = (end, _RANK[role], role)
+    end, _, role = best
+    if end <= (opener := question_opener(message, i)) <= limit:
         return Piece("question", i, opener)
-    cue = message.end_of(i, *_CUES) if taken else 0
-    if (cue > end or (cue and role == "unknown")) and taken.keys() & range(cue, cue + 3):
-        return Piece("filler", i, min(cue, *(start for start in taken if start > i)))
+    if limit < min(i + 6, message.size):
+        cue = message.end_of(i, *_CUES)
+        if (cue > end or role == "unknown") and cue > max(i, limit - 3):
+            return Piece("filler", i, min(cue, limit))
     return Piece(role, i, end)
 
 

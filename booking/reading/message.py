@@ -9,6 +9,8 @@ from booking.reading.tokens import Token, tokenize
 from booking.reading.vocabulary import vocabulary_of
 
 LONGEST = 4096
+# More than that much prose holds. It bounds the work on a message that is all punctuation.
+_MOST_TOKENS = 1200
 _MONTH_FIRST_REGIONS = {"US", "PH"}
 # What can come after a number or a short word without changing its sense, as a noun would.
 _NEUTRAL = frozenset(
@@ -24,7 +26,9 @@ class Message:
     def __init__(self, text: str, language: Language, now: datetime, asked: str | None) -> None:
         self.text, self.now, self.today, self.asked = text, now, now.date(), asked
         self.month_first = language.region in _MONTH_FIRST_REGIONS
-        self.tokens = tokenize(text[:LONGEST])
+        self.tokens = tokenize(text[:LONGEST], _MOST_TOKENS)
+        # Only so short a message is sure to have been read to its end.
+        self.is_short = len(text) <= _MOST_TOKENS
         self.size = len(self.tokens)
         # A closing token saves every rule a bounds check.
         self.tokens.append(Token("", "mark", len(text), len(text)))
@@ -45,12 +49,14 @@ class Message:
     def _find_phrases(self, language: Language) -> None:
         vocabulary = vocabulary_of(language)
         words = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
-        for start in range(self.size):
+        for start, here in enumerate(self.starting):
             node, end = vocabulary.phrases.longer.get(words[start]), start + 1
             while node:
-                for role, value in node.roles.items():
-                    self.add(role, start, end, value)
+                for role, value in node.roles.items():  # `add`, unrolled: this is the hot loop.
+                    here[role] = (end, value)
+                    self.ending[end].setdefault(role, start)
                 node, end = node.longer.get(words[end]), end + 1
+        self.roles.update(*self.starting)
 
     def _find_numerals(self) -> None:
         for i, token in enumerate(self.tokens):
@@ -166,7 +172,7 @@ class Cursor:
     def skip(self, *roles: str, until: int | None = None) -> "Cursor":
         message = self.message
         while self.i < (message.size if until is None else until):
-            if not (end := message.end_of(self.i, *roles)):
+            if (end := message.end_of(self.i, *roles)) <= self.i:
                 break
             self.i = end
         return self

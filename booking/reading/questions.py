@@ -18,6 +18,8 @@ def question_opener(message: Message, i: int) -> int:
 
     "can I" asks wherever it stands; "what" or "is it" only at the start of a clause.
     """
+    if not message.has(i, "question", "question_start"):
+        return 0
     end = message.end_of(i, "question")
     if message.has(i, "question_start") and (i == 0 or message.ending[i].keys() & _LEAD_INS):
         end = max(end, message.end_of(i, "question_start"))

@@ -28,8 +28,9 @@ _RULES: list[tuple[Callable[[Cursor], Mention | None], set[str]]] = [
     (times.part_of_day, {"part_of_day", "meridiem"}),
 ]
 _STARTS = frozenset(role for _, roles in _RULES for role in roles)
-# Bounds the work on a message that is all numbers; prose of any length stays below it.
-_MOST_ATTEMPTS = 200
+# These bound the work on a message that is all numbers.
+_MOST_MENTIONS = 60
+_MOST_ATTEMPTS = 300
 
 
 def scan(message: Message, name: range) -> list[Mention]:
@@ -38,7 +39,7 @@ def scan(message: Message, name: range) -> list[Mention]:
     for i, roles in enumerate(message.starting):
         if i < end or i in name or _STARTS.isdisjoint(roles):
             continue
-        if (attempts := attempts + 1) > _MOST_ATTEMPTS:
+        if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
             break
         matches = [
             match

@@ -3,19 +3,22 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 # `\w` leaves out combining marks, without which Hindi or Thai words fall apart.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")
 _LETTERS = rf"[^\W\d_]+(?:[{_MARKS}\u200c\u200d]+[^\W\d_]*)*"
+# The one group without a name drops hyphens inside words, and invisible characters.
 _TOKEN = re.compile(
     rf"""
-      (?P<code> (?:https?://|www\.)\S+ | [\w.+-]{{1,40}}@[a-z][\w-]*\.\w\S*
+      (?P<code> (?:https?://|www\.)\S+ | \w[\w.+-]{{0,40}}+@[a-z][\w-]*\.\w\S*
               | \+\d[\d\ ()-]{{6,}}\d | \d{{3}}-\d{{4}}\b | \d(?:[\ ()]{{0,2}}\d){{8,}}(?![\d:]) )
     | (?P<digits> \d+(?::\d+)+ | \d\d?[,;'](?:00|15|30|45)(?![\d:])
-                | \d+(?:\ /\ \d+)+ | \d\d?\ :\ \d\d | \d+(?:/\d+)+ | \d+(?:\.\d+)+ | \d+(?:-\d+){{2,}} | \d+ )
+                | \d+(?:\ /\ \d+)+ | \d\d?\ :\ \d\d | \d+(?:/\d+)+
+                | \d+(?:\.\d+)+ | \d+(?:-\d+){{2,}} | \d+ )
     | (?P<word> {_LETTERS} (?:['’‘´`"]{_LETTERS})* )
-    | (?P<ignored> (?<=\w)-(?=[^\W\d])
+    | (?: (?<=\w)-(?=[^\W\d])
                  | [\ufe0f\u200b-\u200f\ufeff\U0001f3fb-\U0001f3ff] )
     | (?P<mark> [\S\n] )
     """,
@@ -33,11 +36,11 @@ class Token(NamedTuple):
     end: int
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, most: int | None = None) -> list[Token]:
     return [
-        Token(fold(found[0]), found.lastgroup or "", *found.span())
-        for found in _TOKEN.finditer(text)
-        if found.lastgroup != "ignored"
+        Token(fold(found[0]), kind, found.start(), found.end())
+        for found in islice(_TOKEN.finditer(text), most)
+        if (kind := found.lastgroup)
     ]
 
 

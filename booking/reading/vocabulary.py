@@ -52,7 +52,7 @@ class Vocabulary:
 
     def _add(self, role: str, value: Any, phrase: str) -> None:
         words = [token.text for token in tokenize(phrase)]
-        for spelling in (words, [word.replace("'", "") for word in words]):
+        for spelling in (words, [word.replace("'", "") for word in words if word != "'"]):
             node = self.phrases
             for word in spelling:
                 node = node.longer.setdefault(word, Node())
