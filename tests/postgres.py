@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -55,6 +56,15 @@ class Server:
 
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", "-w", "-m", mode)
+
+    def signal(self, number):
+        """Signal the server and its children, each of which leads a process group of its own."""
+        leader = int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+        os.kill(leader, number)
+        listed = subprocess.run(["pgrep", "-P", str(leader)], capture_output=True, text=True)
+        for child in listed.stdout.split():
+            with suppress(ProcessLookupError):
+                os.kill(int(child), number)
 
     def _run(self, program, *arguments, check=True):
         command = [self.programs / program, "-D", self.folder / "data", *arguments]

@@ -1,0 +1,104 @@
+"""Compares what the sender was told with what is stored. It reads through the bare drivers."""
+
+import json
+import time
+from collections import defaultdict
+
+from tests.faults.shop import PROMISES, mark_of
+from tests.support import sql
+
+
+async def check(url, messages):
+    """What is wrong, by kind. Empty if nothing is."""
+    acknowledged = [message for message in messages if message.acknowledgements]
+    rows = await sql(url, "SELECT customer_id, message_id, reply, turn FROM booking_messages")
+    stored = {(customer, id_): (reply, turn) for customer, id_, reply, turn in rows}
+    unanswered = [message.id for message in messages if not message.acknowledgements]
+    findings = {
+        "not recorded as acknowledged": _misrecorded(acknowledged, stored),
+        "not applied exactly once": await _misapplied(url, acknowledged),
+        "reply and calendar differ": await _broken_promises(url, acknowledged, stored),
+        "overlap": await overlaps(url),
+        "stuck": unanswered + await leased(url),
+    }
+    return {kind: found for kind, found in findings.items() if found}
+
+
+async def overlaps(url):
+    """The ids of rows that start before an earlier one of the same person has ended."""
+    ends = f"{_seconds(url, 'ends_at')} + buffer_minutes * 60"
+    rows = await sql(
+        url,
+        f"""SELECT id FROM (
+              SELECT id, {_seconds(url, "starts_at")} AS starts, max({ends}) OVER (
+                PARTITION BY business, staff ORDER BY starts_at, id
+                ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS taken_until
+              FROM appointments WHERE status <> 'cancelled') AS spans
+            WHERE starts < taken_until""",
+    )
+    return [id_ for (id_,) in rows]
+
+
+async def leased(url):
+    live = f"lease IS NOT NULL AND lease_until > {int(time.time() * 1000)}"
+    rows = await sql(url, f"SELECT customer_id FROM conversations WHERE {live}")
+    return [customer for (customer,) in rows]
+
+
+def _misrecorded(acknowledged, stored):
+    """Every delivery of a message got the stored reply, and at most one was told it was new."""
+    wrong = []
+    for message in acknowledged:
+        record, answers = stored.get((message.customer, message.id)), message.acknowledgements
+        agree = record and all(answer["reply"] == record[0] for answer in answers)
+        if not agree or sum(not answer["duplicate"] for answer in answers) > 1:
+            wrong.append(message.id)
+    return wrong
+
+
+async def _misapplied(url, acknowledged):
+    """Each turn adds to its customer's tally, so a lost or doubled one leaves another sum."""
+    marks = defaultdict(list)
+    for message in acknowledged:
+        marks[message.customer].append(mark_of(message.id))
+    rows = await sql(url, "SELECT customer_id, store FROM conversations")
+    stores = {customer: json.loads(store) for customer, store in rows}
+    tallies = {key: (each.get("count", 0), each.get("marks", 0)) for key, each in stores.items()}
+    return [
+        customer
+        for customer in sorted({*marks, *tallies})
+        if tallies.get(customer) != (len(marks[customer]), sum(marks[customer]))
+    ]
+
+
+async def _broken_promises(url, acknowledged, stored):
+    """Each row is as its last reply said, and the change feed holds one entry for each reply."""
+    told, promised = defaultdict(list), {}
+    in_order = sorted(acknowledged, key=lambda m: stored.get((m.customer, m.id), ("", 0))[1])
+    for message in in_order:
+        answer = message.acknowledgements[0]
+        if (kind := (answer["reply"] or "").partition(" ")[0].lower()) in PROMISES.values():
+            id_, starts = answer["appointment"] or (0, None)
+            told[id_].append(kind)
+            status = "cancelled" if kind == "cancelled" else "booked"
+            promised[id_] = message.customer, status, starts
+    columns = f"id, customer_id, status, {_seconds(url, 'starts_at')}"
+    rows = {row[0]: row[1:] for row in await sql(url, f"SELECT {columns} FROM appointments")}
+    feed = defaultdict(list)
+    for id_, kind in await sql(
+        url, "SELECT appointment_id, kind FROM booking_changes ORDER BY number"
+    ):
+        feed[id_].append(kind)
+    return [
+        id_
+        for id_ in sorted({*promised, *rows, *feed})
+        if promised.get(id_) != rows.get(id_)
+        or told[id_] != feed[id_]
+        or told[id_].count("booked") != 1
+    ]
+
+
+def _seconds(url, column):
+    if url.startswith("sqlite"):
+        return f"CAST(strftime('%s', {column}) AS INTEGER)"
+    return f"CAST(extract(epoch FROM {column}) AS BIGINT)"
