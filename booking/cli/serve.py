@@ -1,0 +1,72 @@
+"""`booking serve`: the chat page, the HTTP API and the calendar feed."""
+
+import argparse
+import logging
+import os
+import signal
+import socket
+
+from booking import BookingError
+from booking.cli.common import Commands, add_command, bot_or_switchboard
+
+SHUTDOWN_SECONDS = 10
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, serve)
+    parser.add_argument("--host", default="127.0.0.1", help="where to listen (default: 127.0.0.1)")
+    parser.add_argument("--port", type=int, default=8000, help="0 for any free one (default: 8000)")
+    parser.add_argument(
+        "--inspect", action="store_true", help="show slots_filled and the step beside the chat"
+    )
+    parser.epilog = "$BOOKING_API_TOKEN opens /api/chat, and $BOOKING_FEED_TOKEN /calendar.ics."
+
+
+async def serve(options: argparse.Namespace) -> None:
+    """serve the chat page, the HTTP API and the calendar feed"""
+    from booking.contrib.extras import needs_extra
+    from booking.contrib.web import create_app
+
+    with needs_extra("web"):
+        import uvicorn
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    with _listen(options.host, options.port) as listener:
+        async with bot_or_switchboard(options) as bot:
+            app = create_app(
+                bot,
+                api_token=os.environ.get("BOOKING_API_TOKEN"),
+                feed_token=os.environ.get("BOOKING_FEED_TOKEN"),
+                inspect=options.inspect,
+            )
+            config = uvicorn.Config(
+                app,
+                log_config=None,
+                access_log=False,  # a mistyped feed address would put its secret there
+                lifespan="off",
+                ws="none",
+                timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            )
+            server = uvicorn.Server(config)
+            # Once it has stopped, uvicorn raises the signal again, before the bot is closed.
+            signal.signal(signal.SIGTERM, server.handle_exit)
+            print(f"{bot.business.name} is at {_url(listener)} (Ctrl-C stops it)", flush=True)
+            await server.serve([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if not host or not 0 <= port <= 65535:  # an empty host would mean every interface
+        raise BookingError("--host must not be empty, and --port must be between 0 and 65535.")
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:  # TypeError: the host name cannot be encoded
+        raise BookingError(f"Cannot listen: {error}. Try another --host or --port.") from None
+    # Connections inherit this. asyncio sets it only on the sockets that it makes itself.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"

@@ -1,0 +1,78 @@
+"""The routes for the host's servers, its monitoring and its staff's calendars."""
+
+import hmac
+from datetime import date, timedelta
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from booking import Bot, IntentResult
+from booking.contrib.ical import to_ical
+from booking.contrib.web import bodies, responses
+from booking.contrib.web.bots import AnyBot, by_business
+
+FEED_HISTORY = timedelta(days=30)
+_RESULT = ("reply", "clear_state", "duplicate", "understood", "handed_off")
+_APPOINTMENT = (
+    *("id", "business", "name", "service", "staff"),
+    *("starts_at", "ends_at", "status", "details"),
+)
+
+
+class Api:
+    def __init__(self, bot: AnyBot, api_token: str | None, feed_token: str | None) -> None:
+        self._bot = bot
+        # A token that was read from a file often ends in a newline, which no header can carry.
+        self._api_token, self._feed_token = (api_token or "").strip(), (feed_token or "").strip()
+
+    async def chat(self, request: Request) -> Response:
+        if not self._api_token:
+            raise HTTPException(403, "The API is closed: the server has no BOOKING_API_TOKEN.")
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not _matches(token.strip(), self._api_token):
+            advice = "The token is missing or wrong. Send `Authorization: Bearer TOKEN`."
+            raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
+        message = await bodies.read(request, bodies.HostMessage)
+        result = await self._bot.handle(
+            message.customer_id,
+            message.text,
+            message_id=message.message_id,
+            sent_at=message.sent_at,
+            payload=message.payload,
+        )
+        return responses.json(_as_json(result))
+
+    async def feed(self, request: Request) -> Response:
+        query = request.query_params
+        # Calendar apps send no headers, so the secret is in the URL, which uvicorn logs from here.
+        request.scope["query_string"] = b""
+        if not self._feed_token:
+            raise HTTPException(403, "The feed is closed: the server has no BOOKING_FEED_TOKEN.")
+        if not _matches(query.get("token", ""), self._feed_token):
+            raise HTTPException(403, "The token is missing or wrong. Add ?token=TOKEN.")
+        bot = self._bot_of(query.get("business"))
+        today = bot.clock().astimezone(bot.business.zone).date()
+        appointments = await bot.desk.agenda(today - FEED_HISTORY, date.max)
+        return responses.respond(to_ical(bot.business, appointments), "text/calendar")
+
+    async def health(self, request: Request) -> Response:
+        await self._bot.desk.conversation("health")  # any read shows that the database answers
+        return responses.json({"status": "ok"})
+
+    def _bot_of(self, business: str | None) -> Bot:
+        bots = by_business(self._bot)
+        if business is None and len(bots) == 1:
+            [business] = bots
+        if business is None or business not in bots:
+            raise HTTPException(404, f"Add &business=ID, with one of: {', '.join(bots)}.")
+        return bots[business]
+
+
+def _matches(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(), secret.encode())
+
+
+def _as_json(result: IntentResult) -> dict[str, object]:
+    made = result.appointment and {key: getattr(result.appointment, key) for key in _APPOINTMENT}
+    return {key: getattr(result, key) for key in _RESULT} | {"appointment": made}

@@ -1,0 +1,43 @@
+"""The routes, put together."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.routing import Route
+
+from booking import BookingError
+from booking.contrib.web import page, responses
+from booking.contrib.web.api import Api
+from booking.contrib.web.bots import AnyBot
+from booking.contrib.web.chat import VisitorChat
+
+
+def create_app(
+    bot: AnyBot,
+    *,
+    api_token: str | None = None,
+    feed_token: str | None = None,
+    inspect: bool = False,
+) -> Starlette:
+    """The caller opens and closes `bot`. A route whose token is not given stays closed."""
+    if api_token and api_token == feed_token:
+        raise BookingError(
+            "The calendar feed needs a secret of its own: everyone who subscribes to it could "
+            "otherwise use the API. Choose two different tokens."
+        )
+    api, chat = Api(bot, api_token, feed_token), VisitorChat(bot, inspect)
+    return Starlette(
+        routes=[
+            Route("/", chat.home),
+            Route("/api/chat", api.chat, methods=["POST"]),
+            Route("/calendar.ics", api.feed),
+            Route("/health", api.health),
+            # What is under /page/ belongs to the page, and changes with it.
+            Route("/page/conversation", chat.conversation),
+            Route("/page/messages", chat.send, methods=["POST"]),
+            Route("/page/appointment.ics", chat.appointment),
+            Route("/page/{name}", page.asset),
+        ],
+        middleware=[Middleware(responses.Faults)],
+        exception_handlers={HTTPException: responses.refusal},
+    )
