@@ -10,7 +10,7 @@ from booking.reading.questions import question_opener
 # Of two phrases that are equally long, the role that comes first here wins.
 _ROLES = (
     *("doubt", "no", "change", "contrast", "yes", "ok", "go_ahead", "negation", "move"),
-    *("query", "request", "name_intro", "polite", "filler", "pause"),
+    *("enough", "query", "request", "name_intro", "polite", "filler", "pause"),
 )
 _RANK = {role: -rank for rank, role in enumerate(_ROLES)}
 _ASSENT = {"yes", "ok", "go_ahead"}
@@ -18,6 +18,7 @@ _NEUTRAL = {"polite", "filler", "pause", "request"}
 _PLAIN = _ASSENT | _NEUTRAL
 _RESTATED = {"value", "name", "name_intro"}
 _CHANGING = {"change", "move"}
+_ASKING = {"question", "query"}
 _REFUSING = {"no", "negation"}
 # Words that belong to the value after them.
 _CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month")
@@ -38,13 +39,15 @@ class Answer(NamedTuple):
 def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
     pieces = _pieces(message, mentions, name)
     roles = {piece.role for piece in pieces}
+    if _hides_doubt(message, pieces):
+        return Answer(None, False, False)
     correction = _is_correction(roles, message.asked)
     if roles & _ASSENT and message.is_short:
-        if roles <= _PLAIN or _is_yes_with_aside(message, pieces):
+        # "ok, that's all" may be a goodbye, so those words need a firmer yes.
+        plain = _PLAIN | {"enough"} if "yes" in roles else _PLAIN
+        if roles <= plain or _is_yes_with_aside(message, pieces):
             return Answer(True, True, False)
-        restates = roles & {"value", "name"} and roles <= _PLAIN | _RESTATED
-        # A value can hide a doubt that it is part of: "ok, confirm tomorrow".
-        if restates and "doubt" not in message.roles:
+        if roles & {"value", "name"} and roles <= _PLAIN | _RESTATED:
             return Answer(None, True, False)
     return Answer(False if _is_no(message, pieces, roles) else None, False, correction)
 
@@ -86,7 +89,18 @@ def _piece_at(message: Message, i: int, limit: int) -> Piece:
         cue = message.end_of(i, *_CUES)
         if (cue > end or role == "unknown") and cue > max(i, limit - 3):
             return Piece("filler", i, min(cue, limit))
-    return Piece(role, i, end)
+    is_figure = role == "unknown" and message.has(i, "number", "digits")
+    return Piece("figure" if is_figure else role, i, end)
+
+
+def _hides_doubt(message: Message, pieces: list[Piece]) -> bool:
+    """A doubt can lie across two harmless pieces: "I need to | confirm", "confirm | tomorrow"."""
+    return "doubt" in message.roles and any(
+        message.end_of(i, "doubt") > piece.end
+        for piece in pieces
+        if piece.role not in ("doubt", "no", "negation", "change")
+        for i in range(piece.start, piece.end)
+    )
 
 
 def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
@@ -100,7 +114,7 @@ def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
     head, aside = {piece.role for piece in pieces[:split]}, pieces[split:]
     if not head & {"yes", "go_ahead"}:
         return False
-    if not {piece.role for piece in aside} <= _PLAIN | {"question", "query", "unknown"}:
+    if not {piece.role for piece in aside} <= _PLAIN | _ASKING | {"unknown", "figure", "enough"}:
         return False
     unknown = [piece.start for piece in aside if piece.role == "unknown"]
     if any(message.has(i, "command") and not message.has(i, "topic") for i in unknown):
@@ -123,7 +137,7 @@ def _asks_a_fact(message: Message, sentence: list[Piece]) -> bool:
         return True
     tokens = range(sentence[0].start, sentence[-1].end)
     about_facts = any(message.has(i, "topic") for i in tokens)
-    return about_facts and bool(roles & {"question", "query", "request"})
+    return about_facts and bool(roles & {*_ASKING, "request", "polite"})
 
 
 def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
@@ -131,33 +145,35 @@ def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
     first = next((p for p in pieces if p.role not in ("pause", "polite", "filler")), None)
     if first is None:
         return False
-    if first.role == "no" and message.has(first.end, "pause"):
+    if first.role == "no":
         return not message.has(first.end, "query")
-    offers = bool(roles & {"value", "limit"})
-    if "doubt" in roles:
-        return offers and bool(roles & {*_CHANGING, "no"})
+    offers = bool(roles & {"value", "limit", "figure"})
     if offers and roles & {*_CHANGING, *_REFUSING, "contrast"}:
-        return True
-    asks = bool(roles & {"question", "query"})
+        return "doubt" not in roles or not roles.isdisjoint({*_CHANGING, "no"})
     if first.role in ("yes", "ok"):  # "of course not", but not "yes, I haven't been before"
-        refuses = "no" in roles or ("negation" in roles and "unknown" not in roles)
-        return "move" in roles or (refuses and not asks)
-    if roles & _CHANGING or first.role == "no" or (roles & _REFUSING and not asks):
-        return True
-    return _asks_for_something_else(message, roles)
-
-
-def _asks_for_something_else(message: Message, roles: set[str]) -> bool:
-    """As in "Could we do Friday?", "I'd like it for three people"."""
-    if "request" not in message.roles and "go_ahead" not in roles:
+        plainly = roles.isdisjoint({"unknown", "doubt", *_ASKING}) or {"contrast", "no"} <= roles
+        return plainly and bool(roles & _REFUSING)
+    if roles & {"yes", "ok"} and not roles & {*_REFUSING, "unknown"}:  # "sorry, yes"
         return False
-    if roles & {"value", "limit"}:
+    if roles & {*_CHANGING, "no", "enough"}:
         return True
-    return "unknown" in roles and not roles & {"question", "query"} and "topic" not in message.roles
+    if "doubt" in roles:
+        return False
+    if "negation" in roles:
+        return not roles & _ASKING
+    return message.asked == "confirm" and _asks_for_something_else(message, roles, offers)
+
+
+def _asks_for_something_else(message: Message, roles: set[str], offers: bool) -> bool:
+    """As in "Friday please", "is 5pm free?" or "I'd like it with Sam", but not "is it at 4?"."""
+    requests = "request" in message.roles or "go_ahead" in roles
+    if offers:
+        return requests or "free" in message.roles or not roles & {"yes", "ok", *_ASKING}
+    return requests and "unknown" in roles and not roles & _ASKING and "topic" not in message.roles
 
 
 def _is_correction(roles: set[str], asked: str | None) -> bool:
-    if not roles & {"value", "limit", "name"} or roles & {"unknown", "doubt"}:
+    if not roles & {"value", "limit", "name"} or roles & {"unknown", "figure", "doubt"}:
         return False
     renames = "name_intro" in roles and asked not in (None, "name")
     return renames or bool(roles & (_CHANGING | _REFUSING | {"contrast"}))

@@ -16,27 +16,27 @@ def wish(c: Cursor) -> Mention | None:
 
 
 def position(c: Cursor) -> Mention | None:
-    index = _named_position(c.fork(), c) if c.sees("position") else None
-    if index is None:
-        index = _numbered_option(c) if c.sees("option") else _ordinal_position(c)
-    return None if index is None else Mention("position", c.start, c.i, value=index)
+    for rule in (_named_position, _numbered_option, _ordinal_position):
+        ahead = c.fork()
+        if (index := rule(ahead)) is not None:
+            return Mention("position", c.start, ahead.i, value=index)
+    return None
 
 
-def _named_position(ahead: Cursor, c: Cursor) -> int | None:
+def _named_position(c: Cursor) -> int | None:
     """As in "la segunda", which can be no date."""
-    place: int = ahead.take("position")
-    if not (ahead.take("option") or c.message.stands_free(c.start, ahead.i)):
+    place: int | None = c.take("position")
+    if place is None or not (c.take("option") or c.message.stands_free(c.start, c.i)):
         return None
-    c.i = ahead.i
     return place - 1 if place > 0 else place
 
 
 def _numbered_option(c: Cursor) -> int | None:
     """As in "option 2"."""
-    counts = c.sees("number") or not c.sees("label")  # Not "one 2" or "slot 2".
-    c.take("option")
+    if not (c.sees("label") and c.take("option")):
+        return None
     number: int | None = c.take_after("number", "label")
-    if counts or not number or number > 9 or c.sees("meridiem", "oclock"):
+    if not number or number > 9 or c.sees("meridiem", "oclock"):
         return None
     return number - 1
 

@@ -153,6 +153,8 @@ def _share_months(message: Message, mentions: list[Mention]) -> None:
 def _settle_halves(message: Message, mentions: list[Mention]) -> None:
     """A part of the day says whether an hour is am or pm, as does the other half of a pair."""
     parts = [m for m in mentions if m.window and not message.follows(m.start, "negation", GLUE)]
+    if sum(mention.kind == "date" for mention in mentions) > 1:
+        parts = [part for part in parts if part.kind != "date"]  # "this morning" is today's alone.
     clocks = [mention for mention in mentions if mention.kind == "time"]
     for clock in clocks:
         if parts and not clock.settled:

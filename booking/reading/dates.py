@@ -69,8 +69,10 @@ def day_then_month(c: Cursor) -> Mention | None:
     month = c.take_after("month", *_JOINTS) or _month_in_digits(c)
     if month is None:
         return None
-    if message.follows(c.start, "at") and (doubtful or c.sees("number", "ordinal")):
-        return None  # "at 5 may work", "at 10 March 3rd"
+    if message.follows(c.start, "at") and (doubtful or c.sees("number")):
+        return None  # "at 5 may work", "at 10 March 3"
+    if c.sees("ordinal") and c.sees("digits"):
+        return None  # "for 2 March 3rd"
     return _calendar_date(c, month, day)
 
 
@@ -89,8 +91,8 @@ def month_then_day(c: Cursor) -> Mention | None:
         return None
     c.skip("article", "dot", "slash", "dash", until=c.i + 2)
     if not c.take("comma") or c.sees("ordinal"):
-        day = _day_number(c)
-        if day is None or c.sees(*_CLOCK_SUFFIXES, "counted"):
+        ordinal, day = c.sees("ordinal"), _day_number(c)
+        if day is None or (not ordinal and c.sees(*_CLOCK_SUFFIXES, "counted")):
             return None
         # In "mar 29 dic" the first word is a weekday.
         if not (c.message.has(c.start, "weekday") and c.fork().take_after("month", "of")):

@@ -6,6 +6,7 @@ from booking.reading.questions import question_opener
 NO_NAME = range(0)
 _LONGEST = 100
 _MOST_WORDS = 8
+_FURTHEST_START = 30
 _LEAD_INS = ("pause", "polite", "yes", "ok", "no", "change", "name_hint", "name_lead")
 _ENDINGS = ("pause", "polite", "and", "contrast", "name_outro", "at", "on", "relative_day")
 _CALENDAR = ("weekday", "month")
@@ -54,22 +55,20 @@ def _bare(message: Message) -> range:
 
 
 def _possible_starts(message: Message) -> list[int]:
+    """After the small talk, after a comma, or at small talk that is also a name ("Roger")."""
     c = Cursor(message, 0)
-    starts: list[int] = []
-    while c.i < min(message.size, 20):
-        if question_opener(message, c.i) and not c.sees("name_hint", "name_lead"):
-            return starts if not c.sees("given_name") else [*starts, c.i]
-        starts.append(c.i)
-        if c.skip(*_LEAD_INS, until=c.i + 1).i == starts[-1]:
+    passed: list[int] = []
+    while c.i < min(message.size, _FURTHEST_START):
+        if question_opener(message, c.i) and not c.sees("name_hint", "name_lead", "given_name"):
+            return []
+        if not c.sees(*_LEAD_INS):
             break
-    # The last start comes first, or "Hi Robin" would be a name.
-    starts.reverse()
-    later = (i for i in range(c.i + 1, min(message.size, 40)) if message.follows(i, "comma"))
-    return (
-        starts[:1]
-        + [i for i in later if _is_plainly_a_name(message, _run(message, i))]
-        + [i for i in starts[1:] if message.has(i, "given_name")]
-    )
+        passed.append(c.i)
+        c.skip(*_LEAD_INS, until=c.i + 1)
+    later = range(c.i + 1, min(message.size, _FURTHEST_START))
+    clauses = [i for i in later if message.follows(i, "comma")]
+    named = [i for i in passed if message.has(i, "given_name") and not message.has(i + 1, "comma")]
+    return [*named, c.i, *(i for i in clauses if _is_plainly_a_name(message, _run(message, i)))]
 
 
 def _ends_cleanly(message: Message, name: range) -> bool:
@@ -113,16 +112,20 @@ def _fits(message: Message, i: int, start: int) -> bool:
         return True
     if message.has(i, *_NEVER, "polite") and len(token.text) > 1:
         return False
-    # Capitals vouch for an everyday word: "Robin Best", "Do Kim", "J Hale".
-    if not _is_capitalised(message, i) or (i > start and message.has(i, "name_hint", "request")):
-        return False
+    return _is_capitalised(message, i) and _is_vouched_for(message, i, start)
+
+
+def _is_vouched_for(message: Message, i: int, start: int) -> bool:
+    """Capitals on it and its neighbour make a name of an everyday word: "Ben Said", "Do Kim"."""
     if i > start:
-        return _is_capitalised(message, i - 1) or message.has(i - 1, "dot", "name_part")
-    following = i + 1 + message.has(i + 1, "dot")
-    short = len(token.text) <= 4 and not message.has(
+        joined = _is_capitalised(message, i - 1) or message.has(i - 1, "dot", "name_part")
+        return joined and not message.has(i, "name_hint", "request")
+    if len(message.tokens[i].text) > 4 or message.has(
         i, "request", "negation", "on", "at", "article"
-    )
-    return short and _is_capitalised(message, following) and not message.starting[following]
+    ):
+        return False
+    following = i + 1 + message.has(i + 1, "dot")
+    return _is_capitalised(message, following) and not message.starting[following]
 
 
 def _is_inner_mark(message: Message, i: int, start: int) -> bool:

@@ -35,7 +35,8 @@ _MOST_ATTEMPTS = 300
 
 def scan(message: Message, name: range) -> list[Mention]:
     """The mentions outside the customer's name."""
-    found, end, attempts = [], 0, 0
+    found: list[Mention] = []
+    end = attempts = 0
     for i, roles in enumerate(message.starting):
         if i < end or i in name or _STARTS.isdisjoint(roles):
             continue
