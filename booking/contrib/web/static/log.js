@@ -16,7 +16,7 @@ export function drawLog(exchanges, waiting) {
   };
   for (const { id, text, reply } of exchanges) {
     if (text) keep("mine", id, text).classList.remove("waiting");
-    if (reply) keep("theirs", id, reply.text);
+    if (reply) keep("theirs", id, withWholeTimes(reply.text));
   }
   for (const { id, label } of waiting) {
     if (!bubbles.has(`mine ${id}`)) keep("mine", id, label).classList.add("waiting");
@@ -27,6 +27,9 @@ export function drawLog(exchanges, waiting) {
   });
   return [...bubbles.keys()].some((key) => !before.has(key));
 }
+
+// A line must not break inside "4:00 pm".
+const withWholeTimes = (text) => text.replace(/(\d) ([ap]m)\b/g, "$1\u00a0$2");
 
 function bubble(side, text) {
   const speaker = side === "mine" ? words.you : document.body.dataset.name;

@@ -1,0 +1,47 @@
+"""The app in front of a switchboard."""
+
+import shutil
+from datetime import UTC
+
+import pytest
+
+from booking.contrib.businesses import Switchboard
+from booking.contrib.web import create_app
+from tests.support import BUSINESSES, START
+from tests.web.conftest import API_TOKEN, BEARER, say
+from tests.web.servers import client_of
+from tests.web.test_feed import titles
+
+
+@pytest.fixture
+async def app(url, tmp_path):
+    for name in "barber", "salon":
+        (folder := tmp_path / "businesses" / name).mkdir(parents=True)
+        shutil.copy(BUSINESSES / f"{name}.toml", folder / "business.toml")
+    async with Switchboard(url, folder.parent, clock=lambda: START.replace(tzinfo=UTC)) as board:
+        yield create_app(board, api_token=API_TOKEN, feed_token="f", inspect=True)
+
+
+async def test_a_visitor_chooses_a_business_and_books_there(app, visit):
+    visitor = await visit(app)
+    asked = await say(visitor, "book Tuesday at 4pm")
+    barber = asked["exchanges"][-1]["reply"]["options"][0]
+    chosen = await say(visitor, barber["value"])
+    assert chosen["exchanges"][-1]["text"] == "Fleet Lane Barber"
+    assert [(draft["business"], draft["step"]) for draft in chosen["drafts"]] == [
+        ("barber", "name")
+    ]
+
+    [card] = (await say(visitor, "Robin Hale", "yes"))["appointments"]
+    assert titles(await visitor.get(f"/page/appointment.ics?id={card['id']}")) == card["about"]
+    assert titles(await visitor.get("/calendar.ics?token=f&business=barber")) == ["Robin Hale"]
+    assert titles(await visitor.get("/calendar.ics?token=f&business=salon")) == []
+    unnamed = await visitor.get("/calendar.ics?token=f")
+    assert unnamed.status_code == 404 and "barber, salon" in unnamed.json()["error"]
+
+
+async def test_the_api_and_the_health_route_work_too(app):
+    async with client_of(app, headers=BEARER) as host:
+        response = await host.post("/api/chat", json={"customer_id": "a", "text": "book"})
+        assert len(response.json()["reply"]["options"]) == 2
+        assert (await host.get("/health")).json() == {"status": "ok"}
