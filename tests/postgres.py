@@ -34,9 +34,13 @@ def scratch_folder():
 
 
 class Server:
-    """Use it in a `with` block. It skips fsync unless `durable`."""
+    """Use it in a `with` block. It skips fsync unless `durable`.
 
-    def __init__(self, durable=False):
+    `access` is a line for pg_hba.conf, ahead of those that let anyone in.
+    """
+
+    def __init__(self, durable=False, access=""):
+        self.access = access
         self.programs, self.folder, self.port = find_programs(), scratch_folder(), free_port()
         self.settings = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c max_connections=200"
         self.settings += "" if durable else " -c fsync=off"
@@ -44,6 +48,8 @@ class Server:
 
     def __enter__(self):
         self._run("initdb", "-U", "booking", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        rules = self.folder / "data" / "pg_hba.conf"
+        rules.write_text(f"{self.access}\n{rules.read_text()}")
         self.start()
         return self
 

@@ -30,7 +30,7 @@ class Database:
         self.is_own = not isinstance(source, AsyncEngine)
         self.engine = source if isinstance(source, AsyncEngine) else engine_for(source)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self.schema = schema
+        self.schema = schema or None  # an empty environment variable means none
         if schema and (self.is_sqlite or not re.fullmatch(r"[A-Za-z_][\w-]{0,62}", schema)):
             raise BookingError("schema needs PostgreSQL, and a name of letters, digits and _.")
         prefix = f'"{schema}".' if schema else ""

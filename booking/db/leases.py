@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from booking.db.database import Database
@@ -59,7 +60,12 @@ _SAVE = Query(
     f"{_UPDATE}; {_RECORD} WHERE changes() = 1 RETURNING turn",
     postgres=f"WITH saved AS ({_UPDATE} RETURNING 1) {_RECORD} FROM saved RETURNING turn",
 )
-_SAVEPOINT, _UNDO = Query("SAVEPOINT attempt"), Query("ROLLBACK TO SAVEPOINT attempt")
+
+
+@cache
+def _savepoint(depth: int) -> tuple[Query, Query]:
+    """Under one name, an outer attempt would go back only as far as its last inner one."""
+    return Query(f"SAVEPOINT attempt_{depth}"), Query(f"ROLLBACK TO SAVEPOINT attempt_{depth}")
 
 
 @dataclass
@@ -141,6 +147,7 @@ class Lease:
         self.keys = keys | {"lease": secrets.randbits(63), "lease_ms": int(LEASE_SECONDS * 1000)}
         self._renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self._saved = self._ended = self._was_blank = False
+        self._attempts = 0
 
     async def claim(self, deadline: float) -> None:
         pause = 0.002
@@ -166,13 +173,17 @@ class Lease:
     @asynccontextmanager
     async def attempt(self) -> AsyncIterator[None]:
         """Undoes the block's writes if it raises."""
+        mark, undo = _savepoint(self._attempts)
         if earlier := self.transaction:
-            await earlier.run(_SAVEPOINT)
+            await earlier.run(mark)
+        self._attempts += 1
         try:
             yield
         except Exception:
-            await (earlier.run(_UNDO) if earlier else self.roll_back())
+            await (earlier.run(undo) if earlier else self.roll_back())
             raise
+        finally:
+            self._attempts -= 1
 
     async def save(self, **values: Any) -> None:
         if self._ended:

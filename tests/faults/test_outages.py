@@ -1,0 +1,158 @@
+"""While the database is away a turn fails in time with TryAgain, and then recovers by itself."""
+
+import asyncio
+import secrets
+from contextlib import AsyncExitStack, contextmanager
+
+import pytest
+from sqlalchemy import exc, text
+
+from booking import TryAgain, handle_book
+from booking.db import appointments, leases, pool, postgres, sqlite
+from booking.db.link import Query
+from tests.faults import outages
+from tests.faults.pgbouncer import PgBouncer
+from tests.faults.processes import OBEYING_PERMISSIONS, running
+from tests.storage.helpers import SUMMARISED, at, count, host_engine, up_to_the_summary
+from tests.support import bot_on, sql, stored_slots
+
+# Well below the drivers' own limits, so only ours can end a turn before it.
+PATIENCE_SECONDS = 4.5
+
+
+@pytest.fixture
+def hurry(monkeypatch):
+    """Shortens the time limits. A context, since a busy machine could miss them when all is well."""
+
+    @contextmanager
+    def shortened():
+        with monkeypatch.context() as patch:
+            patch.setattr(postgres, "STATEMENT_SECONDS", 0.2)
+            patch.setattr(pool, "CONNECTION_WAIT_SECONDS", 0.4)
+            yield
+
+    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.5)
+    return shortened
+
+
+@pytest.fixture
+async def own_url(server):
+    name = f"outage_{secrets.token_hex(4)}"
+    await sql(server.url, f"CREATE DATABASE {name}")
+    return server.url.removesuffix("postgres") + name
+
+
+async def all_fail_in_time(*turns):
+    tasks = [asyncio.ensure_future(turn) for turn in turns]
+    done, _ = await asyncio.wait(tasks, timeout=PATIENCE_SECONDS)
+    assert [type(task.exception()) for task in done] == [TryAgain] * len(tasks)
+
+
+def a_crowd(bot):
+    """More turns than there are connections."""
+    others = (bot.handle(f"c{number}", "hello") for number in range(25))
+    return bot.handle("a", "yes", message_id="yes"), bot.desk.book(at(15), "Sam Oduya"), *others
+
+
+async def recovers(bot, url):
+    assert (await bot.handle("a", "yes", message_id="yes")).appointment
+    assert await count(url, "appointments WHERE customer_id = 'a'") == 1
+
+
+@pytest.mark.parametrize("outage", [outages.stopped, outages.frozen])
+@pytest.mark.parametrize("source", ["url", "engine", "pinging engine"])
+async def test_postgres_is_away(server, own_url, hurry, outage, source):
+    async with (
+        host_engine(own_url, pool_pre_ping=source == "pinging engine") as engine,
+        bot_on(own_url if source == "url" else engine) as bot,
+    ):
+        await up_to_the_summary(bot)
+        async with outage(server):
+            with hurry():
+                await all_fail_in_time(*a_crowd(bot))
+        await recovers(bot, own_url)
+
+
+@pytest.mark.parametrize("outage", [outages.stopped, outages.frozen])
+async def test_postgres_goes_away_inside_a_transaction(server, own_url, hurry, outage):
+    async def turn():
+        async with bot.turn("a", "yes", message_id="yes") as ctx:
+            await ctx.transaction()
+            await ctx.desk.book(at(15), "Never Stored")
+            await away.enter_async_context(outage(server))
+            away.enter_context(hurry())
+            await handle_book(ctx)
+
+    async with bot_on(own_url) as bot:
+        await up_to_the_summary(bot)
+        async with AsyncExitStack() as away:
+            await all_fail_in_time(turn())
+        await recovers(bot, own_url)
+    assert await count(own_url, "appointments") == 1
+
+
+async def test_opening_fails_in_time_too(server, own_url, hurry):
+    async with outages.frozen(server):
+        with hurry():
+            await all_fail_in_time(bot_on(own_url).__aenter__())
+
+
+async def test_a_silent_holder_loses_the_calendar(own_url, monkeypatch):
+    limit = f"'{appointments.SILENCE_SECONDS}s'"
+    monkeypatch.setattr(appointments, "LOCK", Query(appointments.LOCK.sql.replace(limit, "'1s'")))
+    async with bot_on(own_url) as bot:
+        with pytest.raises(TryAgain):
+            async with bot.turn("a", "hello") as ctx:
+                await ctx.transaction()
+                await ctx.desk.book(at(10), "Silent")
+                await asyncio.create_task(bot.desk.book(at(10), "Waiting"))
+    assert await sql(own_url, "SELECT name FROM appointments") == [("Waiting",)]
+
+
+async def test_pgbouncer_in_transaction_mode(server, own_url):
+    async def converse(bot, number):
+        await up_to_the_summary(bot, f"c{number}", f"{10 + number % 6}:00")
+        async with bot.turn(f"c{number}", "yes") as ctx:
+            assert await (await ctx.transaction()).scalar(text(f"SELECT {number}")) == number
+            await handle_book(ctx)
+
+    with PgBouncer(server) as pooler:
+        url = pooler.in_front_of(own_url)
+        async with bot_on(url) as bot, bot_on(url) as rival:
+            await asyncio.gather(*(converse((bot, rival)[n % 2], n) for n in range(24)))
+    assert await count(own_url, "appointments") == 6
+
+
+async def test_sqlite_is_locked(sqlite_url, hurry, monkeypatch):
+    monkeypatch.setattr(sqlite, "STATEMENT_SECONDS", 0.2)
+    async with bot_on(sqlite_url) as bot:
+        await up_to_the_summary(bot)
+        async with outages.locked(sqlite_url):
+            with hurry():
+                await all_fail_in_time(*a_crowd(bot))
+        await recovers(bot, sqlite_url)
+
+
+async def test_sqlite_is_full(sqlite_url):
+    """SQLite then rolls back by itself, and what follows must not commit on its own."""
+    await sql(sqlite_url, "CREATE TABLE files (content BLOB)")
+    async with bot_on(sqlite_url) as bot:
+        await up_to_the_summary(bot)
+        with pytest.raises(TryAgain):
+            async with bot.turn("a", "yes", message_id="yes") as ctx:
+                connection = await ctx.transaction()
+                await connection.execute(text("PRAGMA max_page_count = 50"))
+                with pytest.raises(exc.OperationalError, match="full"):
+                    await connection.execute(text("INSERT INTO files VALUES (zeroblob(999999))"))
+                await handle_book(ctx)
+        assert await count(sqlite_url, "appointments") == 0
+        assert await stored_slots(sqlite_url) == SUMMARISED
+
+
+async def test_sqlite_is_read_only(programs, sqlite_url):
+    async with running([sqlite_url], business="barber", prefix=OBEYING_PERMISSIONS) as [worker]:
+        async with outages.read_only(sqlite_url, [worker]):
+            refusal = await worker.send("a", "book 5 January")
+        assert refusal["failure"] == "try again" and "readonly" in refusal["detail"]
+        assert (await worker.send("a", "book 5 January"))["duplicate"] is False
+    assert await stored_slots(sqlite_url) == {"date": "2027-01-05"}

@@ -1,0 +1,120 @@
+"""URLs as hosts hand them out."""
+
+import traceback
+from urllib.parse import quote, urlsplit
+
+import pytest
+from sqlalchemy import text
+
+from booking import BookingError, TryAgain
+from tests import postgres
+from tests.storage.helpers import count, up_to_the_summary
+from tests.support import bot_on, sql, unavailable
+
+PASSWORD = "hunter2 100%41@/:#?+é"
+
+
+async def books(url):
+    async with bot_on(url) as bot:
+        await up_to_the_summary(bot)
+        made = (await bot.handle("a", "yes")).appointment
+        return (await bot.desk.cancel(made.id)).name == "Robin Hale"
+
+
+async def test_postgres_urls(postgres_url):
+    rest = urlsplit(postgres_url)._replace(scheme="", query="").geturl()
+    forms = [
+        f"postgres:{rest}",
+        f"postgresql:{rest}?sslmode=prefer&channel_binding=prefer&connect_timeout=10",
+        f"postgresql+asyncpg:{rest}?ssl=prefer&prepared_statement_cache_size=0",
+        f"postgresql+psycopg2:{rest}?pgbouncer=true&application_name=shop",
+    ]
+    assert all([await books(form) for form in forms])
+    assert await count(postgres_url, "appointments") == len(forms)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "sqlite:///relative.db",
+        "sqlite+aiosqlite:///{folder}/absolute.db",
+        "sqlite:///100% José's.db",
+        "sqlite:///file:as_uri.db?uri=true",
+    ],
+)
+async def test_sqlite_urls(form, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert await books(form.format(folder=tmp_path))
+    (file,) = tmp_path.iterdir()  # a clean close leaves no -wal behind
+    assert await count(f"sqlite:///{file}", "appointments") == 1
+
+
+@pytest.mark.parametrize("form", ["sqlite:///:memory:", "sqlite://"])
+async def test_a_database_in_memory_outlives_failed_turns(form):
+    async with bot_on(form) as bot:
+        await up_to_the_summary(bot)
+        with pytest.raises(TryAgain):
+            async with bot.turn("a", "yes") as ctx:
+                await (await ctx.transaction()).execute(text("DELETE FROM conversations"))
+                raise TryAgain
+        assert (await bot.handle("a", "yes")).appointment
+
+
+@pytest.fixture(scope="module")
+def guarded_server():
+    """A server of our own, without TLS, on which the user `shop` needs a password."""
+    if not postgres.find_programs():
+        unavailable("No PostgreSQL programs: install them.")
+    with postgres.Server(access="host all shop 127.0.0.1/32 scram-sha-256") as server:
+        yield server
+
+
+async def error_from(url):
+    with pytest.raises(BookingError) as caught:
+        await books(url)
+    assert "hunter2" not in "".join(traceback.format_exception(caught.value, limit=0))
+    return caught.value
+
+
+async def test_a_password_is_used_and_never_shown(guarded_server):
+    await sql(guarded_server.url, f"CREATE USER shop PASSWORD '{PASSWORD}'")
+    await sql(guarded_server.url, "CREATE DATABASE shop OWNER shop")
+    place = f"127.0.0.1:{guarded_server.port}"
+    good = f"postgres://shop:{quote(PASSWORD, safe='')}@{place}"
+    assert await books(f"{good}/shop?sslmode=disable")
+    for url, problem in {
+        f"postgres://shop:hunter2@{place}/shop": "authentication failed",
+        f"postgres://shop@{place}/shop?password=hunter2": "authentication failed",
+        f"{good}/missing": "does not exist",
+        f"{good}/postgres": "permission denied",
+        f"{good}/shop?sslmode=require": "rejected SSL",
+        f"{good}/shop?ssl=true": "rejected SSL",
+        f"{good}/shop?sslmode=always": "sslmode",
+        f"{good}/shop?colour=red": "colour",
+    }.items():
+        assert problem in str(await error_from(url))
+
+
+@pytest.mark.parametrize(
+    ("url", "problem"),
+    [
+        ("booking.db", "not a database URL"),
+        (None, "not a database URL"),
+        ("postgres://shop:hunter2/shop", "not a database URL"),
+        ("postgres://shop:x@hunter2@127.0.0.1/shop", "%40"),
+        ("postgres://shop:x@127.0.0.1/hunter2@127.0.0.1/shop", "%40"),
+        ("mysql://shop:hunter2@127.0.0.1/shop", "not supported"),
+        ("sqlite://booking.db", "slashes"),
+        ("sqlite://shop:hunter2@/booking.db", "slashes"),
+        ("sqlite:///no/such/folder/booking.db", "no such folder"),
+    ],
+)
+async def test_a_bad_url_is_refused_with_the_fix(url, problem):
+    error = await error_from(url)
+    assert problem in str(error) and not isinstance(error, TryAgain)
+
+
+async def test_a_file_that_is_no_database_is_left_alone(tmp_path):
+    (file := tmp_path / "notes.txt").write_text("Not a database. " * 20)
+    assert "not a database" in str(await error_from(f"sqlite:///{file}"))
+    assert file.read_text() == "Not a database. " * 20
