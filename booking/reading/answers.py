@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from booking.reading.context import GLUE
 from booking.reading.mention import Mention
-from booking.reading.message import Message
+from booking.reading.message import Cursor, Message
 from booking.reading.questions import question_opener
 
 # Of two phrases that are equally long, the role that comes first here wins.
@@ -45,7 +45,8 @@ def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
     if roles & _ASSENT and message.is_short:
         # "ok, that's all" may be a goodbye, so those words need a firmer yes.
         plain = _PLAIN | {"enough"} if "yes" in roles else _PLAIN
-        if roles <= plain or _is_yes_with_aside(message, pieces):
+        is_yes = _is_finished if roles <= plain else _is_yes_with_aside
+        if is_yes(message, pieces):
             return Answer(True, True, False)
         if roles & {"value", "name"} and roles <= _PLAIN | _RESTATED:
             return Answer(None, True, False)
@@ -103,6 +104,12 @@ def _hides_doubt(message: Message, pieces: list[Piece]) -> bool:
     )
 
 
+def _is_finished(message: Message, pieces: list[Piece]) -> bool:
+    """Little may follow the yes: "fine by me", but not "ok I need time", though all are fillers."""
+    last = max(piece.end for piece in pieces if piece.role in _ASSENT)
+    return Cursor(message, last).skip("pause", "polite", "closing", "enough").i == message.size
+
+
 def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
     """A firm, finished yes and then a question of fact: "That's right. Where are you?"
 
@@ -137,12 +144,12 @@ def _asks_a_fact(message: Message, sentence: list[Piece]) -> bool:
         return True
     tokens = range(sentence[0].start, sentence[-1].end)
     about_facts = any(message.has(i, "topic") for i in tokens)
-    return about_facts and bool(roles & {*_ASKING, "request", "polite"})
+    return about_facts and bool(roles & {*_ASKING, "request"})
 
 
 def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
     """A refusal, or a request for something other than what was summarised."""
-    first = next((p for p in pieces if p.role not in ("pause", "polite", "filler")), None)
+    first = next((p for p in pieces if p.role not in _NEUTRAL - {"request"}), None)
     if first is None:
         return False
     if first.role == "no":

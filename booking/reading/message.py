@@ -9,8 +9,8 @@ from booking.reading.tokens import Token, tokenize
 from booking.reading.vocabulary import vocabulary_of
 
 LONGEST = 4096
-# More than that much prose holds. It bounds the work on a message that is all punctuation.
-_MOST_TOKENS = 1200
+# About what that much prose holds. It bounds the work on a message that is all punctuation.
+_MOST_TOKENS = 1000
 _MONTH_FIRST_REGIONS = {"US", "PH"}
 # What can come after a number or a short word without changing its sense, as a noun would.
 _NEUTRAL = frozenset(

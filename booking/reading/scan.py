@@ -1,13 +1,16 @@
 """Runs the rules over a message, left to right. The longest match wins, then the first."""
 
 from collections.abc import Callable
+from functools import cache
 
 from booking.reading import choices, dates, spans, times
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 
+Rule = Callable[[Cursor], Mention | None]
+
 # Each rule with the roles that it can start from.
-_RULES: list[tuple[Callable[[Cursor], Mention | None], set[str]]] = [
+_RULES: list[tuple[Rule, set[str]]] = [
     (choices.idiom, {"idiom"}),
     (choices.wish, {"wish"}),
     (choices.position, {"position", "option", "ordinal", "last"}),
@@ -29,8 +32,8 @@ _RULES: list[tuple[Callable[[Cursor], Mention | None], set[str]]] = [
 ]
 _STARTS = frozenset(role for _, roles in _RULES for role in roles)
 # These bound the work on a message that is all numbers.
-_MOST_MENTIONS = 60
-_MOST_ATTEMPTS = 300
+_MOST_MENTIONS = 40
+_MOST_ATTEMPTS = 150
 
 
 def scan(message: Message, name: range) -> list[Mention]:
@@ -42,13 +45,15 @@ def scan(message: Message, name: range) -> list[Mention]:
             continue
         if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
             break
-        matches = [
-            match
-            for rule, starts in _RULES
-            if not starts.isdisjoint(roles) and (match := rule(Cursor(message, i)))
-        ]
+        rules = _rules_from(_STARTS.intersection(roles))
+        matches = [match for rule in rules if (match := rule(Cursor(message, i)))]
         if matches:
             best = max(matches, key=lambda match: match.end)
             found.append(best)
             end = best.end
     return [mention for mention in found if mention.kind != "idiom"]
+
+
+@cache
+def _rules_from(roles: frozenset[str]) -> list[Rule]:
+    return [rule for rule, starts in _RULES if starts & roles]

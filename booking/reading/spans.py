@@ -40,6 +40,8 @@ def counted_in_month(c: Cursor) -> Mention | None:
 def offset(c: Cursor) -> Mention | None:
     """As in "in 3 days", "a week on Friday", "two weeks from tomorrow", "in an hour"."""
     message = c.message
+    if "unit" not in message.roles:
+        return None
     definite = c.sees("article")  # "the day after Tuesday", but not "in the week"
     count = _count(c)
     unit = c.take("unit")

@@ -50,6 +50,7 @@ def test_no(reader, text):
         [
             *("ok?", "is that right", "yes if it's cheap", "fine I guess", "sure, hang on"),
             *("I need to confirm", "ok, confirm tomorrow", "I have work", "good to know"),
+            *("ok I need time", "just to be sure", "great, I need to find the money"),
             *("yes and one for my son", "ok, how much is it?", "yes, can I cancel later?"),
             *("yes but where are you?", "yes, can they do it cheaper?", "yes, in the morning"),
         ],
