@@ -2,7 +2,8 @@
 
 import re
 
-from booking import routing
+from booking import handling, routing
+from booking.availability import periods
 from booking.context import IntentContext
 from booking.phrases import Phrases, phrases
 from booking.replies import IntentResult
@@ -13,7 +14,7 @@ _CLAUSE = re.compile(r"[¿¡]?(?:[^,.;!?¿¡\n]|[.,](?=\w))+[,.;!?\n]*")
 
 
 async def welcome(ctx: IntentContext) -> None:
-    if ctx.conversation.turns == 0:
+    if ctx.is_first and not ctx.flow:
         ctx.say(ctx.message("WELCOME"))
 
 
@@ -44,9 +45,9 @@ async def questions_about_the_business(ctx: IntentContext) -> None:
         return
     own_name = set(words(ctx.reading.name or ""))
     said = ["" if word in own_name else word for word in ctx.words]
-    topics = [(found, ctx.wording.render(answer)) for found, answer in asked if found.score(said)]
+    topics = [(found, ctx.render(answer)) for found, answer in asked if found.score(said)]
     if ctx.mentions("hours"):
-        topics.append((ctx.language.phrases["hours"], ctx.message("HOURS")))
+        topics.append((ctx.language.phrases["hours"], _hours(ctx)))
     for triggers, answer in topics:
         ctx.say(answer)
         ctx.text = _without(ctx, triggers)
@@ -54,11 +55,17 @@ async def questions_about_the_business(ctx: IntentContext) -> None:
 
 
 async def nothing_more(ctx: IntentContext) -> IntentResult | None:
-    """The message was only an aside, so the pending question follows and nothing is missed."""
-    if not ctx.answered_aside:
-        return None
-    ctx.refusals = {slot: why for slot, why in ctx.refusals.items() if why.understood}
-    return await ctx.proceed()
+    """After an aside the pending question follows. A late message is not for the fallbacks."""
+    if ctx.answered_aside:
+        return await ctx.proceed()
+    return await handling.miss(ctx) if ctx.is_late else None
+
+
+def _hours(ctx: IntentContext) -> str:
+    """The weekly hours alone would mislead someone who asks about a holiday."""
+    shut = [day for day in ctx.reading.dates if not periods(ctx.business, day)]
+    lines = [ctx.message("DAY_CLOSED", day=ctx.wording.day(day)) for day in shut]
+    return " ".join([*lines, ctx.message("HOURS")])
 
 
 def _without(ctx: IntentContext, triggers: Phrases) -> str:

@@ -4,7 +4,7 @@ Hours are local wall times and lengths are real minutes. A local time that a clo
 is never offered, and one that it repeats means its first occurrence.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Need:
     business: Business
     service: Service | None = None
     staff: Staff | None = None
-    moving: int | None = None  # an appointment that may overlap its own old time
+    moving: Collection[int] = ()  # an appointment may overlap its own old time
 
     def ways(self) -> Iterator[tuple[Service | None, Staff | None]]:
         """Each service and person that would do; `None` where the business lists none."""
@@ -121,7 +121,7 @@ def openings(
     """Every free start that day (or `only` that one), with each person who could take it."""
     business, soonest = need.business, earliest.timestamp()
     clock = _DayClock(day, business.zone)
-    busy = [held for held in busy if held.end > clock.midnight and held.id != need.moving]
+    busy = [held for held in busy if held.end > clock.midnight and held.id not in need.moving]
     for service, person in need.ways():
         length = duration(business, service) * 60
         held_for = length + buffer(business, service) * 60

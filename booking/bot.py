@@ -19,9 +19,10 @@ from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
 from booking.definitions import flows_for
 from booking.desk import Desk
+from booking.desk.records import conversation_from
 from booking.errors import BookingError
 from booking.flow import Flow
-from booking.records import conversation_from
+from booking.reading import read
 from booking.replies import IntentResult, unpack
 from booking.text import checked_id, checked_json, storable
 
@@ -59,6 +60,7 @@ class Bot:
     async def __aenter__(self) -> Self:
         if self._desk:
             raise BookingError("This bot is open already.")
+        read("", locale=self.business.language, now=_EPOCH)  # checks and indexes its words
         self._flows = flows_for(self.business, self._given_flows)
         self._database = Database(self._url, self._schema)
         try:
@@ -170,7 +172,8 @@ def _arrive(ctx: IntentContext, *, is_timed: bool) -> None:
     """Place a new message in its conversation: what has expired, and what it comes after."""
     memo, sent = ctx.conversation.memo, ctx.sent_at.timestamp()
     ctx.is_late = is_timed and sent < memo.get("sent", 0)
-    if not ctx.is_late:
+    ctx.is_first = not {"sent", "expired"} & memo.keys()
+    if not ctx.is_late and (ctx.text or ctx.payload):  # an empty turn is the host's own
         memo["sent"] = sent if is_timed else max(int(sent), memo.get("sent", 0))
         if ctx.payload and ctx.payload.get("type") == "card":
             memo["focus"] = ctx.payload

@@ -1,7 +1,7 @@
 """The stored calendar as of one moment: what is free, and the only code that changes it."""
 
 import logging
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -83,10 +83,14 @@ class Calendar:
         return [person for _, person in await self._openings(need, day, at)]
 
     async def who_is_clear(
-        self, people: Iterable[Staff | None], start: datetime, end: datetime, moving: int | None
+        self,
+        people: Iterable[Staff | None],
+        start: datetime,
+        end: datetime,
+        moving: Collection[int] = (),
     ) -> list[Staff | None]:
         """Like `who_is_free`, whatever the opening hours, the notice and the grid."""
-        busy = [held for held in await self._read(start, end) if held.id != moving]
+        busy = [held for held in await self._read(start, end) if held.id not in moving]
         span = start.timestamp(), end.timestamp()
         return [
             person
@@ -212,7 +216,7 @@ def need_to_move(business: Business, old: Appointment, staff: Staff | None = Non
         buffer_minutes=old.buffer_minutes,
     )
     chosen = staff or (None if old.any_staff else staff_of(business, old))
-    return Need(business, service, chosen, moving=old.id)
+    return Need(business, service, chosen, moving=[old.id])
 
 
 def _place(start: datetime, end: datetime, person: Staff | None, anyone: bool) -> dict[str, Any]:

@@ -44,7 +44,7 @@ async def _start_over(ctx: IntentContext) -> IntentResult:
 
 
 async def _back(ctx: IntentContext) -> IntentResult:
-    steps = ctx.flow.ordered() if ctx.flow else []
+    steps = list(ctx.plan.items())
     upcoming = ctx.flow and ctx.flow.next_step(ctx.slots)
     before = steps[: next((n for n, (slot, _) in enumerate(steps) if slot == upcoming), None)]
     for slot in [slot for slot, step in before if step.ask and is_filled(ctx.slots, slot)][-1:]:

@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import msgspec
+
+from booking import drafts
 from booking.business import Business
 from booking.errors import BookingError
 from booking.reading import read
 from booking.reading.result import Reading
-from booking.replies import Exchange, IntentResult, Invalid, Reply, as_reply, pack
+from booking.replies import Exchange, IntentResult, Invalid, Option, Reply, as_reply, pack
 from booking.text import checked_json, storable, words
 from booking.wording import Wording
 
@@ -23,11 +26,12 @@ if TYPE_CHECKING:
     from booking.db.models import Appointment, Conversation
     from booking.desk import Desk
     from booking.flow import Flow
+    from booking.steps import Step
 
 T = TypeVar("T")
 Slots = dict[str, Any]
 Handler = Callable[["IntentContext"], Awaitable[IntentResult | None]]
-_JSON_STATE = ("slots_filled", "paused", "store", "memo")
+_OPEN_TO_HOSTS = ("slots_filled", "paused", "store")
 
 
 async def settled(value: T | Awaitable[T]) -> T:
@@ -54,6 +58,7 @@ class IntentContext:
     lease: "Lease"
     calendar: "Calendar"
     is_too_long: bool = False
+    is_first: bool = False  # the customer has not written before
     is_late: bool = False  # sent before a message that has been applied
     direct: bool = False  # `text` is an option's value, or the host's, for one slot alone
     asked: str | None = None  # the question that this message answers
@@ -74,6 +79,7 @@ class IntentContext:
         self.message = self.wording.message
         self.said: list[Reply] = []
         self.refusals: dict[str, Invalid] = {}
+        self.unread: dict[str, Invalid] = {}
         self._readings: dict[tuple[str, str | None], Reading] = {}
         self._words: tuple[str, list[str]] = ("", [])
 
@@ -105,6 +111,10 @@ class IntentContext:
             IntentResult(as_reply(reply) if reply else None, understood=understood)
         )
 
+    def render(self, template: str) -> str:
+        """Fill in a template's {variables}. Never pass a customer's text as the template."""
+        return self.wording.render(template)
+
     async def proceed(self) -> IntentResult:
         """Commit the turn with what was said, followed by the open flow's next question."""
         if self.previous or not self.flow:
@@ -114,19 +124,17 @@ class IntentContext:
 
     async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
         """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""
-        if flow not in self.flows:
-            raise BookingError(f"There is no flow {flow!r}. Pass it to Bot(..., flows=[...]).")
-        if not self.previous:
-            async with self.undoable():
-                await self.flows[flow].prefill(self, slots or {})
-        return await self.proceed()
+        async with self.undoable():
+            if not self.previous:
+                await drafts.start(self, flow, slots or {})
+            return await self.proceed()
 
     def drop(self, flow: str) -> None:
         """Forget a flow's draft, open or paused."""
         conversation = self.conversation
         conversation.paused = [draft for draft in conversation.paused if draft["intent"] != flow]
         if self.flow and self.flow.name == flow:
-            self.flow.close(self)
+            drafts.end(self)
 
     async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
         """Commit the turn, and stay silent for this customer until released or timed out."""
@@ -146,6 +154,10 @@ class IntentContext:
         return await self.desk.transcript(self.conversation.customer_id, limit)
 
     # From here on, not part of the public API.
+
+    @property
+    def plan(self) -> Mapping[str, "Step"]:
+        return flow.plan if (flow := self.flow) else {}
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -193,13 +205,14 @@ class IntentContext:
         """A host that catches a handler's error must not then commit half of its work."""
         self._refuse_second_answer()
         before, said = self._state(), len(self.said)
+        memo = msgspec.json.encode(before["memo"])
         try:
             yield
         except BaseException:
             if not self.result:
                 self.failed, self.ended, self.appointment = True, False, None
                 del self.said[said:]
-                for column, value in before.items():
+                for column, value in (before | {"memo": msgspec.json.decode(memo)}).items():
                     setattr(self.conversation, column, value)
                 await self.lease.roll_back()
             raise
@@ -216,10 +229,8 @@ class IntentContext:
             understood=result.understood and self.understood,
             appointment=result.appointment or self.appointment,
         )
-        state = self._state()
-        state["memo"] = {key: value for key, value in state["memo"].items() if value}
         reply = result.reply and result.reply.text
-        await self.lease.save(**state, reply=reply, outcome=pack(result))
+        await self.lease.save(**self._state(), reply=reply, outcome=pack(result))
         self.result, self.failed = result, False
         return result
 
@@ -231,10 +242,10 @@ class IntentContext:
 
     def _state(self) -> dict[str, Any]:
         conversation = self.conversation
-        state = {name: checked_json(getattr(conversation, name), name) for name in _JSON_STATE}
-        return state | {
-            name: getattr(conversation, name) for name in ("intent", "handed_off_until")
-        }
+        state = {name: checked_json(getattr(conversation, name), name) for name in _OPEN_TO_HOSTS}
+        memo = {key: value for key, value in conversation.memo.items() if value}
+        until = conversation.handed_off_until
+        return state | {"intent": conversation.intent, "handed_off_until": until, "memo": memo}
 
     async def _whole(self, last: Reply) -> Reply:
         expired = (
@@ -246,12 +257,15 @@ class IntentContext:
         if self.rewrite and not self.lease.transaction:  # never keep a lock waiting
             used = {key: text for key, text in self.wording.used.items() if text in reply.text}
             reply = await self.rewrite(reply, used)
-        options = [
-            replace(o, label=storable(o.label), value=storable(o.value)) for o in reply.options
-        ]
+        options = [Option(storable(each.label), storable(each.value)) for each in reply.options]
         return Reply(storable(reply.text), options)
 
     def _variable(self, name: str) -> object:
+        """From the running step, then the flow, then the slots."""
         if name.startswith("store."):
             return self.store.get(name.removeprefix("store."))
-        return self.flow.variable(self, name) if self.flow else None
+        for scope in self.plan.get(self.step or ""), self.flow:
+            if scope and name in scope.variables:
+                return scope.variables[name]
+        slot = name.removeprefix("slots.")
+        return (self.plan[slot].shown(self, slot) or None) if slot in self.plan else None

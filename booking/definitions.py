@@ -12,7 +12,7 @@ from booking.intents import services
 from booking.intents.book import BOOK
 from booking.intents.cancel import CANCEL
 from booking.intents.listing import LIST
-from booking.intents.reschedule import RESCHEDULE
+from booking.intents.reschedule import RESCHEDULE, share_steps
 from booking.steps import Step
 
 MAX_NAMES_BYTES = 50  # a flow's and a slot's names go into an option's 64 bytes
@@ -29,15 +29,20 @@ def flows_for(business: Business, given: Iterable[Flow]) -> dict[str, Flow]:
     built_in = {flow.name: flow for flow in (BOOK, CANCEL, RESCHEDULE, LIST)}
     flows = {name: flow.copy() for name, flow in (built_in | own).items()}
     services.add_slots(flows, business)
+    if "reschedule" not in own:
+        share_steps(flows["book"], flows["reschedule"])
     for flow in flows.values():
         for problem in _problems(flow, flows):
             raise BookingError(f"The flow {flow.name!r}: {problem}")
+        flow.plan = flow.planned()
         _check_variables(flow, business)
     _check_slots_in_messages(business, flows.values())
     return flows
 
 
 def _problems(flow: Flow, flows: dict[str, Flow]) -> Iterator[str]:
+    if isinstance(flow.order, str):
+        yield 'order must be a list of slots, as in ["device", "confirm"].'
     for name in flow.name, *flow.order:
         if not isinstance(name, str) or not _NAME.fullmatch(name):
             yield f"{name!r} cannot be a name. Use letters, digits, _ and -."
@@ -53,7 +58,7 @@ def _problems(flow: Flow, flows: dict[str, Flow]) -> Iterator[str]:
         yield "finish must be a text or a function of ctx."
     if flow.finish is BOOK.finish and not {"date", "time"} <= set(flow.order):
         yield 'a booking needs "date" and "time" in its order.'
-    for slot, step in flow.ordered():
+    for slot, step in flow.planned().items():
         yield from (f"the step {slot!r} {problem}" for problem in _step_problems(step))
 
 
@@ -85,7 +90,7 @@ def _check_variables(flow: Flow, business: Business) -> None:
     known = {*business.variables, *flow.variables, *slots}
     if isinstance(flow.finish, str):
         templates.check(flow.finish, known, f"The flow {flow.name!r}, in finish")
-    for slot, step in flow.ordered():
+    for slot, step in flow.plan.items():
         for text in step.ask, step.say:
             if isinstance(text, str):
                 where = f"The flow {flow.name!r}, in the step {slot!r}"

@@ -1,19 +1,23 @@
 """A draft is an intent and its slots. An interruption is a draft set aside."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from booking.context import IntentContext
 from booking.errors import BookingError
+from booking.replies import Reply
 
 if TYPE_CHECKING:
+    from booking.context import IntentContext
     from booking.flow import Flow
 
 # What was asked of the customer. A draft that comes back puts its question anew.
 _ABOUT_THE_QUESTION = ("asked", "asked_at", "options", "slots", "summary", "misses")
 
 
-def named(ctx: IntentContext, name: str) -> "Flow":
+def named(ctx: IntentContext, name: str) -> Flow:
     if name not in ctx.flows:
         raise BookingError(f"There is no flow {name!r}. Pass it to Bot(..., flows=[...]).")
     return ctx.flows[name]
@@ -35,20 +39,29 @@ def switch_to(ctx: IntentContext, name: str) -> bool:
     return waiting is None
 
 
-def close(ctx: IntentContext) -> None:
+def end(ctx: IntentContext, last_words: Reply | str = "", *, resume: bool = True) -> None:
+    """Close the open draft, and go back to the one that it interrupted."""
+    ctx.say(last_words)
     ctx.ended = True
     ctx.conversation.memo["ended"] = int(ctx.sent_at.timestamp())
     _load(ctx, None, None)
+    if resume and ctx.conversation.paused:
+        ctx.say(ctx.message("RESUMED"))
+        switch_to(ctx, ctx.conversation.paused[-1]["intent"])
+
+
+async def start(ctx: IntentContext, name: str, slots: Mapping[str, Any]) -> None:
+    flow = named(ctx, name)
+    for slot in slots.keys() - (flow.plan.keys() - {"confirm"}):
+        raise BookingError(f"{slot!r} is not a slot that can be set in the flow {name!r}.")
+    await flow.open(ctx)
+    for slot in flow.plan:
+        if slots.get(slot) is not None:
+            await flow.give(ctx, slot, slots[slot])
 
 
 def restart(ctx: IntentContext) -> None:
     _load(ctx, ctx.conversation.intent, None)
-
-
-def resume_last(ctx: IntentContext) -> None:
-    if ctx.conversation.paused:
-        ctx.say(ctx.message("RESUMED"))
-        switch_to(ctx, ctx.conversation.paused[-1]["intent"])
 
 
 def tidy(ctx: IntentContext) -> None:

@@ -1,6 +1,7 @@
 """TOML files, however an editor saved them."""
 
 import codecs
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,19 @@ def read_toml(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise BookingError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     try:
-        return tomllib.loads("\n".join(text.splitlines()))
+        return tomllib.loads(_as_meant(text))
     except tomllib.TOMLDecodeError as error:
         raise BookingError(
             f'{path}: not valid TOML: {error}. Write each key once, as key = "text", '
             "with straight quotes around text."
         ) from None
+
+
+def _as_meant(text: str) -> str:
+    """Undo what pasting from a page or a chat adds: no-break spaces, and a code fence."""
+    text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ")
+    fenced = re.fullmatch(r"\s*```\w*(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] if fenced else text
 
 
 def _decoded(data: bytes) -> str:

@@ -19,7 +19,9 @@ async def handle_flow(ctx: IntentContext, name: str) -> IntentResult:
                 return result
         if is_obsolete(ctx):
             return await ctx.respond(None)
-        await drafts.named(ctx, name).open(ctx)
+        await drafts.start(ctx, name, {})
+        if ctx.conversation.intent != name:  # it stopped as it opened
+            return await ctx.proceed()
         return await give_up(ctx) or await continue_flow(ctx) or await miss(ctx)
 
 
@@ -42,7 +44,7 @@ def is_obsolete(ctx: IntentContext) -> bool:
 async def give_up(ctx: IntentContext) -> IntentResult | None:
     if not ctx.flow or ctx.is_late or not _wants_to_stop(ctx) or questions.chosen_option(ctx):
         return None
-    ctx.flow.close(ctx, ctx.flow_message("GAVE_UP"))
+    drafts.end(ctx, ctx.flow_message("GAVE_UP"))
     return await ctx.proceed()
 
 
@@ -50,20 +52,28 @@ async def continue_flow(ctx: IntentContext) -> IntentResult | None:
     """None if no step made sense of the message."""
     flow, before = ctx.flow, dict(ctx.slots)
     if not flow:
-        return await ctx.proceed() if ctx.ended and ctx.said else None
+        return None
     if questions.tapped(ctx) and not questions.chosen_option(ctx):
         ctx.say(ctx.message("OLD_OPTION"))
-    elif not await flow.take(ctx) or (ctx.is_late and ctx.slots == before and not ctx.refusals):
+    elif not await flow.take(ctx):
+        # A later handler may yet understand it, and then these would be out of place.
+        for slot in [slot for slot, refusal in ctx.refusals.items() if not refusal.understood]:
+            ctx.unread[slot] = ctx.refusals.pop(slot)
+        return None
+    elif ctx.is_late and ctx.slots == before and not ctx.refusals:
         return None
     return await ctx.proceed()
 
 
 async def miss(ctx: IntentContext) -> IntentResult:
     """Only an unreadable answer to a question that the customer has seen costs a retry."""
-    flow = ctx.flow
+    flow, ctx.refusals = ctx.flow, ctx.refusals | ctx.unread
     if ctx.is_late and not ctx.said and (not flow or "asked" in ctx.notes):
         return await ctx.respond(None)
     if flow and not ctx.asked:
+        return await ctx.proceed()
+    if flow and not ctx.refusals and (ctx.mentions("wait") or ctx.mentions("doubt")):
+        ctx.say(ctx.message("TAKE_YOUR_TIME"))
         return await ctx.proceed()
     ctx.understood = False
     if ctx.payload and not ctx.words:
@@ -74,7 +84,7 @@ async def miss(ctx: IntentContext) -> IntentResult:
     elif flow:
         ctx.notes["misses"] = ctx.notes.get("misses", 0) + 1
         if ctx.notes["misses"] >= MAX_MISSES:
-            flow.close(ctx, ctx.flow_message("RETRY_EXHAUSTED"))
+            drafts.end(ctx, ctx.flow_message("RETRY_EXHAUSTED"))
         elif not ctx.refusals:
             ctx.say(ctx.message("NOT_UNDERSTOOD"))
     if not flow:

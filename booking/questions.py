@@ -11,7 +11,7 @@ from booking import summary
 from booking.context import IntentContext, settled
 from booking.replies import FollowUp, Invalid, Option, Reply, as_reply
 from booking.steps import CONFIRM, Step, is_filled
-from booking.text import words
+from booking.text import storable
 
 # What WhatsApp's buttons and Telegram's callbacks can carry.
 MAX_OPTIONS, MAX_LABEL, MAX_VALUE_BYTES = 10, 20, 64
@@ -84,7 +84,7 @@ def chosen_option(ctx: IntentContext) -> tuple[str, str] | None:
         return None
     index = described(ctx, [option.label for _, option in offers])
     if index is None and len(offers) == 1 and ctx.asked != CONFIRM and ctx.reading.confirm:
-        index = 0 if offers[0][0] == ctx.asked and flow.steps[ctx.asked].extract else None
+        index = 0 if offers[0][0] == ctx.asked and flow.plan[ctx.asked].extract else None
     return None if index is None else (offers[index][0], offers[index][1].value)
 
 
@@ -113,7 +113,7 @@ async def _ask(ctx: IntentContext, slot: str, step: Step) -> Reply | None:
             return None
         question = as_reply(answer)
     else:
-        question = Reply(ctx.wording.render(step.ask or ""))
+        question = Reply(ctx.render(step.ask or ""))
     if slot == CONFIRM:
         return summary.with_yes_and_no(ctx, question)
     if not question.options and (options_of := getattr(step.validate, "options", None)):
@@ -123,10 +123,11 @@ async def _ask(ctx: IntentContext, slot: str, step: Step) -> Reply | None:
 
 def _with_choices(ctx: IntentContext, question: Reply) -> Reply:
     """The text must do without buttons, so it names the options if it does not yet."""
-    labels = [option.label for option in question.options]
-    text = " ".join(words(question.text)) if labels else ""
+    labels, text = [option.label for option in question.options], question.text.casefold()
     obvious = [ctx.wording.label("yes"), ctx.wording.label("no")]
-    if all(word in text for label in labels if label not in obvious for word in words(label)):
+    if all(
+        part in text for each in labels if each not in obvious for part in each.casefold().split()
+    ):
         return question
     choices = ctx.message("CHOICES", options=ctx.language.either(labels))
     return Reply(f"{question.text} {choices}", question.options)
@@ -136,7 +137,7 @@ def _remember(ctx: IntentContext, asked: str, offers: list[Offer]) -> None:
     notes = ctx.notes
     if notes.get("asked") != asked:
         notes["asked"], notes["asked_at"] = asked, int(ctx.now.timestamp())
-    notes["options"] = [[slot, option.label, option.value] for slot, option in offers]
+    notes["options"] = [[slot, storable(o.label), storable(o.value)] for slot, o in offers]
     notes["slots"] = summary.fingerprint(ctx)
     if ctx.heard:
         notes.pop("misses", None)

@@ -1,6 +1,7 @@
 """What a step can raise and what a turn returns."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -83,8 +84,10 @@ def _options(options: Iterable[Option | str]) -> tuple[Option, ...]:
 def pack(result: IntentResult) -> str | None:
     """What a redelivery needs beside the reply's text. Every message stores it, so it is terse."""
     options = result.reply.options if result.reply else ()
+    prefix = os.path.commonprefix([option.value for option in options])  # noqa: RUF071 (not paths)
     parts = {
-        "o": [part for option in options for part in (option.label, option.value)],
+        "p": prefix,
+        "o": [part for each in options for part in (each.label, each.value[len(prefix) :])],
         "c": int(result.clear_state),
         "m": int(not result.understood),
         "h": int(result.handed_off),
@@ -97,8 +100,8 @@ def pack(result: IntentResult) -> str | None:
 def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, int | None]:
     """The stored result, and the id of its appointment."""
     parts: dict[str, Any] = json.loads(outcome or "{}")
-    flat = parts.get("o", [])
-    options = [Option(*pair) for pair in zip(flat[::2], flat[1::2], strict=True)]
+    prefix, flat = parts.get("p", ""), parts.get("o", [])
+    options = [Option(flat[n], prefix + flat[n + 1]) for n in range(0, len(flat), 2)]
     result = IntentResult(
         reply=None if text is None else Reply(text, options),
         clear_state="c" in parts,

@@ -1,6 +1,6 @@
 """Which flow gets the message."""
 
-from booking import handling, questions
+from booking import drafts, handling, questions
 from booking.context import IntentContext
 from booking.flow import Flow
 from booking.intents.services import services_in
@@ -8,7 +8,7 @@ from booking.phrases import Phrases, phrases
 from booking.replies import IntentResult, Option, Reply
 from booking.steps import CONFIRM
 
-_TRIGGER, _HINT, _SERVICE = 3, 2, 1
+_TRIGGER, _HINT, _IMPLIED = 3, 2, 1
 _START = "start"
 
 
@@ -88,7 +88,15 @@ def _score(ctx: IntentContext, flow: Flow, hints: bool) -> tuple[int, int]:
     hinted = ctx.language.hints.get(flow.name)
     if hints and hinted and (words := hinted.score(ctx.words)):
         return _HINT, words
-    return (_SERVICE, 1) if hints and flow.name == "book" and services_in(ctx) else (0, 0)
+    return (_IMPLIED, 1) if hints and flow.name == "book" and _implies_booking(ctx) else (0, 0)
+
+
+def _implies_booking(ctx: IntentContext) -> bool:
+    """It names a service, or wants something at a time: "I need a trim tomorrow"."""
+    if services_in(ctx):
+        return True
+    reading = ctx.reading
+    return ctx.mentions("wanting") and bool(reading.dates or reading.times or reading.period)
 
 
 async def _enter(ctx: IntentContext, flow: Flow) -> IntentResult:
@@ -101,7 +109,7 @@ async def _enter(ctx: IntentContext, flow: Flow) -> IntentResult:
 async def _about_the_draft(ctx: IntentContext, draft: Flow, wanted: Flow) -> IntentResult:
     """With nothing booked, "my appointment" can only be the one that is being made."""
     if wanted.name == "cancel":
-        draft.close(ctx, ctx.flow_message("GAVE_UP"))
+        drafts.end(ctx, ctx.flow_message("GAVE_UP"))
     else:
         await draft.take(ctx)
     return await ctx.proceed()

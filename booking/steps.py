@@ -16,6 +16,15 @@ def is_filled(slots: Mapping[str, Any], slot: str) -> bool:
     return slots.get(slot) is not None
 
 
+def plain(ctx: IntentContext, value: Any) -> str:
+    """A slot's value as a summary shows it, unless its step has a `show`."""
+    if isinstance(value, bool):
+        return ctx.wording.label("yes" if value else "no")
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {plain(ctx, item)}" for key, item in value.items())
+    return ", ".join(plain(ctx, item) for item in value) if isinstance(value, list) else str(value)
+
+
 def _as_given(_: IntentContext, value: Any) -> Any:
     return value
 
@@ -46,6 +55,19 @@ class Step:
     def is_free_text(self) -> bool:
         return self.free_text or not self.extract
 
+    @property
+    def only_says(self) -> bool:
+        return bool(self.say and not self.ask and not self.compute)
+
+    def shown(self, ctx: IntentContext, slot: str) -> str:
+        if not is_filled(ctx.slots, slot):
+            return ""
+        show: Callable[..., str] = self.show or getattr(self.validate, "show", plain)
+        try:
+            return show(ctx, ctx.slots[slot])
+        except (TypeError, ValueError):  # an edit by SQL that has not been rechecked yet
+            return plain(ctx, ctx.slots[slot])
+
     def applies(self, slots: Mapping[str, Any]) -> bool:
         try:
             return not self.when or bool(self.when(slots))
@@ -58,7 +80,7 @@ class Step:
         return checked_json(value, f"The value of the step {slot!r}")
 
     async def check_again(self, ctx: IntentContext, slot: str) -> None:
-        if self.compute and not self.ask:
+        if self.compute and not self.ask:  # computed from the other slots, so computed again
             del ctx.slots[slot]
             await self.fill_unasked(ctx, slot)
             return
@@ -78,8 +100,8 @@ class Step:
     async def fill_unasked(self, ctx: IntentContext, slot: str) -> bool:
         """Say or compute what needs no question; False if the customer must be asked."""
         ctx.step, value = slot, None
-        if self.say:
-            ctx.say(ctx.wording.render(self.say))
+        if self.say and ctx.notes.get("asked") != slot:
+            ctx.say(ctx.render(self.say))
         reopened = slot in ctx.refusals or slot in ctx.notes.get("reopened", ())
         if self.compute and not (self.ask and reopened):
             try:

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from booking import summary
 from booking.context import IntentContext, settled
 from booking.errors import BookingError
 from booking.phrases import phrases
 from booking.replies import FollowUp, Invalid, Option
-from booking.steps import CONFIRM, Validator
+from booking.steps import CONFIRM, Validator, plain
 from booking.text import words
 
 __all__ = ["choice", "email", "free_text", "number", "optional", "several", "yes_no"]
@@ -26,7 +25,7 @@ class _WithOptions:
 
     validate: Validator
     options: Callable[[IntentContext], list[Option]]
-    show: Callable[[IntentContext, Any], str] = summary.plain
+    show: Callable[[IntentContext, Any], str] = plain
 
     def __call__(self, ctx: IntentContext, value: Any) -> Any:
         return self.validate(ctx, value)
@@ -177,4 +176,4 @@ def _options(inner: Validator, ctx: IntentContext) -> list[Option]:
 
 
 def _show(inner: Validator, ctx: IntentContext, value: object) -> str:
-    return (inner.show if isinstance(inner, _WithOptions) else summary.plain)(ctx, value)
+    return (inner.show if isinstance(inner, _WithOptions) else plain)(ctx, value)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from booking.cli import chat, desk, setup
+from booking.cli import chat, desk, serve, setup
 from booking.errors import BookingError
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("booking", description="Book appointments over chat.")
     parser.add_argument("--version", action="version", version=f"booking {version('booking')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in chat, setup, desk:
+    for module in chat, serve, setup, desk:
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     if "run" not in options:
@@ -24,7 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # A bare C locale claims ASCII, and would lose the accents of a name.
+            encoding = "utf-8" if stream.encoding == "ascii" else None
+            stream.reconfigure(encoding=encoding, errors="replace")
     try:
         asyncio.run(options.run(options))
     except BookingError as error:

@@ -43,10 +43,10 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
     return parser
 
 
-def one_bot(options: argparse.Namespace, *, migrate: bool = True) -> Bot:
+def one_bot(options: argparse.Namespace) -> Bot:
     if options.business.is_dir():
         raise BookingError(f"{options.business} is a folder. Name one business's business.toml.")
-    return Bot(options.db, Business.load(options.business), schema=options.schema, migrate=migrate)
+    return Bot(options.db, Business.load(options.business), schema=options.schema)
 
 
 def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from booking import Appointment, BookingError, Bot
 from booking.cli import output
-from booking.cli.common import Commands, add_command, one_bot, printable
+from booking.cli.common import Commands, add_command, bot_or_switchboard, one_bot, printable
 
 _DAY = "YYYY-MM-DD, today or tomorrow"
 _FORCE = "also in the past or outside working hours"
@@ -198,8 +198,8 @@ async def release(options: argparse.Namespace) -> None:
 
 async def forget(options: argparse.Namespace) -> None:
     """erase a customer's data, and cancel their upcoming bookings"""
-    async with one_bot(options) as bot:
-        if not await bot.desk.forget(options.customer):
+    async with bot_or_switchboard(options) as bot:
+        if not await (bot.desk if isinstance(bot, Bot) else bot).forget(options.customer):
             raise BookingError(
                 f"{bot.business.name} has nothing stored for that customer. "
                 "Check the id and --business."
@@ -209,14 +209,16 @@ async def forget(options: argparse.Namespace) -> None:
 
 async def prune(options: argparse.Namespace) -> None:
     """remove old transcripts and expired drafts"""
-    async with one_bot(options) as bot:
-        removed = await bot.desk.prune(options.days)
+    async with bot_or_switchboard(options) as bot:
+        removed = await (bot.desk if isinstance(bot, Bot) else bot).prune(options.days)
     print(f"Removed {removed['messages']} messages and {removed['drafts']} drafts.")
 
 
 def _report(bot: Bot, verb: str, appointment: Appointment) -> None:
     start = appointment.starts_at.astimezone(bot.business.zone)
-    about = filter(None, [appointment.name, appointment.service, appointment.staff])
+    about = filter(
+        None, [appointment.name, appointment.service, appointment.staff, bot.business.name]
+    )
     print(printable(", ".join([f"{verb} {appointment.id}: {start:%a %Y-%m-%d %H:%M}", *about])))
 
 

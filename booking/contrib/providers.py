@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from booking import IntentContext, IntentResult
 
-__all__ = ["Provider", "answers_from", "ask_all"]
+__all__ = ["answers_from"]
 
 Provider = Callable[[str], Awaitable[str | None]]
 log = logging.getLogger("booking")

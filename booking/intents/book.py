@@ -46,7 +46,7 @@ async def _book(ctx: IntentContext) -> str:
 
 
 def _details(ctx: IntentContext) -> dict[str, object]:
-    own = [slot for slot in ctx.flows["book"].order if slot not in _COLUMNS]
+    own = [slot for slot, step in ctx.plan.items() if slot not in _COLUMNS and not step.only_says]
     return {slot: ctx.slots[slot] for slot in own if ctx.slots.get(slot) is not None}
 
 

@@ -23,7 +23,9 @@ async def _ask_confirm(ctx: IntentContext) -> str:
     return ctx.message("CANCEL_CONFIRM", appointment=await existing.described(ctx))
 
 
-CANCEL = Flow("cancel", ["appointment", "confirm"], {"appointment": existing.APPOINTMENT}, _cancel)
+CANCEL = Flow(
+    "cancel", ["appointment", "confirm"], {"appointment": existing.APPOINTMENT}, finish=_cancel
+)
 
 
 @CANCEL.step("confirm", ask=_ask_confirm, extract=existing.yes_or_no)

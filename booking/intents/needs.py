@@ -13,8 +13,12 @@ WHOLE_DAY = time.min, time.max
 async def need_of(ctx: IntentContext) -> Need:
     business = ctx.business
     staff = business.person(ctx.slots.get("staff"))
-    if ctx.conversation.intent == "reschedule" and (old := await chosen_appointment(ctx)):
-        return need_to_move(business, old, staff)
+    if ctx.conversation.intent == "reschedule":
+        own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
+        if old := own[0] if len(own) == 1 else await chosen_appointment(ctx):
+            return need_to_move(business, old, staff)
+        # Until it is known which one moves, any of them might give up its time.
+        return Need(business, None, staff, moving=[each.id for each in own])
     only = business.services[0] if len(business.services) == 1 else None
     return Need(business, only or business.service(ctx.slots.get("service")), staff)
 

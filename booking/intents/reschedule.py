@@ -13,6 +13,7 @@ from booking.intents import existing, times
 from booking.intents.book import BOOK
 from booking.intents.needs import chosen_day, need_of
 from booking.replies import IntentResult
+from booking.steps import Step
 
 
 async def handle_reschedule(ctx: IntentContext) -> IntentResult:
@@ -67,9 +68,16 @@ RESCHEDULE = Flow(
     ["appointment", "date", "time", "confirm"],
     {
         "appointment": existing.APPOINTMENT,
-        "date": replace(BOOK.steps["date"], compute=_same_day),
-        "time": replace(BOOK.steps["time"], compute=_same_time),
         "confirm": replace(summary.STEP, ask=_ask_confirm, extract=existing.yes_or_no),
     },
-    times.losing_gracefully(_move),
+    finish=times.losing_gracefully(_move),
 )
+
+
+def share_steps(book: Flow, reschedule: Flow) -> None:
+    """A host's own rules for a booking's day and time hold for a move too."""
+    for slot, kept in ("date", _same_day), ("time", _same_time):
+        step = book.steps.get(slot)
+        reschedule.steps[slot] = replace(
+            step if isinstance(step, Step) else BOOK.steps[slot], compute=kept, when=None
+        )

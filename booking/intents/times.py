@@ -28,9 +28,16 @@ def mentioned(ctx: IntentContext) -> Reading | None:
     if ctx.direct and _exact(ctx.text)[1]:
         return None  # already a value
     reading = ctx.reading
+    if ctx.asked not in ("date", "time") and chosen_time(ctx) and not _is_clear(reading):
+        with ctx.as_answer("time", ctx.text, direct=False):  # "make it 5" is about the hour
+            reading = ctx.reading if ctx.reading.correction else reading
     wishes = reading.wish and ctx.asked != "date"
     rejects = reading.rejected_times and (ctx.asked == "time" or chosen_time(ctx))
     return reading if reading.times or reading.window or wishes or rejects else None
+
+
+def _is_clear(reading: Reading) -> bool:
+    return bool(reading.dates or reading.times or reading.name or reading.agrees)
 
 
 def left_open(ctx: IntentContext) -> Reading | None:
@@ -176,14 +183,11 @@ def _within(
     if not wanted:
         nearest = _nearest(ctx, day, free, first)
         return Reply(f"{ctx.message('NOTHING_THEN')} {nearest.text}", nearest.options)
-    for gap in 0, 30, 60:
-        spaced: list[time] = []
-        for at in reversed(wanted) if from_end else wanted:
-            if not spaced or abs(minute_of(at) - minute_of(spaced[-1])) >= gap:
-                spaced.append(at)
+    for minutes in 1, 30, 60:
+        spaced = sorted({minute_of(at) // minutes: at for at in reversed(wanted)}.values())
         if len(spaced) <= OFFERED:
             break
-    return _offering(ctx, "ASK_TIME", day, sorted(spaced[:OFFERED]))
+    return _offering(ctx, "ASK_TIME", day, spaced[-OFFERED:] if from_end else spaced[:OFFERED])
 
 
 def _nearest(ctx: IntentContext, day: date, free: list[time], at: time) -> Reply:

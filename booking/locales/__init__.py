@@ -103,7 +103,7 @@ def _built_in(locale: str) -> Language:
 
 @cache
 def _shipped(code: str) -> dict[str, Any]:
-    return read_toml(FOLDER / f"{code}.toml") | read_toml(FOLDER / f"{code}.words.toml")
+    return read_toml(FOLDER / f"{code}.toml")
 
 
 def _language(locale: str, path: Path | None) -> Language:

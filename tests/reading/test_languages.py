@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="module")
 def portuguese():
-    return load_language("pt-BR", ROOT / "tests/data/pt.words.toml")
+    return load_language("pt-BR", ROOT / "tests/businesses/pt.toml")
 
 
 @pytest.mark.parametrize(

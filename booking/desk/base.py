@@ -1,0 +1,33 @@
+"""What the parts of the desk share."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from booking.business import Business
+from booking.calendar import Calendar
+from booking.db.database import Database
+from booking.db.leases import Leases
+from booking.db.link import Query
+
+if TYPE_CHECKING:
+    from booking.flow import Flow
+
+
+class DeskBase:
+    def __init__(
+        self,
+        database: Database,
+        leases: Leases,
+        business: Business,
+        flows: Mapping[str, "Flow"],
+        now: Callable[[], datetime],
+    ) -> None:
+        self._database, self._leases, self._business = database, leases, business
+        self._flows, self._now = flows, now
+
+    async def _run(self, query: Query, **values: Any) -> list[dict[str, Any]]:
+        return await self._database.run(query, business=self._business.id, **values)
+
+    def _calendar(self) -> Calendar:
+        return Calendar(self._database, self._business, self._now())

@@ -1,0 +1,143 @@
+"""Reading and changing the calendar."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any, TypeVar
+
+from booking import availability
+from booking.availability import Need
+from booking.business import Service, Staff
+from booking.calendar import Calendar, need_to_move
+from booking.db import appointments
+from booking.db.models import Appointment
+from booking.desk.base import DeskBase
+from booking.errors import BookingError, Taken
+from booking.text import checked_id, checked_json, storable, words
+
+Named = TypeVar("Named", bound=Service | Staff)
+
+
+class Diary(DeskBase):
+    async def agenda(
+        self, first: date, last: date | None = None, *, cancelled: bool = False
+    ) -> list[Appointment]:
+        """Bookings and blocks that touch these days, both included, in order."""
+        if (last := last or first) < first:
+            raise BookingError(f"The last day ({last}) is before the first ({first}).")
+        start, end = (self._midnight(day, offset) for day, offset in ((first, 0), (last, 1)))
+        return await self._calendar().between(start, end, cancelled)
+
+    async def appointments_of(self, customer_id: str) -> list[Appointment]:
+        """The customer's upcoming bookings."""
+        return await self._calendar().upcoming(checked_id(customer_id, "customer_id"))
+
+    async def free_times(
+        self, day: date, *, service: str | None = None, staff: str | None = None
+    ) -> list[time]:
+        """What the chat would offer."""
+        return await self._calendar().free_times(self._need(service, staff), day)
+
+    async def book(
+        self,
+        start: datetime,
+        name: str,
+        *,
+        customer_id: str | None = None,
+        service: str | None = None,
+        staff: str | None = None,
+        details: Mapping[str, Any] | None = None,
+        force: bool = False,
+    ) -> Appointment:
+        """Needs no notice and no grid. `force` also allows the past and closed hours."""
+        need, calendar = self._need(service, staff), self._calendar()
+        if self._business.services and not need.service:
+            names = ", ".join(each.name for each in self._business.services)
+            raise BookingError(f"Say which service: {names}.")
+        if not name.strip():
+            raise BookingError("A booking needs a name.")
+        about = {
+            "customer_id": None if customer_id is None else checked_id(customer_id, "customer_id"),
+            "name": storable(name.strip()),
+            "details": checked_json(dict(details or {}), "details"),
+        }
+        async with calendar.locked():
+            people = await calendar.who_can_take(need, start := self._instant(start), force)
+            return await calendar.book(need, start, people[0], **about)
+
+    async def move(
+        self, appointment_id: int, start: datetime, *, staff: str | None = None, force: bool = False
+    ) -> Appointment:
+        calendar = self._calendar()
+        async with calendar.locked():
+            old = await self._existing(calendar, appointment_id, "booked")
+            need = need_to_move(self._business, old, _find("staff", staff, self._business.staff))
+            people = await calendar.who_can_take(need, start := self._instant(start), force)
+            return await calendar.move(old, need, start, people)
+
+    async def block(
+        self, start: datetime, end: datetime, *, staff: str | None = None, reason: str | None = None
+    ) -> Appointment:
+        """Keep time free of bookings, for one person or for everyone."""
+        start, end, calendar = self._instant(start), self._instant(end), self._calendar()
+        if end <= start:
+            raise BookingError("A block must end after it starts.")
+        person = _find("staff", staff, self._business.staff)
+        async with calendar.locked():
+            if not await calendar.who_is_clear([person], start, end):
+                raise Taken("That overlaps a booking or a block. Move or cancel it first.")
+            return await calendar.block(start, end, person, reason and storable(reason))
+
+    async def cancel(self, appointment_id: int) -> Appointment:
+        """Cancel a booking, or lift a block."""
+        calendar = self._calendar()
+        async with calendar.locked():
+            old = await self._existing(calendar, appointment_id, "booked", "blocked")
+            return await calendar.cancel(old)
+
+    async def _existing(self, calendar: Calendar, number: int, *statuses: str) -> Appointment:
+        found = await calendar.select(appointments.ONE, id=number) if 0 < number < 2**63 else []
+        if not found:
+            raise BookingError(f"There is no appointment {number}. `booking agenda` lists them.")
+        if found[0].status not in statuses:
+            raise BookingError(f"Appointment {number} is {found[0].status}.")
+        return found[0]
+
+    def _need(self, service: str | None, staff: str | None) -> Need:
+        business = self._business
+        only = business.services[0] if len(business.services) == 1 else None
+        wanted = _find("service", service, business.services) or only
+        need = Need(business, wanted, _find("staff", staff, business.staff))
+        if not any(need.ways()):
+            raise BookingError(f"{staff} does not do {service or 'any service'}.")
+        return need
+
+    def _midnight(self, day: date, offset: int) -> datetime:
+        day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1)) + timedelta(offset)
+        return availability.instant(day, time(), self._business.zone)
+
+    def _instant(self, moment: datetime) -> datetime:
+        zone = self._business.zone
+        if not 1900 < moment.year < 9000:
+            raise BookingError(f"The year {moment.year} is out of range.")
+        if moment.tzinfo is None and not availability.exists(moment.date(), moment.time(), zone):
+            raise BookingError(f"{moment:%F %R} does not exist in {zone}: the clocks change.")
+        aware = moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        return aware.astimezone(UTC).replace(microsecond=0)
+
+
+def _find(what: str, name: str | None, among: Sequence[Named]) -> Named | None:
+    """By name, alias or id, or by a part of the name that only one of them has."""
+    if name is None:
+        return None
+    said = words(name)
+    found: list[Named] = []
+    for each in among:
+        spellings = [words(spelling) for spelling in (each.name, *each.aliases)]
+        if name == getattr(each, "id", None) or said in spellings:
+            return each
+        if said and set(said) <= set(words(each.name)):
+            found.append(each)
+    if len(found) != 1:
+        names = ", ".join(each.name for each in among) or "(the business file lists none)"
+        raise BookingError(f"{name!r} does not name one {what}. Use one of: {names}.")
+    return found[0]

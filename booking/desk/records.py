@@ -1,0 +1,108 @@
+"""Conversations and transcripts: looking at them, and erasing them."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from booking.db import appointments, conversations
+from booking.db.link import Query
+from booking.db.models import Conversation
+from booking.desk.base import DeskBase
+from booking.errors import BookingError
+from booking.replies import Exchange, unpack
+from booking.text import checked_id
+
+MESSAGE_ID_DAYS = 30
+_SHAPES = {"slots_filled": dict, "paused": list, "store": dict, "memo": dict}
+
+
+def conversation_from(
+    row: dict[str, Any], now: datetime, customer_id: str, business: str
+) -> Conversation:
+    """A stored row as handlers see it, whatever plain SQL has done to it."""
+    state = {
+        column: row[column] if isinstance(row.get(column), shape) else shape()
+        for column, shape in _SHAPES.items()
+    }
+    until = row["handed_off_until"]
+    return Conversation(
+        customer_id=customer_id,
+        business=business,
+        intent=row["intent"],
+        handed_off_until=until if until and until > now else None,
+        updated_at=row["updated_at"],
+        **state,
+    )
+
+
+class Records(DeskBase):
+    async def conversations(self) -> list[Conversation]:
+        """Those with a draft or with a person, the most recent first."""
+        rows = await self._run(conversations.OPEN, now=self._now())
+        return [self._conversation(row) for row in rows]
+
+    async def conversation(self, customer_id: str) -> Conversation | None:
+        rows = await self._run(
+            conversations.ONE, customer_id=checked_id(customer_id, "customer_id")
+        )
+        return self._conversation(rows[0]) if rows else None
+
+    def step_of(self, conversation: Conversation) -> str | None:
+        flow = self._flows.get(conversation.intent or "")
+        return flow.next_step(conversation.slots_filled) if flow else None
+
+    async def transcript(self, customer_id: str, limit: int = 50) -> list[Exchange]:
+        """The latest messages, oldest first."""
+        checked_id(customer_id, "customer_id")
+        rows = await self._run(conversations.TRANSCRIPT, customer_id=customer_id, limit=limit)
+        return [
+            Exchange(
+                r["message_id"],
+                r["text"],
+                unpack(r["reply"], r["outcome"])[0].reply,
+                r["created_at"],
+            )
+            for r in reversed(rows)
+        ]
+
+    async def release(self, customer_id: str) -> bool:
+        """End a hand-off. False if there was none."""
+        async with self._leases.hold(checked_id(customer_id, "customer_id"), "", self._now(), ""):
+            return bool(
+                await self._run(conversations.RELEASE, customer_id=customer_id, now=self._now())
+            )
+
+    async def forget(self, customer_id: str) -> bool:
+        """Erase a person. Their upcoming bookings are cancelled, and all become anonymous."""
+        calendar, theirs = self._calendar(), {"customer_id": checked_id(customer_id, "customer_id")}
+        async with self._leases.hold(customer_id, "", self._now(), ""), calendar.locked():
+            for appointment in await calendar.upcoming(customer_id):
+                await calendar.cancel(appointment)
+            erased = await self._run(appointments.ANONYMISE, **theirs)
+            erased += await self._run(conversations.FORGET_MESSAGES, **theirs)
+            await self._run(conversations.FORGET_CONVERSATION, **theirs)
+        return bool(erased)
+
+    async def prune(self, days: int = MESSAGE_ID_DAYS) -> dict[str, int]:
+        """Remove expired drafts, and messages older than `days`. Their ids stay for 30 days."""
+        if not 0 <= days <= 36_500:
+            raise BookingError("days must be between 0 and 36500.")
+        now = self._now()
+        ids_before = now - timedelta(max(days, MESSAGE_ID_DAYS))
+        messages = await self._in_batches(conversations.DELETE_MESSAGES, before=ids_before)
+        messages += await self._in_batches(
+            conversations.BLANK_MESSAGES, before=now - timedelta(days)
+        )
+        expired = now - timedelta(hours=self._business.draft_hours)
+        drafts = await self._in_batches(
+            conversations.DROP_DRAFTS, before=expired, memo={"expired": True}
+        )
+        return {"messages": messages, "drafts": drafts}
+
+    async def _in_batches(self, query: Query, **values: Any) -> int:
+        total = 0
+        while rows := await self._run(query, **values):
+            total += sum(row["pruned"] for row in rows)
+        return total
+
+    def _conversation(self, row: dict[str, Any]) -> Conversation:
+        return conversation_from(row, self._now(), row["customer_id"], row["business"])
