@@ -1,0 +1,115 @@
+"""The documentation's examples, run as they are written."""
+
+import importlib
+import json
+import pkgutil
+import re
+import subprocess
+import sys
+from datetime import date, datetime
+
+import pytest
+
+import booking.contrib
+from booking import Business
+from booking.testing import Chat
+from tests.support import BUSINESSES, ROOT, START, bot_on, business, sql, tell
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def defined_by(page):
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    return names
+
+
+def run_python(folder, *arguments, **options):
+    return subprocess.check_output([sys.executable, *arguments], cwd=folder, text=True, **options)
+
+
+async def test_the_three_uses(url, tmp_path):
+    run_python(tmp_path, "-m", "booking", "init", "barber.toml")
+    call, add_slot = blocks("README.md", "python")
+    # The example runs on the real clock, and today's 4pm may have passed.
+    day = "Wednesday" if datetime.now(business().zone).weekday() == 1 else "Tuesday"
+    call = call.replace("sqlite:///booking.db", url).replace("Tuesday", day)
+    assert "Robin Hale\nShall I book it?" in run_python(tmp_path, "-c", call)
+
+    ((stored,),) = await sql(url, blocks("README.md", "sql")[0].splitlines()[0])
+    slots = json.loads(stored)
+    assert f"{date.fromisoformat(slots.pop('date')):%A}" == day
+    assert slots == {"time": "16:00", "name": "Robin Hale"}
+
+    chat = f"{add_slot}\nfrom booking.cli import main\nmain()"
+    arguments = "chat", "--db", url, "--business", "barber.toml", "--customer", "+447700900123"
+    said = run_python(tmp_path, "-c", chat, *arguments, input="yes\nab-12\nab 12 mar\nyes\n")
+    assert re.search("number plate.*Letters and digits.*Plate: AB 12 MAR.*booked", said, re.DOTALL)
+    ((details,),) = await sql(url, "SELECT details FROM appointments")
+    assert json.loads(details) == {"plate": "AB 12 MAR"}
+
+
+async def test_the_flows_page(sqlite_url, monkeypatch):
+    monkeypatch.chdir(BUSINESSES)
+    page = defined_by("docs/flows.md")
+    await page["test_a_large_party_is_offered_a_cake"]()
+    async with bot_on(sqlite_url) as bot:
+        assert "Tuesday 5 January" in (await page["offer_a_check_up"](bot, "a")).reply.text
+
+
+def test_the_repair_example_runs_as_a_script(tmp_path):
+    script, shop = ROOT / "docs/examples/repair.py", BUSINESSES / "barber.toml"
+    assert "under warranty" in run_python(tmp_path, script, shop, input="repair\nphone\n")
+
+
+async def test_the_dispatcher_page(sqlite_url):
+    always = business(hours={"daily": "0-24"})
+    async with defined_by("docs/dispatcher.md")["make_bot"](sqlite_url, always) as bot:
+        assert "members" in (await tell(bot, "+1", "book")).reply.text
+        assert "by name" in (await tell(bot, "+44", "book tomorrow at 4pm", "why?")).reply.text
+        assert "Dogs" in (await tell(bot, "+44", "can my dog come?")).reply.text
+
+
+async def test_the_desk_page(sqlite_url):
+    sent = []
+
+    async def send(customer, text):
+        sent.append(customer)
+
+    async with bot_on(sqlite_url) as bot:
+        await bot.desk.book(datetime(2026, 12, 29, 9), "Robin", customer_id="a")
+        await defined_by("docs/desk.md")["send_reminders"](bot, send)
+    assert sent == ["a"]
+
+
+async def test_the_business_page(tmp_path):
+    (tmp_path / "shop.toml").write_text("\n".join(blocks("docs/business.md", "toml")), "utf-8")
+    chat = Chat(Business.load(tmp_path / "shop.toml"), now=START)
+    await chat.play(["limpieza mañana a las 10", "Ana"])
+    said = ["martes 29 de diciembre at 10:00, Ana. We are at 12 Juniper Street"]
+    await chat.say("sí", says=said, booked=["2026-12-29 10:00 Ana"])
+
+
+def test_the_reference_names_everything_public():
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    contrib = [f"booking.contrib.{m.name}" for m in pkgutil.iter_modules(booking.contrib.__path__)]
+    for module in "booking", "booking.validators", "booking.testing", *contrib:
+        for name in getattr(importlib.import_module(module), "__all__", ()):
+            assert f"`{name}`" in reference, f"{module}.{name}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
+    assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
