@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from sqlalchemy.ext.asyncio import create_async_engine
 
 from booking import BookingError
 from tests.support import sql, tell
@@ -88,3 +89,14 @@ async def test_forgetting_and_pruning_reach_every_business_and_the_front(switchb
 async def test_a_closed_switchboard_says_so(switchboard):
     with pytest.raises(BookingError, match="not open"):
         await switchboard().handle("a", "hi")
+
+
+async def test_all_businesses_can_share_one_connection(switchboard, postgres_url):
+    address = "postgresql+asyncpg:" + postgres_url.partition(":")[2]
+    engine = create_async_engine(address, pool_size=1, max_overflow=0)
+    try:
+        async with switchboard(engine) as board:
+            await tell(board, "a", *UP_TO_THE_SUMMARY)
+            assert (await board.handle("a", "yes", message_id="m")).appointment
+    finally:
+        await engine.dispose()

@@ -43,7 +43,8 @@ class Plugin:
         for name in "flows", "gates", "fallbacks":
             if not isinstance(getattr(self, name), list | tuple):
                 raise BookingError(f"{name} must be a list.")
-        if not all(map(callable, [*self.gates, *self.fallbacks, self.detector or print])):
+        detectors = [] if self.detector is None else [self.detector]
+        if not all(map(callable, [*self.gates, *self.fallbacks, *detectors])):
             raise BookingError("Each gate and fallback, and the detector, must be a function.")
 
 
