@@ -1,0 +1,117 @@
+"""`Assistant`: a model's plan when the rules did not understand, and its wording on request."""
+
+import asyncio
+import logging
+from collections.abc import Iterable, Mapping
+
+from booking import BookingError, Business, IntentContext, IntentResult, Reply
+from booking.contrib.llm import plans, prompts
+from booking.contrib.llm.facts import Facts, claims_in
+from booking.contrib.llm.model import Model
+from booking.contrib.llm.settings import settings_of
+from booking.contrib.providers import Provider, ask_all
+from booking.text import words
+
+MAX_ADDED_CHARACTERS = 600
+# Never the model's words, which could make a dropped draft sound like a cancelled appointment.
+_DROPPED = {"en": "No problem, I've dropped that.", "es": "Sin problema, lo he descartado."}
+log = logging.getLogger("booking")
+
+
+class Assistant:
+    """For `Bot(..., fallbacks=[assistant.fallback], gates=[assistant.gate])`; either or both."""
+
+    def __init__(
+        self, model: Model, business: Business, *, providers: Iterable[Provider] = ()
+    ) -> None:
+        if not isinstance(model, Model) or not isinstance(business, Business):
+            raise BookingError("Use Assistant(Model(base_url, name), business).")
+        self._model, self._providers = model, list(providers)
+        self._settings = settings_of(business)
+        if "generated" in self._settings.messages.values() and not self._providers:
+            raise BookingError("settings.llm: a generated message needs Assistant(providers=...).")
+        self._knowledge = prompts.knowledge_of(business, self._settings.instructions)
+
+    async def fallback(self, ctx: IntentContext) -> IntentResult | None:
+        """Carry out the model's plan. Without a valid one, the ordinary question follows."""
+        if not ctx.text.strip():
+            return None
+        scope = plans.Scope.of(ctx, self._settings.unconfirmed_flows)
+        sources = await ask_all(self._providers, ctx.text)
+        messages = await prompts.for_a_plan(ctx, scope, self._knowledge, sources)
+        if (answer := await self._model.complete(messages, scope.schema())) is None:
+            return None
+        try:
+            return await self._carry_out(ctx, scope.parse(answer), sources)
+        except plans.Refused as reason:
+            log.warning("The model's plan was refused: %s.", reason)
+            return None
+
+    async def gate(self, ctx: IntentContext) -> None:
+        """Have this turn's messages rephrased or generated, as the settings say."""
+        earlier = ctx.rewrite
+
+        async def rewrite(reply: Reply, used: Mapping[str, str]) -> Reply:
+            return await self._rewritten(
+                ctx, await earlier(reply, used) if earlier else reply, used
+            )
+
+        ctx.rewrite = rewrite
+
+    async def _carry_out(
+        self, ctx: IntentContext, plan: plans.Plan, sources: list[str]
+    ) -> IntentResult | None:
+        match plan:
+            case plans.Start():
+                return await ctx.start(plan.flow, plans.as_typed(ctx, plan.slots))
+            case plans.Set() if ctx.flow:
+                return await ctx.start(ctx.flow.name, plans.as_typed(ctx, plan.slots))
+            case plans.Resume():
+                return await ctx.start(plan.flow)
+            case plans.Drop():
+                ctx.say(_DROPPED.get(words(ctx.business.locale)[0], _DROPPED["en"]))
+                ctx.drop(plan.flow)
+            case plans.Answer() | plans.SmallTalk():
+                known = [self._knowledge, *sources] if isinstance(plan, plans.Answer) else []
+                is_sourced = Facts(ctx, ()).are_from(plan.text, [ctx.business.name, *known])
+                if not is_sourced or claims_in(plan.text) or not words(plan.text):
+                    raise plans.Refused("its text has a fact or a claim that it was not given")
+                if "?" in plan.text:  # the customer's yes to it would land on the flow's question
+                    raise plans.Refused("its text asks a question")
+                ctx.say(plan.text)
+            case _:
+                return None
+        return await ctx.proceed()
+
+    async def _rewritten(self, ctx: IntentContext, reply: Reply, used: Mapping[str, str]) -> Reply:
+        modes = self._settings.messages
+        # One message inside another, such as "with Dr. Soto" in a summary, belongs to that one.
+        wanted = {
+            text: modes[key]
+            for key, text in used.items()
+            if key in modes and text and not any(text in t for t in used.values() if t != text)
+        }
+        if not wanted:
+            return reply
+        booked = await ctx.desk.appointments_of(ctx.conversation.customer_id)
+        names = [*ctx.slots.values(), ctx.store.get("name"), *(each.name for each in booked)]
+        facts = Facts(ctx, names)
+        worded = await asyncio.gather(*(self._worded(ctx, facts, *each) for each in wanted.items()))
+        text = reply.text
+        for static, new in zip(wanted, worded, strict=True):
+            text = text.replace(static, new, 1)
+        return Reply(text, reply.options)
+
+    async def _worded(self, ctx: IntentContext, facts: Facts, static: str, mode: str) -> str:
+        sources = await ask_all(self._providers, ctx.text) if mode == "generated" else []
+        if mode == "generated" and not sources:
+            return static
+        messages = prompts.for_rewording(ctx, static, self._settings.instructions, sources)
+        if (new := await self._model.complete(messages)) is None:
+            return static
+        new = new.removeprefix(prompts.MESSAGE_LABEL)  # small models echo it
+        is_a_message = words(new) and len(new) <= len(static) + MAX_ADDED_CHARACTERS
+        if is_a_message and facts.survive(static, new, sources):
+            return new
+        log.warning("The model's wording changed a fact, so the static text was sent.")
+        return static

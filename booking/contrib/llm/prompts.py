@@ -1,0 +1,128 @@
+"""What the model is shown. What customers wrote is never part of the system message."""
+
+import json
+from collections.abc import Sequence
+
+from booking import Business, IntentContext
+from booking.contrib.llm.model import Messages
+from booking.contrib.llm.plans import Scope
+
+RECENT_EXCHANGES = 4
+MESSAGE_LABEL = "Message: "
+_LONGEST_QUOTE = 500
+
+_PLAN = """\
+You help the booking assistant of {name} with a customer's message that it did not understand.
+Answer with one JSON plan, and nothing else:
+- The customer wants something that a flow does:
+{{"plan": {{"action": "start", "flow": "book", "slots": []}}}}
+- They give or correct a value of the active flow:
+{{"plan": {{"action": "set", "slots": [{{"slot": "time", "value": "HH:MM"}}]}}}}
+- They no longer want the active or a paused flow:
+{{"plan": {{"action": "drop", "flow": "book"}}}}
+- They return to a paused flow:
+{{"plan": {{"action": "resume", "flow": "book"}}}}
+- They ask something that the knowledge answers:
+{{"plan": {{"action": "answer", "text": "..."}}}}
+- They only chat:
+{{"plan": {{"action": "small_talk", "text": "..."}}}}
+- Anything else, or you are not sure:
+{{"plan": {{"action": "unclear"}}}}
+Set only values that the customer gave. Write dates as YYYY-MM-DD and times as 24-hour HH:MM.
+You cannot confirm, book or cancel anything, so never say that you have.
+Write text in the language {locale}, in one or two sentences, and ask no question.
+
+Flows and their slots:
+{flows}
+
+Knowledge:
+{knowledge}"""
+
+_REWORD = """\
+You write one chat message for {name}, in the language {locale}. {task}
+Keep every date, time, number, name and quoted word exactly as it is written, in the same order.
+If the message asks a question, ask it too. Answer with the new message and nothing else.
+{instructions}"""
+_REPHRASE = "Say the given message in other words, and add nothing."
+_GENERATE = "Replace the given message with one that answers the customer from the sources alone."
+_BUILT_IN = {
+    "book": "make a new appointment",
+    "cancel": "cancel an appointment that is already booked",
+    "reschedule": "move an appointment that is already booked",
+    "list": "show the customer's appointments",
+}
+
+
+def knowledge_of(business: Business, instructions: str) -> str:
+    facts = {
+        "Business": business.name,
+        "Opening hours": _json(business.hours),
+        "Services": ", ".join(each.name for each in business.services),
+        "Staff": ", ".join(each.name for each in business.staff),
+    }
+    lines = [f"{name}: {fact}" for name, fact in facts.items() if fact]
+    for entry in business.faq:
+        answer = entry.answer
+        for name, value in business.variables.items():
+            answer = answer.replace(f"{{{name}}}", str(value))
+        lines.append(answer)
+    return "\n".join([*lines, instructions]).strip()
+
+
+async def for_a_plan(
+    ctx: IntentContext, scope: Scope, knowledge: str, sources: Sequence[str]
+) -> Messages:
+    """The system message is the same on every turn, so that an endpoint can cache it."""
+    flows = "\n".join(_described(ctx, name, slots) for name, slots in scope.slots.items())
+    system = _PLAN.format(
+        name=ctx.business.name, locale=ctx.business.locale, flows=flows, knowledge=knowledge
+    )
+    flow = ctx.flow
+    situation = {
+        "now": f"{ctx.now:%A %Y-%m-%d %H:%M}",
+        "active": flow and {"flow": flow.name, "slots": ctx.slots},
+        "next_slot": flow and flow.next_step(ctx.slots),
+        "paused": [{"flow": d["intent"], "slots": d["slots"]} for d in ctx.conversation.paused],
+        "transcript": [
+            {
+                "customer": each.text[:_LONGEST_QUOTE],
+                "assistant": each.reply and each.reply.text[:_LONGEST_QUOTE],
+            }
+            for each in await ctx.transcript(RECENT_EXCHANGES)
+            if each.text or each.reply
+        ],
+        "knowledge": sources,
+        "message": ctx.text,
+    }
+    return _messages(system, _json({key: value for key, value in situation.items() if value}))
+
+
+def for_rewording(
+    ctx: IntentContext, static: str, instructions: str, sources: Sequence[str]
+) -> Messages:
+    system = _REWORD.format(
+        name=ctx.business.name,
+        locale=ctx.business.locale,
+        task=_GENERATE if sources else _REPHRASE,
+        instructions=instructions,
+    )
+    if not sources:
+        return _messages(system, f"{MESSAGE_LABEL}{static}")
+    parts = [f"{MESSAGE_LABEL}{static}", "Sources:", *sources, f"Customer: {_json(ctx.text)}"]
+    return _messages(system, "\n".join(parts))
+
+
+def _described(ctx: IntentContext, name: str, slots: list[str]) -> str:
+    flow = ctx.flows[name]
+    purpose = flow.label or _BUILT_IN.get(name) or ", ".join(flow.triggers) or name
+    asks = {slot: flow.steps[slot].ask for slot in slots}
+    named = [f"{slot} ({ask})" if isinstance(ask, str) else slot for slot, ask in asks.items()]
+    return f"- {name}: {purpose}. Slots: {', '.join(named) or 'none'}"
+
+
+def _messages(system: str, user: str) -> Messages:
+    return [{"role": "system", "content": system.strip()}, {"role": "user", "content": user}]
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
