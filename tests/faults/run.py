@@ -28,7 +28,7 @@ class Plan:
     customers: int = 64  # at once
     rounds: int = 4  # of every kind of fault
     lease_seconds: float = LEASE_SECONDS
-    lock_seconds: float = STATEMENT_SECONDS + 1  # longer than a statement waits
+    outage_seconds: float = STATEMENT_SECONDS + 1  # longer than a statement waits
     unguarded: bool = False
 
 
@@ -107,7 +107,7 @@ def _sqlite(plan):
     with TemporaryDirectory(prefix="booking-") as folder:
         url = f"sqlite:///{folder}/booking.db"
         faults = {
-            "file locked": (lambda _: outages.locked(url), plan.lock_seconds),
+            "file locked": (lambda _: outages.locked(url), plan.outage_seconds),
             "file read-only": (lambda workers: outages.read_only(url, workers), 0.5),
         }
         yield Site(url, [url] * WORKERS, faults, OBEYING_PERMISSIONS)
@@ -120,7 +120,7 @@ def _postgres(plan):
         pooler = stack.enter_context(PgBouncer(server))
         faults = {
             "PostgreSQL stopped": (lambda _: outages.stopped(server), 0.2),
-            "PostgreSQL frozen": (lambda _: outages.frozen(server), plan.lock_seconds),
+            "PostgreSQL frozen": (lambda _: outages.frozen(server), plan.outage_seconds),
             "PgBouncer killed": (lambda _: outages.stopped(pooler), 0.2),
         }
         urls = [server.url, pooler.in_front_of(server.url)] * (WORKERS // 2)

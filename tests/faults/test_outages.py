@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 4.5
 
 @pytest.fixture
 def hurry(monkeypatch):
-    """Shortens the time limits. A context, since a busy machine could miss them when all is well."""
+    """Shortens the time limits for a block only: a busy machine could miss them at any time."""
 
     @contextmanager
     def shortened():

@@ -1,0 +1,27 @@
+"""The fault run in small, and proof that its checker can fail."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.faults.run import Plan, run
+
+DATABASES = ["sqlite", "postgres"]
+
+
+def short(database):
+    return Plan(database, 400, customers=24, rounds=1, lease_seconds=0.5, outage_seconds=0.3)
+
+
+@pytest.mark.parametrize("database", DATABASES)
+async def test_nothing_is_lost_doubled_or_stuck(programs, database):
+    report = await run(short(database))
+    assert report.findings == {}
+    assert len(report.faults) >= 4 and report.changes["booked"] > 10
+    assert all(report.deliveries[outcome] for outcome in ("duplicate", "cancelled", "try again"))
+
+
+@pytest.mark.parametrize("database", DATABASES)
+async def test_an_unguarded_turn_is_caught(programs, database):
+    report = await run(replace(short(database), rounds=0, unguarded=True))
+    assert {"not applied exactly once", "not recorded as acknowledged"} <= report.findings.keys()
