@@ -43,6 +43,7 @@ async def questions_about_the_business(ctx: IntentContext) -> None:
     asked = [(triggers, answer) for triggers, answer in asked if triggers.score(ctx.words)]
     if not asked and not ctx.mentions("hours"):
         return
+    is_yes = ctx.reading.confirm
     own_name = set(words(ctx.reading.name or ""))
     said = ["" if word in own_name else word for word in ctx.words]
     topics = [(found, ctx.render(answer)) for found, answer in asked if found.score(said)]
@@ -50,7 +51,10 @@ async def questions_about_the_business(ctx: IntentContext) -> None:
         topics.append((ctx.language.phrases["hours"], _hours(ctx)))
     for triggers, answer in topics:
         ctx.say(answer)
-        ctx.text = _without(ctx, triggers)
+        # Under a summary only the whole message can be a yes: "ok, if there is parking" is none.
+        with ctx.as_answer(ctx.asked, _without(ctx, triggers), direct=False):
+            rest, looks_like_a_yes = ctx.text, ctx.asked == CONFIRM and ctx.reading.agrees
+        ctx.text = "" if looks_like_a_yes and not is_yes else rest
         ctx.answered_aside = True
 
 

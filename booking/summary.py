@@ -26,7 +26,7 @@ def is_confirmed(ctx: IntentContext) -> bool:
         and shown
         and shown["slots"] == fingerprint(ctx)
         and ctx.sent_at.timestamp() >= shown["at"]
-        and not (ctx.refusals or ctx.is_late or ctx.answered_aside)
+        and not (ctx.refusals or ctx.is_late)
     )
 
 
@@ -56,6 +56,8 @@ def extract(ctx: IntentContext) -> bool | str | None:
     if ctx.asked != CONFIRM:
         return None
     if ctx.reading.agrees:
+        if ctx.reading.question and not ctx.answered_aside:
+            ctx.say(ctx.message("OFF_TOPIC"))
         return True
     # A no that came with its correction needs no further question.
     return False if ctx.reading.confirm is False and not ctx.heard else None

@@ -129,8 +129,10 @@ async def _step_appointment(ctx: IntentContext, value: object) -> int:
 
 def yes_or_no(ctx: IntentContext) -> bool | str | None:
     """Here "yes, cancel it" is a yes, and "ok, keep it" is not."""
-    if ctx.direct or ctx.asked != CONFIRM or ctx.reading.question:
+    if ctx.direct or ctx.asked != CONFIRM:
         return summary.extract(ctx)
+    if ctx.reading.question or ctx.answered_aside:  # "yes, is there a fee?" must not give it up
+        return None
     if ctx.mentions("keep") and ctx.conversation.intent == "cancel":
         return False
     verb = ctx.language.phrases[f"{ctx.conversation.intent}_it"]

@@ -49,7 +49,7 @@ def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
         if is_yes(message, pieces):
             return Answer(True, True, False)
         if roles & {"value", "name"} and roles <= _PLAIN | _RESTATED:
-            return Answer(None, True, False)
+            return Answer(_is_restatement(pieces) or None, True, False)
     return Answer(False if _is_no(message, pieces, roles) else None, False, correction)
 
 
@@ -67,7 +67,19 @@ def _pieces(message: Message, mentions: list[Mention], name: range) -> list[Piec
         if value:
             pieces.append(value)
             i = max(i, value.end)
-    return pieces
+    return [_pointing_back(message, pieces, n) or piece for n, piece in enumerate(pieces)]
+
+
+def _pointing_back(message: Message, pieces: list[Piece], n: int) -> Piece | None:
+    """In "yes, that treatment sounds good", the noun can only be something in the summary."""
+    noun = pieces[n]
+    if noun.role != "unknown" or not message.follows(noun.start, "demonstrative"):
+        return None
+    before = {piece.role for piece in pieces[:n]}
+    following = next((piece for piece in pieces[n + 1 :] if piece.role != "filler"), noun)
+    is_approved = "yes" in before and following.role == "yes"
+    is_other = message.has(noun.start, "terms", "command")
+    return noun._replace(role="filler") if is_approved and not is_other else None
 
 
 def _role_of(message: Message, mention: Mention) -> str:
@@ -110,17 +122,27 @@ def _is_finished(message: Message, pieces: list[Piece]) -> bool:
     return Cursor(message, last).skip("pause", "polite", "closing", "enough").i == message.size
 
 
+def _is_restatement(pieces: list[Piece]) -> bool:
+    """ "Yes, Friday is right" approves the day that was said; "yes, Friday" may ask for another."""
+    said = [piece.role for piece in pieces if piece.role not in _NEUTRAL]
+    return said[0] == said[-1] == "yes"
+
+
 def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
     """A firm, finished yes and then a question of fact: "That's right. Where are you?"
 
     A mere "ok" before a question only acknowledges, and any other question may be a condition.
     """
     split = next(i for i, piece in enumerate(pieces) if piece.role not in _PLAIN)
-    if pieces[split].role != "question":
+    if pieces[split].role not in ("question", "contrast"):
         split = max((i for i in range(split) if pieces[i].role == "pause"), default=0)
     head, aside = {piece.role for piece in pieces[:split]}, pieces[split:]
     if not head & {"yes", "go_ahead"}:
         return False
+    # "But how much is it?" is a doubt. Nobody's yes hangs on a phone number, though.
+    if aside[0].role == "contrast" and "contact" in message.roles:
+        aside = [piece for piece in aside[1:] if not message.has(piece.start, "contact")]
+        return {piece.role for piece in aside} <= _NEUTRAL | _ASKING
     if not {piece.role for piece in aside} <= _PLAIN | _ASKING | {"unknown", "figure", "enough"}:
         return False
     unknown = [piece.start for piece in aside if piece.role == "unknown"]
@@ -143,8 +165,12 @@ def _asks_a_fact(message: Message, sentence: list[Piece]) -> bool:
     if roles <= _PLAIN:
         return True
     tokens = range(sentence[0].start, sentence[-1].end)
-    about_facts = any(message.has(i, "topic") for i in tokens)
-    return about_facts and bool(roles & {*_ASKING, "request"})
+    if any(message.has(i, "topic") for i in tokens):
+        terse = all(message.has(p.start, "contact") for p in sentence if p.role not in _NEUTRAL)
+        return terse or bool(roles & {*_ASKING, "request"})  # terse: "The address, please"
+    # With no known topic, it must ask outright, for nothing, and not about the booking itself.
+    concerns_it = any(message.has(i, "request", "terms") for i in tokens)
+    return "question" in roles and not concerns_it
 
 
 def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
@@ -156,7 +182,8 @@ def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
         return not message.has(first.end, "query")
     offers = bool(roles & {"value", "limit", "figure"})
     if offers and roles & {*_CHANGING, *_REFUSING, "contrast"}:
-        return "doubt" not in roles or not roles.isdisjoint({*_CHANGING, "no"})
+        refuses = "ruled_out" in message.roles or not roles.isdisjoint({*_CHANGING, "no"})
+        return refuses or "doubt" not in roles
     if first.role in ("yes", "ok"):  # "of course not", but not "yes, I haven't been before"
         plainly = roles.isdisjoint({"unknown", "doubt", *_ASKING}) or {"contrast", "no"} <= roles
         return plainly and bool(roles & _REFUSING)

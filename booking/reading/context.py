@@ -35,8 +35,14 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     """A bare number is what its neighbour makes it, or else what was asked for."""
     if not any(mention.kind == "number" for mention in mentions):
         return mentions
+    # A part of the day has one hour: in "for 2 at evening 6", it is not the 2.
+    has_hour = [
+        part
+        for part, following in pairwise(mentions)
+        if part.kind == "window" and following.times and part.end == following.start
+    ]
     for first, second in pairwise(mentions):
-        if "number" in (first.kind, second.kind):
+        if "number" in (first.kind, second.kind) and not any(second is p for p in has_hour):
             _settle_pair(message, first, second)
     stated = {mention.kind for mention in mentions}
     for mention in mentions:

@@ -116,7 +116,7 @@ class Message:
 
     def is_counting(self, start: int, end: int) -> bool:
         """The number here is a price, a party size, a duration or part of an address."""
-        if ":" in self.tokens[start].text:
+        if ":" in self.tokens[start].text or self.has(start, "fraction"):
             return False
         if "label" in self.ending[start] or self.has(end, "counted", "unit"):
             return True

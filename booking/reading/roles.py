@@ -32,8 +32,9 @@ _GROUPS = {
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
     "links": "or and to from between after before onwards at_latest free",
     "changes": "negation ruled_out negated_verb move change",
-    "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing",
-    "questions": "question question_start topic option",
+    "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
+    "demonstrative",
+    "questions": "question question_start topic contact terms option",
     "names": "name_intro name_hint name_lead name_outro given_name name_part command common",
 }
 LISTS = frozenset(role for roles in _GROUPS.values() for role in roles.split())

@@ -70,8 +70,8 @@ def test_a_firm_yes_survives_a_separate_question_of_fact():
 @pytest.mark.parametrize(
     ("reader", "text"),
     cases(
-        ["yes, Tuesday at 4 is fine", "yes, my name is Robin Hale"],
-        ["sí, el martes a las 4 de la tarde está bien"],
+        ["yes, Tuesday at 4", "Tuesday at 4 is fine", "yes, my name is Robin Hale"],
+        ["sí, el martes a las 4 de la tarde"],
     ),
 )
 def test_a_yes_that_restates_values_only_agrees(reader, text):
@@ -111,3 +111,23 @@ def test_questions(reader, text, expected):
 )
 def test_corrections_at_a_free_text_step(reader, text, expected):
     assert reader(text, "plate").correction is expected
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "confirm"),
+    [
+        (en, "yes, Tuesday at 4 is fine", True),
+        (es, "sí, el martes a las 4 de la tarde está bien", True),
+        (en, "yes, that treatment sounds good", True),
+        (en, "yes, that treatment sounds painful", None),
+        (en, "yes, the cheaper is good", None),
+        (en, "Correct. Is there a lift?", True),
+        (en, "Yes. Your postcode, please", True),
+        (en, "that's right, but what's the postcode?", True),
+        (en, "that's right, but what does it cost?", None),
+        (en, "yes, who is it with?", None),
+        (en, "hmm, that won't work, what about Friday?", False),
+    ],
+)
+def test_what_may_come_with_a_yes(reader, text, confirm):
+    assert reader(text, "confirm").confirm is confirm

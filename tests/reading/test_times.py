@@ -21,6 +21,8 @@ from tests.reading.support import clocks, days, en, es
         (en, "at 1 at night", "01:00"),
         (en, "4 or 5pm", "16:00 17:00"),
         (en, "for 2 people at 1630", "16:30"),
+        (en, "a table for quarter past 2 in the afternoon", "14:15"),
+        (en, "book for 2 at evening 6", "18:00"),
         (en, "4pm not 3pm", "16:00"),
         (es, "a la una y media", "13:30 01:30"),
         (es, "once menos cuarto de la mañana", "10:45"),
