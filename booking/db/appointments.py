@@ -66,18 +66,3 @@ CHANGES = Query("""
     SELECT c.number, c.kind, a.* FROM {booking_changes} c
     JOIN {appointments} a ON a.id = c.appointment_id
     WHERE c.business = :business AND c.number > :after ORDER BY c.number LIMIT :limit""")
-
-CLAIM_REMINDERS = Query("""
-    WITH due AS MATERIALIZED (
-      SELECT id FROM {appointments}
-      WHERE business = :business AND {starts} > :now AND {starts} <= :until
-        AND status = 'booked' AND customer_id IS NOT NULL
-        AND (reminded_for IS NULL OR reminded_for <> starts_at)
-        AND (reminder_due_again IS NULL OR reminder_due_again <= :now)
-      ORDER BY {starts} LIMIT :limit {skip_locked})
-    UPDATE {appointments} SET reminder_claim = :claim, reminder_due_again = :again
-    WHERE id IN (SELECT id FROM due) RETURNING *""")
-ACKNOWLEDGE_REMINDER = Query(f"""
-    UPDATE {{appointments}}
-    SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
-    WHERE {_ONE} AND reminder_claim = :claim RETURNING 1""")

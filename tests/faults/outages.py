@@ -15,9 +15,12 @@ async def killed(worker):
 
 
 async def restart(worker):
-    await worker.start()
-    if not await worker.open():
-        raise RuntimeError("A worker could not open the database again.")
+    """As a supervisor does. PgBouncer turns clients away for a moment after an outage."""
+    for _ in range(5):
+        await worker.start()
+        if await worker.open():
+            return
+    raise RuntimeError("A worker could not open the database again.")
 
 
 @asynccontextmanager

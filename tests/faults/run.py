@@ -27,6 +27,7 @@ class Plan:
     seed: int = 1
     customers: int = 64  # at once
     rounds: int = 4  # of every kind of fault
+    kills: int = 3  # in each round
     lease_seconds: float = LEASE_SECONDS
     outage_seconds: float = STATEMENT_SECONDS + 1  # longer than a statement waits
     unguarded: bool = False
@@ -84,7 +85,7 @@ async def _inflict(plan, site, workers, sender):
         "kill -9": (lambda all_: outages.killed(random.choice(all_)), 0),
         "worker paused": (lambda all_: outages.paused(random.choice(all_)), plan.lease_seconds + 1),
     }
-    order = [*faults, "kill -9", "kill -9"] * plan.rounds
+    order = [*faults, *["kill -9"] * (plan.kills - 1)] * plan.rounds
     random.shuffle(order)
     for name in order:
         due = len(sender.messages) + plan.messages // (len(order) + 2)

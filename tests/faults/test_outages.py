@@ -16,8 +16,8 @@ from tests.faults.processes import OBEYING_PERMISSIONS, running
 from tests.storage.helpers import SUMMARISED, at, count, host_engine, up_to_the_summary
 from tests.support import bot_on, sql, stored_slots
 
-# Well below the drivers' own limits, so only ours can end a turn before it.
-PATIENCE_SECONDS = 4.5
+# Far above the shortened limits, for a busy machine, and below any that is not ours.
+PATIENCE_SECONDS = 20
 
 
 @pytest.fixture

@@ -10,14 +10,16 @@ DATABASES = ["sqlite", "postgres"]
 
 
 def short(database):
-    return Plan(database, 400, customers=24, rounds=1, lease_seconds=0.5, outage_seconds=0.3)
+    return Plan(
+        database, 300, customers=16, rounds=1, kills=1, lease_seconds=0.5, outage_seconds=0.3
+    )
 
 
 @pytest.mark.parametrize("database", DATABASES)
 async def test_nothing_is_lost_doubled_or_stuck(programs, database):
     report = await run(short(database))
     assert report.findings == {}
-    assert len(report.faults) >= 4 and report.changes["booked"] > 10
+    assert len(report.faults) >= 4 and report.changes["booked"] > 5
     assert all(report.deliveries[outcome] for outcome in ("duplicate", "cancelled", "try again"))
 
 

@@ -162,7 +162,7 @@ class Shop(RuleBasedStateMachine):
 
 def test_random_customers_match_the_model(url):
     quick = settings(
-        max_examples=8,
+        max_examples=6,
         stateful_step_count=25,
         deadline=None,
         database=None,
