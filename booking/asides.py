@@ -26,10 +26,10 @@ async def small_talk(ctx: IntentContext) -> IntentResult | None:
     if not key or ctx.is_late or (key == "ACKNOWLEDGED" and routing.fitting(ctx, hints=True)):
         return None
     step = ctx.flow and ctx.flow.steps.get(ctx.asked or "")
-    if ctx.asked == CONFIRM or (step and not step.extract):
-        with ctx.as_answer(CONFIRM, ctx.text, direct=False):
-            if ctx.reading.confirm is not None:
-                return None
+    with ctx.as_answer(CONFIRM, ctx.text, direct=False):
+        takes_a_yes = ctx.asked == CONFIRM or (step and not step.extract)
+        if ctx.asked and (ctx.reading.confirm is False or (ctx.reading.confirm and takes_a_yes)):
+            return None
     if not (key == "GREETING" and ctx.said):
         ctx.say(ctx.message(key))
     if key == "GREETING" and not ctx.flow:

@@ -70,7 +70,7 @@ async def miss(ctx: IntentContext) -> IntentResult:
     flow, ctx.refusals = ctx.flow, ctx.refusals | ctx.unread
     if ctx.is_late and not ctx.said and (not flow or "asked" in ctx.notes):
         return await ctx.respond(None)
-    if flow and not ctx.asked:
+    if flow and (not ctx.asked or ctx.is_only("same")):
         return await ctx.proceed()
     if flow and not ctx.refusals and (ctx.mentions("wait") or ctx.mentions("doubt")):
         ctx.say(ctx.message("TAKE_YOUR_TIME"))

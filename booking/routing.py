@@ -85,10 +85,18 @@ async def new_intent(ctx: IntentContext) -> IntentResult | None:
 def _score(ctx: IntentContext, flow: Flow, hints: bool) -> tuple[int, int]:
     if words := max(triggers.score(ctx.words) for triggers in triggers_of(ctx, flow)):
         return _TRIGGER, words
-    hinted = ctx.language.hints.get(flow.name)
-    if hints and hinted and (words := hinted.score(ctx.words)):
+    if hints and (words := _hinted(ctx, flow.name)):
         return _HINT, words
     return (_IMPLIED, 1) if hints and flow.name == "book" and _implies_booking(ctx) else (0, 0)
+
+
+def _hinted(ctx: IntentContext, name: str) -> int:
+    score = ctx.language.hints[name].score(ctx.words) if name in ctx.language.hints else 0
+    if name == "reschedule" and (cancelling := _hinted(ctx, "cancel")):
+        reading = ctx.reading  # "I can't make it on Tuesday, can we do Friday?" is a move
+        if (reading.rejected_dates or reading.rejected_times) and (reading.dates or reading.times):
+            return cancelling + 1
+    return score
 
 
 def _implies_booking(ctx: IntentContext) -> bool:

@@ -9,6 +9,7 @@ from booking.phrases import phrases
 from booking.replies import FollowUp, Invalid, Option, Reply
 from booking.steps import CONFIRM, Step, is_filled
 
+UNCLEAR = "unclear"  # neither yes nor no, but no miss either
 _canonical = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
@@ -73,7 +74,7 @@ def validate(ctx: IntentContext, value: bool | str) -> bool:
         raise FollowUp(ctx.message("ASK_CHANGE", options=choices), options)
     if isinstance(value, str) and value in changeable:
         reopen(ctx, value)
-    elif value is not False:
+    elif isinstance(value, str) and value != UNCLEAR:
         raise Invalid(ctx.message("OLD_OPTION"), understood=True)
     return False
 

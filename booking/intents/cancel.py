@@ -32,4 +32,4 @@ CANCEL = Flow(
 def _step_confirm(ctx: IntentContext, value: bool | str) -> bool:
     if value is False or value == "no":
         raise Stop(ctx.message("CANCEL_GAVE_UP"))
-    return value != "again" and summary.validate(ctx, value)
+    return summary.validate(ctx, value)

@@ -12,12 +12,16 @@ from booking.replies import FollowUp, Invalid, Option, Reply, Stop
 OFFERED = 3
 OFFERED_IN_A_PERIOD = 7
 _DAY = timedelta(1)
+_NO_DAYS = (date.max.isoformat(), date.min.isoformat())
 
 
-def mentioned(ctx: IntentContext) -> Reading | None:
+def mentioned(ctx: IntentContext) -> Reading | str | None:
     if ctx.direct and as_day(ctx.text):
         return None  # already a value
     reading = ctx.reading
+    tomorrow = (ctx.calendar.today + _DAY,)  # which is what it means with no day chosen
+    if (chosen := chosen_day(ctx)) and ctx.mentions("day_after") and reading.dates == tomorrow:
+        return (chosen + _DAY).isoformat()
     # With a day chosen, "earlier" and "the earliest" are about its times.
     wishes = reading.wish and (ctx.asked == "date" or not chosen_day(ctx))
     rejects = reading.rejected_dates and (ctx.asked == "date" or chosen_day(ctx))
@@ -44,17 +48,19 @@ async def meant(ctx: IntentContext, need: Need, value: object) -> date | None:
         raise Invalid(ctx.message("NOT_UNDERSTOOD"))
     if value.window and not value.times:
         ctx.notes["window"] = [f"{bound:%H:%M}" for bound in value.window]
+    first, last = map(date.fromisoformat, ctx.notes.pop("days", _NO_DAYS))
     if len(value.dates) == 1:
-        return value.dates[0]
+        # After "next week", a bare "Tuesday" is that week's.
+        in_view = (first + _DAY * n for n in range(min((last - first).days + 1, 31)))
+        return next(filter(value.could_mean, in_view), value.dates[0])
     if value.dates:
         free = [day for day in value.dates if await ctx.calendar.is_free(need, day)]
         if len(free) > 1 or value.conflict:
-            question = _offering(ctx, "WHICH_DAY", sorted(value.dates if value.conflict else free))
-            raise FollowUp(question.text, question.options)
+            raise _asking(ctx, "WHICH_DAY", sorted(value.dates if value.conflict else free))
         return (free or value.dates)[0]
-    if chosen_day(ctx) in value.rejected_dates:
+    if (chosen := chosen_day(ctx)) and value.rejected().could_mean(chosen):
         del ctx.slots["date"]
-    elif chosen_day(ctx) and not value.period and not value.wish:
+    elif chosen and not value.period and not value.wish:
         return None
     return await _narrowed(ctx, need, value)
 
@@ -97,8 +103,15 @@ async def _narrowed(ctx: IntentContext, need: Need, reading: Reading) -> date | 
         start = first if first <= calendar.last_day else calendar.today
         nearest = await _suitable(ctx, need, start, calendar.last_day, OFFERED)
         raise _with_nearest(ctx, ctx.message("NOTHING_THEN"), nearest)
-    question = _offering(ctx, "ASK_DATE", free)
-    raise FollowUp(question.text, question.options)
+    raise _asking(ctx, "ASK_DATE", free, reading.period)
+
+
+def _asking(
+    ctx: IntentContext, message: str, free: list[date], period: tuple[date, date] | None = None
+) -> FollowUp:
+    ctx.notes["days"] = [day.isoformat() for day in period or (free[0], free[-1])]
+    question = _offering(ctx, message, free)
+    return FollowUp(question.text, question.options)
 
 
 async def _suitable(

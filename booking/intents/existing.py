@@ -1,13 +1,14 @@
 """What cancelling and moving share: which appointment is meant, and a yes or no about it."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, datetime, time
+from datetime import datetime
 
 from booking import summary
 from booking.context import IntentContext
 from booking.db.models import Appointment
 from booking.intents.needs import chosen_appointment
 from booking.intents.services import services_in, staff_in
+from booking.reading.result import Reading
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
 from booking.steps import CONFIRM, Step
 from booking.text import words
@@ -75,19 +76,19 @@ async def _mentioned(ctx: IntentContext) -> object:
         if ctx.words == [str(number)]:
             return value
     reading = ctx.reading
-    days, times = reading.dates, reading.times
-    # In a move, the plain date is where to, and the rejected one is where from.
-    if is_moving and (not is_asked or reading.rejected_dates or reading.rejected_times):
-        days, times = reading.rejected_dates, reading.rejected_times
+    # "I can't make Tuesday" names it too. In a move, the plain date is where to.
+    if reading.rejected_dates or reading.rejected_times:
+        reading = reading.rejected()
+    elif is_moving and not is_asked:
+        reading = Reading()
     own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
-    return _matching(ctx, own, days, times, by_staff=is_asked or not is_moving)
+    return _matching(ctx, own, reading, by_staff=is_asked or not is_moving)
 
 
 def _matching(
     ctx: IntentContext,
     own: Sequence[Appointment],
-    days: Sequence[date],
-    times: Sequence[time],
+    reading: Reading,
     by_staff: bool,
 ) -> list[Appointment] | None:
     """Those that fit every clue in the message; None if it holds no clue."""
@@ -95,15 +96,12 @@ def _matching(
     shared = {each.id: len(said & set(words(each.name or ""))) for each in own}
     services = [service.name for service in services_in(ctx)]
     staff = [person.name for person in staff_in(ctx)] if by_staff else []
-    # "Tuesday" may be a Tuesday some weeks away; "Tuesday the 5th" may not.
-    weekdays = words(" ".join(ctx.language.formats.weekdays))
-    is_weekday = not any(word[0].isdigit() for word in ctx.words if len(word) < 3 and not times)
-    loose = {d.weekday() for d in days if is_weekday and weekdays[d.weekday()] in ctx.words}
+    days, times = reading.dates, reading.times
     exact = any(local_start(ctx, each).date() in days for each in own)
 
     def on_the_day(each: Appointment) -> bool:
         day = local_start(ctx, each).date()
-        return day in days or (not exact and day.weekday() in loose)
+        return day in days or (not exact and reading.could_mean(day))
 
     clues: list[tuple[object, Callable[[Appointment], bool]]] = [
         (days, on_the_day),
@@ -141,9 +139,11 @@ def yes_or_no(ctx: IntentContext) -> bool | str | None:
         return summary.extract(ctx)
     rest = [word for index, word in enumerate(ctx.words) if index not in matched]
     if not rest:  # a bare "cancel" could also mean "stop this"
-        return True if len(matched) > 1 or not ctx.mentions("bare_cancel") else "again"
+        return True if len(matched) > 1 or not ctx.mentions("bare_cancel") else summary.UNCLEAR
     with ctx.as_answer(CONFIRM, " ".join(rest), direct=False):
-        return True if ctx.reading.confirm else None
+        if ctx.reading.confirm:
+            return True
+    return summary.UNCLEAR if ctx.language.filler.issuperset(rest) else None
 
 
 APPOINTMENT = Step(

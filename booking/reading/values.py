@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from booking.reading import days
 from booking.reading.context import GLUE, link
 from booking.reading.mention import Mention, Period, Window
-from booking.reading.message import Message
+from booking.reading.message import Cursor, Message
 
 T = TypeVar("T")
 _DAY_START, _DAY_END = time(0), time(23, 59)
@@ -40,6 +40,8 @@ def values_of(message: Message, mentions: list[Mention]) -> dict[str, Any]:
         "dates": _unique(d for mention in chosen for d in mention.dates),
         "times": times,
         "conflict": any(mention.conflict for mention in chosen),
+        "bare": _bareness(message, chosen),
+        "rejected_bare": _bareness(message, rejected),
         "rejected_dates": _unique(d for mention in rejected for d in _days_of(mention)),
         "rejected_times": _unique(t for mention in rejected for t in mention.times),
         "period": period and _from_today(period, message.today),
@@ -47,6 +49,16 @@ def values_of(message: Message, mentions: list[Mention]) -> dict[str, Any]:
         "wish": None if times else next((m.value for m in chosen if m.kind == "wish"), None),
         "position": next((m.value for m in chosen if m.kind == "position"), None),
     }
+
+
+def _bareness(message: Message, mentions: list[Mention]) -> str | None:
+    match [mention for mention in mentions if mention.dates]:
+        case [Mention(day=int())]:
+            return "day"
+        case [only] if message.ending[only.end].get("weekday") is not None:
+            lead_in = Cursor(message, only.start).skip(*GLUE, until=only.end - 1)
+            return "weekday" if message.has(lead_in.i, "weekday") else None
+    return None
 
 
 def _take_ranges(message: Message, mentions: list[Mention], limits: _Limits) -> None:

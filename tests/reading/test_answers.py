@@ -121,7 +121,7 @@ def test_corrections_at_a_free_text_step(reader, text, expected):
         (en, "yes, that treatment sounds good", True),
         (en, "yes, that treatment sounds painful", None),
         (en, "yes, the cheaper is good", None),
-        (en, "Correct. Is there a lift?", True),
+        (en, "Correct. Does the building have a lift?", True),
         (en, "Yes. Your postcode, please", True),
         (en, "that's right, but what's the postcode?", True),
         (en, "that's right, but what does it cost?", None),
