@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from booking import asides, commands, handling, routing
+from booking import asides, commands, handling, routing, saving
 from booking.context import Handler, IntentContext
 from booking.errors import BookingError
 from booking.replies import IntentResult
@@ -37,7 +37,7 @@ async def dispatch(ctx: IntentContext, in_order: Sequence[Handler]) -> IntentRes
         if ctx.result:
             return ctx.result
         if isinstance(result, IntentResult):
-            return await ctx.commit(result)
+            return await saving.commit(ctx, result)
         if result is not None:
             raise BookingError(f"{handler!r} must return `await ctx.respond(...)` or None.")
     raise AssertionError("the last handler always answers")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from booking.context import IntentContext
     from booking.flow import Flow
 
-# What was asked of the customer. A draft that comes back puts its question anew.
 _ABOUT_THE_QUESTION = ("asked", "asked_at", "options", "slots", "summary", "misses")
 
 
@@ -32,9 +31,9 @@ def switch_to(ctx: IntentContext, name: str) -> bool:
     conversation.paused = [draft for draft in conversation.paused if draft is not waiting]
     # A draft that has nothing in it yet is not worth coming back to.
     if conversation.intent and (ctx.slots or ctx.notes.get("items")):
-        notes = {key: note for key, note in ctx.notes.items() if key not in _ABOUT_THE_QUESTION}
+        forget_question(ctx)  # a draft that comes back puts its question anew
         conversation.paused.append({"intent": conversation.intent, "slots": ctx.slots})
-        conversation.memo.setdefault("paused", {})[conversation.intent] = notes
+        conversation.memo.setdefault("paused", {})[conversation.intent] = ctx.notes
     _load(ctx, name, waiting["slots"] if waiting else None)
     return waiting is None
 
@@ -58,6 +57,11 @@ async def start(ctx: IntentContext, name: str, slots: Mapping[str, Any]) -> None
     for slot in flow.plan:
         if slots.get(slot) is not None:
             await flow.give(ctx, slot, slots[slot])
+
+
+def forget_question(ctx: IntentContext) -> None:
+    for key in _ABOUT_THE_QUESTION:
+        ctx.notes.pop(key, None)
 
 
 def restart(ctx: IntentContext) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from booking import drafts, questions
+from booking import drafts, questions, saving
 from booking.context import IntentContext
 from booking.replies import IntentResult
 from booking.text import words
@@ -13,7 +13,7 @@ _CLAUSE_END = re.compile(r"[,.;!\n]")
 
 async def handle_flow(ctx: IntentContext, name: str) -> IntentResult:
     """Open or continue a flow with this message, and commit the turn."""
-    async with ctx.undoable():
+    async with saving.undoable(ctx):
         for guard in already_handled, too_long:
             if result := await guard(ctx):
                 return result

@@ -16,7 +16,7 @@ LAYERS = [
     "bot definitions desk",
     "dispatch routing commands asides",
     "intents",
-    "handling flow steps questions summary validators context drafts",
+    "handling flow steps questions summary validators context drafts saving incoming",
     "calendar db",
     "reading availability wording replies business hours",
     "locales files templates phrases text errors",

@@ -57,8 +57,11 @@ async def test_the_flows_page(sqlite_url, monkeypatch):
     monkeypatch.chdir(BUSINESSES)
     page = defined_by("docs/flows.md")
     await page["test_a_large_party_is_offered_a_cake"]()
-    async with bot_on(sqlite_url) as bot:
+    async with bot_on(sqlite_url, flows=[page["INVOICED"]]) as bot:
+        await sql(sqlite_url, "CREATE TABLE invoices (appointment INTEGER)")
         assert "Tuesday 5 January" in (await page["offer_a_check_up"](bot, "a")).reply.text
+        made = (await tell(bot, "a", "4pm", "yes")).appointment
+    assert await sql(sqlite_url, "SELECT * FROM invoices") == [(made.id,)]
 
 
 def test_the_repair_example_runs_as_a_script(tmp_path):
