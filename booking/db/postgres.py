@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import asyncpg
@@ -12,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row, to_json
 from booking.errors import BookingError, TryAgain
 
+CANCEL_SECONDS = 1
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
 # Connection lost, deadlock, out of resources, shutting down, time-outs, read-only standby.
 _PASSING = ("08", "40", "53", "57", "58", "55P03", "25P03", "25P04", "25006")
@@ -90,8 +92,18 @@ class PostgresLink(Link):
             async with asyncio.timeout(STATEMENT_SECONDS):
                 return [dict(row) for row in await self.driver.fetch(sql, *values)]
         except TimeoutError:
-            self.hang_up()  # a server that does not answer will not cancel either
+            await self._abandon()
             raise
+
+    async def _abandon(self) -> None:
+        """Closing waits for the server to cancel the statement, which would else keep its session.
+
+        A server that does not answer will not cancel either, so the wait is short.
+        """
+        with suppress(Exception):
+            async with asyncio.timeout(CANCEL_SECONDS):
+                await self.driver.close()
+        self.hang_up()
 
     async def begin(self) -> None:
         # SQLAlchemy must not open a transaction of its own inside ours.

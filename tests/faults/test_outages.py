@@ -13,7 +13,7 @@ from booking.db.link import Query
 from tests.faults import outages
 from tests.faults.pgbouncer import PgBouncer
 from tests.faults.processes import OBEYING_PERMISSIONS, running
-from tests.storage.helpers import SUMMARISED, at, count, host_engine, up_to_the_summary
+from tests.storage.helpers import SUMMARISED, at, count, eventually, host_engine, up_to_the_summary
 from tests.support import bot_on, sql, stored_slots
 
 # Far above the shortened limits, for a busy machine, and below any that is not ours.
@@ -97,6 +97,22 @@ async def test_opening_fails_in_time_too(server, own_url, hurry):
             await all_fail_in_time(bot_on(own_url).__aenter__())
 
 
+async def test_a_statement_that_timed_out_does_not_stay_on_the_server(own_url, hurry):
+    """Or else every retry would leave a session behind, until the server had none to give."""
+
+    async def nobody_waits():
+        return not await count(own_url, "pg_locks WHERE NOT granted")
+
+    async with bot_on(own_url) as bot, host_engine(own_url) as engine:
+        await up_to_the_summary(bot)
+        async with engine.begin() as admin:
+            await admin.execute(text("SELECT 1 FROM conversations FOR UPDATE"))
+            with hurry():
+                await all_fail_in_time(bot.handle("a", "yes", message_id="yes"))
+            await eventually(nobody_waits)
+        await recovers(bot, own_url)
+
+
 async def test_a_silent_holder_loses_the_calendar(own_url, monkeypatch):
     limit = f"'{appointments.SILENCE_SECONDS}s'"
     monkeypatch.setattr(appointments, "LOCK", Query(appointments.LOCK.sql.replace(limit, "'1s'")))
@@ -118,7 +134,12 @@ async def test_pgbouncer_in_transaction_mode(server, own_url):
 
     with PgBouncer(server) as pooler:
         url = pooler.in_front_of(own_url)
-        async with bot_on(url) as bot, bot_on(url) as rival:
+        uncached = {"statement_cache_size": 0, "prepared_statement_cache_size": 0}
+        async with (
+            host_engine(url, connect_args=uncached) as engine,
+            bot_on(url) as bot,
+            bot_on(engine) as rival,
+        ):
             await asyncio.gather(*(converse((bot, rival)[n % 2], n) for n in range(24)))
     assert await count(own_url, "appointments") == 6
 

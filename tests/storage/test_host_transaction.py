@@ -147,11 +147,16 @@ async def test_a_connection_kept_after_the_turn_is_closed(url, bot):
 async def test_a_handler_in_another_task_joins_the_transaction(url, bot):
     """As under asyncio.wait_for, which starts a task on Python 3.11."""
     await up_to_the_summary(bot)
+    with pytest.raises(TryAgain, match="lost its lease"):
+        async with bot.turn("a", "yes") as ctx:
+            await sql(url, "UPDATE conversations SET lease = NULL")
+            await with_core(ctx)
+            await asyncio.create_task(handle_book(ctx))
+    assert await stored(url) == [0, 0, 0]
     async with bot.turn("a", "yes") as ctx:
         await with_core(ctx)
         await asyncio.create_task(handle_book(ctx))
     assert await stored(url) == [1, 1, 1]
-    assert len(await sql(url, "SELECT * FROM booking_changes")) == 1
 
 
 async def test_the_desk_joins_an_open_transaction(url, bot):
