@@ -20,7 +20,12 @@ async def welcome(ctx: IntentContext) -> None:
 
 async def small_talk(ctx: IntentContext) -> IntentResult | None:
     """Only when it is the whole message. "No thanks" may be an answer."""
-    kinds = {"wait": "TAKE_YOUR_TIME", "greeting": "GREETING", "thanks": "THANKS"}
+    kinds = {
+        "wait": "TAKE_YOUR_TIME",
+        "greeting": "GREETING",
+        "thanks": "THANKS",
+        "goodbye": "GOODBYE",
+    }
     kinds |= {} if ctx.flow else {"give_up": "ACKNOWLEDGED"}
     key = next((key for name, key in kinds.items() if ctx.is_only(name)), None)
     if not key or ctx.is_late or (key == "ACKNOWLEDGED" and routing.fitting(ctx, hints=True)):
@@ -41,7 +46,8 @@ async def questions_about_the_business(ctx: IntentContext) -> None:
     """Says the answers, and leaves the rest of the message for the handlers that follow."""
     asked = [(phrases(*entry.triggers), entry.answer) for entry in ctx.business.faq]
     asked = [(triggers, answer) for triggers, answer in asked if triggers.score(ctx.words)]
-    if not asked and not ctx.mentions("hours"):
+    lists_services = ctx.business.services and ctx.mentions("which_services")
+    if not asked and not lists_services and not ctx.mentions("hours"):
         return
     is_yes = ctx.reading.confirm
     own_name = set(words(ctx.reading.name or ""))
@@ -49,6 +55,11 @@ async def questions_about_the_business(ctx: IntentContext) -> None:
     topics = [(found, ctx.render(answer)) for found, answer in asked if found.score(said)]
     if ctx.mentions("hours"):
         topics.append((ctx.language.phrases["hours"], _hours(ctx)))
+    if lists_services:
+        names = ", ".join(service.name for service in ctx.business.services)
+        topics.append(
+            (ctx.language.phrases["which_services"], ctx.message("SERVICES", services=names))
+        )
     for triggers, answer in topics:
         ctx.say(answer)
         # Under a summary only the whole message can be a yes: "ok, if there is parking" is none.

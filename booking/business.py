@@ -108,6 +108,8 @@ class Business(_Table):
             raise BookingError(f"{path}: {error}") from None
 
     def __post_init__(self) -> None:
+        for table in self.hours, self.variables, self.messages:
+            _refuse_stray_keys(table)
         super().__post_init__()
         self.zone: ZoneInfo = _zone(self.timezone)
         self.week: Week = parse_week(self.hours)
@@ -192,6 +194,13 @@ def _trimmed(value: object) -> object:
     return storable(value).strip() if isinstance(value, str) else value
 
 
+def _refuse_stray_keys(table: object) -> None:
+    """In TOML, a key that is added at the end of the file lands in the last table."""
+    settings = {spec.name for spec in fields(Business) if "_" in spec.name or spec.name == "closed"}
+    for key in settings & table.keys() if isinstance(table, dict) else ():
+        raise BookingError(f"{key}: this belongs at the top. Move it above the first [table].")
+
+
 def _zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
@@ -206,7 +215,7 @@ def _zone(name: str) -> ZoneInfo:
 
 def _unknown(where: str, what: str, name: str, known: Collection[str]) -> BookingError:
     close = get_close_matches(name, list(known), 1)
-    fix = f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
+    fix = f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known) or '(none)'}."
     return BookingError(f"{where}: unknown {what} {name!r}. {fix}")
 
 

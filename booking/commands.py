@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 
-from booking import drafts, routing, summary
+from booking import drafts, handling, routing, summary
 from booking.context import Handler, IntentContext
 from booking.phrases import Phrases, phrases
 from booking.replies import IntentResult
@@ -32,7 +32,10 @@ def _built_in(name: str, handler: Callable[[IntentContext], Awaitable[IntentResu
     """The same, with the triggers of the business's language."""
 
     async def entry(ctx: IntentContext) -> IntentResult | None:
-        return await handler(ctx) if not ctx.is_late and ctx.is_only(name) else None
+        if ctx.is_late or not ctx.is_only(name):
+            return None
+        is_the_hosts = any(phrases(*flow.triggers).score(ctx.words) for flow in ctx.flows.values())
+        return None if is_the_hosts else await handler(ctx)
 
     return entry
 
@@ -80,7 +83,7 @@ async def paused_flow_by_name(ctx: IntentContext) -> IntentResult | None:
     if not paused or ctx.is_late or len(ctx.words) > 8:
         return None
     for flow in reversed(paused):
-        names = [phrases(flow.name, routing.label_of(ctx, flow)), *routing.triggers_of(ctx, flow)]
+        names = [phrases(flow.name, routing.label_of(ctx, flow)), *handling.triggers_of(ctx, flow)]
         names += [hints] if (hints := ctx.language.hints.get(flow.name)) else []
         is_named = any(name.score(ctx.words) for name in names)
         if is_named and ctx.mentions("drop"):

@@ -17,6 +17,7 @@ def handlers(gates: Iterable[Handler], fallbacks: Iterable[Handler]) -> list[Han
         routing.chosen_intent,
         routing.chosen_option,
         commands.paused_flow_by_name,
+        routing.second_thoughts,
         handling.give_up,
         *commands.BUILT_IN,
         asides.small_talk,

@@ -93,13 +93,15 @@ class Flow:
     async def take_answer(self, ctx: IntentContext) -> bool:
         """Offer it only where the whole message is for one slot: an option, or free text."""
         await self._recheck(ctx)  # the slots may have been edited since the last turn
-        if choice := questions.chosen_option(ctx):
+        choice = questions.chosen_option(ctx)
+        if not choice and summary.reopen_named_slots(ctx):
+            return True
+        if choice := choice or summary.restated(ctx):
             await self.give(ctx, *choice)
             return True
-        if summary.reopen_named_slots(ctx):
-            return True
-        if ctx.asked and ctx.asked not in ctx.refusals and await self._is_answer(ctx):
-            await self._offer(ctx, ctx.asked, ctx.text.strip() or None)
+        if not ctx.asked or ctx.asked in ctx.refusals or not await self._is_answer(ctx):
+            return False
+        await self._offer(ctx, ctx.asked, ctx.text.strip() or None)
         return ctx.heard
 
     async def give(self, ctx: IntentContext, slot: str, value: object) -> None:

@@ -4,10 +4,14 @@ import re
 
 from booking import drafts, questions, saving
 from booking.context import IntentContext
+from booking.flow import Flow
+from booking.phrases import Phrases, phrases
 from booking.replies import IntentResult
+from booking.steps import Step
 from booking.text import words
 
 MAX_MISSES = 3
+_SENTENCE_END = re.compile(r"[.!\n]\s")
 _CLAUSE_END = re.compile(r"[,.;!\n]")
 
 
@@ -41,6 +45,11 @@ def is_obsolete(ctx: IntentContext) -> bool:
     return ctx.is_late and ctx.sent_at.timestamp() < ctx.conversation.memo.get("ended", 0)
 
 
+def triggers_of(ctx: IntentContext, flow: Flow) -> list[Phrases]:
+    built_in = ctx.language.triggers.get(flow.name)
+    return [phrases(*flow.triggers), *([built_in] if built_in else [])]
+
+
 async def give_up(ctx: IntentContext) -> IntentResult | None:
     if not ctx.flow or ctx.is_late or not _wants_to_stop(ctx) or questions.chosen_option(ctx):
         return None
@@ -70,7 +79,10 @@ async def miss(ctx: IntentContext) -> IntentResult:
     flow, ctx.refusals = ctx.flow, ctx.refusals | ctx.unread
     if ctx.is_late and not ctx.said and (not flow or "asked" in ctx.notes):
         return await ctx.respond(None)
-    if flow and (not ctx.asked or ctx.is_only("same")):
+    if flow and (not ctx.asked or _is_idle_talk(ctx, flow)):
+        return await ctx.proceed()
+    if flow and ctx.asked and _answers_and_then_asks(ctx, flow.plan[ctx.asked]):
+        await flow.give(ctx, ctx.asked, ctx.text.strip())
         return await ctx.proceed()
     if flow and not ctx.refusals and (ctx.mentions("wait") or ctx.mentions("doubt")):
         ctx.say(ctx.message("TAKE_YOUR_TIME"))
@@ -90,6 +102,23 @@ async def miss(ctx: IntentContext) -> IntentResult:
     if not flow:
         ctx.say(ctx.message("CAPABILITIES"))
     return await ctx.proceed()
+
+
+def _is_idle_talk(ctx: IntentContext, flow: Flow) -> bool:
+    """Readable, though it adds nothing: "hello", "same time", or "book" said again."""
+    if ctx.refusals:
+        return False
+    again = any(triggers.score(ctx.words) for triggers in triggers_of(ctx, flow))
+    return again or any(map(ctx.is_only, ("same", "greeting", "thanks")))
+
+
+def _answers_and_then_asks(ctx: IntentContext, step: Step) -> bool:
+    """ "The screen is cracked. Can you fix it?" is a free-text answer, if nothing else."""
+    first, *rest = _SENTENCE_END.split(ctx.text, 1)
+    if step.extract or ctx.refusals or not rest or len(words(first)) < 3:
+        return False
+    with ctx.as_answer(ctx.asked, first, direct=False):
+        return not ctx.reading.question
 
 
 def _wants_to_stop(ctx: IntentContext) -> bool:

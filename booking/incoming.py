@@ -46,9 +46,10 @@ class Incoming:
             self._readings[key] = read(self.text, locale=self.language, now=now, asked=self.asked)
         return self._readings[key]
 
-    def is_only(self, phrases: str) -> bool:
+    def is_only(self, phrases: str, *, filler: bool = True) -> bool:
         """Whether the whole message is one of the language's phrases of that name."""
-        return self.language.phrases[phrases].is_whole(self.words, self.language.filler)
+        allowed = self.language.filler if filler else frozenset()
+        return self.language.phrases[phrases].is_whole(self.words, allowed)
 
     def mentions(self, phrases: str) -> bool:
         return bool(self.language.phrases[phrases].score(self.words))

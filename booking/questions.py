@@ -36,7 +36,8 @@ async def put(ctx: IntentContext, slot: str, step: Step) -> Reply | None:
     lines = [r.text for r in refusals.values() if not isinstance(r, FollowUp)]
     for other, refusal in refusals.items():
         if not lead and refusal.options:
-            offers = (offers if slot == CONFIRM else []) + [(other, o) for o in refusal.options]
+            # The question's own come first: under a summary, the first option is the yes.
+            offers += [(other, option) for option in refusal.options]
             break
     if asked != CONFIRM or lead:
         ctx.notes.pop("summary", None)
@@ -80,6 +81,9 @@ def chosen_option(ctx: IntentContext) -> tuple[str, str] | None:
         return button[1:] if is_ours else None
     if "summary" in ctx.notes:  # only a plain yes or its own button may confirm
         offers = [offer for offer in offers if offer[0] != CONFIRM]
+    # "The second one" counts within one list: the question's own, or else a refusal's.
+    own = [offer for offer in offers if offer[0] == ctx.asked]
+    offers = own if len(own) > 1 or len(own) == len(offers) else offers[len(own) :]
     if not ctx.asked or ctx.is_late or not offers:
         return None
     index = described(ctx, [option.label for _, option in offers])
@@ -96,6 +100,13 @@ def described(ctx: IntentContext, labels: Sequence[str]) -> int | None:
             return index
     position = ctx.reading.position
     return position if position is not None and -len(labels) <= position < len(labels) else None
+
+
+def numbered(ctx: IntentContext, slot: str) -> str | None:
+    """The value of this slot's option whose number is the whole message."""
+    values = [value for owner, _, value in ctx.notes.get("options", ()) if owner == slot]
+    by_number = {str(number): value for number, value in enumerate(values, 1)}
+    return by_number.get(" ".join(ctx.words)) if ctx.asked == slot else None
 
 
 def short_label(label: str) -> str:

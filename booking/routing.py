@@ -4,7 +4,6 @@ from booking import drafts, handling, questions
 from booking.context import IntentContext
 from booking.flow import Flow
 from booking.intents.services import services_in
-from booking.phrases import Phrases, phrases
 from booking.replies import IntentResult, Option, Reply
 from booking.steps import CONFIRM
 
@@ -14,11 +13,6 @@ _START = "start"
 
 def label_of(ctx: IntentContext, flow: Flow) -> str:
     return flow.label or ctx.wording.label(flow.name)
-
-
-def triggers_of(ctx: IntentContext, flow: Flow) -> list[Phrases]:
-    built_in = ctx.language.triggers.get(flow.name)
-    return [phrases(*flow.triggers), *([built_in] if built_in else [])]
 
 
 def fitting(ctx: IntentContext, *, hints: bool) -> list[Flow]:
@@ -60,7 +54,7 @@ async def free_text_answer(ctx: IntentContext) -> IntentResult | None:
     if not ctx.flow or ctx.is_late:
         return None
     for flow in ctx.flows.values():
-        for triggers in triggers_of(ctx, flow) if flow is not ctx.flow else ():
+        for triggers in handling.triggers_of(ctx, flow) if flow is not ctx.flow else ():
             if triggers.is_whole(ctx.words, ctx.language.filler):
                 return None
     return await ctx.proceed() if await ctx.flow.take_answer(ctx) else None
@@ -69,21 +63,56 @@ async def free_text_answer(ctx: IntentContext) -> IntentResult | None:
 async def new_intent(ctx: IntentContext) -> IntentResult | None:
     current = ctx.flow
     found = fitting(ctx, hints=not current and not (ctx.answered_aside and not ctx.reading.dates))
+    if current and not found and _cancels_by_its_time(ctx):
+        found = [ctx.flows["cancel"]]
     if not found or handling.is_obsolete(ctx):
         return None
     if current and (current in found or (ctx.asked == CONFIRM and ctx.reading.agrees)):
-        ctx.answered_aside |= ctx.asked != CONFIRM  # "book", said again, is no miss
         return None
     if len(found) > 1:
         return await _ask_which(ctx, found)
-    changes_one = current and current.name == "book" and found[0].name in ("cancel", "reschedule")
-    if current and changes_one and not await ctx.calendar.upcoming(ctx.conversation.customer_id):
+    if current and current.name == "book" and await _means_the_draft(ctx, found[0]):
         return await _about_the_draft(ctx, current, found[0])
     return await _enter(ctx, found[0])
 
 
+async def second_thoughts(ctx: IntentContext) -> IntentResult | None:
+    """ "No, move it instead" replaces a cancellation, and "just cancel it" a move."""
+    other = {"cancel": "reschedule", "reschedule": "cancel"}.get(ctx.conversation.intent or "")
+    if not other or ctx.is_late or ctx.is_only("bare_cancel", filler=False):
+        return None
+    if [flow.name for flow in fitting(ctx, hints=True)] != [other]:
+        return None
+    if other == "cancel" and not ctx.mentions("cancel_it"):  # "I can't make Friday" is an answer
+        return None
+    appointment = ctx.slots.get("appointment")
+    drafts.end(ctx, resume=False)
+    await drafts.start(ctx, other, {"appointment": appointment})
+    return await _enter(ctx, ctx.flows[other])
+
+
+async def _means_the_draft(ctx: IntentContext, wanted: Flow) -> bool:
+    """ "This booking" is the one that is being made. So is any, if the customer has no other."""
+    if wanted.name not in ("cancel", "reschedule"):
+        return False
+    is_impersonal = wanted.name == "reschedule" and "date" in ctx.slots and not ctx.mentions("mine")
+    if ctx.mentions("this_one") or (is_impersonal and not ctx.reading.rejected_dates):
+        return True
+    return not await ctx.calendar.upcoming(ctx.conversation.customer_id)
+
+
+def _cancels_by_its_time(ctx: IntentContext) -> bool:
+    """ "Cancel my 1pm" does not ask for 1pm; "cancel that, make it 1pm" does."""
+    if not ctx.mentions("bare_cancel") or ctx.mentions("not_cancel"):
+        return False
+    reading = ctx.reading
+    return bool(reading.dates or reading.times) and not ctx.mentions("scrap_that")
+
+
 def _score(ctx: IntentContext, flow: Flow, hints: bool) -> tuple[int, int]:
-    if words := max(triggers.score(ctx.words) for triggers in triggers_of(ctx, flow)):
+    if (veto := f"not_{flow.name}") in ctx.language.phrases and ctx.mentions(veto):
+        return 0, 0
+    if words := max(triggers.score(ctx.words) for triggers in handling.triggers_of(ctx, flow)):
         return _TRIGGER, words
     if hints and (words := _hinted(ctx, flow.name)):
         return _HINT, words
@@ -95,7 +124,7 @@ def _hinted(ctx: IntentContext, name: str) -> int:
     if name == "reschedule" and (cancelling := _hinted(ctx, "cancel")):
         reading = ctx.reading  # "I can't make it on Tuesday, can we do Friday?" is a move
         if (reading.rejected_dates or reading.rejected_times) and (reading.dates or reading.times):
-            return cancelling + 1
+            return len(ctx.words) + cancelling  # more specific than any phrase
     return score
 
 
@@ -115,7 +144,6 @@ async def _enter(ctx: IntentContext, flow: Flow) -> IntentResult:
 
 
 async def _about_the_draft(ctx: IntentContext, draft: Flow, wanted: Flow) -> IntentResult:
-    """With nothing booked, "my appointment" can only be the one that is being made."""
     if wanted.name == "cancel":
         drafts.end(ctx, ctx.flow_message("GAVE_UP"))
     else:

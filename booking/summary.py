@@ -8,6 +8,7 @@ from booking.context import IntentContext
 from booking.phrases import phrases
 from booking.replies import FollowUp, Invalid, Option, Reply
 from booking.steps import CONFIRM, Step, is_filled
+from booking.text import words
 
 UNCLEAR = "unclear"  # neither yes nor no, but no miss either
 _canonical = json.JSONEncoder(sort_keys=True, default=str).encode
@@ -109,6 +110,25 @@ def reopen_named_slots(ctx: IntentContext) -> bool:
     for slot in (slots := [slot for slot, found in named.items() if found]):
         reopen(ctx, slot)
     return bool(slots)
+
+
+def restated(ctx: IntentContext) -> tuple[str, str] | None:
+    """ "Actually the plate is AB 12" corrects a free-text slot, which nothing else would find."""
+    tokens = ctx.text.split()
+    if ctx.is_late or not ctx.mentions("is") or ctx.reading.question:
+        return None
+    for slot, step in _changeable(ctx).items():
+        names = phrases(step.label or slot)
+        for index, token in enumerate(tokens[:8] if not step.extract else ()):
+            is_verb = ctx.language.phrases["is"].score(words(token))
+            before = [
+                w
+                for w in words(" ".join(tokens[:index]))
+                if not ctx.language.phrases["change"].score([w])
+            ]
+            if is_verb and names.is_whole(before, ctx.language.filler):
+                return slot, " ".join(tokens[index + 1 :])
+    return None
 
 
 def _changeable(ctx: IntentContext) -> dict[str, Step]:

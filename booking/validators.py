@@ -7,7 +7,7 @@ from typing import Any
 
 from booking.context import IntentContext, settled
 from booking.errors import BookingError
-from booking.phrases import phrases
+from booking.mentions import mentions
 from booking.replies import FollowUp, Invalid, Option
 from booking.steps import CONFIRM, Validator, plain
 from booking.text import words
@@ -34,24 +34,24 @@ class _WithOptions:
 def choice(*choices: str | Option) -> Validator:
     """One of these: tapped, named in a sentence, or given by position. Stores its value."""
     options = [Option(each, each) if isinstance(each, str) else each for each in choices]
-    if not options:
-        raise BookingError("choice() needs at least one choice.")
+    if not options or not all(isinstance(each, Option) for each in options):
+        raise BookingError(
+            'choice() takes texts or Options, as in choice("A", "B") or choice(*names).'
+        )
     labels = {option.value: option.label for option in options}
 
     def validate(ctx: IntentContext, value: object) -> str:
         text = str(value).strip()
         if text in labels:
             return text
-        said = words(text)
-        scores = [phrases(option.label).score(said) for option in options]
-        negated = ctx.language.phrases["negation"].score(said) and len(said) > max(scores)
-        if max(scores) and scores.count(max(scores)) == 1 and not negated:
-            return options[scores.index(max(scores))].value
+        named = {option.value: [option.label] for option in options}
+        if len(wanted := mentions(text, named, ctx.language).wanted) == 1:
+            return wanted[0]
         numbered = {str(n): option.value for n, option in enumerate(options, 1)}
         if text in numbered and not any(c.isdigit() for label in labels.values() for c in label):
             return numbered[text]
-        named = ctx.language.either(list(labels.values()))
-        raise Invalid(ctx.message("NEED_CHOICE", options=named), options)
+        listed = ctx.language.either(list(labels.values()))
+        raise Invalid(ctx.message("NEED_CHOICE", options=listed), options)
 
     return _WithOptions(validate, lambda _: options, lambda _, value: labels.get(value, str(value)))
 
@@ -63,7 +63,9 @@ def yes_no() -> Validator:
         if isinstance(value, bool):
             return value
         with ctx.as_answer(CONFIRM, str(value)):
-            if (answer := ctx.reading.confirm) is None:
+            answer = ctx.reading.confirm
+            # Under a summary "yes, but..." is a no. Here it is neither.
+            if answer is None or (not answer and ctx.mentions("plain_yes")):
                 raise Invalid(ctx.message("NEED_YES_OR_NO"))
         return answer
 
@@ -153,6 +155,8 @@ def _number_in(ctx: IntentContext, text: str) -> float:
         point, group = group, point
     spelled = [n for w in words(text) for n, names in enumerate(ctx.language.numbers) if w in names]
     match _NUMBER.findall(text), spelled:
+        case _ if ctx.language.phrases["negation"].score(words(text.rpartition(", ")[2])):
+            pass  # "not 2"
         case [digits], _:
             digits = re.sub(rf"[{group}](?=\d{{3}}(?!\d))", "", digits).replace(",", ".")
             if digits.count(".") <= 1:

@@ -19,7 +19,7 @@ LAYERS = [
     "handling flow steps questions summary validators context drafts saving incoming",
     "calendar db",
     "reading availability wording replies business hours",
-    "locales files templates phrases text errors",
+    "mentions locales files templates phrases text errors",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 

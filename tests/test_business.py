@@ -88,6 +88,7 @@ def test_other_spellings():
         ("09:00-18:00", "9-25", "is not a period"),
         ("09:00-18:00", "9-14, 13-18", "overlaps itself"),
         ("09:00-18:00", "closed", "no day is open"),
+        ('18:00"', '18:00"\nbuffer_minutes = 5', "buffer_minutes: .*above the first"),
         ("tue-sat", "tue-xyz", "'xyz' is not a day"),
         ("= 30", "= 0", "duration_minutes: .*>= 1"),
         ("= 30", "= true", "duration_minutes"),

@@ -102,7 +102,9 @@ def test_a_customers_text_stays_text_in_every_format(run):
     ],
 )
 def test_a_mistake_is_one_line(run, arguments, message):
-    (line,) = run(*arguments, status=1).splitlines()
+    (line,) = [
+        each for each in run(*arguments, status=1).splitlines() if not each.startswith("note:")
+    ]
     assert message in line
 
 

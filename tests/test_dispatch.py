@@ -182,6 +182,7 @@ async def test_each_handler_works_without_the_dispatcher(url):
         return result
 
     async with bot_on(url) as bot:
+        assert not (await through(handle_book, "hi", "hello", "book", "thanks")).clear_state
         assert (await through(handle_book, "tomorrow", "never mind")).clear_state
         made = await through(handle_book, "tomorrow at 4pm", "Robin", "yes")
         moved = await through(handle_reschedule, "to 5pm", "yes")

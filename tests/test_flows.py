@@ -201,6 +201,15 @@ async def test_a_hosts_options_are_named_in_the_text(chat):
         (validators.choice("Red", "Dark red"), "the DARK red please", "Dark red"),
         (validators.choice("Red", "Blue"), "not red", None),
         (validators.choice("Red", "Blue"), "red or blue", None),
+        (validators.choice("Red", "Blue"), "not the red, the blue", "Blue"),
+        (validators.yes_no(), "yes please but no nuts", None),
+        (validators.number(), "not 2", None),
+        (validators.number(), "no, 3", 3),
+        (
+            validators.free_text(),
+            "It is cracked. Can you fix it?",
+            "It is cracked. Can you fix it?",
+        ),
         (validators.choice("1 kg", "5 kg"), "2", None),
         (validators.yes_no(), "nope", False),
         (validators.yes_no(), "no thanks", False),
@@ -304,3 +313,19 @@ async def test_two_bots_share_nothing(url):
         flow.order.remove("plate")
         assert "Plate?" in (await first.handle("a", "book", message_id="1")).reply.text
         assert "Which day" in (await second.handle("a", "book", message_id="1")).reply.text
+
+
+async def test_a_free_text_slot_is_corrected_by_its_name(chat):
+    talk = chat(flows=[book_with("plate", PLATE)])
+    await talk.play(["book tomorrow at 4pm", "Robin", "ab12"])
+    await talk.say("actually my plate is zz 9 mar", says=["Plate: ZZ 9 MAR", "29 December"])
+    await talk.say("the plate is wrong", says=["Plate?"])
+
+
+async def test_a_flows_trigger_wins_over_a_built_in_command(chat):
+    await chat(flows=[Flow("f", [], triggers=["menu"], finish="Soup.")]).say("menu", says=["Soup."])
+
+
+def test_choice_names_the_fix_for_a_list():
+    with pytest.raises(BookingError, match=r"choice\(\*names\)"):
+        validators.choice(["a", "b"])

@@ -1,11 +1,11 @@
 """`booking chat`: be the customer, in the terminal."""
 
 import argparse
-import asyncio
 import json
+import signal
 import sys
-import threading
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
+from contextlib import suppress
 
 from booking.cli.common import Commands, add_command, bot_or_switchboard, printable
 
@@ -25,7 +25,7 @@ async def chat(options: argparse.Namespace) -> None:
             for last in await bot.desk.transcript(options.customer, 1):
                 if draft and draft.intent and last.reply:
                     print(printable(last.reply.text))
-        async for line in _lines():
+        for line in _lines():
             result = await bot.handle(options.customer, line)
             print(printable(result.reply.text) if result.reply else "(no reply)", flush=True)
             if options.slots:
@@ -36,19 +36,20 @@ async def chat(options: argparse.Namespace) -> None:
                     print("slots_filled:", json.dumps(slots, ensure_ascii=False), flush=True)
 
 
-async def _lines() -> AsyncIterator[str]:
-    loop = asyncio.get_running_loop()
-    typed: asyncio.Queue[bytes] = asyncio.Queue()
-    # Unbuffered and on a daemon thread, so that Ctrl-C need not wait for a line.
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
-
-        def read_one() -> None:
-            loop.call_soon_threadsafe(typed.put_nowait, keyboard.readline())
-
-        while True:
-            if sys.stdin.isatty():
-                print("> ", end="", flush=True)
-            threading.Thread(target=read_one, daemon=True).start()
-            if not (line := await typed.get()):
-                return
-            yield line.decode(sys.stdin.encoding, "replace").lstrip("\ufeff").rstrip("\r\n")
+def _lines() -> Iterator[str]:
+    """Blocks the event loop, which has nothing to do between two turns."""
+    is_terminal = sys.stdin.isatty()
+    if is_terminal:
+        with suppress(ImportError):
+            import readline  # noqa: F401 (gives input() line editing)
+    while True:
+        # asyncio's own handler would hold Ctrl-C back until the line is ended.
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            line = input("> " if is_terminal else "")
+        except (EOFError, KeyboardInterrupt):
+            print(end="\n" if is_terminal else "")
+            return
+        finally:
+            signal.signal(signal.SIGINT, usual)
+        yield line.lstrip("\ufeff").rstrip("\r")

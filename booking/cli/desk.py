@@ -4,10 +4,11 @@ import argparse
 import re
 import sys
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 
 from booking import Appointment, BookingError, Bot
 from booking.cli import output
-from booking.cli.common import Commands, add_command, bot_or_switchboard, one_bot, printable
+from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard, one_bot, printable
 
 _DAY = "YYYY-MM-DD, today or tomorrow"
 _FORCE = "also in the past or outside working hours"
@@ -82,7 +83,7 @@ def _add_formats(parser: argparse.ArgumentParser, *formats: str) -> None:
 
 async def agenda(options: argparse.Namespace) -> None:
     """list the bookings and blocks of a day or a range"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         first, last = _day(bot, options.first), _day(bot, options.last or options.first)
         found = await bot.desk.agenda(first, last, cancelled=options.cancelled)
     if options.format == "ical":
@@ -96,7 +97,7 @@ async def agenda(options: argparse.Namespace) -> None:
 
 async def free(options: argparse.Namespace) -> None:
     """list a day's free times"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         day = _day(bot, options.day)
         found = await bot.desk.free_times(day, service=options.service, staff=options.staff)
     print("\n".join(f"{at:%H:%M}" for at in found) or f"Nothing is free on {day}.")
@@ -104,7 +105,7 @@ async def free(options: argparse.Namespace) -> None:
 
 async def conversations(options: argparse.Namespace) -> None:
     """list open conversations and the step that each has reached"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         rows = [
             {
                 "customer_id": each.customer_id,
@@ -122,7 +123,7 @@ async def conversations(options: argparse.Namespace) -> None:
 async def changes(options: argparse.Namespace) -> None:
     """list what was booked, moved or cancelled since a cursor"""
     rows: list[output.Row] = []
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         while found := await bot.desk.changes(rows[-1]["cursor"] if rows else options.after):
             rows += [
                 {"cursor": each.cursor, "kind": each.kind}
@@ -134,7 +135,7 @@ async def changes(options: argparse.Namespace) -> None:
 
 async def reminders(options: argparse.Namespace) -> None:
     """claim the reminders that are due; they come back in 10 minutes unless acknowledged"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         for token in options.ack or ():
             print(token, "acknowledged" if await bot.desk.acknowledge(token) else "is out of date")
         if options.ack:
@@ -154,7 +155,7 @@ async def reminders(options: argparse.Namespace) -> None:
 
 async def add(options: argparse.Namespace) -> None:
     """add a booking that was made by phone"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         made = await bot.desk.book(
             _moment(bot, options.day, options.time),
             options.name,
@@ -168,7 +169,7 @@ async def add(options: argparse.Namespace) -> None:
 
 async def move(options: argparse.Namespace) -> None:
     """move a booking, or give it to someone else"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         start = _moment(bot, options.day, options.time)
         moved = await bot.desk.move(options.id, start, staff=options.staff, force=options.force)
     _report(bot, "Moved", moved)
@@ -176,7 +177,7 @@ async def move(options: argparse.Namespace) -> None:
 
 async def block(options: argparse.Namespace) -> None:
     """keep time free of bookings"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         start = _moment(bot, options.day, options.start)
         end = _moment(bot, options.until or options.day, options.end)
         made = await bot.desk.block(start, end, staff=options.staff, reason=options.reason)
@@ -185,13 +186,13 @@ async def block(options: argparse.Namespace) -> None:
 
 async def cancel(options: argparse.Namespace) -> None:
     """cancel a booking or lift a block"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         _report(bot, "Cancelled", await bot.desk.cancel(options.id))
 
 
 async def release(options: argparse.Namespace) -> None:
     """let the bot answer a customer who was handed to a person"""
-    async with one_bot(options) as bot:
+    async with _desk_bot(options) as bot:
         was_held = await bot.desk.release(options.customer)
     print("Released." if was_held else "That customer is not with a person.")
 
@@ -214,12 +215,29 @@ async def prune(options: argparse.Namespace) -> None:
     print(f"Removed {removed['messages']} messages and {removed['drafts']} drafts.")
 
 
+def _desk_bot(options: argparse.Namespace) -> Bot:
+    """A mistyped file or a forgotten flag would otherwise look like an empty calendar."""
+    file = options.db.removeprefix("sqlite:///")
+    if file != options.db and not Path(file).exists():
+        print(f"note: {file} is a new, empty database.", file=sys.stderr)
+    if options.business == DEMO:
+        print("note: this is the demo business. Name yours with --business.", file=sys.stderr)
+    return one_bot(options)
+
+
 def _report(bot: Bot, verb: str, appointment: Appointment) -> None:
-    start = appointment.starts_at.astimezone(bot.business.zone)
+    start, end = (
+        t.astimezone(bot.business.zone) for t in (appointment.starts_at, appointment.ends_at)
+    )
+    until = f"{end:%H:%M}" if end.date() == start.date() else f"{end:%a %Y-%m-%d %H:%M}"
     about = filter(
         None, [appointment.name, appointment.service, appointment.staff, bot.business.name]
     )
-    print(printable(", ".join([f"{verb} {appointment.id}: {start:%a %Y-%m-%d %H:%M}", *about])))
+    print(
+        printable(
+            ", ".join([f"{verb} {appointment.id}: {start:%a %Y-%m-%d %H:%M} to {until}", *about])
+        )
+    )
 
 
 def _day(bot: Bot, text: str) -> date:

@@ -57,8 +57,8 @@ async def _refuse_over_limit(ctx: IntentContext) -> None:
 
 
 async def _spare_the_questions(ctx: IntentContext) -> None:
-    """Tell someone who has booked here before that they are at the limit, before they answer."""
-    if "name" in ctx.store:
+    """Tell a returning customer that they are at the limit before they answer anything."""
+    if not ctx.is_first:
         await _refuse_over_limit(ctx)
 
 
@@ -109,7 +109,11 @@ def _ask_name(ctx: IntentContext) -> Reply:
 def _name_in(ctx: IntentContext) -> object:
     if ctx.asked == "name" and ctx.is_only("same"):
         return ctx.store.get("name")
-    return ctx.reading.name
+    if ctx.asked != "confirm" or ctx.heard or ctx.reading.name or ctx.reading.confirm:
+        return ctx.reading.name
+    with ctx.as_answer("name", ctx.text):  # "sorry, John Smith": it must look like a full name
+        name = ctx.reading.name or ""
+    return name if " " in name and name[0].isupper() and name.split()[-1][0].isupper() else None
 
 
 @BOOK.step("name", ask=_ask_name, extract=_name_in, free_text=True, recheck=True)

@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 
 from booking.availability import Need, periods
 from booking.context import IntentContext
-from booking.intents.needs import as_day, chosen_day, chosen_time, need_of, wanted_window
+from booking.intents.needs import agreed, as_day, chosen_day, chosen_time, need_of, wanted_window
 from booking.reading.result import Reading
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
 
@@ -15,13 +15,14 @@ _DAY = timedelta(1)
 _NO_DAYS = (date.max.isoformat(), date.min.isoformat())
 
 
-def mentioned(ctx: IntentContext) -> Reading | str | None:
+async def mentioned(ctx: IntentContext) -> Reading | str | None:
     if ctx.direct and as_day(ctx.text):
         return None  # already a value
     reading = ctx.reading
-    tomorrow = (ctx.calendar.today + _DAY,)  # which is what it means with no day chosen
-    if (chosen := chosen_day(ctx)) and ctx.mentions("day_after") and reading.dates == tomorrow:
-        return (chosen + _DAY).isoformat()
+    if shift := reading.shift:
+        day, _ = await agreed(ctx)
+        if day or ctx.conversation.intent == "reschedule" or shift % _DAY:
+            return (day + shift).isoformat() if day and not shift % _DAY else None
     # With a day chosen, "earlier" and "the earliest" are about its times.
     wishes = reading.wish and (ctx.asked == "date" or not chosen_day(ctx))
     rejects = reading.rejected_dates and (ctx.asked == "date" or chosen_day(ctx))

@@ -8,6 +8,7 @@ from booking.context import IntentContext
 from booking.db.models import Appointment
 from booking.intents.needs import chosen_appointment
 from booking.intents.services import services_in, staff_in
+from booking.questions import numbered
 from booking.reading.result import Reading
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
 from booking.steps import CONFIRM, Step
@@ -71,10 +72,8 @@ async def _mentioned(ctx: IntentContext) -> object:
     is_asked, is_moving = ctx.asked == "appointment", ctx.conversation.intent == "reschedule"
     if ctx.direct or (is_moving and not is_asked and "appointment" in ctx.slots):
         return None
-    offered = ctx.notes.get("options", []) if is_asked else []
-    for number, (*_, value) in enumerate(offered, 1):
-        if ctx.words == [str(number)]:
-            return value
+    if value := numbered(ctx, "appointment"):
+        return value
     reading = ctx.reading
     # "I can't make Tuesday" names it too. In a move, the plain date is where to.
     if reading.rejected_dates or reading.rejected_times:
@@ -93,18 +92,12 @@ def _matching(
 ) -> list[Appointment] | None:
     """Those that fit every clue in the message; None if it holds no clue."""
     said = {word for word in ctx.words if len(word) > 1 and not ctx.language.is_common(word)}
+    said |= {word.removesuffix("s") for word in said}  # "Bob's"
     shared = {each.id: len(said & set(words(each.name or ""))) for each in own}
-    services = [service.name for service in services_in(ctx)]
-    staff = [person.name for person in staff_in(ctx)] if by_staff else []
+    services, staff = services_in(ctx), staff_in(ctx).wanted if by_staff else []
     days, times = reading.dates, reading.times
-    exact = any(local_start(ctx, each).date() in days for each in own)
-
-    def on_the_day(each: Appointment) -> bool:
-        day = local_start(ctx, each).date()
-        return day in days or (not exact and reading.could_mean(day))
-
     clues: list[tuple[object, Callable[[Appointment], bool]]] = [
-        (days, on_the_day),
+        (days, lambda each: reading.could_mean(local_start(ctx, each).date())),
         (times, lambda each: local_start(ctx, each).time() in times),
         (services, lambda each: each.service in services),
         (staff, lambda each: each.staff in staff),
@@ -131,8 +124,11 @@ def yes_or_no(ctx: IntentContext) -> bool | str | None:
         return summary.extract(ctx)
     if ctx.reading.question or ctx.answered_aside:  # "yes, is there a fee?" must not give it up
         return None
-    if ctx.mentions("keep") and ctx.conversation.intent == "cancel":
-        return False
+    if ctx.conversation.intent == "cancel":
+        if ctx.mentions("keep"):
+            return False
+        if ctx.mentions("fine_as_it_is") and not ctx.mentions("plain_yes"):
+            return summary.UNCLEAR
     verb = ctx.language.phrases[f"{ctx.conversation.intent}_it"]
     matched = {index for match in verb.matches(ctx.words) for index in match}
     if not matched:

@@ -14,9 +14,9 @@ async def need_of(ctx: IntentContext) -> Need:
     business = ctx.business
     staff = business.person(ctx.slots.get("staff"))
     if ctx.conversation.intent == "reschedule":
-        own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
-        if old := own[0] if len(own) == 1 else await chosen_appointment(ctx):
+        if old := await _to_move(ctx):
             return need_to_move(business, old, staff)
+        own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
         # Until it is known which one moves, any of them might give up its time.
         return Need(business, None, staff, moving=[each.id for each in own])
     only = business.services[0] if len(business.services) == 1 else None
@@ -27,6 +27,20 @@ async def chosen_appointment(ctx: IntentContext) -> Appointment | None:
     """Looked up among the customer's own, so no value of the slot reaches another's."""
     own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
     return next((each for each in own if each.id == ctx.slots.get("appointment")), None)
+
+
+async def agreed(ctx: IntentContext) -> tuple[date | None, time | None]:
+    """What "an hour later" counts from: the draft, or else the appointment that is to move."""
+    day, at = chosen_day(ctx), chosen_time(ctx)
+    if ctx.conversation.intent == "reschedule" and (old := await _to_move(ctx)):
+        start = old.starts_at.astimezone(ctx.business.zone)
+        return day or start.date(), at or start.time()
+    return day, at
+
+
+async def _to_move(ctx: IntentContext) -> Appointment | None:
+    own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
+    return own[0] if len(own) == 1 else await chosen_appointment(ctx)
 
 
 def chosen_day(ctx: IntentContext) -> date | None:

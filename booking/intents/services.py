@@ -1,18 +1,21 @@
 """`service` and `staff`: two more slots, for a business that has them."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping
+from itertools import pairwise
 
 from booking.availability import does
-from booking.business import Business, Service, Staff
+from booking.business import Business
 from booking.context import IntentContext
 from booking.flow import Flow
 from booking.intents.needs import need_of
-from booking.phrases import phrases
+from booking.mentions import Mentions, mentions
+from booking.questions import numbered
 from booking.replies import FollowUp, Invalid, Option, Reply
 from booking.steps import Step
 from booking.text import words
 
-_NEGATION_REACH = 3  # "not with Dr. Soto"
+_TYPED_WORD = re.compile(r"[^\W_][\w'’-]*|[,;!?\n]")
 
 
 def add_slots(flows: Mapping[str, Flow], business: Business) -> None:
@@ -26,60 +29,57 @@ def add_slots(flows: Mapping[str, Flow], business: Business) -> None:
             flow.order.insert(1 if flow.order[:1] == ["appointment"] else 0, slot)
 
 
-def services_in(ctx: IntentContext) -> list[Service]:
-    named = {s.name: [*_with_plural(s.name), *s.aliases] for s in ctx.business.services}
-    found = _best_matches(ctx, named)
-    return [service for service in ctx.business.services if service.name in found]
+def services_in(ctx: IntentContext) -> list[str]:
+    """To ask what one costs is not to choose it."""
+    if not ctx.business.services or (ctx.reading.question and _only_enquires(ctx)):
+        return []
+    named = {s.name: [s.name, f"{s.name}s", *s.aliases] for s in ctx.business.services}
+    return mentions(_without_own_name(ctx), named, ctx.language).wanted
 
 
-def staff_in(ctx: IntentContext) -> list[Staff]:
-    """Any part of a name is enough, unless it is a title or could be a date ("April")."""
-    titles, is_dated = ctx.language.phrases["titles"], bool(ctx.reading.dates or ctx.reading.period)
-    formats = ctx.language.formats
-    dated = words(" ".join([*formats.months, *formats.weekdays])) if is_dated else []
-    said, is_common, named = ctx.words, ctx.language.is_common, {}
-    introduced = {
-        w for m in ctx.language.phrases["with"].matches(said) for w in said[m[-1] + 1 :][:1]
-    }
+def staff_in(ctx: IntentContext) -> Mentions:
+    """Any part of a name is enough, unless it is likelier a word, a date or another's surname."""
+    typed = [(token, "".join(words(token))) for token in _TYPED_WORD.findall(ctx.text)]
+    language = ctx.language
+    explained = {*words(" ".join(s.name for s in ctx.business.services)), *language.calendar_words}
+    introduced, doubtful = set(), set()
+    for (token, before), (_, word) in pairwise(typed):
+        if language.phrases["doctor"].score([before]) or language.phrases["with"].score([before]):
+            introduced.add(word)
+        elif token.istitle() and not (language.is_common(before) or before in explained):
+            doubtful.add(word)
+    doubtful |= language.calendar_words if ctx.reading.dates or ctx.reading.period else set()
+    named = {}
     for person in ctx.business.staff:
-        parts = [w for w in words(person.name) if len(w) > 1 and not titles.score([w])]
-        alone = [w for w in parts if w in introduced or not (w in dated or is_common(w))]
-        whole = [person.name, " ".join(parts)] if len(words(person.name)) > 1 else []
-        named[person.name] = [*whole, *alone, *person.aliases, *(parts if ctx.direct else ())]
-    found = _best_matches(ctx, named)
-    return [person for person in ctx.business.staff if person.name in found]
+        parts = [
+            w for w in words(person.name) if w[1:] and not language.phrases["titles"].score([w])
+        ]
+        alone = [
+            w for w in parts if w in introduced or not (w in doubtful or language.is_common(w))
+        ]
+        whole = [person.name, " ".join(parts)] if len(parts) > 1 else []
+        named[person.name] = [*whole, *person.aliases, *(parts if ctx.direct else alone)]
+    return mentions(_without_own_name(ctx), named, language)
 
 
-def _with_plural(name: str) -> list[str]:
-    return [name, f"{name}s"]
+def _only_enquires(ctx: IntentContext) -> bool:
+    return ctx.mentions("price") and not ctx.language.triggers["book"].score(ctx.words)
 
 
-def _best_matches(ctx: IntentContext, named: Mapping[str, Iterable[str]]) -> set[str]:
-    """Not within a longer match ("Cut" in "Cut and colour"), negated, or the customer's name."""
-    own_name = words(ctx.reading.name or "")
-    said, negation = list(ctx.words), ctx.language.phrases["negation"]
-    for match in phrases(" ".join(own_name)).matches(ctx.words) if own_name else ():
-        said[match[0] : match[-1] + 1] = [""] * len(own_name)
-    found = [(name, set(m)) for name, texts in named.items() for m in phrases(*texts).matches(said)]
-    found = [(name, at) for name, at in found if not any(at < other for _, other in found)]
-    kept, since = set(), 0
-    for name, at in sorted(found, key=lambda pair: min(pair[1])):
-        if not negation.score(said[max(since, min(at) - _NEGATION_REACH) : min(at)]):
-            kept.add(name)
-        since = max(at) + 1
-    return kept
+def _without_own_name(ctx: IntentContext) -> str:
+    return ctx.text.replace(ctx.reading.name, ",") if ctx.reading.name else ctx.text
 
 
-def _choices(ctx: IntentContext, message: str, names: list[str]) -> Reply:
-    text = ctx.message(message, options=ctx.language.either(names))
+def _choices(ctx: IntentContext, message: str, names: list[str], **values: object) -> Reply:
+    text = ctx.message(message, options=ctx.language.either(names), **values)
     return Reply(text, [Option(name, name) for name in names])
 
 
 def _one_of(ctx: IntentContext, message: str, value: object) -> object:
     if isinstance(value, list) and len(value) > 1:
-        question = _choices(ctx, message, [each.name for each in value])
+        question = _choices(ctx, message, value)
         raise FollowUp(question.text, question.options)
-    return value[0].name if isinstance(value, list) and value else value
+    return value[0] if isinstance(value, list) and value else value
 
 
 def _ask_service(ctx: IntentContext) -> Reply:
@@ -91,36 +91,56 @@ def _ask_service(ctx: IntentContext) -> Reply:
 def _service_in(ctx: IntentContext) -> object:
     if ctx.direct and ctx.business.service(ctx.text):
         return ctx.text
-    offered = ctx.notes.get("options", []) if ctx.asked == "service" else []
-    by_number = {str(number): value for number, (*_, value) in enumerate(offered, 1)}
-    return services_in(ctx) or by_number.get(" ".join(ctx.words))
+    if (found := services_in(ctx)) or ctx.asked != "service" or ctx.reading.question:
+        return found or None
+    # In answer to the question, a part of a name will do: "beard" for "Beard trim".
+    parts = {
+        service.name: [w for w in words(service.name) if w[2:] and not ctx.language.is_common(w)]
+        for service in ctx.business.services
+    }
+    return numbered(ctx, "service") or mentions(ctx.text, parts, ctx.language).wanted or None
 
 
 def _step_service(ctx: IntentContext, value: object) -> str:
     name = _one_of(ctx, "ASK_SERVICE", value)
     if not (service := ctx.business.service(name)):
-        raise Invalid(ctx.message("NO_LONGER_OFFERED", choice=name), understood=True)
+        raise Invalid(ctx.message("NOT_OFFERED", choice=name), understood=True)
     return service.name
 
 
 def _staff_in(ctx: IntentContext) -> object:
     if ctx.direct and ctx.business.person(ctx.text):
         return ctx.text
-    return staff_in(ctx) or (True if ctx.mentions("anyone") else None)
+    if any(found := staff_in(ctx)):
+        return found
+    if ctx.mentions("anyone"):
+        return Mentions([], [])
+    for title, name in pairwise(_TYPED_WORD.findall(_without_own_name(ctx))):
+        is_a_name = name.istitle() and ctx.language.calendar_words.isdisjoint(words(name))
+        if is_a_name and ctx.language.phrases["doctor"].score(words(title)):
+            return name  # someone who does not work here
+    return None
 
 
 async def _step_staff(ctx: IntentContext, value: object) -> str | None:
-    if value is True:  # anyone
-        ctx.slots.pop("staff", None)
-        return None
-    name = _one_of(ctx, "WHICH_STAFF", value)
-    if not (person := ctx.business.person(name)):
-        raise Invalid(ctx.message("NO_LONGER_OFFERED", choice=name), understood=True)
     wanted = (await need_of(ctx)).service
-    if not does(person, service := wanted and ctx.business.service(wanted.name)):
+    service = wanted and ctx.business.service(wanted.name)
+    able = [person.name for person in ctx.business.staff if does(person, service)]
+    if isinstance(value, Mentions):
+        if not any(value):  # anyone
+            ctx.slots.pop("staff", None)
+            return None
+        # "Not with Vega" is a choice among the others, or Vega could still be assigned.
+        value = value.wanted or [name for name in able if name not in value.ruled_out]
+        if not value:
+            raise Invalid(_choices(ctx, "ONLY_STAFF", able).text, understood=True)
+    name = _one_of(ctx, "WHICH_STAFF", value)
+    if not ctx.business.person(name):
+        raise Invalid(_choices(ctx, "NO_SUCH_STAFF", able, choice=name).text, understood=True)
+    if name not in able:
         reason = ctx.message("STAFF_LACKS_SERVICE", staff=name, service=service and service.name)
         raise Invalid(reason, understood=True)
-    return person.name
+    return str(name)
 
 
 STEPS = {

@@ -1,7 +1,7 @@
 """For the time step: which time is meant, why one is refused, and which to offer."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
 
 from booking import availability
 from booking.availability import Need, instant, minute_of
@@ -10,6 +10,7 @@ from booking.context import IntentContext
 from booking.errors import Taken
 from booking.intents import days
 from booking.intents.needs import (
+    agreed,
     as_day,
     as_time,
     chosen_day,
@@ -24,14 +25,19 @@ OFFERED = 6
 Action = Callable[[IntentContext], Awaitable[str]]
 
 
-def mentioned(ctx: IntentContext) -> Reading | None:
+async def mentioned(ctx: IntentContext) -> Reading | str | None:
     if ctx.direct and _exact(ctx.text)[1]:
         return None  # already a value
     reading = ctx.reading
+    if reading.shift and reading.shift % timedelta(1):
+        day, at = await agreed(ctx)
+        if day and at:
+            return f"{datetime.combine(day, at) + reading.shift:%Y-%m-%d %H:%M}"
+        return Reading(wish="later" if reading.shift > timedelta() else "earlier")
     if ctx.asked not in ("date", "time") and chosen_time(ctx) and not _is_clear(reading):
         with ctx.as_answer("time", ctx.text, direct=False):  # "make it 5" is about the hour
             reading = ctx.reading if ctx.reading.correction else reading
-    wishes = reading.wish and ctx.asked != "date"
+    wishes = reading.wish and ctx.asked != "date" and not reading.shift
     rejects = reading.rejected_times and (ctx.asked == "time" or chosen_time(ctx))
     return reading if reading.times or reading.window or wishes or rejects else None
 

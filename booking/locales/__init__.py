@@ -56,6 +56,7 @@ class Language:
     hints: dict[str, Phrases]
     phrases: dict[str, Phrases]
     filler: frozenset[str]
+    calendar_words: frozenset[str]
     numbers: list[list[str]]  # the words for 0, 1, 2 and so on
 
     def day(self, day: date, today: date, *, short: bool = False) -> str:
@@ -137,5 +138,6 @@ def _language(locale: str, path: Path | None) -> Language:
         hints={name: Phrases(texts) for name, texts in file.hints.items()},
         phrases={name: Phrases(texts) for name, texts in file.phrases.items()},
         filler=frozenset(words(" ".join(file.phrases["filler"]))),
+        calendar_words=frozenset(words(" ".join([*formats.months, *formats.weekdays]))),
         numbers=[words(names) for names in file.phrases["numbers"]],
     )

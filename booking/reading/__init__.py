@@ -18,6 +18,7 @@ from booking.reading.questions import is_question
 from booking.reading.rejection import mark_rejected
 from booking.reading.result import Reading
 from booking.reading.scan import scan
+from booking.reading.shifts import shift_of
 from booking.reading.values import values_of
 
 __all__ = ["Reading", "read"]
@@ -37,6 +38,7 @@ def read(text: str, *, locale: str | Language, now: datetime, asked: str | None 
     answer = answer_of(message, mentions, name)
     return Reading(
         **values_of(message, mentions),
+        shift=shift_of(message),
         confirm=answer.confirm,
         agrees=answer.agrees,
         name=message.typed(name.start, name.stop) if name else None,

@@ -78,8 +78,8 @@ def _ends_cleanly(message: Message, name: range) -> bool:
         return True
     # "Robin Hale and make it 4pm", but not "haircut and beard".
     signs = all(_is_capitalised(message, i) for i in name), len(name) > 1, "digits" in message.roles
-    emoji = message.tokens[name.stop].kind == "mark"
-    return emoji or (sum(signs) > 1 and message.has(name.stop, *_ENDINGS, *_CALENDAR))
+    emoji_or_phone = message.tokens[name.stop].kind in ("mark", "code")
+    return emoji_or_phone or (sum(signs) > 1 and message.has(name.stop, *_ENDINGS, *_CALENDAR))
 
 
 def _run(message: Message, start: int) -> range:
@@ -125,7 +125,8 @@ def _is_vouched_for(message: Message, i: int, start: int) -> bool:
     ):
         return False
     following = i + 1 + message.has(i + 1, "dot")
-    return _is_capitalised(message, following) and not message.starting[following]
+    is_surname = message.has(following, "name_part") and not message.has(following, "yes", "unit")
+    return _is_capitalised(message, following) and (is_surname or not message.starting[following])
 
 
 def _is_inner_mark(message: Message, i: int, start: int) -> bool:
@@ -149,7 +150,10 @@ def _has_a_name_word(message: Message, name: range) -> bool:
     """Not only everyday words. "Domingo" will do, but not "el domingo" or "Tuesday"."""
     if message.has(name.start, "article", "of") and any(message.has(i, *_CALENDAR) for i in name):
         return False
-    return any(_is_unknown(message, i) or message.has(i, "given_name") for i in name)
+    if any(_is_unknown(message, i) or message.has(i, "given_name") for i in name):
+        return True
+    surnames = (i for i in name if message.has(i, "name_part") and not message.has(i, "yes"))
+    return len(name) > 1 and all(_is_capitalised(message, i) for i in name) and any(surnames)
 
 
 def _is_unknown(message: Message, i: int) -> bool:

@@ -1,7 +1,7 @@
 """What one message says."""
 
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, time, timedelta
 from typing import Literal
 
 
@@ -27,6 +27,8 @@ class Reading:
     period: tuple[date, date] | None = None
     # Earliest and latest start, both included: "after 4", "en la tarde", a lone "pm".
     window: tuple[time, time] | None = None
+    # Counted from the day and time that are agreed, if any: "an hour later", "the week after".
+    shift: timedelta | None = None
     wish: Literal["earliest", "latest", "earlier", "later"] | None = None
     # An index into the options on offer: "the second one" is 1 and "the last one" is -1.
     position: int | None = None

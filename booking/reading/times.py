@@ -25,7 +25,7 @@ def minutes_then_hour(c: Cursor) -> Mention | None:
         return _with_hour(c, minutes)
     # Otherwise "2 to 4" and "from 10 to 12" are ranges.
     usual = minutes in (5, 10, 15, 20, 25) or minutes > 12
-    ranged = any(c.message.follows(c.start, role) for role in ("from", "between"))
+    ranged = any(c.message.follows(c.start, role, ["near"]) for role in ("from", "between"))
     if (explicit or (usual and not ranged)) and c.take("to_hour"):
         return _with_hour(c, -minutes)
     return None

@@ -1,0 +1,45 @@
+"""A move from whatever was agreed before: "an hour later", "the week after"."""
+
+from datetime import timedelta
+
+from booking.reading.message import Cursor, Message
+
+_UNITS = {
+    "minute": timedelta(minutes=1),
+    "hour": timedelta(hours=1),
+    "day": timedelta(1),
+    "week": timedelta(7),
+}
+_DIRECTIONS = {"later": 1, "earlier": -1}
+
+
+def shift_of(message: Message) -> timedelta | None:
+    if "unit" not in message.roles:
+        return None
+    found = (_shift(Cursor(message, i)) for i in range(min(message.size, 60)))
+    return next(filter(None, found), None)
+
+
+def _shift(c: Cursor) -> timedelta | None:
+    if c.message.follows(c.start, "within") or c.message.follows(c.start, "negation"):
+        return None
+    if c.fork().take("which") == "next":  # "the next day"; "next week" counts from today
+        c.take("which")
+        return _UNITS["day"] if c.take("unit") == "day" else None
+    if minutes := c.take("fraction"):
+        count = minutes / 60
+        c.skip("of", "one")
+    else:
+        count = c.take("number") or int(bool(c.take("one") or c.take("article")))
+    unit = _UNITS.get(c.take("unit"))
+    return unit * count * _direction(c, unit) if unit and count else None
+
+
+def _direction(c: Cursor, unit: timedelta) -> int:
+    if sign := _DIRECTIONS.get(c.fork().take("wish")):
+        return sign
+    if unit == _UNITS["day"] and c.fork().take("which_after") == "next":
+        return 1
+    sign = 1 if c.take("shift_after") else -1 if c.take("shift_before") else 0
+    # "The day after tomorrow" has a starting point of its own.
+    return sign if c.sees("pause", "polite", "at", "change") else 0
