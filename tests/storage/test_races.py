@@ -67,12 +67,18 @@ async def test_anyone_means_each_member_of_staff_once(url):
     ]
 
 
-async def churn(bot, seed, made):
-    """Books, moves and cancels in one crowded day, and counts the changes that it was promised."""
+async def churn(bot, seed, made, ready):
+    """Books, moves and cancels in three crowded days, and counts the changes it was promised."""
     random, customer = Random(seed), f"c{seed}"
+    # A time of its own, so that there is something to move whoever wins the races.
+    own = at(10 + seed % 8, day=8 + seed // 8)
+    first = await bot.desk.book(own, "Robin Hale", customer_id=customer)
+    await bot.desk.move(first.id, own + timedelta(minutes=15))
+    made.update(["booked", "moved"])
+    await ready.wait()
     for _ in range(12):
-        start = at(random.randrange(10, 17), random.randrange(0, 60, 15))
-        when, someone = f"5 January at {start:%H:%M}", random.randint(1, 1 + made["booked"])
+        start = at(random.randrange(10, 17), random.randrange(0, 60, 15), random.randint(5, 7))
+        when, someone = f"{start.day} January at {start:%H:%M}", random.randint(1, made["booked"])
         kind, act, *arguments = random.choice(
             [
                 ("booked", tell, bot, customer, f"book {when}", "my name is Robin Hale", "yes"),
@@ -93,9 +99,9 @@ async def churn(bot, seed, made):
         await tell(bot, customer, "never mind", "never mind")
 
 
-async def test_a_crowded_day_has_no_overlap_and_its_feed_misses_nothing(url, bot, rival):
-    made, followed = Counter(), []
-    writers = asyncio.gather(*(churn((bot, rival)[n % 2], n, made) for n in range(12)))
+async def test_crowded_days_have_no_overlap_and_their_feed_misses_nothing(url, bot, rival):
+    made, followed, ready = Counter(), [], asyncio.Barrier(12)
+    writers = asyncio.gather(*(churn((bot, rival)[n % 2], n, made, ready) for n in range(12)))
     while True:
         was_done = writers.done()
         news = await rival.desk.changes(followed[-1].cursor if followed else 0, limit=3)
