@@ -7,6 +7,7 @@ is never offered, and one that it repeats means its first occurrence.
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -112,7 +113,10 @@ def occupying(business: Business, person: Staff | None, busy: Iterable[Busy]) ->
 
 
 def is_clear(busy: Iterable[Busy], start: float, end: float) -> bool:
-    return not any(held.start < end and start < held.end for held in busy)
+    for held in busy:  # noqa: SIM110 (the innermost loop of a search)
+        if held.start < end and start < held.end:
+            return False
+    return True
 
 
 def openings(
@@ -120,8 +124,8 @@ def openings(
 ) -> Iterator[tuple[time, Staff | None]]:
     """Every free start that day (or `only` that one), with each person who could take it."""
     business, soonest = need.business, earliest.timestamp()
-    clock = _DayClock(day, business.zone)
-    busy = [held for held in busy if held.end > clock.midnight and held.id not in need.moving]
+    clock = _day_clock(day, business.zone)
+    busy = [held for held in busy if held.id not in need.moving] if need.moving else busy
     for service, person in need.ways():
         length = duration(business, service) * 60
         held_for = length + buffer(business, service) * 60
@@ -133,9 +137,15 @@ def openings(
                 starts = [minute for minute in [minute_of(only)] if minute in starts]
             for minute in starts:
                 start = clock.start(minute)
-                fits = start is not None and soonest <= start <= last
-                if fits and start is not None and is_clear(theirs, start, start + held_for):
+                if start is None or not soonest <= start <= last:
+                    continue
+                if is_clear(theirs, start, start + held_for):
                     yield time(*divmod(minute, 60)), person
+
+
+def span_of(day: date, zone: ZoneInfo) -> tuple[float, float]:
+    """From this midnight to the next, in seconds since the epoch."""
+    return _day_clock(day, zone).midnight, _day_clock(day + timedelta(1), zone).midnight
 
 
 def minute_of(at: time) -> int:
@@ -164,3 +174,6 @@ class _DayClock:
         while (found := self.start(minute)) is None:
             minute += 1
         return found
+
+
+_day_clock = lru_cache(maxsize=1024)(_DayClock)

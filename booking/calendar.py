@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from booking import availability
@@ -13,7 +13,7 @@ from booking.db import appointments as sql
 from booking.db.database import Database
 from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
-from booking.errors import BookingError, Taken
+from booking.errors import BookingError, Taken, TryAgain
 
 log = logging.getLogger("booking")
 _SEARCH_DAYS = (7, 60)  # then the rest of the horizon, so a search is three reads at most
@@ -156,9 +156,10 @@ class Calendar:
         return await self._write(sql.CANCEL, "cancelled", id=appointment.id)
 
     async def _write(self, query: Query, kind: str, **values: Any) -> Appointment:
-        (written,) = await self.select(query, **values)
-        await self.select(sql.RECORD_CHANGE, kind=kind, id=written.id)
-        return written
+        if not (written := await self.select(query, **values)):
+            raise TryAgain("The appointment was changed by plain SQL at the same moment.")
+        await self.select(sql.RECORD_CHANGE, kind=kind, id=written[0].id)
+        return written[0]
 
     def _forget_reads(self) -> None:
         self._busy.clear()
@@ -169,23 +170,23 @@ class Calendar:
     ) -> Iterable[tuple[time, Staff | None]]:
         if not self.today <= day <= self.last_day or not availability.periods(self.business, day):
             return ()
-        await self._load([day])
+        if day not in self._busy:
+            await self._load([day])
         return availability.openings(need, day, self._busy[day], self.earliest, only)
 
     async def _load(self, days: Sequence[date]) -> None:
         if not (days := [day for day in days if day not in self._busy]):
             return
-        zone, services = self.business.zone, [None, *self.business.services]
+        business, services = self.business, [None, *self.business.services]
         # The last appointment's buffer can reach into the next day.
-        spill = timedelta(minutes=max(availability.buffer(self.business, s) for s in services))
-        spans = {
-            day: (datetime.combine(day, time(), zone), datetime.combine(day + _DAY, time(), zone))
-            for day in days
-        }
-        busy = await self._read(spans[days[0]][0], spans[days[-1]][1] + spill)
-        for day, (start, end) in spans.items():
-            begins, ends = start.timestamp(), (end + spill).timestamp()
-            self._busy[day] = [held for held in busy if held.start < ends and held.end > begins]
+        spill = max(availability.buffer(business, service) for service in services) * 60
+        spans = [availability.span_of(day, business.zone) for day in days]
+        first, last = (datetime.fromtimestamp(t, UTC) for t in (spans[0][0], spans[-1][1] + spill))
+        busy = await self._read(first, last)
+        for day, (start, end) in zip(days, spans, strict=True):
+            self._busy[day] = [
+                held for held in busy if held.start < end + spill and held.end > start
+            ]
 
     async def _read(self, start: datetime, end: datetime) -> list[Busy]:
         rows = await self._database.run(sql.BUSY, business=self.business.id, **_span(start, end))
@@ -230,6 +231,5 @@ def _place(start: datetime, end: datetime, person: Staff | None, anyone: bool) -
 
 
 def _span(start: datetime, end: datetime) -> dict[str, datetime]:
-    # An hour more, since `start` may be a wall time on the day of a clock change.
-    short = timedelta(minutes=sql.SHORT_MINUTES + 60)
+    short = timedelta(minutes=sql.SHORT_MINUTES + 1)
     return {"short_from": start - short, "long_from": start - _DAY * 2, "end": end}

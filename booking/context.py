@@ -1,6 +1,5 @@
 """One turn, as handlers and steps see it."""
 
-import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,7 +27,7 @@ Handler = Callable[["IntentContext"], Awaitable[IntentResult | None]]
 
 async def settled(value: T | Awaitable[T]) -> T:
     """Lets a callback be plain or async."""
-    return await value if inspect.isawaitable(value) else value
+    return await value if isinstance(value, Awaitable) else value
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -56,6 +55,7 @@ class IntentContext(Incoming):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._row = vars(self.conversation)  # read on every step, so not through the ORM
         self.wording = Wording(self.business, self.now, self._variable)
         self.message = self.wording.message
         self.said: list[Reply] = []
@@ -64,7 +64,8 @@ class IntentContext(Incoming):
 
     @property
     def slots(self) -> Slots:
-        return self.conversation.slots_filled
+        slots: Slots = self._row["slots_filled"]
+        return slots
 
     @property
     def store(self) -> dict[str, Any]:
@@ -78,7 +79,7 @@ class IntentContext(Incoming):
 
     @property
     def flow(self) -> "Flow | None":
-        return self.flows.get(self.conversation.intent or "")
+        return self.flows.get(self._row["intent"])
 
     def say(self, text: Reply | str) -> None:
         """Put a line in front of this turn's reply."""
@@ -139,7 +140,7 @@ class IntentContext(Incoming):
     @property
     def notes(self) -> dict[str, Any]:
         """The open draft's bookkeeping. It never chooses the step."""
-        notes: dict[str, Any] = self.conversation.memo.setdefault("notes", {})
+        notes: dict[str, Any] = self._row["memo"].setdefault("notes", {})
         return notes
 
     def flow_message(self, key: str, **values: object) -> str:

@@ -19,13 +19,18 @@ class Phrases:
         for pattern in filter(None, map(_pattern, phrases)):
             for word in pattern[0]:
                 self._by_first_word.setdefault(word, []).append(pattern)
+        self._first_words = frozenset(self._by_first_word)
 
     def score(self, said: Sequence[str]) -> int:
         """How many words the most specific phrase in the message has; 0 if there is none."""
+        if self._first_words.isdisjoint(said):
+            return 0
         return max(map(len, self.matches(said)), default=0)
 
     def is_whole(self, said: Sequence[str], filler: frozenset[str]) -> bool:
         """Whether the message is these phrases and nothing else, apart from filler words."""
+        if self._first_words.isdisjoint(said):
+            return False
         matched = {i for match in self.matches(said) for i in range(match[0], match[-1] + 1)}
         return bool(matched) and all(i in matched or w in filler for i, w in enumerate(said))
 

@@ -1,11 +1,12 @@
 """What a step can raise and what a turn returns."""
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 if TYPE_CHECKING:
     from booking.db.models import Appointment
@@ -94,12 +95,12 @@ def pack(result: IntentResult) -> str | None:
         "a": result.appointment and result.appointment.id,
     }
     parts = {key: value for key, value in parts.items() if value}
-    return json.dumps(parts, ensure_ascii=False, separators=(",", ":")) if parts else None
+    return msgspec.json.encode(parts, enc_hook=str).decode() if parts else None
 
 
 def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, int | None]:
     """The stored result, and the id of its appointment."""
-    parts: dict[str, Any] = json.loads(outcome or "{}")
+    parts: dict[str, Any] = msgspec.json.decode(outcome or "{}")
     prefix, flat = parts.get("p", ""), parts.get("o", [])
     options = [Option(flat[n], prefix + flat[n + 1]) for n in range(0, len(flat), 2)]
     result = IntentResult(

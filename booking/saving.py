@@ -61,11 +61,14 @@ def _refuse_second_answer(ctx: IntentContext) -> None:
 
 
 def _state(ctx: IntentContext) -> dict[str, Any]:
-    conversation = ctx.conversation
-    state = {name: checked_json(getattr(conversation, name), name) for name in _OPEN_TO_HOSTS}
-    memo = {key: value for key, value in conversation.memo.items() if value}
-    until = conversation.handed_off_until
-    return state | {"intent": conversation.intent, "handed_off_until": until, "memo": memo}
+    row = vars(ctx.conversation)
+    state = {name: checked_json(row[name], name) for name in _OPEN_TO_HOSTS}
+    memo = {key: value for key, value in row["memo"].items() if value}
+    return state | {
+        "intent": row["intent"],
+        "handed_off_until": row["handed_off_until"],
+        "memo": memo,
+    }
 
 
 async def _whole_reply(ctx: IntentContext, last: Reply) -> Reply:
@@ -77,5 +80,9 @@ async def _whole_reply(ctx: IntentContext, last: Reply) -> Reply:
     if ctx.rewrite and not ctx.lease.transaction:  # never keep a lock waiting
         used = {key: text for key, text in ctx.wording.used.items() if text in reply.text}
         reply = await ctx.rewrite(reply, used)
-    options = [Option(storable(each.label), storable(each.value)) for each in reply.options]
-    return Reply(storable(reply.text), options)
+    return Reply(storable(reply.text), [_storable(each) for each in reply.options])
+
+
+def _storable(option: Option) -> Option:
+    is_clean = (option.label + option.value).isprintable()
+    return option if is_clean else Option(storable(option.label), storable(option.value))

@@ -1,8 +1,9 @@
 """The confirm step that every flow shares: the summary, and what counts as a yes to it."""
 
 import hashlib
-import json
 import secrets
+
+import msgspec
 
 from booking.context import IntentContext
 from booking.phrases import phrases
@@ -11,14 +12,14 @@ from booking.steps import CONFIRM, Step, is_filled
 from booking.text import words
 
 UNCLEAR = "unclear"  # neither yes nor no, but no miss either
-_canonical = json.JSONEncoder(sort_keys=True, default=str).encode
+_canonical = msgspec.json.Encoder(order="sorted", enc_hook=str).encode
 
 
 def fingerprint(ctx: IntentContext) -> str:
     """Stands for the values of the open flow's slots. Unknown keys do not count."""
-    slots = ctx.slots
-    known = {slot: slots[slot] for slot in ctx.plan if slots.get(slot) is not None}
-    return hashlib.blake2s(_canonical(known).encode(), digest_size=8).hexdigest()
+    plan = ctx.plan
+    known = {slot: value for slot, value in ctx.slots.items() if slot in plan and value is not None}
+    return hashlib.blake2s(_canonical(known), digest_size=8).hexdigest()
 
 
 def is_confirmed(ctx: IntentContext) -> bool:

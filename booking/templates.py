@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import lru_cache
 
 from booking.errors import BookingError
 
@@ -10,11 +11,22 @@ _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
 def render(template: str, value_of: Callable[[str], str]) -> str:
-    return _FIELD.sub(lambda m: m[0][0] if m[1] is None else value_of(m[1]), template)
+    return "".join([value_of(part) if is_name else part for part, is_name in _parts(template)])
+
+
+@lru_cache(maxsize=1024)
+def _parts(template: str) -> list[tuple[str, bool]]:
+    """Its text and its variables' names, in order."""
+    parts, at = [], 0
+    for match in _FIELD.finditer(template):
+        field = (match[0][0], False) if match[1] is None else (match[1], True)
+        parts += [(template[at : match.start()], False), field]
+        at = match.end()
+    return [*parts, (template[at:], False)]
 
 
 def fields(template: str) -> list[str]:
-    return [match[1] for match in _FIELD.finditer(template) if match[1] is not None]
+    return [part for part, is_name in _parts(template) if is_name]
 
 
 def check(template: str, known: Collection[str], where: str, *, any_slot: bool = False) -> None:

@@ -15,7 +15,7 @@ MAX_ID_LENGTH = 255
 
 def storable(text: str) -> str:
     """NUL and lone surrogates break PostgreSQL, so they become replacement characters."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def words(text: str) -> list[str]:

@@ -47,7 +47,9 @@ class Wording:
         return self.when(start.date(), start.time()) + (f" ({about})" if about else "")
 
     def _value(self, name: str, values: Mapping[str, object]) -> object:
-        for found in values.get(name), self._nearer(name), self._business.variables.get(name):
+        if (given := values.get(name)) is not None:
+            return given
+        for found in self._nearer(name), self._business.variables.get(name):
             if found is not None:
                 return found
         if name == "business":

@@ -29,7 +29,8 @@ BUSY = Query(
     _touching(
         "id, staff, staff_id, {start_s} AS start, {end_s} + buffer_minutes * 60 AS finish",
         "status <> 'cancelled'",
-    )
+    ),
+    brief=True,
 )
 AGENDA = Query(_touching("*", "(status <> 'cancelled' OR :cancelled)"))
 ONE = Query(f"SELECT * FROM {{appointments}} WHERE {_ONE}")

@@ -39,6 +39,7 @@ _CLAIM = Query(
       EXISTS (SELECT 1 FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id) AS seen
     """,
     durable=False,
+    brief=True,
 )
 _OURS = f"{_ROW} AND lease = :lease"
 _RENEW = Query(f"UPDATE {{conversations}} SET lease_until = {{now_ms}} + :lease_ms WHERE {_OURS}")

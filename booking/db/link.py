@@ -5,20 +5,25 @@ that goes straight to the driver. `:name` is a bound parameter; `{name}` is a ta
 fragment that differs between the databases. Values never enter the text.
 """
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+import msgspec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from booking.errors import BookingError
 
 Row = dict[str, Any]
 STATEMENT_SECONDS = 5
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+PLAIN = frozenset([str, int, type(None)])  # what both drivers take as it is
+_encode = msgspec.json.Encoder(enc_hook=str).encode  # the hook is for subclasses of str
+
+
+def to_json(value: object) -> str:
+    return _encode(value).decode()
 
 
 class Overlap(BookingError):
@@ -34,6 +39,7 @@ class Query:
     sql: str
     postgres: str | None = None  # where one text cannot serve both
     durable: bool = True  # False for leases, which a crash may safely forget
+    brief: bool = False  # a lease or an indexed read, which SQLite may run without a thread hop
 
     @cached_property
     def only_reads(self) -> bool:

@@ -31,6 +31,10 @@ class Pool:
         self._closed = False
         self.in_wal = False  # our own SQLite file, once readers need not wait for the writer
 
+    @property
+    def is_quiet(self) -> bool:
+        return not self._borrowers
+
     async def borrow(self, *, to_read: bool = False) -> Link:
         if self._closed:
             raise BookingError("The bot is closed. Use it inside `async with Bot(...) as bot:`.")

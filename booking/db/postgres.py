@@ -7,10 +7,20 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 import asyncpg
+import msgspec
 from sqlalchemy import URL
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row, to_json
+from booking.db.link import (
+    PLAIN,
+    STATEMENT_SECONDS,
+    Link,
+    MissingTable,
+    Overlap,
+    Query,
+    Row,
+    to_json,
+)
 from booking.errors import BookingError, TryAgain
 
 CANCEL_SECONDS = 1
@@ -58,6 +68,7 @@ def create_engine(url: URL) -> AsyncEngine:
         max_overflow=-1,  # booking.db.pool sets the limit
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
+        json_deserializer=msgspec.json.decode,
         connect_args={
             "async_creator_fn": connect,
             "prepared_statement_cache_size": 0,
@@ -87,7 +98,7 @@ class PostgresLink(Link):
         self, query: Query, text: tuple[str, list[str]], parameters: Mapping[str, Any]
     ) -> list[Row]:
         sql, names = text
-        values = [_encoded(parameters[name]) for name in names]
+        values = [v if type(v := parameters[name]) in PLAIN else _encoded(v) for name in names]
         try:
             async with asyncio.timeout(STATEMENT_SECONDS):
                 return [dict(row) for row in await self.driver.fetch(sql, *values)]

@@ -1,21 +1,31 @@
 """SQLite, through aiosqlite."""
 
-import json
 import sqlite3
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
+import msgspec
 from sqlalchemy import JSON, URL, AsyncAdaptedQueuePool
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row, to_json
+from booking.db.link import (
+    PLAIN,
+    STATEMENT_SECONDS,
+    Link,
+    MissingTable,
+    Overlap,
+    Query,
+    Row,
+    to_json,
+)
 from booking.db.models import Base, Instant
 from booking.errors import BookingError, TryAgain
 
 _COLUMNS = [column for table in Base.metadata.tables.values() for column in table.columns]
 _JSON_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, JSON)}
 _TIME_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, Instant)}
+_STORED_AS_TEXT = _JSON_COLUMNS | _TIME_COLUMNS
 _PASSING = ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL")
 _BEGIN = Query("BEGIN IMMEDIATE")  # a deferred BEGIN cannot wait for another writer
 _ROLLBACK = Query("ROLLBACK")
@@ -51,25 +61,26 @@ class SqliteLink(Link):
         return query.sql.format_map(self._names).split(";")
 
     async def _run(self, query: Query, text: list[str], parameters: Mapping[str, Any]) -> list[Row]:
-        values = {name: _encoded(value) for name, value in parameters.items()}
+        values = encoded(parameters)
         # aiosqlite has no public way to run several statements in one hop to its thread, and
         # one hop a statement would hold the write lock while the event loop does other work.
-        rows: list[Row] = await self.driver._execute(self._on_thread, query, text, values)
+        # A closure, since it logs the arguments that it is given, and these hold customers' text.
+        rows: list[Row] = await self.driver._execute(lambda: self._on_thread(query, text, values))
         return rows
 
     def _on_thread(self, query: Query, statements: list[str], values: Row) -> list[Row]:
         db: sqlite3.Connection = self.driver._conn
         if db.in_transaction or query.only_reads:
-            return _executed(db, statements, values)
+            return executed(db, statements, values)
         if self.may_skip_flush and self._flushing != query.durable:
             db.execute(f"PRAGMA synchronous = {'FULL' if query.durable else 'NORMAL'}")
             self._flushing = query.durable
         if query is _BEGIN:
-            return _executed(db, statements, values)
+            return executed(db, statements, values)
         try:
             if len(statements) > 1:
                 db.execute(_BEGIN.sql)
-            rows = _executed(db, statements, values)
+            rows = executed(db, statements, values)
             _end(db, "COMMIT")
             return rows
         finally:
@@ -108,12 +119,20 @@ def _end(db: sqlite3.Connection, how: str) -> None:
         db.execute(how)
 
 
-def _executed(db: sqlite3.Connection, statements: list[str], values: Row) -> list[Row]:
+def executed(db: sqlite3.Connection, statements: list[str], values: Row) -> list[Row]:
     for statement in statements:
         cursor = db.execute(statement, values)
         rows = cursor.fetchall()
     columns = [column[0] for column in cursor.description or ()]
-    return [{c: _decoded(c, value) for c, value in zip(columns, row, strict=True)} for row in rows]
+    found = [dict(zip(columns, row, strict=True)) for row in rows]
+    for column in _STORED_AS_TEXT.intersection(columns):
+        for each in found:
+            each[column] = _decoded(column, each[column])
+    return found
+
+
+def encoded(parameters: Mapping[str, Any]) -> Row:
+    return {name: v if type(v) in PLAIN else _encoded(v) for name, v in parameters.items()}
 
 
 def _encoded(value: object) -> object:
@@ -126,10 +145,10 @@ def _decoded(column: str, value: Any) -> Any:
     """SQLite accepts anything in any column. What a hand edit made unreadable counts as NULL."""
     try:
         if value is not None and column in _JSON_COLUMNS:
-            return json.loads(value)
+            return msgspec.json.decode(value)
         if value is not None and column in _TIME_COLUMNS:
             moment = datetime.fromisoformat(value)
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, msgspec.DecodeError):
         return None
     return value

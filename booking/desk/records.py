@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from sqlalchemy.orm import class_mapper
+
 from booking.db import appointments, conversations
 from booking.db.link import Query
 from booking.db.models import Conversation
@@ -24,7 +26,9 @@ def conversation_from(
         for column, shape in _SHAPES.items()
     }
     until = row["handed_off_until"]
-    return Conversation(
+    # Past the ORM's constructor, whose change tracking costs as much as reading the row did.
+    conversation: Conversation = class_mapper(Conversation).class_manager.new_instance()
+    vars(conversation).update(
         customer_id=customer_id,
         business=business,
         intent=row["intent"],
@@ -32,6 +36,7 @@ def conversation_from(
         updated_at=row["updated_at"],
         **state,
     )
+    return conversation
 
 
 class Records(DeskBase):

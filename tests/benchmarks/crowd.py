@@ -26,7 +26,7 @@ async def fill(url, rows):
               'You are booked: Tuesday 29 December at 4:00 pm (Robin Hale).',
               {before_now("n")}, 1""",
         f"""appointments (business, customer_id, name, staff, starts_at, ends_at)
-            SELECT 'barber', {CUSTOMER}, 'Robin Hale', 'Chair ' || n % {CHAIRS},
+            SELECT 'barber', {CUSTOMER}, 'Robin Hale', 'Chair ' || (n % {CHAIRS}),
               {before_now(slot + " + 30")}, {before_now(slot)}""",
         "booking_changes (business, number, kind, appointment_id) SELECT 'barber', n, 'booked', n",
     ):
