@@ -150,6 +150,8 @@ def _has_a_name_word(message: Message, name: range) -> bool:
     """Not only everyday words. "Domingo" will do, but not "el domingo" or "Tuesday"."""
     if message.has(name.start, "article", "of") and any(message.has(i, *_CALENDAR) for i in name):
         return False
+    if len(name) > 1 and message.end_of(name.start, "doubt", "no") == name.stop:  # "Hold On"
+        return False
     if any(_is_unknown(message, i) or message.has(i, "given_name") for i in name):
         return True
     surnames = (i for i in name if message.has(i, "name_part") and not message.has(i, "yes"))

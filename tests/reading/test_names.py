@@ -66,3 +66,8 @@ def test_one_message_can_hold_everything():
     reading = en("Hi, can I book for Wednesday at half past three? My name is Robin Hale")
     assert (days(reading.dates), clocks(reading.times)) == ("12-30", "15:30 03:30")
     assert (reading.name, reading.question) == ("Robin Hale", True)
+
+
+@pytest.mark.parametrize(("reader", "text"), [(en, "Hold On"), (es, "Tal Vez")])
+def test_capitals_do_not_make_a_name_of_a_doubt(reader, text):
+    assert reader(text, "name").name is None
