@@ -109,11 +109,14 @@ class PostgresLink(Link):
     async def _abandon(self) -> None:
         """Closing waits for the server to cancel the statement, which would else keep its session.
 
-        A server that does not answer will not cancel either, so the wait is short.
+        A server that does not answer will not cancel either, so the wait is short. A pooler
+        (known by the statement cache being off) is just hung up on, before asyncpg has sent the
+        request: those can crash PgBouncer 1.18 and 1.19.
         """
-        with suppress(Exception):
-            async with asyncio.timeout(CANCEL_SECONDS):
-                await self.driver.close()
+        if self.driver._stmt_cache_enabled:
+            with suppress(Exception):
+                async with asyncio.timeout(CANCEL_SECONDS):
+                    await self.driver.close()
         self.hang_up()
 
     async def begin(self) -> None:

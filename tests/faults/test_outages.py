@@ -113,6 +113,20 @@ async def test_a_statement_that_timed_out_does_not_stay_on_the_server(own_url, h
         await recovers(bot, own_url)
 
 
+async def test_a_pooler_is_sent_no_cancel_request(server, own_url, hurry):
+    """They can crash it. So here the statement that timed out is still waiting afterwards."""
+    with PgBouncer(server) as pooler:
+        async with bot_on(pooler.in_front_of(own_url)) as bot, host_engine(own_url) as engine:
+            await up_to_the_summary(bot)
+            async with engine.begin() as admin:
+                await admin.execute(text("SELECT 1 FROM conversations FOR UPDATE"))
+                with hurry():
+                    await all_fail_in_time(bot.handle("a", "hello"))
+                await asyncio.sleep(0.5)
+                assert await count(own_url, "pg_locks WHERE NOT granted") == 1
+            await recovers(bot, own_url)
+
+
 async def test_a_silent_holder_loses_the_calendar(own_url, monkeypatch):
     limit = f"'{appointments.SILENCE_SECONDS}s'"
     monkeypatch.setattr(appointments, "LOCK", Query(appointments.LOCK.sql.replace(limit, "'1s'")))

@@ -68,5 +68,5 @@ async def serve(url, business, lease_seconds, is_unguarded):
 if __name__ == "__main__":
     try:
         asyncio.run(serve(**json.loads(sys.argv[1])))
-    except TryAgain:
-        sys.exit(75)  # the database was away at the start; whoever supervises starts another
+    except TryAgain as error:  # away at the start; whoever supervises starts another
+        sys.exit(f"A worker could not open the database: {error}")
