@@ -76,6 +76,16 @@ async def nothing_more(ctx: IntentContext) -> IntentResult | None:
     return await handling.miss(ctx) if ctx.is_late else None
 
 
+async def see_you_then(ctx: IntentContext) -> IntentResult | None:
+    """An "ok" to a booking or a reminder. It names the appointment, so as to promise no other."""
+    if ctx.flow or "expired" in ctx.conversation.memo or not ctx.reading.confirm:
+        return None
+    own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
+    if not own or ctx.reading.question:
+        return None
+    return await ctx.respond(ctx.message("SEE_YOU", appointment=ctx.wording.appointment(own[0])))
+
+
 def _hours(ctx: IntentContext) -> str:
     """The weekly hours alone would mislead someone who asks about a holiday."""
     shut = [day for day in ctx.reading.dates if not periods(ctx.business, day)]

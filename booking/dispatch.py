@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from booking import asides, commands, handling, routing, saving
+from booking import asides, commands, handling, rethinking, routing, saving
 from booking.context import Handler, IntentContext
 from booking.errors import BookingError
 from booking.replies import IntentResult
@@ -17,17 +17,21 @@ def handlers(gates: Iterable[Handler], fallbacks: Iterable[Handler]) -> list[Han
         routing.chosen_intent,
         routing.chosen_option,
         commands.paused_flow_by_name,
-        routing.second_thoughts,
+        rethinking.second_thoughts,
         handling.give_up,
         *commands.BUILT_IN,
         asides.small_talk,
         routing.free_text_answer,
         commands.asks_for_a_person,
         asides.questions_about_the_business,
+        rethinking.cancel_and_book,
+        rethinking.another_time,
+        rethinking.limits_of_a_newcomer,
         routing.new_intent,
         handling.continue_flow,
         asides.nothing_more,
         *fallbacks,
+        asides.see_you_then,
         handling.miss,
     ]
 

@@ -36,7 +36,7 @@ async def chosen_intent(ctx: IntentContext) -> IntentResult | None:
     if len(chosen) != 1 or not (button or chosen[0] in offered):
         return None
     ctx.text = held["text"] if held and chosen[0] in offered else ""
-    return await _enter(ctx, chosen[0])
+    return await enter(ctx, chosen[0])
 
 
 async def chosen_option(ctx: IntentContext) -> IntentResult | None:
@@ -73,22 +73,14 @@ async def new_intent(ctx: IntentContext) -> IntentResult | None:
         return await _ask_which(ctx, found)
     if current and current.name == "book" and await _means_the_draft(ctx, found[0]):
         return await _about_the_draft(ctx, current, found[0])
-    return await _enter(ctx, found[0])
+    return await enter(ctx, found[0])
 
 
-async def second_thoughts(ctx: IntentContext) -> IntentResult | None:
-    """ "No, move it instead" replaces a cancellation, and "just cancel it" a move."""
-    other = {"cancel": "reschedule", "reschedule": "cancel"}.get(ctx.conversation.intent or "")
-    if not other or ctx.is_late or ctx.is_only("bare_cancel", filler=False):
-        return None
-    if [flow.name for flow in fitting(ctx, hints=True)] != [other]:
-        return None
-    if other == "cancel" and not ctx.mentions("cancel_it"):  # "I can't make Friday" is an answer
-        return None
-    appointment = ctx.slots.get("appointment")
-    drafts.end(ctx, resume=False)
-    await drafts.start(ctx, other, {"appointment": appointment})
-    return await _enter(ctx, ctx.flows[other])
+async def enter(ctx: IntentContext, flow: Flow) -> IntentResult:
+    await flow.open(ctx)
+    if ctx.flow is flow:
+        await flow.take(ctx)
+    return await ctx.proceed()
 
 
 async def _means_the_draft(ctx: IntentContext, wanted: Flow) -> bool:
@@ -134,13 +126,6 @@ def _implies_booking(ctx: IntentContext) -> bool:
         return True
     reading = ctx.reading
     return ctx.mentions("wanting") and bool(reading.dates or reading.times or reading.period)
-
-
-async def _enter(ctx: IntentContext, flow: Flow) -> IntentResult:
-    await flow.open(ctx)
-    if ctx.flow is flow:
-        await flow.take(ctx)
-    return await ctx.proceed()
 
 
 async def _about_the_draft(ctx: IntentContext, draft: Flow, wanted: Flow) -> IntentResult:

@@ -14,7 +14,7 @@ LAYERS = [
     "contrib testing",
     "__init__",
     "bot definitions desk",
-    "dispatch routing commands asides",
+    "dispatch rethinking routing commands asides",
     "intents",
     "handling flow steps questions summary validators context drafts saving incoming",
     "calendar db",

@@ -5,7 +5,15 @@ from datetime import date, time, timedelta
 
 from booking.availability import Need, periods
 from booking.context import IntentContext
-from booking.intents.needs import agreed, as_day, chosen_day, chosen_time, need_of, wanted_window
+from booking.intents.needs import (
+    about_the_offer,
+    agreed,
+    as_day,
+    chosen_day,
+    chosen_time,
+    need_of,
+    wanted_window,
+)
 from booking.reading.result import Reading
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
 
@@ -23,10 +31,26 @@ async def mentioned(ctx: IntentContext) -> Reading | str | None:
         day, _ = await agreed(ctx)
         if day or ctx.conversation.intent == "reschedule" or shift % _DAY:
             return (day + shift).isoformat() if day and not shift % _DAY else None
+    if ctx.mentions("same") and not reading.dates and (kept := await _kept_day(ctx)):
+        return kept.isoformat()
     # With a day chosen, "earlier" and "the earliest" are about its times.
     wishes = reading.wish and (ctx.asked == "date" or not chosen_day(ctx))
     rejects = reading.rejected_dates and (ctx.asked == "date" or chosen_day(ctx))
-    return reading if reading.dates or reading.period or wishes or rejects else None
+    if reading.dates or reading.period or wishes or rejects:
+        return reading
+    if ctx.asked == "time" and ctx.mentions("other_days") and (day := chosen_day(ctx)):
+        return Reading(rejected_dates=(day,))
+    return None if reading.times or reading.window else about_the_offer(ctx, "date")
+
+
+async def _kept_day(ctx: IntentContext) -> date | None:
+    """ "Same time next week" keeps the weekday, and "same day" the day."""
+    day, _ = await agreed(ctx)
+    if not day or not ctx.reading.period:
+        return day if ctx.mentions("same_day") else None
+    first, last = ctx.reading.period
+    is_a_week = first.weekday() == 0 and (last - first).days == 6
+    return first + _DAY * day.weekday() if is_a_week else None
 
 
 def show(ctx: IntentContext, value: str) -> str:

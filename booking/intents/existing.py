@@ -81,7 +81,10 @@ async def _mentioned(ctx: IntentContext) -> object:
     elif is_moving and not is_asked:
         reading = Reading()
     own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
-    return _matching(ctx, own, reading, by_staff=is_asked or not is_moving)
+    fitting = _matching(ctx, own, reading, by_staff=is_asked or not is_moving)
+    if fitting is None and "appointment" not in ctx.slots and ctx.mentions("all_of_them"):
+        return own
+    return fitting
 
 
 def _matching(
@@ -113,6 +116,8 @@ async def _step_appointment(ctx: IntentContext, value: object) -> int:
     if len(fitting) == 1:
         return int(fitting[0].id)
     if fitting:
+        if ctx.mentions("all_of_them"):
+            ctx.say(ctx.message("ONE_AT_A_TIME"))
         question = _which(ctx, fitting)
         raise FollowUp(question.text, question.options)
     raise Invalid(ctx.message("NO_SUCH_APPOINTMENT"), understood=True)

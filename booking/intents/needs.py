@@ -6,6 +6,7 @@ from booking.availability import Need
 from booking.calendar import need_to_move
 from booking.context import IntentContext
 from booking.db.models import Appointment
+from booking.reading.result import Reading
 
 WHOLE_DAY = time.min, time.max
 
@@ -41,6 +42,15 @@ async def agreed(ctx: IntentContext) -> tuple[date | None, time | None]:
 async def _to_move(ctx: IntentContext) -> Appointment | None:
     own = await ctx.calendar.upcoming(ctx.conversation.customer_id)
     return own[0] if len(own) == 1 else await chosen_appointment(ctx)
+
+
+def about_the_offer(ctx: IntentContext, slot: str) -> Reading | None:
+    """ "You choose" takes the first of this slot's options; "none of those" asks for the next."""
+    if ctx.asked != slot or ctx.direct:
+        return None
+    if ctx.is_only("whichever"):
+        return Reading(wish="earliest")
+    return Reading(wish="later") if ctx.mentions("others") else None
 
 
 def chosen_day(ctx: IntentContext) -> date | None:

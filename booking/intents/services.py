@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from itertools import pairwise
 
 from booking.availability import does
@@ -16,6 +17,7 @@ from booking.steps import Step
 from booking.text import words
 
 _TYPED_WORD = re.compile(r"[^\W_][\w'’-]*|[,;!?\n]")
+_TYPO = 0.86  # "limpiesa" is Limpieza, but "exodoncia" is not Endodoncia
 
 
 def add_slots(flows: Mapping[str, Flow], business: Business) -> None:
@@ -98,6 +100,8 @@ def _service_in(ctx: IntentContext) -> object:
         service.name: [w for w in words(service.name) if w[2:] and not ctx.language.is_common(w)]
         for service in ctx.business.services
     }
+    for own in parts.values():
+        own += [typed for typed in ctx.words[:20] if get_close_matches(typed, own, 1, _TYPO)]
     return numbered(ctx, "service") or mentions(ctx.text, parts, ctx.language).wanted or None
 
 
@@ -113,7 +117,7 @@ def _staff_in(ctx: IntentContext) -> object:
         return ctx.text
     if any(found := staff_in(ctx)):
         return found
-    if ctx.mentions("anyone"):
+    if ctx.mentions("anyone") and not (ctx.asked in ("date", "time") and ctx.is_only("whichever")):
         return Mentions([], [])
     for title, name in pairwise(_TYPED_WORD.findall(_without_own_name(ctx))):
         is_a_name = name.istitle() and ctx.language.calendar_words.isdisjoint(words(name))

@@ -10,6 +10,7 @@ from booking.context import IntentContext
 from booking.errors import Taken
 from booking.intents import days
 from booking.intents.needs import (
+    about_the_offer,
     agreed,
     as_day,
     as_time,
@@ -34,12 +35,16 @@ async def mentioned(ctx: IntentContext) -> Reading | str | None:
         if day and at:
             return f"{datetime.combine(day, at) + reading.shift:%Y-%m-%d %H:%M}"
         return Reading(wish="later" if reading.shift > timedelta() else "earlier")
-    if ctx.asked not in ("date", "time") and chosen_time(ctx) and not _is_clear(reading):
+    has_time = chosen_time(ctx) or ctx.conversation.intent == "reschedule"
+    if ctx.asked not in ("date", "time", "appointment") and has_time and not _is_clear(reading):
         with ctx.as_answer("time", ctx.text, direct=False):  # "make it 5" is about the hour
             reading = ctx.reading if ctx.reading.correction else reading
     wishes = reading.wish and ctx.asked != "date" and not reading.shift
     rejects = reading.rejected_times and (ctx.asked == "time" or chosen_time(ctx))
-    return reading if reading.times or reading.window or wishes or rejects else None
+    if reading.times or reading.window or wishes or rejects:
+        return reading
+    is_about_days = reading.dates or reading.period or not chosen_day(ctx)
+    return None if is_about_days else about_the_offer(ctx, "time")
 
 
 def _is_clear(reading: Reading) -> bool:

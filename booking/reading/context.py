@@ -48,11 +48,18 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     for mention in mentions:
         if mention.kind != "number" or not message.stands_free(mention.start, mention.end):
             continue
-        if any(message.follows(mention.start, role, GLUE) for role in ("after", "before")):
+        is_bound = any(message.follows(mention.start, role, GLUE) for role in ("after", "before"))
+        if is_bound or (message.asked == "name" and _corrects(message, mention)):
             _make(message, mention, "time")
         elif message.asked not in stated and _answers(message, mention):
             _make(message, mention, message.asked)
     return [mention for mention in mentions if mention.kind != "number"]
+
+
+def _corrects(message: Message, number: Mention) -> bool:
+    """As in "Robin Hale, and make it 5": the hour is the answer that came before the name."""
+    is_cued = message.follows(number.start, "change") or message.has(number.end, "change")
+    return is_cued and _answers(message, number)
 
 
 def _answers(message: Message, number: Mention) -> bool:

@@ -28,7 +28,8 @@ TABLES: dict[str, Container[int | str] | None] = {
 
 _GROUPS = {
     "numbers": "tens_joint ordinal_suffix one counted label street ambiguous idiom",
-    "dates": "article of on in_month within hence ago counted_from last shift_after shift_before",
+    "dates": "article of on in_month within hence ago counted_from last",
+    "shifts": "shift_after shift_before defer advance",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
     "links": "or and to from between after before onwards at_latest free",
     "changes": "negation ruled_out negated_verb move change",

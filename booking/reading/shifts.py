@@ -1,4 +1,4 @@
-"""A move from whatever was agreed before: "an hour later", "the week after"."""
+"""A move from whatever was agreed before: "an hour later", "the week after", "delay it a day"."""
 
 from datetime import timedelta
 
@@ -41,5 +41,16 @@ def _direction(c: Cursor, unit: timedelta) -> int:
     if unit == _UNITS["day"] and c.fork().take("which_after") == "next":
         return 1
     sign = 1 if c.take("shift_after") else -1 if c.take("shift_before") else 0
+    sign = sign or _direction_of_verb(c)
     # "The day after tomorrow" has a starting point of its own.
     return sign if c.sees("pause", "polite", "at", "change") else 0
+
+
+def _direction_of_verb(c: Cursor) -> int:
+    """As in "push it back an hour", but not "push it back to the day that I said"."""
+    message = c.message
+    if message.has(c.start, "article") and not message.has(c.start, "one", "number"):
+        return 0
+    clause = max((i + 1 for i in range(c.start) if message.has(i, "pause")), default=0)
+    verbs = {role for ending in message.ending[clause : c.start + 1] for role in ending}
+    return ("defer" in verbs) - ("advance" in verbs)
