@@ -5,17 +5,17 @@ is never offered, and one that it repeats means its first occurrence.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
+
+import msgspec
 
 from booking.business import Business, Service, Staff
 from booking.hours import MINUTES_A_DAY, Periods
 
 
-class Busy(NamedTuple):
+class Busy(msgspec.Struct):
     """Time that is taken, buffer included, in seconds since the epoch."""
 
     id: int
@@ -25,8 +25,7 @@ class Busy(NamedTuple):
     end: float
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(msgspec.Struct, frozen=True):
     """What is being looked for. `None` means any service, or anyone."""
 
     business: Business

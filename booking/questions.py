@@ -70,13 +70,11 @@ def chosen_option(ctx: IntentContext) -> tuple[str, str] | None:
     flow, remembered = ctx.flow, ctx.notes.get("options", [])
     if not flow:
         return None
-    offers = [
-        (slot, Option(label, value)) for slot, label, value in remembered if slot in flow.order
-    ]
+    offers = [(slot, label, value) for slot, label, value in remembered if slot in flow.order]
     if button := tapped(ctx):
-        for slot, option in offers:
-            if _tagged(flow.name, slot, option.value) == ctx.text.strip():
-                return slot, option.value
+        for slot, _, value in offers:
+            if _tagged(flow.name, slot, value) == ctx.text.strip():
+                return slot, value
         is_ours = button[0] == flow.name and button[1] in flow.order and button[2][:1] != "#"
         return button[1:] if is_ours else None
     if "summary" in ctx.notes:  # only a plain yes or its own button may confirm
@@ -86,10 +84,10 @@ def chosen_option(ctx: IntentContext) -> tuple[str, str] | None:
     offers = own if len(own) > 1 or len(own) == len(offers) else offers[len(own) :]
     if not ctx.asked or ctx.is_late or not offers:
         return None
-    index = described(ctx, [option.label for _, option in offers])
+    index = described(ctx, [label for _, label, _ in offers])
     if index is None and len(offers) == 1 and ctx.asked != CONFIRM and ctx.reading.confirm:
         index = 0 if offers[0][0] == ctx.asked and flow.plan[ctx.asked].extract else None
-    return None if index is None else (offers[index][0], offers[index][1].value)
+    return None if index is None else (offers[index][0], offers[index][2])
 
 
 def described(ctx: IntentContext, labels: Sequence[str]) -> int | None:

@@ -15,6 +15,7 @@ from booking.text import checked_id
 
 MESSAGE_ID_DAYS = 30
 _SHAPES = {"slots_filled": dict, "paused": list, "store": dict, "memo": dict}
+_new_conversation = class_mapper(Conversation).class_manager.new_instance
 
 
 def conversation_from(
@@ -27,7 +28,7 @@ def conversation_from(
     }
     until = row["handed_off_until"]
     # Past the ORM's constructor, whose change tracking costs as much as reading the row did.
-    conversation: Conversation = class_mapper(Conversation).class_manager.new_instance()
+    conversation: Conversation = _new_conversation()
     vars(conversation).update(
         customer_id=customer_id,
         business=business,

@@ -207,7 +207,7 @@ def _nearest(ctx: IntentContext, day: date, free: list[time], at: time) -> Reply
 
 
 def _offering(ctx: IntentContext, message: str, day: date, free: list[time]) -> Reply:
-    options = [Option(ctx.language.clock(at), f"{day} {at:%H:%M}") for at in free]
+    options = [Option(ctx.language.clock(at), f"{day} {at.isoformat('minutes')}") for at in free]
     named = ctx.language.either([option.label for option in options])
     return Reply(ctx.message(message, day=ctx.wording.day(day), options=named), options)
 

@@ -1,6 +1,6 @@
 """Yes, no or neither. A wrong yes books, so a yes must account for every word."""
 
-from typing import NamedTuple
+import msgspec
 
 from booking.reading.context import GLUE
 from booking.reading.mention import Mention
@@ -20,23 +20,27 @@ _RESTATED = {"value", "name", "name_intro"}
 _CHANGING = {"change", "move"}
 _ASKING = {"question", "query"}
 _REFUSING = {"no", "negation"}
+# Without one of these, a message can be a no or a correction only in answer to a summary.
+_TELLING = _ASSENT | _CHANGING | _REFUSING | {"contrast", "enough", "name_intro"}
 # Words that belong to the value after them.
 _CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month")
 
 
-class Piece(NamedTuple):
+class Piece(msgspec.Struct):
     role: str
     start: int
     end: int
 
 
-class Answer(NamedTuple):
+class Answer(msgspec.Struct):
     confirm: bool | None
     agrees: bool
     correction: bool
 
 
 def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
+    if message.asked != "confirm" and message.roles.isdisjoint(_TELLING):
+        return Answer(None, False, False)
     pieces = _pieces(message, mentions, name)
     roles = {piece.role for piece in pieces}
     if _hides_doubt(message, pieces):
@@ -79,7 +83,7 @@ def _pointing_back(message: Message, pieces: list[Piece], n: int) -> Piece | Non
     following = next((piece for piece in pieces[n + 1 :] if piece.role != "filler"), noun)
     is_approved = "yes" in before and following.role == "yes"
     is_other = message.has(noun.start, "terms", "command")
-    return noun._replace(role="filler") if is_approved and not is_other else None
+    return Piece("filler", noun.start, noun.end) if is_approved and not is_other else None
 
 
 def _role_of(message: Message, mention: Mention) -> str:

@@ -1,16 +1,16 @@
 """What a rule finds."""
 
-from dataclasses import dataclass
 from datetime import date, time
 from typing import Any, Literal
+
+import msgspec
 
 Kind = Literal["date", "time", "number", "period", "window", "wish", "position", "idiom"]
 Period = tuple[date, date]
 Window = tuple[time, time]
 
 
-@dataclass(slots=True, eq=False)
-class Mention:
+class Mention(msgspec.Struct, eq=False):
     """Tokens `start` to `end` and their meaning, which neighbouring mentions may still refine.
 
     A "number" could be a day, an hour or neither. An "idiom" only looks like a value.

@@ -63,7 +63,7 @@ class Message:
             if token.kind != "digits":
                 continue
             if self._is_in_code(i):
-                self.tokens[i] = token._replace(kind="code")
+                token.kind = "code"
                 continue
             self.add("digits", i, i + 1, token.text.replace(" ", ""))
             if len(token.text) <= 2:

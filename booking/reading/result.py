@@ -1,12 +1,12 @@
 """What one message says."""
 
-from dataclasses import dataclass
 from datetime import date, time, timedelta
 from typing import Literal
 
+import msgspec
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+
+class Reading(msgspec.Struct, frozen=True):
     """`dates`, `times` and `confirm` are public. The other fields serve the built-in steps."""
 
     dates: tuple[date, ...] = ()

@@ -11,10 +11,11 @@ _UNITS = {
     "week": timedelta(7),
 }
 _DIRECTIONS = {"later": 1, "earlier": -1}
+_DIRECTING = ("wish", "which", "which_after", "shift_after", "shift_before", "defer", "advance")
 
 
 def shift_of(message: Message) -> timedelta | None:
-    if "unit" not in message.roles:
+    if "unit" not in message.roles or message.roles.isdisjoint(_DIRECTING):
         return None
     found = (_shift(Cursor(message, i)) for i in range(min(message.size, 60)))
     return next(filter(None, found), None)

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+
+import msgspec
 
 # `\w` leaves out combining marks, without which Hindi or Thai words fall apart.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")
@@ -27,7 +28,7 @@ _TOKEN = re.compile(
 _APOSTROPHES = str.maketrans(dict.fromkeys('’‘´`"', "'"))
 
 
-class Token(NamedTuple):
+class Token(msgspec.Struct):
     """`kind` is "word", "digits", "mark", or "code" for a link or a phone number."""
 
     text: str
