@@ -108,6 +108,18 @@ def test_a_mistake_is_one_line(run, arguments, message):
     assert message in line
 
 
+def test_a_new_database_and_the_demo_business_are_pointed_out(tmp_path, capsys):
+    file = tmp_path / "mistyped.db"
+    agenda = ["agenda", "--db", f"sqlite:///{file}"]
+    assert main(agenda) == 0
+    assert capsys.readouterr().err.splitlines() == [
+        f"note: {file} is a new, empty database.",
+        "note: this is the demo business. Name yours with --business.",
+    ]
+    assert main([*agenda, "--business", str(ROOT / "tests" / "businesses" / "barber.toml")]) == 0
+    assert capsys.readouterr().err == ""
+
+
 def test_a_missing_extra_gives_the_install_command(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "icalendar", None)
     monkeypatch.delitem(sys.modules, "booking.contrib.ical", raising=False)
