@@ -170,8 +170,7 @@ class Calendar:
     ) -> Iterable[tuple[time, Staff | None]]:
         if not self.today <= day <= self.last_day or not availability.periods(self.business, day):
             return ()
-        if day not in self._busy:
-            await self._load([day])
+        await self._load([day])
         return availability.openings(need, day, self._busy[day], self.earliest, only)
 
     async def _load(self, days: Sequence[date]) -> None:

@@ -20,12 +20,16 @@ class Mentions(NamedTuple):
 def mentions(text: str, named: Mapping[str, Iterable[str]], language: Language) -> Mentions:
     """A match inside a longer one ("Cut" in "Cut and colour") does not count."""
     verdicts: dict[str, bool] = {}
-    for said in map(words, _CLAUSE_END.split(text.replace("&", " & "))):
+    patterns = {
+        name: phrases(*(_without_and(each, language) for each in texts))
+        for name, texts in named.items()
+    }
+    for said in map(words, _CLAUSE_END.split(text)):
         said = [word for word in said if not language.phrases["and"].score([word])]
         found = [
             (match[0], match[-1] + 1, name)
-            for name, texts in named.items()
-            for match in phrases(*(_without_and(each, language) for each in texts)).matches(said)
+            for name, pattern in patterns.items()
+            for match in pattern.matches(said)
         ]
         spans = {(start, end) for start, end, _ in found}
         since = 0

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from booking.text import to_json
+
 if TYPE_CHECKING:
     from booking.db.models import Appointment
 
@@ -95,7 +97,7 @@ def pack(result: IntentResult) -> str | None:
         "a": result.appointment and result.appointment.id,
     }
     parts = {key: value for key, value in parts.items() if value}
-    return msgspec.json.encode(parts, enc_hook=str).decode() if parts else None
+    return to_json(parts) if parts else None
 
 
 def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, int | None]:

@@ -4,7 +4,7 @@ import re
 
 from booking import drafts, handling, routing
 from booking.context import IntentContext
-from booking.intents.existing import local_start
+from booking.intents.needs import local_start
 from booking.replies import FollowUp, IntentResult
 
 _MOST_WORDS = 40  # bounds the search for where a message divides
@@ -86,17 +86,26 @@ async def _wants_another_time(ctx: IntentContext) -> bool:
 
 
 def _cancellation_and_booking(ctx: IntentContext) -> tuple[str, str] | None:
-    """The message's two halves. A booking that names no day or time is too vague to be one."""
+    """The message's two halves."""
     if not ctx.mentions("and") or len(ctx.words) > _MOST_WORDS:
         return None
     for token in re.finditer(r"\w+", ctx.text):
+        if not ctx.language.phrases["and"].score([token[0].casefold()]):
+            continue
         halves = ctx.text[: token.start()], ctx.text[token.end() :]
-        if ctx.language.phrases["and"].score([token[0].casefold()]):
-            for cancellation, booking in halves, halves[::-1]:
-                with ctx.as_answer(None, booking, direct=False):
-                    books = _fitting(ctx, hints=False) == ["book"]
-                    books = books and bool(ctx.reading.dates or ctx.reading.times)
-                with ctx.as_answer(None, cancellation, direct=False):
-                    if books and _fitting(ctx, hints=True) == ["cancel"]:
-                        return cancellation, booking
+        for cancellation, booking in halves, halves[::-1]:
+            if _books(ctx, booking) and _cancels(ctx, cancellation):
+                return cancellation, booking
     return None
+
+
+def _books(ctx: IntentContext, text: str) -> bool:
+    """A booking that names no day or time is too vague to be one."""
+    with ctx.as_answer(None, text, direct=False):
+        is_named = _fitting(ctx, hints=False) == ["book"]
+        return is_named and bool(ctx.reading.dates or ctx.reading.times)
+
+
+def _cancels(ctx: IntentContext, text: str) -> bool:
+    with ctx.as_answer(None, text, direct=False):
+        return _fitting(ctx, hints=True) == ["cancel"]

@@ -80,9 +80,5 @@ async def _whole_reply(ctx: IntentContext, last: Reply) -> Reply:
     if ctx.rewrite and not ctx.lease.transaction:  # never keep a lock waiting
         used = {key: text for key, text in ctx.wording.used.items() if text in reply.text}
         reply = await ctx.rewrite(reply, used)
-    return Reply(storable(reply.text), [_storable(each) for each in reply.options])
-
-
-def _storable(option: Option) -> Option:
-    is_clean = (option.label + option.value).isprintable()
-    return option if is_clean else Option(storable(option.label), storable(option.value))
+    options = [Option(storable(each.label), storable(each.value)) for each in reply.options]
+    return Reply(storable(reply.text), options)

@@ -115,20 +115,19 @@ def reopen_named_slots(ctx: IntentContext) -> bool:
 
 def restated(ctx: IntentContext) -> tuple[str, str] | None:
     """ "Actually the plate is AB 12" corrects a free-text slot, which nothing else would find."""
-    tokens = ctx.text.split()
     if ctx.is_late or not ctx.mentions("is") or ctx.reading.question:
         return None
+    known, tokens = ctx.language.phrases, ctx.text.split()
+    readings = []
+    for index, token in enumerate(tokens[:8]):
+        if known["is"].score(words(token)):
+            subject = [w for w in words(" ".join(tokens[:index])) if not known["change"].score([w])]
+            readings.append((subject, " ".join(tokens[index + 1 :])))
     for slot, step in _changeable(ctx).items():
         names = phrases(step.label or slot)
-        for index, token in enumerate(tokens[:8] if not step.extract else ()):
-            is_verb = ctx.language.phrases["is"].score(words(token))
-            before = [
-                w
-                for w in words(" ".join(tokens[:index]))
-                if not ctx.language.phrases["change"].score([w])
-            ]
-            if is_verb and names.is_whole(before, ctx.language.filler):
-                return slot, " ".join(tokens[index + 1 :])
+        for subject, value in readings:
+            if not step.extract and names.is_whole(subject, ctx.language.filler):
+                return slot, value
     return None
 
 

@@ -5,12 +5,15 @@ import re
 import unicodedata
 from typing import Any
 
+import msgspec
+
 from booking.errors import BookingError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’`]")
 _WORD = re.compile(r"[^\W_]+")
 MAX_ID_LENGTH = 255
+_encode = msgspec.json.Encoder(enc_hook=str).encode  # the hook is for subclasses of str
 
 
 def storable(text: str) -> str:
@@ -35,6 +38,10 @@ def checked_id(value: object, what: str) -> str:
             f"{what} must be 1 to {MAX_ID_LENGTH} characters, without NUL or lone surrogates."
         )
     return value
+
+
+def to_json(value: object) -> str:
+    return _encode(value).decode()
 
 
 def checked_json(value: object, where: str) -> Any:

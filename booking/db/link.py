@@ -11,19 +11,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
-import msgspec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from booking.errors import BookingError
 
 Row = dict[str, Any]
 STATEMENT_SECONDS = 5
-PLAIN = frozenset([str, int, type(None)])  # what both drivers take as it is
-_encode = msgspec.json.Encoder(enc_hook=str).encode  # the hook is for subclasses of str
-
-
-def to_json(value: object) -> str:
-    return _encode(value).decode()
 
 
 class Overlap(BookingError):

@@ -11,17 +11,9 @@ import msgspec
 from sqlalchemy import URL
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from booking.db.link import (
-    PLAIN,
-    STATEMENT_SECONDS,
-    Link,
-    MissingTable,
-    Overlap,
-    Query,
-    Row,
-    to_json,
-)
+from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
 from booking.errors import BookingError, TryAgain
+from booking.text import to_json
 
 CANCEL_SECONDS = 1
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
@@ -98,7 +90,7 @@ class PostgresLink(Link):
         self, query: Query, text: tuple[str, list[str]], parameters: Mapping[str, Any]
     ) -> list[Row]:
         sql, names = text
-        values = [v if type(v := parameters[name]) in PLAIN else _encoded(v) for name in names]
+        values = [_encoded(parameters[name]) for name in names]
         try:
             async with asyncio.timeout(STATEMENT_SECONDS):
                 return [dict(row) for row in await self.driver.fetch(sql, *values)]

@@ -9,18 +9,10 @@ import msgspec
 from sqlalchemy import JSON, URL, AsyncAdaptedQueuePool
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from booking.db.link import (
-    PLAIN,
-    STATEMENT_SECONDS,
-    Link,
-    MissingTable,
-    Overlap,
-    Query,
-    Row,
-    to_json,
-)
+from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
 from booking.db.models import Base, Instant
 from booking.errors import BookingError, TryAgain
+from booking.text import to_json
 
 _COLUMNS = [column for table in Base.metadata.tables.values() for column in table.columns]
 _JSON_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, JSON)}
@@ -132,7 +124,7 @@ def executed(db: sqlite3.Connection, statements: list[str], values: Row) -> list
 
 
 def encoded(parameters: Mapping[str, Any]) -> Row:
-    return {name: v if type(v) in PLAIN else _encoded(v) for name, v in parameters.items()}
+    return {name: _encoded(value) for name, value in parameters.items()}
 
 
 def _encoded(value: object) -> object:

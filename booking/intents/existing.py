@@ -1,12 +1,11 @@
 """What cancelling and moving share: which appointment is meant, and a yes or no about it."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
 
 from booking import summary
 from booking.context import IntentContext
 from booking.db.models import Appointment
-from booking.intents.needs import chosen_appointment
+from booking.intents.needs import chosen_appointment, local_start
 from booking.intents.services import services_in, staff_in
 from booking.questions import numbered
 from booking.reading.result import Reading
@@ -38,10 +37,6 @@ async def as_summarised(ctx: IntentContext) -> Appointment:
 async def described(ctx: IntentContext) -> str:
     text = ctx.notes["shown"] = ctx.wording.appointment(await the_appointment(ctx))
     return text
-
-
-def local_start(ctx: IntentContext, appointment: Appointment) -> datetime:
-    return appointment.starts_at.astimezone(ctx.business.zone)
 
 
 def listed(ctx: IntentContext, appointments: Sequence[Appointment]) -> str:

@@ -1,6 +1,6 @@
 """What the slots so far ask of the calendar. A value that is not usable counts as not given."""
 
-from datetime import date, time
+from datetime import date, datetime, time
 
 from booking.availability import Need
 from booking.calendar import need_to_move
@@ -30,11 +30,15 @@ async def chosen_appointment(ctx: IntentContext) -> Appointment | None:
     return next((each for each in own if each.id == ctx.slots.get("appointment")), None)
 
 
+def local_start(ctx: IntentContext, appointment: Appointment) -> datetime:
+    return appointment.starts_at.astimezone(ctx.business.zone)
+
+
 async def agreed(ctx: IntentContext) -> tuple[date | None, time | None]:
     """What "an hour later" counts from: the draft, or else the appointment that is to move."""
     day, at = chosen_day(ctx), chosen_time(ctx)
     if ctx.conversation.intent == "reschedule" and (old := await _to_move(ctx)):
-        start = old.starts_at.astimezone(ctx.business.zone)
+        start = local_start(ctx, old)
         return day or start.date(), at or start.time()
     return day, at
 

@@ -11,7 +11,7 @@ from booking.flow import Flow
 from booking.handling import handle_flow
 from booking.intents import existing, times
 from booking.intents.book import BOOK
-from booking.intents.needs import chosen_day, need_of
+from booking.intents.needs import chosen_day, local_start, need_of
 from booking.replies import IntentResult
 from booking.steps import Step
 
@@ -38,11 +38,11 @@ async def _same_day(ctx: IntentContext) -> str | None:
     """Only once the customer has said something about the time."""
     if not ({"time"} & {*ctx.slots, *ctx.refusals} or {"open", "window"} & ctx.notes.keys()):
         return None
-    return existing.local_start(ctx, await existing.the_appointment(ctx)).date().isoformat()
+    return local_start(ctx, await existing.the_appointment(ctx)).date().isoformat()
 
 
 async def _same_time(ctx: IntentContext) -> object:
-    old = existing.local_start(ctx, await existing.the_appointment(ctx))
+    old = local_start(ctx, await existing.the_appointment(ctx))
     if "open" in ctx.notes or "window" in ctx.notes or "kept_time" in ctx.notes:
         return times.left_open(ctx)
     ctx.notes["kept_time"] = True
