@@ -3,10 +3,10 @@
 import re
 
 from booking import handling, routing
-from booking.availability import periods
 from booking.context import IntentContext
 from booking.phrases import Phrases, phrases
 from booking.replies import IntentResult
+from booking.schedule.availability import periods
 from booking.steps import CONFIRM
 from booking.text import words
 

@@ -11,19 +11,19 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 
 from booking import dispatch, drafts, questions
 from booking.business import Business
-from booking.calendar import Calendar
 from booking.context import Handler, IntentContext
 from booking.db import appointments, conversations
 from booking.db.database import Database
 from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
 from booking.definitions import flows_for
-from booking.desk import Desk
-from booking.desk.records import conversation_from
 from booking.errors import BookingError
 from booking.flow import Flow
 from booking.reading import read
 from booking.replies import IntentResult, unpack
+from booking.schedule.calendar import Calendar
+from booking.schedule.desk import Desk
+from booking.schedule.desk.records import conversation_from
 from booking.text import checked_id, checked_json, storable
 
 MAX_TEXT_LENGTH = 4096

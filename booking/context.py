@@ -6,18 +6,18 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from booking import drafts, saving
+from booking.business.wording import Wording
 from booking.incoming import Incoming
 from booking.replies import Exchange, IntentResult, Invalid, Reply, as_reply
-from booking.wording import Wording
 
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncConnection
 
-    from booking.calendar import Calendar
     from booking.db.leases import Lease
     from booking.db.models import Appointment, Conversation
-    from booking.desk import Desk
     from booking.flow import Flow
+    from booking.schedule.calendar import Calendar
+    from booking.schedule.desk import Desk
     from booking.steps import Step
 
 T = TypeVar("T")

@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Iterable, Iterator
 
-from booking import templates
 from booking.business import BUILT_IN_SLOTS, Business
 from booking.errors import BookingError
 from booking.flow import Flow
@@ -13,6 +12,7 @@ from booking.intents.book import BOOK
 from booking.intents.cancel import CANCEL
 from booking.intents.listing import LIST
 from booking.intents.reschedule import RESCHEDULE, share_steps
+from booking.locales import templates
 from booking.steps import Step
 
 MAX_NAMES_BYTES = 50  # a flow's and a slot's names go into an option's 64 bytes

@@ -13,13 +13,13 @@ LAYERS = [
     "__main__ cli",
     "contrib testing",
     "__init__",
-    "bot definitions desk",
+    "bot definitions",
     "dispatch rethinking routing commands asides",
     "intents",
     "handling flow steps questions summary validators context drafts saving incoming",
-    "calendar db",
-    "reading availability wording replies business hours",
-    "mentions locales files templates phrases text errors",
+    "schedule",
+    "reading replies business db",
+    "mentions locales files phrases text errors",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 

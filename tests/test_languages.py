@@ -6,7 +6,7 @@ import pytest
 
 from booking import BookingError, read
 from booking.locales import FOLDER, load_language
-from booking.templates import fields
+from booking.locales.templates import fields
 from tests.support import ROOT, business
 
 

@@ -7,7 +7,6 @@ stored. To add a slot, extend `SLOT_ORDER` and declare its step just like these.
 from datetime import date, time
 
 from booking import summary
-from booking.availability import instant
 from booking.context import IntentContext
 from booking.flow import Flow
 from booking.handling import handle_flow
@@ -15,6 +14,7 @@ from booking.intents import days, times
 from booking.intents.needs import chosen_day, chosen_time, need_of
 from booking.reading.result import Reading
 from booking.replies import IntentResult, Invalid, Option, Reply, Stop
+from booking.schedule.availability import instant
 
 SLOT_ORDER = ["date", "time", "name", "confirm"]
 MAX_NAME_LENGTH = 100

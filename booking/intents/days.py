@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import date, time, timedelta
 
-from booking.availability import Need, periods
 from booking.context import IntentContext
 from booking.intents.needs import (
     about_the_offer,
@@ -16,6 +15,7 @@ from booking.intents.needs import (
 )
 from booking.reading.result import Reading
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
+from booking.schedule.availability import Need, periods
 
 OFFERED = 3
 OFFERED_IN_A_PERIOD = 7

@@ -2,11 +2,11 @@
 
 from datetime import date, datetime, time
 
-from booking.availability import Need
-from booking.calendar import need_to_move
 from booking.context import IntentContext
 from booking.db.models import Appointment
 from booking.reading.result import Reading
+from booking.schedule.availability import Need
+from booking.schedule.calendar import need_to_move
 
 WHOLE_DAY = time.min, time.max
 

@@ -4,8 +4,6 @@ from dataclasses import replace
 from datetime import date, time
 
 from booking import summary
-from booking.availability import instant
-from booking.calendar import staff_of
 from booking.context import IntentContext
 from booking.flow import Flow
 from booking.handling import handle_flow
@@ -13,6 +11,8 @@ from booking.intents import existing, times
 from booking.intents.book import BOOK
 from booking.intents.needs import chosen_day, local_start, need_of
 from booking.replies import IntentResult
+from booking.schedule.availability import instant
+from booking.schedule.calendar import staff_of
 from booking.steps import Step
 
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from itertools import pairwise
 
-from booking.availability import does
 from booking.business import Business
 from booking.context import IntentContext
 from booking.flow import Flow
@@ -13,6 +12,7 @@ from booking.intents.needs import need_of
 from booking.mentions import Mentions, mentions
 from booking.questions import numbered
 from booking.replies import FollowUp, Invalid, Option, Reply
+from booking.schedule.availability import does
 from booking.steps import Step
 from booking.text import words
 

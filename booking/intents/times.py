@@ -3,8 +3,6 @@
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import date, datetime, time, timedelta
 
-from booking import availability
-from booking.availability import Need, instant, minute_of
 from booking.business import Staff
 from booking.context import IntentContext
 from booking.errors import Taken
@@ -21,6 +19,8 @@ from booking.intents.needs import (
 )
 from booking.reading.result import Reading
 from booking.replies import FollowUp, Invalid, Option, Reply
+from booking.schedule import availability
+from booking.schedule.availability import Need, instant, minute_of
 
 OFFERED = 6
 Action = Callable[[IntentContext], Awaitable[str]]

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from booking import templates
 from booking.errors import BookingError
 from booking.files import read_toml
+from booking.locales import templates
 from booking.phrases import Phrases
 from booking.text import words
 

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from booking.business import Business, Service, Staff
-from booking.hours import MINUTES_A_DAY, Periods
+from booking.business.hours import MINUTES_A_DAY, Periods
 
 
 class Busy(msgspec.Struct):

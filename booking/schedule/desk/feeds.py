@@ -4,11 +4,11 @@ import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 
+from booking.business.wording import Wording
 from booking.db import appointments, reminders
 from booking.db.models import Appointment
-from booking.desk.base import DeskBase
 from booking.errors import BookingError
-from booking.wording import Wording
+from booking.schedule.desk.base import DeskBase
 
 
 @dataclass(frozen=True)

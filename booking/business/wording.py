@@ -5,9 +5,9 @@ from datetime import date, datetime, time
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from booking import templates
 from booking.business import Business
-from booking.hours import Periods
+from booking.business.hours import Periods
+from booking.locales import templates
 
 if TYPE_CHECKING:
     from booking.db.models import Appointment

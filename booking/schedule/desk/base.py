@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from booking.business import Business
-from booking.calendar import Calendar
 from booking.db.database import Database
 from booking.db.leases import Leases
 from booking.db.link import Query
+from booking.schedule.calendar import Calendar
 
 if TYPE_CHECKING:
     from booking.flow import Flow

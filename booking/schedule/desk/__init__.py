@@ -3,9 +3,9 @@
 A datetime without a zone is the business's local time.
 """
 
-from booking.desk.diary import Diary
-from booking.desk.feeds import Feeds
-from booking.desk.records import Records
+from booking.schedule.desk.diary import Diary
+from booking.schedule.desk.feeds import Feeds
+from booking.schedule.desk.records import Records
 
 
 class Desk(Diary, Feeds, Records):

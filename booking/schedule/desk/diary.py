@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, TypeVar
 
-from booking import availability
-from booking.availability import Need
 from booking.business import Service, Staff
-from booking.calendar import Calendar, need_to_move
 from booking.db import appointments
 from booking.db.models import Appointment
-from booking.desk.base import DeskBase
 from booking.errors import BookingError, Taken
+from booking.schedule import availability
+from booking.schedule.availability import Need
+from booking.schedule.calendar import Calendar, need_to_move
+from booking.schedule.desk.base import DeskBase
 from booking.text import checked_id, checked_json, storable, words
 
 Named = TypeVar("Named", bound=Service | Staff)

@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from booking import availability
-from booking.availability import Busy, Need
 from booking.business import Business, Service, Staff
 from booking.db import appointments as sql
 from booking.db.database import Database
 from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken, TryAgain
+from booking.schedule import availability
+from booking.schedule.availability import Busy, Need
 
 log = logging.getLogger("booking")
 _SEARCH_DAYS = (7, 60)  # then the rest of the horizon, so a search is three reads at most

@@ -8,9 +8,9 @@ from sqlalchemy.orm import class_mapper
 from booking.db import appointments, conversations
 from booking.db.link import Query
 from booking.db.models import Conversation
-from booking.desk.base import DeskBase
 from booking.errors import BookingError
 from booking.replies import Exchange, unpack
+from booking.schedule.desk.base import DeskBase
 from booking.text import checked_id
 
 MESSAGE_ID_DAYS = 30

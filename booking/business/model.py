@@ -13,11 +13,10 @@ from zoneinfo import ZoneInfo, available_timezones
 import msgspec
 from msgspec import Meta
 
-from booking import templates
+from booking.business.hours import MINUTES_A_DAY, Week, parse_week
 from booking.errors import BookingError
 from booking.files import read_toml
-from booking.hours import MINUTES_A_DAY, Week, parse_week
-from booking.locales import Language, load_language
+from booking.locales import Language, load_language, templates
 from booking.text import storable, words
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]

@@ -1,0 +1,1 @@
+"""Free times (pure), the stored calendar, and the front desk."""
