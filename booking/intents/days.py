@@ -1,7 +1,6 @@
 """For the date step: which day is meant, why one is refused, and which to offer."""
 
-from collections.abc import Callable
-from datetime import date, time, timedelta
+from datetime import date, timedelta
 
 from booking.context import IntentContext
 from booking.intents.needs import (
@@ -144,10 +143,8 @@ async def _suitable(
 ) -> list[date]:
     """Free days that have the time or part of the day asked for; failing that, any free days."""
     at = chosen_time(ctx)
-    opens, closes = (at, at) if at else wanted_window(ctx)
-    tests: list[Callable[[time], bool]] = [lambda start: opens <= start <= closes, lambda _: True]
-    for suits in tests:
-        if free := await ctx.calendar.free_days(need, first, last, count, suits):
+    for between in (at, at) if at else wanted_window(ctx), None:
+        if free := await ctx.calendar.free_days(need, first, last, count, between=between):
             return free
     return []
 

@@ -96,7 +96,7 @@ async def meant(ctx: IntentContext, need: Need, value: object) -> tuple[date | N
 async def is_possible(ctx: IntentContext, need: Need, day: date | None, at: time) -> bool:
     if day:
         return await ctx.calendar.is_free(need, day, at)
-    return any(_obstacle(need, weekday, at) is None for weekday in range(7))
+    return availability.obstacle(need, None, at) is None
 
 
 async def refusal(ctx: IntentContext, need: Need, day: date | None, at: time) -> Invalid:
@@ -148,9 +148,8 @@ async def _settled(
     """Opening hours settle am and pm, and so does a part of the day asked for earlier."""
     if len(readings) == 1:
         return readings[0]
-    weekdays = [day.weekday()] if day else range(7)
-    shut = ("TIME_CLOSED", "TIME_OFF")
-    is_open = [at for at in readings if any(_obstacle(need, w, at) not in shut for w in weekdays)]
+    shut = ("closed", "off")
+    is_open = [at for at in readings if availability.obstacle(need, day, at) not in shut]
     ahead = [at for at in is_open if not day or instant(day, at, ctx.business.zone) > ctx.now]
     possible = [at for at in ahead if _is_wanted(ctx, at)] or ahead
     free = [at for at in possible if await is_possible(ctx, need, day, at)]
@@ -214,8 +213,7 @@ def _offering(ctx: IntentContext, message: str, day: date, free: list[time]) -> 
 
 def _reason(ctx: IntentContext, need: Need, day: date | None, at: time) -> str:
     business, minutes = ctx.business, ctx.business.step_minutes
-    obstacles = {_obstacle(need, w, at) for w in ([day.weekday()] if day else range(7))}
-    key = min(obstacles, key=_NEAREST_MISS_FIRST.index) or "TIME_TAKEN"
+    key = f"TIME_{availability.obstacle(need, day, at) or 'taken'}".upper()
     if day and not availability.exists(day, at, business.zone):
         key = "TIME_SKIPPED"
     elif day and key != "TIME_CLOSED" and instant(day, at, business.zone) < ctx.calendar.earliest:
@@ -223,23 +221,3 @@ def _reason(ctx: IntentContext, need: Need, day: date | None, at: time) -> str:
         key, minutes = "TIME_PAST" if is_past else "TIME_TOO_SOON", business.notice_minutes
     staff = need.staff and need.staff.name
     return ctx.message(key, at=ctx.language.clock(at), minutes=minutes, staff=staff)
-
-
-_NEAREST_MISS_FIRST = (None, "TIME_OFF_GRID", "TIME_OVERRUNS", "TIME_OFF", "TIME_CLOSED")
-
-
-def _obstacle(need: Need, weekday: int, at: time) -> str | None:
-    """What the weekly hours have against this time, as the name of its message."""
-    business, minute = need.business, minute_of(at)
-    is_open = any(opens <= minute < closes for opens, closes in business.week[weekday])
-    found: set[str | None] = {"TIME_OFF" if is_open and need.staff else "TIME_CLOSED"}
-    for service, person in need.ways():
-        for opens, closes in availability.weekly_periods(business, weekday, person):
-            if not opens <= minute < closes:
-                continue
-            if minute + availability.duration(business, service) > closes:
-                found.add("TIME_OVERRUNS")
-            else:
-                on_grid = minute in availability.grid(business, weekday, opens, closes)
-                found.add(None if on_grid else "TIME_OFF_GRID")
-    return min(found, key=_NEAREST_MISS_FIRST.index)

@@ -7,12 +7,15 @@ is never offered, and one that it repeats means its first occurrence.
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
 
 from booking.business import Business, Service, Staff
 from booking.business.hours import MINUTES_A_DAY, Periods
+
+Obstacle = Literal["closed", "off", "overruns", "off_grid"]
 
 
 class Busy(msgspec.Struct):
@@ -32,6 +35,7 @@ class Need(msgspec.Struct, frozen=True):
     service: Service | None = None
     staff: Staff | None = None
     moving: Collection[int] = ()  # an appointment may overlap its own old time
+    without: Collection[str] = ()  # names of staff who must not be offered or assigned
 
     def ways(self) -> Iterator[tuple[Service | None, Staff | None]]:
         """Each service and person that would do; `None` where the business lists none."""
@@ -41,6 +45,8 @@ class Need(msgspec.Struct, frozen=True):
             # A booking for a service that has left the file can still be moved.
             retired = self.moving and service and not self.business.service(service.name)
             for person in [self.staff] if self.staff else people:
+                if person and person.name in self.without:
+                    continue
                 if retired or does(person, service):
                     yield service, person
 
@@ -90,6 +96,30 @@ def grid(business: Business, weekday: int, opens: int, closes: int) -> range:
     """Start times within a period, counted from when the business opens."""
     anchor = max(start for start, _ in business.week[weekday] if start <= opens)
     return range(opens + (anchor - opens) % business.step_minutes, closes, business.step_minutes)
+
+
+def obstacle(need: Need, day: date | None, at: time) -> Obstacle | None:
+    """What the hours alone have against this start. With no day, the week's nearest miss."""
+    business, minute = need.business, minute_of(at)
+    if day in business.closed:
+        return "closed"
+    found: set[Obstacle | None] = {"closed"}
+    for weekday in [day.weekday()] if day else range(7):
+        if need.staff and any(a <= minute < b for a, b in business.week[weekday]):
+            found.add("off")
+        for service, person in need.ways():
+            if person and day in person.days_off:
+                continue
+            for opens, closes in weekly_periods(business, weekday, person):
+                if not opens <= minute < closes:
+                    continue
+                if minute + duration(business, service) > closes:
+                    found.add("overruns")
+                elif minute in grid(business, weekday, opens, closes):
+                    return None
+                else:
+                    found.add("off_grid")
+    return min(found, key=("off_grid", "overruns", "off", "closed").index)
 
 
 def is_unassigned(business: Business, staff: str | None, staff_id: str | None) -> bool:

@@ -35,15 +35,26 @@ class Calendar:
         return any(await self._openings(need, day, at))
 
     async def free_days(
-        self, need: Need, first: date, last: date, count: int, suits: Callable[[time], bool]
+        self,
+        need: Need,
+        first: date,
+        last: date,
+        count: int,
+        *,
+        between: tuple[time, time] | None = None,
+        skip: Callable[[date], bool] | None = None,
     ) -> list[date]:
+        """The first days with a free start `between` two times, both included."""
+        opens, closes = between or (time.min, time.max)
         first, last = max(first, self.today), min(last, self.last_day)
         found: list[date] = []
         for length in (*_SEARCH_DAYS, (last - first).days + 1):
             days = [first + _DAY * n for n in range(min(length, (last - first).days + 1))]
             await self._load(days)
             for day in days:
-                if any(suits(at) for at, _ in await self._openings(need, day)):
+                if skip and skip(day):
+                    continue
+                if any(opens <= at <= closes for at, _ in await self._openings(need, day)):
                     found.append(day)
                     if len(found) == count:
                         return found
