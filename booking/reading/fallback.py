@@ -12,14 +12,22 @@ from booking.reading.message import Message
 
 _MOST_WORDS = 12
 _BASE = datetime(2001, 1, 10)
+# In the Germanic languages one word is both "tomorrow" and "morning". After these, it is morning.
+_BEFORE_MORNING = {"guten", "schönen", "am", "jeden", "frühen", "goede", "goeie", "elke", "god"}
 
 
 def borrow_date_words(message: Message, code: str) -> None:
     """Give roles to the unknown words that dateparser knows as months or days."""
+    known = {
+        i
+        for start, roles in enumerate(message.starting)
+        for end, _ in roles.values()
+        for i in range(start, end)
+    }
     unknown = [
         i
         for i, token in enumerate(message.tokens)
-        if token.kind == "word" and 3 <= len(token.text) <= 20 and not message.starting[i]
+        if token.kind == "word" and 3 <= len(token.text) <= 20 and i not in known
     ]
     for i in unknown[:_MOST_WORDS]:
         word = message.typed(i, i + 1).lower()
@@ -30,7 +38,18 @@ def borrow_date_words(message: Message, code: str) -> None:
             message.add("month", i, i + 1, month)
             _mark_joints(message, i)
         elif len(word) > 3 and (day := _day(code, word)):  # Shorter ones are also common words.
+            if day == ("relative_day", 1) and _means_morning(message, i):
+                continue
             message.add(day[0], i, i + 1, day[1])
+
+
+def _means_morning(message: Message, i: int) -> bool:
+    """As in "Guten Morgen", "heute Morgen" and "Montag Morgen"."""
+    if i == 0:
+        return False
+    if message.typed(i - 1, i).lower() in _BEFORE_MORNING:
+        return True
+    return message.has(i - 1, "relative_day", "weekday")
 
 
 def _mark_joints(message: Message, month: int) -> None:
@@ -63,7 +82,8 @@ def _day(code: str, word: str) -> tuple[str, int] | None:
 def _parse(code: str, text: str, base: datetime, *, strict: bool = False) -> datetime | None:
     from dateparser.date import DateDataParser  # Importing it takes 170 ms.
 
-    settings: Any = {"RELATIVE_BASE": base, "STRICT_PARSING": strict}
+    # Without a zone it asks for the machine's, and fails on one such as TZ=UTC0.
+    settings: Any = {"RELATIVE_BASE": base, "STRICT_PARSING": strict, "TIMEZONE": "UTC"}
     try:
         found = DateDataParser(languages=[code], settings=settings).get_date_data(text)
     except (ValueError, OverflowError):  # Also raised for a language that it lacks.

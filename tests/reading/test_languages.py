@@ -1,5 +1,8 @@
 """A language that a business supplies."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -32,6 +35,32 @@ def portuguese():
 def test_dateparser_supplies_the_missing_words(portuguese, text, dates, times):
     reading = read(text, locale=portuguese, now=NOW, asked="date")
     assert (days(reading.dates), clocks(reading.times)) == (dates, times)
+
+
+@pytest.mark.parametrize(
+    ("text", "dates"),
+    [
+        ("Guten Morgen", ""),
+        ("guten morgen, morgen bitte", "12-29"),
+        ("heute Morgen", "12-28"),
+        ("Freitag Morgen", "01-01"),
+        ("wunderschönen Morgen", ""),
+    ],
+)
+def test_morning_is_not_tomorrow(tmp_path, text, dates):
+    (tmp_path / "de.toml").write_text('[words]\npolite = ["wunderschönen Morgen"]', "utf-8")
+    language = load_language("de", tmp_path / "de.toml")
+    assert days(read(text, locale=language, now=NOW).dates) == dates
+
+
+def test_the_machines_zone_does_not_matter():
+    script = """
+from tests.reading.test_languages import *
+language = load_language("pt-BR", ROOT / "tests/businesses/pt.toml")
+print(days(read("5 de janeiro ou ontem", locale=language, now=NOW).dates))"""
+    environment = os.environ | {"TZ": "UTC0"}
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
+    assert b"01-05" in printed
 
 
 def test_answers_and_names_need_few_words(portuguese):
