@@ -9,6 +9,7 @@ from datetime import date, timedelta
 import icalendar
 import pytest
 
+from booking import Business
 from booking.cli import main
 from tests.support import ROOT, sql
 
@@ -47,6 +48,20 @@ def test_init_writes_a_file_that_works_with_its_examples_switched_on(tmp_path, c
     is_example = lambda line: line.startswith("# [") or (line[:1] == "#" and " = " in line)  # noqa: E731
     file.write_text("\n".join(line[2:] if is_example(line) else line for line in lines), "utf-8")
     assert "1 High Street" in piped(tmp_path, b"parking?", "--business", "business.toml")
+
+
+def test_init_gives_each_business_an_id_of_its_own(tmp_path):
+    files = [tmp_path / "one.toml", tmp_path / "two.toml"]
+    assert [main(["init", str(file)]) for file in files] == [0, 0]
+    assert len({"demo", "default", *(Business.load(file).id for file in files)}) == 4
+
+
+def test_json_escapes_what_could_steer_a_terminal(run):
+    name = "José\x9b2J\u202e\x7f\U000e0041 Paz"
+    run("add", DAY, "11:00", name)
+    for printed in run("agenda", DAY, "--json"), run("changes", "--json"):
+        assert "José" in printed and printed.replace("\n", "").isprintable()
+        assert json.loads(printed)[0]["name"] == name
 
 
 def test_the_desks_day(run):

@@ -30,7 +30,7 @@ def appointment_row(business: Business, appointment: Appointment) -> Row:
 
 def show(rows: list[Row], columns: Collection[str], form: str | None, if_empty: str) -> None:
     if form == "json":
-        print(json.dumps(rows, ensure_ascii=False, indent=2, default=datetime.isoformat))
+        print(_json(rows))
     elif form == "csv":
         text = io.StringIO()
         cells = ([_inert(_cell(row[column])) for column in columns] for row in rows)
@@ -39,6 +39,12 @@ def show(rows: list[Row], columns: Collection[str], form: str | None, if_empty: 
         sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))
     else:
         print(_table(rows, columns) if rows else if_empty)
+
+
+def _json(rows: list[Row]) -> str:
+    """Accents stay legible, and whatever could steer a terminal is escaped."""
+    text = json.dumps(rows, ensure_ascii=False, indent=2, default=datetime.isoformat)
+    return "".join(c if printable(c) == c else json.dumps(c).strip('"') for c in text)
 
 
 def _table(rows: list[Row], columns: Collection[str]) -> str:

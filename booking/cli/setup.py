@@ -1,6 +1,7 @@
 """`booking init` and `booking migrate`."""
 
 import argparse
+import secrets
 from pathlib import Path
 
 from booking import BookingError, Bot, Business
@@ -16,11 +17,9 @@ def add_commands(commands: Commands) -> None:
 
 async def init(options: argparse.Namespace) -> None:
     """write a commented business file (default: business.toml)"""
-    text = (
-        DEMO.read_text("utf-8")
-        .replace('"demo"   ', '"default"')
-        .replace("Demo Barber", "My business")
-    )
+    unique_id = f'"shop-{secrets.token_hex(6)}"'  # calendar UIDs are built from it
+    text = DEMO.read_text("utf-8").replace('"demo"'.ljust(len(unique_id)), unique_id)
+    text = text.replace("Demo Barber", "My business")
     try:
         with options.file.open("x", encoding="utf-8") as file:
             file.write(text)
