@@ -51,7 +51,7 @@ def test_imports_run_one_way():
 
 def test_contrib_stands_on_the_public_api():
     used = {target for source, target in own_imports() if source == "contrib"}
-    assert used <= {"__init__", "contrib", "validators", "phrases", "text"}
+    assert used <= {"__init__", "contrib", "validators", "phrases", "text", "files"}
 
 
 def test_the_core_knows_nothing_of_the_optional_parts():

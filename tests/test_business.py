@@ -23,6 +23,11 @@ def test_files_as_editors_save_them(tmp_path, encoding, newline):
     assert load(tmp_path, text, encoding) == business(name="Peluquería Ñ")
 
 
+@pytest.mark.parametrize("name", ["拜笔甫久" * 8, "★ 💇 ™ ® © ★", "صالون Салон 美容室"])
+def test_unusual_utf8_is_not_taken_for_another_encoding(tmp_path, name):
+    assert load(tmp_path, BARBER.replace("Fleet Lane Barber", name)).name == name
+
+
 def test_a_file_pasted_from_a_page(tmp_path):
     pasted = f"```toml\n{BARBER}```\n".replace(" ", "\u00a0")
     assert load(tmp_path, pasted) == business()
@@ -83,8 +88,8 @@ def test_other_spellings():
         ("step_minutes", "step_minute", "step_minute: unknown key.*'step_minutes'"),
         ("Europe/London", "Europe/Lundon", "timezone: unknown zone.*'Europe/London'"),
         ("Europe/London", "../x", "timezone: unknown zone"),
-        ("09:00-18:00", "9:00-5:00", r"hours\.tue-sat.*closes before it opens.*9am-5pm"),
-        ("09:00-18:00", "1-5pm", "could open am or pm"),
+        ("09:00-18:00", "09:00-05:00", r"hours\.tue-sat.*closes before it opens.*9am-5pm"),
+        ("09:00-18:00", "7-9pm", "could open am or pm"),
         ("09:00-18:00", "9-25", "is not a period"),
         ("09:00-18:00", "9-14, 13-18", "overlaps itself"),
         ("09:00-18:00", "closed", "no day is open"),

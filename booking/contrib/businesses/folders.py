@@ -1,6 +1,5 @@
 """The parent folder: a business in each subfolder, and an optional switchboard.toml."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from booking import BookingError, Business
+from booking.files import read_toml
 
 ROUTES_SUFFIX = ":routes"
 
@@ -23,10 +23,10 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
 
 def load_settings(parent: Path) -> Settings:
     path = parent / "switchboard.toml"
+    table = read_toml(path) if path.is_file() else {}
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
         return msgspec.convert(table, Settings)
-    except (OSError, ValueError, msgspec.ValidationError) as error:
+    except msgspec.ValidationError as error:
         raise BookingError(f"{path}: {error}.") from None
 
 
@@ -69,7 +69,7 @@ def front_business(settings: Settings, businesses: Sequence[Business]) -> Busine
             locale=locale,
             language_file=alike.language_file if alike else None,
             timezone=(alike or businesses[0]).timezone,
-            hours=businesses[0].hours,  # required, though nothing is ever booked here
+            hours={"daily": "00:00-24:00"},  # required, though nothing is ever booked here
             draft_hours=max(max(each.draft_hours, each.handoff_hours) for each in businesses),
             messages={"EXPIRED": ""},  # each business says so for its own drafts
         )
