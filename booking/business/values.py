@@ -22,7 +22,7 @@ Hours = dict[str, str | list[str]]
 
 _AFTER_A_DATE = re.compile(r"(?:(?<=\d{4})|(?<=\d{4}-\d\d-\d\d))\s?[,;]")
 _FIXES = {
-    Name: "Write text in quotes",
+    Name: "Write 1 to 200 characters, in quotes",
     Dates: "Write dates as [2027-01-31]",
     Hours: 'Write a line for each day or range of days, as in mon-fri = "09:00-17:00"',
 }
