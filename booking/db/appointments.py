@@ -1,5 +1,7 @@
 """Queries on appointments. Whoever writes holds the calendar's lock first."""
 
+from datetime import datetime, timedelta
+
 from booking.db.link import Query
 
 # PostgreSQL only: SQLite's write lock already is one. It stops two moves from deadlocking, and
@@ -13,26 +15,54 @@ LOCK = Query(f"""
 SHORT_MINUTES = 240  # as in the is_long fragment and its index
 _ONE = "business = :business AND id = :id"
 
+# Rows that may touch a span, through the two indexes by time. Some match both conditions.
+_SHORT = "business = :business AND {starts} >= :short_from AND {starts} < :end"
+_LONG = "business = :business AND {is_long} AND {ends} > :long_from AND {start_s} < :end_seconds"
 
-def _touching(columns: str, condition: str) -> str:
-    """Rows that may touch [start, end), through the two indexes by time."""
-    return f"""
-        SELECT {columns} FROM {{appointments}}
-        WHERE business = :business AND {{starts}} >= :short_from AND {{starts}} < :end
-          AND NOT ({{is_long}}) AND {condition}
-        UNION ALL
-        SELECT {columns} FROM {{appointments}}
-        WHERE business = :business AND {{is_long}} AND {{ends}} > :long_from AND {condition}"""
+
+def bounds(start: datetime, end: datetime) -> dict[str, datetime | float]:
+    """The parameters of BUSY and AGENDA for [start, end)."""
+    return {
+        "short_from": start - timedelta(minutes=SHORT_MINUTES + 1),
+        "long_from": start - timedelta(days=2),
+        "end": end,
+        "end_seconds": end.timestamp(),
+    }
+
+
+def _busy(as_json: str) -> str:
+    """The earliest rows of each kind as one JSON text, which costs far less to fetch than rows."""
+    short, long = (
+        f"""SELECT {as_json} FROM (
+              SELECT id, staff, staff_id, starts_at, ends_at, buffer_minutes FROM {{appointments}}
+              WHERE {which} AND status <> 'cancelled' ORDER BY {order} LIMIT :limit) AS earliest"""
+        for which, order in ((_SHORT, "{starts}"), (_LONG, "{start_s}"))
+    )
+    return f"SELECT ({short}) AS short, ({long}) AS long"
 
 
 BUSY = Query(
-    _touching(
-        "id, staff, staff_id, {start_s} AS start, {end_s} + buffer_minutes * 60 AS finish",
-        "status <> 'cancelled'",
-    ),
-    brief=True,
+    _busy("""json_group_array(json_array(id, staff, staff_id,
+        {start_s}, CAST({end_s} + buffer_minutes * 60 AS INTEGER)))"""),
+    # The limits make a number of 'infinity'.
+    postgres=_busy("""coalesce(CAST(json_agg(json_build_array(id, staff, staff_id,
+        CAST(floor(greatest({start_s}, -1e12)) AS BIGINT),
+        CAST(ceil(least({end_s}, 1e12)) AS BIGINT) + buffer_minutes * 60)) AS TEXT), '[]')"""),
 )
-AGENDA = Query(_touching("*", "(status <> 'cancelled' OR :cancelled)"))
+_LISTED = "(status <> 'cancelled' OR :cancelled)"
+_TOUCHING = f"""(
+    SELECT id FROM {{appointments}} WHERE {_SHORT} AND {_LISTED}
+    UNION SELECT id FROM {{appointments}} WHERE {_LONG} AND {_LISTED}) AS touching"""
+AGENDA = Query(
+    f"SELECT group_concat(id) AS ids FROM {_TOUCHING}",
+    postgres=f"SELECT string_agg(CAST(id AS TEXT), ',') AS ids FROM {_TOUCHING}",
+)
+# "|| ''" keeps the planner off the index by time.
+_BY_ID = f"SELECT * FROM {{appointments}} WHERE business || '' = :business AND {_LISTED} AND id"
+SEVERAL = Query(
+    f"{_BY_ID} IN (SELECT value FROM json_each('[' || :ids || ']'))",
+    postgres=f"{_BY_ID} = ANY(CAST(string_to_array(:ids, ',') AS BIGINT[]))",
+)
 ONE = Query(f"SELECT * FROM {{appointments}} WHERE {_ONE}")
 # "|| ''" keeps the planner on the index by customer.
 _THEIRS = "customer_id = :customer_id AND business || '' = :business"
@@ -40,22 +70,23 @@ UPCOMING = Query(f"""
     SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked' AND {{starts}} > :now
     ORDER BY {{starts}}, id""")
 
+_REVISED = "revision = revision + 1, revised_at = :now"
 ADD = Query("""
     INSERT INTO {appointments} (business, customer_id, name, service, staff, staff_id, any_staff,
-      starts_at, ends_at, buffer_minutes, status, details)
+      starts_at, ends_at, buffer_minutes, status, details, revised_at)
     VALUES (:business, :customer_id, :name, :service, :staff, :staff_id, :any_staff,
-      :starts_at, :ends_at, :buffer_minutes, :status, :details)
+      :starts_at, :ends_at, :buffer_minutes, :status, :details, :now)
     RETURNING *""")
 MOVE = Query(f"""
     UPDATE {{appointments}} SET starts_at = :starts_at, ends_at = :ends_at, staff = :staff,
-      staff_id = :staff_id, any_staff = :any_staff,
+      staff_id = :staff_id, any_staff = :any_staff, {_REVISED},
       reminder_claim = NULL, reminder_due_again = NULL, reminded_for = NULL
     WHERE {_ONE} AND status = 'booked' RETURNING *""")
 CANCEL = Query(f"""
-    UPDATE {{appointments}} SET status = 'cancelled'
+    UPDATE {{appointments}} SET status = 'cancelled', {_REVISED}
     WHERE {_ONE} AND status <> 'cancelled' RETURNING *""")
 ANONYMISE = Query(f"""
-    UPDATE {{appointments}} SET customer_id = NULL, name = NULL, details = '{{{{}}}}'
+    UPDATE {{appointments}} SET customer_id = NULL, name = NULL, details = '{{{{}}}}', {_REVISED}
     WHERE {_THEIRS} RETURNING 1""")
 
 RECORD_CHANGE = Query("""

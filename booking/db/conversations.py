@@ -1,5 +1,7 @@
 """Queries on conversations and their transcripts, outside a turn's claim and save."""
 
+from collections.abc import Sequence
+
 from booking.db.link import Query
 
 _THEIRS = "customer_id = :customer_id AND business = :business"
@@ -7,9 +9,6 @@ _COLUMNS = (
     "customer_id, business, intent, slots_filled, paused, store, handed_off_until, updated_at"
 )
 _NOT_LEASED = "(lease IS NULL OR lease_until < {now_ms})"
-_OLD = "business = :business AND created_at < :before"
-_KEY = "customer_id, business, message_id"
-BATCH = 5000  # so that no statement keeps a lock for long
 
 MESSAGE = Query(
     f"SELECT reply, outcome FROM {{booking_messages}} WHERE {_THEIRS} AND message_id = :message_id"
@@ -28,18 +27,43 @@ RELEASE = Query(f"""
 FORGET_MESSAGES = Query(f"DELETE FROM {{booking_messages}} WHERE {_THEIRS} RETURNING 1")
 FORGET_CONVERSATION = Query(f"DELETE FROM {{conversations}} WHERE {_THEIRS}")
 
+# Pruning walks a table once, by its primary key, so that no statement keeps a lock for long.
+BATCH = 1000
+MESSAGE_KEY = ("customer_id", "business", "message_id")
+CONVERSATION_KEY = ("customer_id", "business")
+
+
+def _compared(key: Sequence[str], operator: str, bound: str) -> str:
+    return f"({', '.join(key)}) {operator} ({', '.join(f':{bound}_{name}' for name in key)})"
+
+
+def _end_of_batch(table: str, key: Sequence[str]) -> Query:
+    columns = ", ".join(key)
+    return Query(f"""
+        SELECT * FROM (
+          SELECT {columns} FROM {{{table}}} WHERE {_compared(key, ">", "after")}
+          ORDER BY {columns} LIMIT {BATCH}) AS batch
+        ORDER BY {", ".join(f"{name} DESC" for name in key)} LIMIT 1""")
+
+
+def _in_batch(key: Sequence[str]) -> str:
+    """BETWEEN adds nothing, but shows PostgreSQL's planner how few rows these are."""
+    return f"""{_compared(key, ">", "after")} AND {_compared(key, "<=", "last")}
+        AND customer_id BETWEEN :after_customer_id AND :last_customer_id AND business = :business"""
+
+
+LAST_MESSAGE_OF_BATCH = _end_of_batch("booking_messages", MESSAGE_KEY)
 DELETE_MESSAGES = Query(f"""
-    DELETE FROM {{booking_messages}} WHERE ({_KEY}) IN
-      (SELECT {_KEY} FROM {{booking_messages}} WHERE {_OLD} LIMIT {BATCH})
+    DELETE FROM {{booking_messages}} WHERE {_in_batch(MESSAGE_KEY)} AND created_at < :before
     RETURNING text IS NOT NULL AS pruned""")
 BLANK_MESSAGES = Query(f"""
-    UPDATE {{booking_messages}} SET text = NULL, reply = NULL, outcome = NULL WHERE ({_KEY}) IN
-      (SELECT {_KEY} FROM {{booking_messages}} WHERE {_OLD} AND text IS NOT NULL LIMIT {BATCH})
+    UPDATE {{booking_messages}} SET text = NULL, reply = NULL, outcome = NULL
+    WHERE {_in_batch(MESSAGE_KEY)} AND created_at < :before AND text IS NOT NULL
     RETURNING 1 AS pruned""")
-_STALE = f"business = :business AND intent IS NOT NULL AND updated_at < :before AND {_NOT_LEASED}"
+LAST_CONVERSATION_OF_BATCH = _end_of_batch("conversations", CONVERSATION_KEY)
 DROP_DRAFTS = Query(f"""
     UPDATE {{conversations}}
     SET intent = NULL, slots_filled = '{{{{}}}}', paused = '[]', memo = :memo
-    WHERE {_STALE} AND customer_id IN
-      (SELECT customer_id FROM {{conversations}} WHERE {_STALE} LIMIT {BATCH})
+    WHERE {_in_batch(CONVERSATION_KEY)}
+      AND intent IS NOT NULL AND updated_at < :before AND {_NOT_LEASED}
     RETURNING 1 AS pruned""")

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Integer,
     Text,
     TypeDecorator,
+    text,
 )
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.dialects.postgresql import JSONB
@@ -37,6 +38,7 @@ class Instant(TypeDecorator[datetime]):
 
 _JSON = JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
 _CLUSTERED = {"sqlite_with_rowid": False}
+_HAS_TEXT = text("text IS NOT NULL")
 
 
 class Base(DeclarativeBase):
@@ -94,6 +96,8 @@ class Appointment(Base):
     reminder_claim: Mapped[str | None]
     reminder_due_again: Mapped[datetime | None]
     reminded_for: Mapped[datetime | None]  # the start that the last acknowledged reminder named
+    revision: Mapped[int] = mapped_column(server_default="0")  # how often it has been changed
+    revised_at: Mapped[datetime | None]
 
     def __repr__(self) -> str:
         return f"Appointment(id={self.id}, starts_at={self.starts_at}, status={self.status!r})"
@@ -101,7 +105,15 @@ class Appointment(Base):
 
 class Message(Base):
     __tablename__ = "booking_messages"
-    __table_args__ = _CLUSTERED
+    __table_args__ = (
+        Index(
+            "booking_transcripts",
+            *("customer_id", "business", "turn"),
+            sqlite_where=_HAS_TEXT,
+            postgresql_where=_HAS_TEXT,
+        ),
+        _CLUSTERED,
+    )
 
     customer_id: Mapped[str] = mapped_column(primary_key=True)
     business: Mapped[str] = mapped_column(primary_key=True)

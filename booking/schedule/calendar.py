@@ -1,9 +1,11 @@
 """The stored calendar as of one moment: what is free, and the only code that changes it."""
 
-import logging
+import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from operator import attrgetter
+from time import monotonic
 from typing import Any
 
 from booking.business import Business, Service, Staff
@@ -13,11 +15,13 @@ from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken, TryAgain
 from booking.schedule import availability
-from booking.schedule.availability import Busy, Need
+from booking.schedule.availability import Need
+from booking.schedule.busy import BusyTimes
+from booking.schedule.minutes import Minutes
+from booking.schedule.search import EVERYONE, Search
 
-log = logging.getLogger("booking")
-_SEARCH_DAYS = (7, 60)  # then the rest of the horizon, so a search is three reads at most
-_DAY = timedelta(1)
+_SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
+_AGENDA_PAGE = 100
 
 
 class Calendar:
@@ -25,14 +29,22 @@ class Calendar:
         self._database, self.business, self.now = database, business, now
         self.today, self.last_day = availability.bookable_days(business, now)
         self.earliest = now + timedelta(minutes=business.notice_minutes)
-        self._busy: dict[date, list[Busy]] = {}
+        self._busy: BusyTimes | None = None
         self._upcoming: dict[str, list[Appointment]] = {}
 
     async def free_times(self, need: Need, day: date) -> list[time]:
-        return sorted({at for at, _ in await self._openings(need, day)})
+        search, anyones = Search(need, self.earliest, None), 0
+        for _, starts in await self._free(search, day, day):
+            anyones |= starts
+        return search.times(day, anyones) if anyones else []
 
     async def is_free(self, need: Need, day: date, at: time | None = None) -> bool:
-        return any(await self._openings(need, day, at))
+        search = Search(need, self.earliest, None if at is None else (at, at))
+        return any(await self._free(search, day, day))
+
+    async def who_is_free(self, need: Need, day: date, at: time) -> list[Staff | None]:
+        free = await self._free(Search(need, self.earliest, (at, at)), day, day)
+        return list({person and person.name: person for person, _ in free}.values())
 
     async def free_days(
         self,
@@ -45,20 +57,23 @@ class Calendar:
         skip: Callable[[date], bool] | None = None,
     ) -> list[date]:
         """The first days with a free start `between` two times, both included."""
-        opens, closes = between or (time.min, time.max)
+        search = Search(need, self.earliest, between)
         first, last = max(first, self.today), min(last, self.last_day)
         found: list[date] = []
-        for length in (*_SEARCH_DAYS, (last - first).days + 1):
-            days = [first + _DAY * n for n in range(min(length, (last - first).days + 1))]
-            await self._load(days)
-            for day in days:
-                if skip and skip(day):
-                    continue
-                if any(opens <= at <= closes for at, _ in await self._openings(need, day)):
-                    found.append(day)
-                    if len(found) == count:
-                        return found
-            first += _DAY * len(days)
+        pause_at = monotonic() + _SLICE_SECONDS
+        for looked_at in range((last - first).days + 1):
+            day = first + timedelta(looked_at)
+            if skip and skip(day):
+                continue
+            # Most searches end within a week. The longer one has run, the further it reads ahead.
+            read_to = min(last, day + timedelta(6 + 7 * looked_at))
+            if any(await self._free(search, day, read_to)):
+                found.append(day)
+            if len(found) == count:
+                break
+            if monotonic() > pause_at:
+                await asyncio.sleep(0)
+                pause_at = monotonic() + _SLICE_SECONDS
         return found
 
     async def upcoming(self, customer_id: str) -> list[Appointment]:
@@ -68,9 +83,17 @@ class Calendar:
         return self._upcoming[customer_id]
 
     async def between(self, start: datetime, end: datetime, cancelled: bool) -> list[Appointment]:
-        found = await self.select(sql.AGENDA, cancelled=cancelled, **_span(start, end))
-        found = [each for each in found if each.ends_at > start and each.starts_at < end]
-        return sorted(found, key=lambda each: (each.starts_at, each.id))
+        """In pages by id, so that one that moves meanwhile is neither missed nor listed twice."""
+        [listed] = await self._database.run(
+            sql.AGENDA, business=self.business.id, cancelled=cancelled, **sql.bounds(start, end)
+        )
+        ids = listed["ids"].split(",") if listed["ids"] else []
+        found: list[Appointment] = []
+        for first in range(0, len(ids), _AGENDA_PAGE):
+            page = ",".join(ids[first : first + _AGENDA_PAGE])
+            rows = await self.select(sql.SEVERAL, ids=page, cancelled=cancelled)
+            found += [each for each in rows if each.ends_at > start and each.starts_at < end]
+        return sorted(found, key=attrgetter("starts_at", "id"))
 
     async def select(self, query: Query, **values: Any) -> list[Appointment]:
         rows = await self._database.run(query, business=self.business.id, **values)
@@ -90,9 +113,6 @@ class Calendar:
             finally:
                 self._forget_reads()
 
-    async def who_is_free(self, need: Need, day: date, at: time) -> list[Staff | None]:
-        return [person for _, person in await self._openings(need, day, at)]
-
     async def who_is_clear(
         self,
         people: Iterable[Staff | None],
@@ -101,19 +121,16 @@ class Calendar:
         moving: Collection[int] = (),
     ) -> list[Staff | None]:
         """Like `who_is_free`, whatever the opening hours, the notice and the grid."""
-        busy = [held for held in await self._read(start, end) if held.id not in moving]
-        span = start.timestamp(), end.timestamp()
-        return [
-            person
-            for person in people
-            if availability.is_clear(availability.occupying(self.business, person, busy), *span)
-        ]
+        holders = await self._busy_times().holders(start, end, moving)
+        if EVERYONE in holders:
+            return []
+        return [p for p in people if not holders or (p and p.name not in holders)]
 
     async def who_can_take(self, need: Need, start: datetime, force: bool) -> list[Staff | None]:
         """For the front desk, which needs no notice and no grid. Raises if nobody can."""
         business, local = self.business, start.astimezone(self.business.zone)
         length = availability.duration(business, need.service)
-        people, minute = [person for _, person in need.ways()], availability.minute_of(local.time())
+        people, minute = need.people(), availability.minute_of(local.time())
         if not force:
             hours = [(p, availability.periods(business, local.date(), p)) for p in people]
             people = [p for p, day in hours if any(a <= minute <= b - length for a, b in day)]
@@ -167,49 +184,25 @@ class Calendar:
         return await self._write(sql.CANCEL, "cancelled", id=appointment.id)
 
     async def _write(self, query: Query, kind: str, **values: Any) -> Appointment:
-        if not (written := await self.select(query, **values)):
+        if not (written := await self.select(query, now=self.now, **values)):
             raise TryAgain("The appointment was changed by plain SQL at the same moment.")
         await self.select(sql.RECORD_CHANGE, kind=kind, id=written[0].id)
         return written[0]
 
     def _forget_reads(self) -> None:
-        self._busy.clear()
+        self._busy = None
         self._upcoming.clear()
 
-    async def _openings(
-        self, need: Need, day: date, only: time | None = None
-    ) -> Iterable[tuple[time, Staff | None]]:
-        if not self.today <= day <= self.last_day or not availability.periods(self.business, day):
+    def _busy_times(self) -> BusyTimes:
+        self._busy = self._busy or BusyTimes(self._database, self.business)
+        return self._busy
+
+    async def _free(
+        self, search: Search, day: date, read_to: date
+    ) -> Iterable[tuple[Staff | None, Minutes]]:
+        if not self.today <= day <= self.last_day or not search.is_worth_reading(day):
             return ()
-        await self._load([day])
-        return availability.openings(need, day, self._busy[day], self.earliest, only)
-
-    async def _load(self, days: Sequence[date]) -> None:
-        if not (days := [day for day in days if day not in self._busy]):
-            return
-        business, services = self.business, [None, *self.business.services]
-        # The last appointment's buffer can reach into the next day.
-        spill = max(availability.buffer(business, service) for service in services) * 60
-        spans = [availability.span_of(day, business.zone) for day in days]
-        first, last = (datetime.fromtimestamp(t, UTC) for t in (spans[0][0], spans[-1][1] + spill))
-        busy = await self._read(first, last)
-        for day, (start, end) in zip(days, spans, strict=True):
-            self._busy[day] = [
-                held for held in busy if held.start < end + spill and held.end > start
-            ]
-
-    async def _read(self, start: datetime, end: datetime) -> list[Busy]:
-        rows = await self._database.run(sql.BUSY, business=self.business.id, **_span(start, end))
-        busy = [Busy(*row.values()) for row in rows]
-        for held in busy if self.business.staff else ():
-            if held.staff and availability.is_unassigned(self.business, held.staff, held.staff_id):
-                log.warning(
-                    "Appointment %d is with someone who is not in the business file, so it "
-                    "blocks everyone. Reassign it with `booking move`.",
-                    held.id,
-                )
-                break
-        return busy
+        return search.free(day, await self._busy_times().on(day, search.need, read_to))
 
 
 def staff_of(business: Business, appointment: Appointment) -> Staff | None:
@@ -238,8 +231,3 @@ def _place(start: datetime, end: datetime, person: Staff | None, anyone: bool) -
         "staff_id": person and person.id,
         "any_staff": anyone,
     }
-
-
-def _span(start: datetime, end: datetime) -> dict[str, datetime]:
-    short = timedelta(minutes=sql.SHORT_MINUTES + 1)
-    return {"short_from": start - short, "long_from": start - _DAY * 2, "end": end}

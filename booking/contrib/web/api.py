@@ -1,5 +1,6 @@
 """The routes for the host's servers, its monitoring and its staff's calendars."""
 
+import hashlib
 import hmac
 from datetime import date, timedelta
 
@@ -8,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from booking import Bot, IntentResult
-from booking.contrib.ical import to_ical
+from booking.contrib.ical import Feed
 from booking.contrib.web import bodies, responses
 from booking.contrib.web.bots import AnyBot, by_business
 
@@ -25,6 +26,7 @@ class Api:
         self._bot = bot
         # A token that was read from a file often ends in a newline, which no header can carry.
         self._api_token, self._feed_token = (api_token or "").strip(), (feed_token or "").strip()
+        self._feeds: dict[Bot, Feed] = {}
 
     async def chat(self, request: Request) -> Response:
         if not self._api_token:
@@ -54,7 +56,13 @@ class Api:
         bot = self._bot_of(query.get("business"))
         today = bot.clock().astimezone(bot.business.zone).date()
         appointments = await bot.desk.agenda(today - FEED_HISTORY, date.max)
-        return responses.respond(to_ical(bot.business, appointments), "text/calendar")
+        body = await self._feeds.setdefault(bot, Feed(bot.business)).render(appointments)
+        tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+        headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
+        known = request.headers.get("if-none-match", "")
+        if tag in known or known == "*":  # it may be one of a list, or marked as weak by a proxy
+            return responses.respond(b"", "text/calendar", 304, headers)
+        return responses.respond(body, "text/calendar", headers=headers)
 
     async def health(self, request: Request) -> Response:
         await self._bot.desk.conversation("health")  # any read shows that the database answers

@@ -54,5 +54,5 @@ class VisitorChat:
 
 def _titled(booked: Appointment, title: str) -> Appointment:
     """A customer's calendar should name the business, and not hold the front desk's notes."""
-    kept = ("id", "service", "staff", "starts_at", "ends_at", "status")
+    kept = ("id", "service", "staff", "starts_at", "ends_at", "status", "revision", "revised_at")
     return Appointment(name=title, details={}, **{key: getattr(booked, key) for key in kept})

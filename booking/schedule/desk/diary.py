@@ -107,7 +107,7 @@ class Diary(DeskBase):
         only = business.services[0] if len(business.services) == 1 else None
         wanted = _find("service", service, business.services) or only
         need = Need(business, wanted, _find("staff", staff, business.staff))
-        if not any(need.ways()):
+        if not need.people():
             raise BookingError(f"{staff} does not do {service or 'any service'}.")
         return need
 

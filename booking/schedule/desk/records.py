@@ -1,11 +1,15 @@
 """Conversations and transcripts: looking at them, and erasing them."""
 
+import asyncio
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
+from time import monotonic
 from typing import Any
 
 from sqlalchemy.orm import class_mapper
 
-from booking.db import appointments, conversations
+from booking.db import appointments
+from booking.db import conversations as sql
 from booking.db.link import Query
 from booking.db.models import Conversation
 from booking.errors import BookingError
@@ -43,13 +47,11 @@ def conversation_from(
 class Records(DeskBase):
     async def conversations(self) -> list[Conversation]:
         """Those with a draft or with a person, the most recent first."""
-        rows = await self._run(conversations.OPEN, now=self._now())
+        rows = await self._run(sql.OPEN, now=self._now())
         return [self._conversation(row) for row in rows]
 
     async def conversation(self, customer_id: str) -> Conversation | None:
-        rows = await self._run(
-            conversations.ONE, customer_id=checked_id(customer_id, "customer_id")
-        )
+        rows = await self._run(sql.ONE, customer_id=checked_id(customer_id, "customer_id"))
         return self._conversation(rows[0]) if rows else None
 
     def step_of(self, conversation: Conversation) -> str | None:
@@ -59,7 +61,7 @@ class Records(DeskBase):
     async def transcript(self, customer_id: str, limit: int = 50) -> list[Exchange]:
         """The latest messages, oldest first."""
         checked_id(customer_id, "customer_id")
-        rows = await self._run(conversations.TRANSCRIPT, customer_id=customer_id, limit=limit)
+        rows = await self._run(sql.TRANSCRIPT, customer_id=customer_id, limit=limit)
         return [
             Exchange(
                 r["message_id"],
@@ -73,9 +75,7 @@ class Records(DeskBase):
     async def release(self, customer_id: str) -> bool:
         """End a hand-off. False if there was none."""
         async with self._leases.hold(checked_id(customer_id, "customer_id"), "", self._now(), ""):
-            return bool(
-                await self._run(conversations.RELEASE, customer_id=customer_id, now=self._now())
-            )
+            return bool(await self._run(sql.RELEASE, customer_id=customer_id, now=self._now()))
 
     async def forget(self, customer_id: str) -> bool:
         """Erase a person. Their upcoming bookings are cancelled, and all become anonymous."""
@@ -83,9 +83,9 @@ class Records(DeskBase):
         async with self._leases.hold(customer_id, "", self._now(), ""), calendar.locked():
             for appointment in await calendar.upcoming(customer_id):
                 await calendar.cancel(appointment)
-            erased = await self._run(appointments.ANONYMISE, **theirs)
-            erased += await self._run(conversations.FORGET_MESSAGES, **theirs)
-            await self._run(conversations.FORGET_CONVERSATION, **theirs)
+            erased = await self._run(appointments.ANONYMISE, now=calendar.now, **theirs)
+            erased += await self._run(sql.FORGET_MESSAGES, **theirs)
+            await self._run(sql.FORGET_CONVERSATION, **theirs)
         return bool(erased)
 
     async def prune(self, days: int = MESSAGE_ID_DAYS) -> dict[str, int]:
@@ -94,21 +94,32 @@ class Records(DeskBase):
             raise BookingError("days must be between 0 and 36500.")
         now = self._now()
         ids_before = now - timedelta(max(days, MESSAGE_ID_DAYS))
-        messages = await self._in_batches(conversations.DELETE_MESSAGES, before=ids_before)
-        messages += await self._in_batches(
-            conversations.BLANK_MESSAGES, before=now - timedelta(days)
-        )
+        texts_before = now - timedelta(days)
         expired = now - timedelta(hours=self._business.draft_hours)
-        drafts = await self._in_batches(
-            conversations.DROP_DRAFTS, before=expired, memo={"expired": True}
-        )
+        messages = drafts = 0
+        async for batch in self._batches(sql.LAST_MESSAGE_OF_BATCH, sql.MESSAGE_KEY):
+            messages += await self._pruned(sql.DELETE_MESSAGES, before=ids_before, **batch)
+            if texts_before > ids_before:
+                messages += await self._pruned(sql.BLANK_MESSAGES, before=texts_before, **batch)
+        async for batch in self._batches(sql.LAST_CONVERSATION_OF_BATCH, sql.CONVERSATION_KEY):
+            drafts += await self._pruned(
+                sql.DROP_DRAFTS, before=expired, memo={"expired": True}, **batch
+            )
         return {"messages": messages, "drafts": drafts}
 
-    async def _in_batches(self, query: Query, **values: Any) -> int:
-        total = 0
-        while rows := await self._run(query, **values):
-            total += sum(row["pruned"] for row in rows)
-        return total
+    async def _batches(self, last_of: Query, key: Sequence[str]) -> AsyncIterator[dict[str, str]]:
+        """The bounds of each batch of a table in turn."""
+        after = {f"after_{name}": "" for name in key}
+        while found := await self._database.run(last_of, **after):
+            yield after | {f"last_{name}": found[0][name] for name in key}
+            after = {f"after_{name}": found[0][name] for name in key}
+
+    async def _pruned(self, query: Query, **values: Any) -> int:
+        started = monotonic()
+        rows = await self._run(query, **values)
+        if self._database.is_sqlite:  # its writers do not queue, but look for a gap
+            await asyncio.sleep(monotonic() - started)
+        return sum(row["pruned"] for row in rows)
 
     def _conversation(self, row: dict[str, Any]) -> Conversation:
         return conversation_from(row, self._now(), row["customer_id"], row["business"])

@@ -1,0 +1,95 @@
+"""Reading taken time from the database, in pieces small enough not to hold up other customers."""
+
+import logging
+from bisect import bisect_left
+from collections.abc import Collection, Mapping
+from datetime import UTC, date, datetime, timedelta
+from operator import attrgetter
+
+import msgspec
+
+from booking.business import Business
+from booking.db import appointments as sql
+from booking.db.database import Database
+from booking.schedule.availability import Need, buffer
+from booking.schedule.minutes import Minutes, day_in
+from booking.schedule.search import EVERYONE, Busy, Holder, Roster
+
+log = logging.getLogger("booking")
+ROWS_A_READ = 4000
+_ALL_ROWS = 2**31 - 1
+_decode = msgspec.json.Decoder(list[Busy]).decode
+_start = attrgetter("start")
+
+
+class BusyTimes:
+    """Remembers the days that it has read. Make a new one to see later changes."""
+
+    def __init__(self, database: Database, business: Business) -> None:
+        self._database, self._business = database, business
+        self._roster = Roster(business)
+        # The last appointment's buffer can reach into the next day.
+        self._spill = max(buffer(business, service) for service in [None, *business.services])
+        self._rows: dict[date, list[Busy]] = {}
+        self._held: dict[tuple[date, frozenset[int]], Mapping[Holder, Minutes]] = {}
+
+    async def on(self, day: date, need: Need, read_to: date) -> Mapping[Holder, Minutes]:
+        """What stands in the need's way. If a read is due, it also takes in days to `read_to`."""
+        if (spill := buffer(self._business, need.service)) > self._spill:
+            self._spill, self._rows, self._held = spill, {}, {}  # it keeps an older, longer buffer
+        if day not in self._rows and read_to > day:
+            await self._load(day, read_to, ROWS_A_READ)
+        if day not in self._rows:
+            await self._load(day, day, _ALL_ROWS)
+        moving = frozenset(need.moving)
+        if (day, moving) not in self._held:
+            frame = day_in(self._business.zone, day)
+            self._held[day, moving] = self._roster.held(frame, self._rows[day], moving)
+        return self._held[day, moving]
+
+    async def holders(self, start: datetime, end: datetime, moving: Collection[int]) -> set[Holder]:
+        """Who holds any time in a span. Exact to the second, and always read afresh."""
+        first = start.timestamp()
+        return {
+            holder
+            for row in await self._read(start, end, _ALL_ROWS)
+            if row.end > first and row.id not in moving
+            for holder in self._roster.holders(row.staff, row.staff_id)
+        }
+
+    async def _load(self, first: date, last: date, limit: int) -> None:
+        """Keep those of the days that `limit` rows cover whole."""
+        zone, spill = self._business.zone, self._spill * 60
+        start = datetime.fromtimestamp(day_in(zone, first).midnight, UTC)
+        end = datetime.fromtimestamp(day_in(zone, last).end + spill, UTC)
+        rows = await self._read(start, end, limit)
+        touching: list[Busy] = []
+        passed = 0
+        for offset in range((last - first).days + 1):
+            day = first + timedelta(offset)
+            frame = day_in(zone, day)
+            reached = bisect_left(rows, frame.end + spill, passed, key=_start)
+            if reached >= limit:
+                return
+            touching = [row for row in touching + rows[passed:reached] if row.end > frame.midnight]
+            self._rows[day], passed = touching, reached
+
+    async def _read(self, start: datetime, end: datetime, limit: int) -> list[Busy]:
+        """In order of start. The first `limit` have no gap, and a row may come twice."""
+        [found] = await self._database.run(
+            sql.BUSY, business=self._business.id, limit=limit, **sql.bounds(start, end)
+        )
+        rows = sorted(_decode(found["short"]) + _decode(found["long"]), key=_start)
+        if self._business.staff:
+            self._warn_of_strangers(rows)
+        return rows
+
+    def _warn_of_strangers(self, rows: list[Busy]) -> None:
+        for staff, row in {row.staff: row for row in rows}.items():
+            if staff and EVERYONE in self._roster.holders(staff, row.staff_id):
+                log.warning(
+                    "Appointment %d is with someone who is not in the business file, so it "
+                    "blocks everyone. Reassign it with `booking move`.",
+                    row.id,
+                )
+                return
