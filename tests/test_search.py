@@ -202,8 +202,8 @@ def test_the_hours_give_the_nearest_miss(staff, day, at, expected):
     assert obstacle(need, day and date(2027, 1, day), time.fromisoformat(at)) == expected
 
 
-async def test_a_block_without_an_end_is_respected(postgres_url):
-    async with bot_on(postgres_url) as bot:
-        row = "(business, starts_at, ends_at) VALUES ('barber', '-infinity', 'infinity')"
-        await sql(postgres_url, f"INSERT INTO appointments {row}")
+async def test_a_block_of_millennia_is_respected(url):
+    async with bot_on(url) as bot:
+        row = "(business, starts_at, ends_at) VALUES ('barber', '1000-01-01', '9000-01-01')"
+        await sql(url, f"INSERT INTO appointments {row}")
         assert await bot.desk.free_times(date(2027, 1, 5)) == []

@@ -44,7 +44,7 @@ def _busy(as_json: str) -> str:
 BUSY = Query(
     _busy("""json_group_array(json_array(id, staff, staff_id,
         {start_s}, CAST({end_s} + buffer_minutes * 60 AS INTEGER)))"""),
-    # The limits make a number of 'infinity'.
+    # A row written by plain SQL may end at 'infinity', which is no integer.
     postgres=_busy("""coalesce(CAST(json_agg(json_build_array(id, staff, staff_id,
         CAST(floor(greatest({start_s}, -1e12)) AS BIGINT),
         CAST(ceil(least({end_s}, 1e12)) AS BIGINT) + buffer_minutes * 60)) AS TEXT), '[]')"""),
