@@ -39,7 +39,7 @@ def _utc_now() -> datetime:
 class Bot:
     def __init__(
         self,
-        url: str | AsyncEngine,
+        url: "str | AsyncEngine | Bot",
         business: Business,
         *,
         flows: Iterable[Flow] = (),
@@ -62,12 +62,7 @@ class Bot:
             raise BookingError("This bot is open already.")
         read("", locale=self.business.language, now=_EPOCH)  # checks and indexes its words
         self._flows = flows_for(self.business, self._given_flows)
-        self._database = Database(self._url, self._schema)
-        try:
-            await ensure_schema(self._database, migrate=self._migrate)
-        except BaseException:
-            await self._database.close()
-            raise
+        self._database = await self._open_database()
         self._leases = Leases(self._database, self.business.id)
         self._desk = Desk(self._database, self._leases, self.business, self._flows, self._now)
         return self
@@ -77,7 +72,24 @@ class Bot:
         try:
             await self._leases.drain()
         finally:
-            await self._database.close()
+            if not isinstance(self._url, Bot):
+                await self._database.close()
+
+    async def _open_database(self) -> Database:
+        if isinstance(self._url, Bot):
+            lender = self._url
+            if not lender._desk:
+                raise BookingError("Open the bot whose database this one shares first.")
+            if self._schema and self._schema != lender._database.schema:
+                raise BookingError("Bots that share a database share its schema too.")
+            return lender._database
+        database = Database(self._url, self._schema)
+        try:
+            await ensure_schema(database, migrate=self._migrate)
+        except BaseException:
+            await database.close()
+            raise
+        return database
 
     @property
     def desk(self) -> Desk:

@@ -13,6 +13,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’`]")
 _WORD = re.compile(r"[^\W_]+")
 MAX_ID_LENGTH = 255
+MAX_JSON_DEPTH = 100
 _encode = msgspec.json.Encoder(enc_hook=str).encode  # the hook is for subclasses of str
 
 
@@ -47,12 +48,14 @@ def to_json(value: object) -> str:
 def checked_json(value: object, where: str) -> Any:
     """A storable copy of `value`, or an error that names the part that is not JSON."""
     try:
-        return _json_copy(value, where)
+        return _json_copy(value, where, 0)
     except RecursionError:
         raise BookingError(f"{where} is nested too deeply, or contains itself.") from None
 
 
-def _json_copy(value: object, where: str) -> Any:
+def _json_copy(value: object, where: str, depth: int) -> Any:
+    if depth > MAX_JSON_DEPTH:
+        raise RecursionError
     if isinstance(value, str):
         return storable(value)
     if value is None or isinstance(value, int):
@@ -60,9 +63,14 @@ def _json_copy(value: object, where: str) -> Any:
     if isinstance(value, float) and math.isfinite(value):
         return value
     if isinstance(value, list | tuple):
-        return [_json_copy(item, f"{where}[{index}]") for index, item in enumerate(value)]
+        return [
+            _json_copy(item, f"{where}[{index}]", depth + 1) for index, item in enumerate(value)
+        ]
     if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return {storable(key): _json_copy(item, f"{where}[{key!r}]") for key, item in value.items()}
+        return {
+            storable(key): _json_copy(item, f"{where}[{key!r}]", depth + 1)
+            for key, item in value.items()
+        }
     raise BookingError(
         f"{where} holds a {type(value).__name__} that is not JSON. Use text, finite numbers, "
         "booleans, None, lists, and dicts with text keys."

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -23,7 +24,7 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
     parser.add_argument(
         "--db",
         metavar="URL",
-        type=lambda given: given if ":/" in given else f"sqlite:///{given}",
+        type=_database_url,
         default=os.environ.get("BOOKING_DB") or "sqlite:///booking.db",
         help="a database URL or an SQLite file (default: $BOOKING_DB, or booking.db)",
     )
@@ -41,6 +42,11 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
             help="the business file (default: $BOOKING_BUSINESS, or a demo barber)",
         )
     return parser
+
+
+def _database_url(given: str) -> str:
+    is_url = re.match(r"[\w+.-]{2,}:/", given) or "://" in given[2:]  # one letter is a drive
+    return given if is_url else f"sqlite:///{given}"
 
 
 def one_bot(options: argparse.Namespace) -> Bot:

@@ -6,7 +6,8 @@ from booking.db.link import Query
 
 _THEIRS = "customer_id = :customer_id AND business = :business"
 _COLUMNS = (
-    "customer_id, business, intent, slots_filled, paused, store, handed_off_until, updated_at"
+    "customer_id, business, intent, "
+    "{slots_filled}, {paused}, {store}, {handed_off_until}, {updated_at}"
 )
 _NOT_LEASED = "(lease IS NULL OR lease_until < {now_ms})"
 

@@ -17,13 +17,11 @@ from booking.db.link import Query, Row
 from booking.db.models import Base
 from booking.db.pool import Pool
 from booking.db.shield import uninterrupted
-from booking.db.shortcut import Shortcut
 from booking.db.transaction import Transaction
-from booking.db.urls import engine_for
+from booking.db.urls import engine_for, schema_for
 from booking.errors import BookingError, TryAgain
 
 VERSION_TABLE = "booking_alembic_version"
-_FILES = Query("PRAGMA database_list")
 _USE_WAL = Query("PRAGMA journal_mode = WAL")
 
 
@@ -32,27 +30,18 @@ class Database:
         self.is_own = not isinstance(source, AsyncEngine)
         self.engine = source if isinstance(source, AsyncEngine) else engine_for(source)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self.schema = schema or None  # an empty environment variable means none
+        self.schema = schema = schema_for(source, schema)
         if schema and (self.is_sqlite or not re.fullmatch(r"[A-Za-z_][\w-]{0,62}", schema)):
             raise BookingError("schema needs PostgreSQL, and a name of letters, digits and _.")
         prefix = f'"{schema}".' if schema else ""
-        self._tables = {name: prefix + name for name in (*Base.metadata.tables, VERSION_TABLE)}
-        self._pool = Pool(self.engine, self.is_own, self._tables)
-        self._shortcut: Shortcut | None = None
+        tables = {name: prefix + name for name in (*Base.metadata.tables, VERSION_TABLE)}
+        self._pool = Pool(self.engine, self.is_own, tables)
         self._transactions: dict[object, Transaction] = {}
 
     async def run(self, query: Query, **parameters: Any) -> list[Row]:
         """Run a query by itself, or inside the transaction that this task has open."""
         if transaction := self.current_transaction():
             return await transaction.run(query, **parameters)
-        # A write must not overtake those that queue for the lock.
-        is_brief = query.brief and (query.only_reads or self._pool.is_quiet)
-        if (
-            is_brief
-            and self._shortcut
-            and (rows := self._shortcut.run(query, parameters)) is not None
-        ):
-            return rows
         return await uninterrupted(self._run_alone(query, parameters))
 
     def current_transaction(self) -> Transaction | None:
@@ -88,15 +77,10 @@ class Database:
         for pause in (0.01, 0.1, 0.5, 1):
             with suppress(TryAgain):
                 self._pool.in_wal = (await self.run(_USE_WAL))[0]["journal_mode"] == "wal"
-                if self._pool.in_wal:
-                    self._shortcut = Shortcut((await self.run(_FILES))[0]["file"], self._tables)
                 return
             await asyncio.sleep(pause)
 
     async def close(self) -> None:
-        if shortcut := self._shortcut:  # first, since the last connection to close checkpoints
-            self._shortcut = None
-            shortcut.close()
         await uninterrupted(self._pool.close())
 
     async def _run_alone(self, query: Query, parameters: Row) -> list[Row]:

@@ -25,6 +25,8 @@ WAIT_SECONDS = 90.0
 STATE = ("intent", "slots_filled", "paused", "store", "handed_off_until", "memo")
 
 _ROW = "customer_id = :customer_id AND business = :business"
+# No turn takes a lease that ends so far ahead: plain SQL did, or a clock that has been put back.
+_IS_LEASED = "coalesce(held.lease_until, 0) BETWEEN {now_ms} AND {now_ms} + :lease_ms + 60000"
 # PostgreSQL's subqueries see the moment at which the statement began. Comparing `turns` refuses
 # the claim if a turn committed since then, and so makes `seen` safe to trust.
 _CLAIM = Query(
@@ -33,13 +35,13 @@ _CLAIM = Query(
     VALUES (:customer_id, :business, :now, :lease, {{now_ms}} + :lease_ms)
     ON CONFLICT (customer_id, business) DO UPDATE
     SET lease = excluded.lease, lease_until = excluded.lease_until
-    WHERE (held.lease IS NULL OR held.lease_until < {{now_ms}})
+    WHERE (held.lease IS NULL OR NOT ({_IS_LEASED}))
       AND held.turns = (SELECT turns FROM {{conversations}} WHERE {_ROW})
-    RETURNING {", ".join(STATE)}, turns, updated_at, {{no_flush}} AS no_flush,
+    RETURNING intent, {{slots_filled}}, {{paused}}, {{store}}, {{handed_off_until}}, {{memo}},
+      CAST(turns AS INTEGER) AS turns, {{updated_at}}, {{no_flush}} AS no_flush,
       EXISTS (SELECT 1 FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id) AS seen
     """,
     durable=False,
-    brief=True,
 )
 _OURS = f"{_ROW} AND lease = :lease"
 _RENEW = Query(f"UPDATE {{conversations}} SET lease_until = {{now_ms}} + :lease_ms WHERE {_OURS}")

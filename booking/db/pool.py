@@ -1,39 +1,44 @@
-"""Lends connections, in order of arrival and within a time limit, and drops the broken ones."""
+"""The queue in front of an engine's pool: in order of arrival, and within a time limit.
+
+The engine opens, keeps and recycles the connections. Each step checks one out.
+"""
 
 import asyncio
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sqlalchemy import exc
+from sqlalchemy import QueuePool, exc
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from booking.db import sqlite
-from booking.db.link import Link
+from booking.db.link import POOL_SIZE, Link, Statements, TooManyClients
 from booking.errors import BookingError, TryAgain
 
 CONNECTION_WAIT_SECONDS = 10
-POSTGRES_CONNECTIONS = 10
-_MOST_STALE_CONNECTIONS = 200
+REFUSED_SECONDS = 2  # how long to make do with one connection fewer, after the server refused it
+TRUSTED_SECONDS = 0.1  # a connection that was idle for longer is tested before it is used
+_LAST_USED = "booking_last_used"
 
 
 class Pool:
     def __init__(self, engine: AsyncEngine, is_own: bool, tables: dict[str, str]) -> None:
-        self._engine, self._is_own, self._tables = engine, is_own, tables
+        self._engine, self._is_own = engine, is_own
         self._link_class = _link_class(engine.dialect.driver)
+        self._statements = Statements(self._link_class.fragments | tables)
         is_sqlite = self._link_class is sqlite.SqliteLink
+        if is_sqlite:
+            sqlite.refuse_if_too_old()
         self._in_memory = is_sqlite and sqlite.is_in_memory(engine.url)
         # SQLite has one writer; a fair queue here is quicker than its sleeping busy handler.
-        self._writers = asyncio.Semaphore(1 if is_sqlite else POSTGRES_CONNECTIONS)
+        self._writers = asyncio.Semaphore(1 if is_sqlite else self._size())
         self._readers = asyncio.Semaphore(1)
-        self._idle: list[Link] = []
         self._lent: dict[Link, asyncio.Semaphore] = {}
         self._borrowers = 0  # those who have a link, or wait for one
+        self._connecting = 0
+        self._last_return = self._last_loss = float("-inf")
         self._closed = False
         self.in_wal = False  # our own SQLite file, once readers need not wait for the writer
-
-    @property
-    def is_quiet(self) -> bool:
-        return not self._borrowers
 
     async def borrow(self, *, to_read: bool = False) -> Link:
         if self._closed:
@@ -41,26 +46,29 @@ class Pool:
         overtakes = to_read and self.in_wal and self._writers.locked()
         queue = self._readers if overtakes else self._writers
         self._borrowers += 1
+        link = None
         try:
-            link = await self._next_link_in_time(queue)
-        except BaseException:
-            self._borrowers -= 1
-            raise
+            async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
+                while not link:
+                    link = await self._next_link(queue)
+        except (TimeoutError, exc.TimeoutError):
+            raise TryAgain("No database connection became free in time.") from None
+        finally:
+            if not link:
+                self._borrowers -= 1
         self._lent[link] = queue
         link.may_skip_flush = self.in_wal
         return link
 
     async def give_back(self, link: Link, *, failed: bool = False) -> None:
-        """Our own connections stay checked out, which saves the engine's work on every step."""
         try:
             # A new connection is the only way to make SQLite forget that a file was read-only.
             is_spent = (failed and not self._in_memory) or (self._closed and self._is_own)
             if is_spent or not link.is_idle():
                 await _discard(link)
-            elif self._is_own and not link.is_shared:
-                self._idle.append(link)
             else:
-                await link.connection.close()  # a host that kept it can do no harm with it now
+                link.notes[_LAST_USED] = self._last_return = time.monotonic()
+                await link.connection.close()
         finally:
             self._borrowers -= 1
             self._lent.pop(link).release()
@@ -72,8 +80,6 @@ class Pool:
             async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
                 while self._borrowers:
                     await asyncio.sleep(0.005)
-        while self._idle:
-            await _discard(self._idle.pop())
         if self._is_own:
             await self._engine.dispose()
 
@@ -90,42 +96,65 @@ class Pool:
                 cause = cause.__cause__
             raise
 
-    async def _next_link_in_time(self, queue: asyncio.Semaphore) -> Link:
-        if self._idle and not queue.locked() and self._idle[-1].is_idle():
-            return await self._next_link(queue)  # nothing to wait for, so no timer to pay for
-        try:
-            async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
-                return await self._next_link(queue)
-        except (TimeoutError, exc.TimeoutError):
-            raise TryAgain("No database connection became free in time.") from None
+    def _size(self) -> int:
+        pool = self._engine.pool
+        return pool.size() if self._is_own and isinstance(pool, QueuePool) else POOL_SIZE
 
-    async def _next_link(self, queue: asyncio.Semaphore) -> Link:
+    async def _next_link(self, queue: asyncio.Semaphore) -> Link | None:
+        """None if the server is full, but a connection of our own will come free."""
         await queue.acquire()
+        asked_at = time.monotonic()
+        self._connecting += 1
         try:
-            for _ in range(_MOST_STALE_CONNECTIONS):  # a restart leaves dead ones in any pool
-                link = self._idle.pop() if self._idle else await self._connect()
-                if link.is_idle():
-                    return link
-                await self._refuse_or_discard(link)
-            raise TryAgain("The database closes every connection at once.")
+            return await self._live_link()
+        except TooManyClients:
+            if self._lent or self._connecting > 1:
+                asyncio.get_running_loop().call_later(REFUSED_SECONDS, queue.release)
+                return None
+            queue.release()
+            if self._last_return < asked_at:
+                raise
+            return None
         except BaseException:
             queue.release()
             raise
+        finally:
+            self._connecting -= 1
 
-    async def _connect(self) -> Link:
+    async def _live_link(self) -> Link:
+        while True:  # a restart leaves dead connections in any pool
+            with self.explaining():
+                connection = await self._engine.connect()
+            link = self._link_class(connection, self._statements)
+            if link.in_transaction():
+                await connection.close()
+                raise BookingError(
+                    "The engine hands out connections that are already in a transaction. "
+                    "Commit in its connect listener, or pass a URL instead."
+                )
+            is_alive = False
+            try:
+                is_alive = await self._is_alive(link)
+            finally:
+                if not is_alive:
+                    await _discard(link)
+            if is_alive:
+                return link
+
+    async def _is_alive(self, link: Link) -> bool:
+        """A firewall or a load balancer drops idle connections without telling either end."""
+        if not link.is_open():
+            return False
+        if last_used := link.notes.get(_LAST_USED):
+            if last_used < self._last_loss:
+                return False  # probably dropped with the other, and each test would take time
+            if time.monotonic() - last_used < TRUSTED_SECONDS:
+                return True
         with self.explaining():
-            connection = await self._engine.connect()
-            driver = (await connection.get_raw_connection()).driver_connection
-        return self._link_class(connection, driver, self._tables)
-
-    async def _refuse_or_discard(self, link: Link) -> None:
-        if self._is_own or not link.is_open():
-            return await _discard(link)
-        await link.connection.close()
-        raise BookingError(
-            "The engine hands out connections that are already in a transaction. "
-            "Commit in its connect listener, or pass a URL instead."
-        )
+            if await link.answers():
+                return True
+        self._last_loss = time.monotonic()
+        return False
 
 
 async def _discard(link: Link) -> None:

@@ -2,21 +2,27 @@
 
 import asyncio
 from collections.abc import Coroutine
-from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
+class _Uncancellable(asyncio.Future[object]):
+    """A task whose future declines to be cancelled is cancelled when that future is done."""
+
+    def cancel(self, msg: object = None) -> bool:
+        return False
+
+
 async def uninterrupted(step: Coroutine[Any, Any, T]) -> T:
     """A cancelled caller waits for the step, and is cancelled after it."""
-    task = asyncio.ensure_future(step)
+    ended = _Uncancellable()
+    task = asyncio.create_task(step)
+    task.add_done_callback(ended.set_result)
     try:
-        return await asyncio.shield(task)
+        await ended
     except asyncio.CancelledError:
-        while not task.done():
-            with suppress(asyncio.CancelledError):
-                await asyncio.wait([task])
         if not task.cancelled():
             task.exception()  # seen, so that it is not logged as forgotten
         raise
+    return task.result()

@@ -2,33 +2,56 @@
 
 import sqlite3
 from collections.abc import Mapping
+from contextlib import closing
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-import msgspec
-from sqlalchemy import JSON, URL, AsyncAdaptedQueuePool
+from sqlalchemy import URL, AsyncAdaptedQueuePool, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from booking.db import values
 from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
-from booking.db.models import Base, Instant
+from booking.db.models import Base
 from booking.errors import BookingError, TryAgain
 from booking.text import to_json
 
-_COLUMNS = [column for table in Base.metadata.tables.values() for column in table.columns]
-_JSON_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, JSON)}
-_TIME_COLUMNS = {column.name for column in _COLUMNS if isinstance(column.type, Instant)}
-_STORED_AS_TEXT = _JSON_COLUMNS | _TIME_COLUMNS
+OLDEST_VERSION = (3, 35)  # the first with RETURNING
+_TABLES = Base.metadata.tables.values()
+_READERS = {
+    **dict.fromkeys(values.json_columns(*_TABLES), values.read_json),
+    **dict.fromkeys(values.time_columns(*_TABLES), values.read_time),
+}
+_FLUSHES = "booking_flushes"
 _PASSING = ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL")
 _BEGIN = Query("BEGIN IMMEDIATE")  # a deferred BEGIN cannot wait for another writer
 _ROLLBACK = Query("ROLLBACK")
 
 
 def create_engine(url: URL) -> AsyncEngine:
-    options = {"timeout": STATEMENT_SECONDS, "isolation_level": None}
-    url = url.set(drivername="sqlite+aiosqlite")
-    return create_async_engine(
-        url, poolclass=AsyncAdaptedQueuePool, connect_args=options, hide_parameters=True
+    engine = create_async_engine(
+        url.set(drivername="sqlite+aiosqlite"),
+        poolclass=AsyncAdaptedQueuePool,
+        pool_use_lifo=True,  # the connection that was used last has the pages in its cache
+        pool_reset_on_return=None,  # only idle connections are given back
+        connect_args={"timeout": STATEMENT_SECONDS, "isolation_level": None},
+        hide_parameters=True,
     )
+    event.listen(engine.sync_engine, "connect", _set_up)
+    return engine
+
+
+def _set_up(connection: Any, _: object) -> None:
+    with closing(connection.cursor()) as cursor:
+        cursor.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops at the disk's cache
+
+
+def refuse_if_too_old() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_VERSION:
+        found = ".".join(map(str, sqlite3.sqlite_version_info))
+        raise BookingError(
+            f"This Python has SQLite {found}, and booking needs 3.35 or later. "
+            "Use a Python with a newer SQLite, or PostgreSQL."
+        )
 
 
 def is_in_memory(url: URL) -> bool:
@@ -46,37 +69,45 @@ class SqliteLink(Link):
         "end_s": "CAST(strftime('%s', ends_at) AS INTEGER)",
         "skip_locked": "",
         "no_flush": "1",
+        **{column: column for column in _READERS},
     }
-    _flushing: bool | None = None  # the default depends on how SQLite was built
 
     def _prepared(self, query: Query) -> list[str]:
         return query.sql.format_map(self._names).split(";")
 
     async def _run(self, query: Query, text: list[str], parameters: Mapping[str, Any]) -> list[Row]:
-        values = encoded(parameters)
-        # aiosqlite has no public way to run several statements in one hop to its thread, and
-        # one hop a statement would hold the write lock while the event loop does other work.
-        # A closure, since it logs the arguments that it is given, and these hold customers' text.
-        rows: list[Row] = await self.driver._execute(lambda: self._on_thread(query, text, values))
-        return rows
-
-    def _on_thread(self, query: Query, statements: list[str], values: Row) -> list[Row]:
-        db: sqlite3.Connection = self.driver._conn
-        if db.in_transaction or query.only_reads:
-            return executed(db, statements, values)
-        if self.may_skip_flush and self._flushing != query.durable:
-            db.execute(f"PRAGMA synchronous = {'FULL' if query.durable else 'NORMAL'}")
-            self._flushing = query.durable
+        given = _Parameters({name: _encoded(value) for name, value in parameters.items()})
+        if self.driver.in_transaction or query.only_reads:
+            return await self._fetch(text, given)
+        if self.may_skip_flush and self.notes.get(_FLUSHES) != query.durable:
+            await self._command(f"PRAGMA synchronous = {'FULL' if query.durable else 'NORMAL'}")
+            self.notes[_FLUSHES] = query.durable
         if query is _BEGIN:
-            return executed(db, statements, values)
+            return await self._fetch(text, given)
         try:
-            if len(statements) > 1:
-                db.execute(_BEGIN.sql)
-            rows = executed(db, statements, values)
-            _end(db, "COMMIT")
+            if len(text) > 1:
+                await self._command(_BEGIN.sql)
+            rows = await self._fetch(text, given)
+            if self.driver.in_transaction:  # a host's connection also begins one by itself
+                await self._command("COMMIT")
             return rows
         finally:
-            _end(db, "ROLLBACK")
+            if self.driver.in_transaction:
+                await self._command(_ROLLBACK.sql)
+
+    async def _command(self, statement: str) -> None:
+        await self.driver.execute_fetchall(statement)
+
+    async def _fetch(self, statements: list[str], given: Row) -> list[Row]:
+        """The rows of the last statement."""
+        hosts_factory = self.driver.row_factory
+        self.driver.row_factory = sqlite3.Row
+        try:
+            for statement in statements:
+                rows = await self.driver.execute_fetchall(statement, given)
+        finally:
+            self.driver.row_factory = hosts_factory
+        return _decoded(rows)
 
     async def begin(self) -> None:
         await self.connection.begin()
@@ -84,8 +115,14 @@ class SqliteLink(Link):
             await self.run(_ROLLBACK, {})
         await self.run(_BEGIN, {})
 
+    async def answers(self) -> bool:
+        return True
+
     def is_open(self) -> bool:
-        return self.driver._connection is not None
+        try:
+            return self.driver.in_transaction is not None
+        except ValueError:  # aiosqlite's answer to anything, once it is closed
+            return False
 
     def in_transaction(self) -> bool:
         return self.is_open() and self.driver.in_transaction
@@ -105,26 +142,9 @@ class SqliteLink(Link):
         return kind(f"SQLite refused: {error}.")
 
 
-def _end(db: sqlite3.Connection, how: str) -> None:
-    """In SQL, since commit() does nothing on a host's connection in autocommit mode."""
-    if db.in_transaction:
-        db.execute(how)
-
-
-def executed(db: sqlite3.Connection, statements: list[str], values: Row) -> list[Row]:
-    for statement in statements:
-        cursor = db.execute(statement, values)
-        rows = cursor.fetchall()
-    columns = [column[0] for column in cursor.description or ()]
-    found = [dict(zip(columns, row, strict=True)) for row in rows]
-    for column in _STORED_AS_TEXT.intersection(columns):
-        for each in found:
-            each[column] = _decoded(column, each[column])
-    return found
-
-
-def encoded(parameters: Mapping[str, Any]) -> Row:
-    return {name: _encoded(value) for name, value in parameters.items()}
+class _Parameters(dict[str, Any]):
+    def __repr__(self) -> str:
+        return "(hidden)"  # aiosqlite logs its arguments, and these hold customers' text
 
 
 def _encoded(value: object) -> object:
@@ -133,14 +153,12 @@ def _encoded(value: object) -> object:
     return to_json(value) if isinstance(value, dict | list) else value
 
 
-def _decoded(column: str, value: Any) -> Any:
-    """SQLite accepts anything in any column. What a hand edit made unreadable counts as NULL."""
-    try:
-        if value is not None and column in _JSON_COLUMNS:
-            return msgspec.json.decode(value)
-        if value is not None and column in _TIME_COLUMNS:
-            moment = datetime.fromisoformat(value)
-            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (TypeError, ValueError, msgspec.DecodeError):
-        return None
-    return value
+def _decoded(rows: list[sqlite3.Row]) -> list[Row]:
+    if not rows:
+        return []
+    columns = rows[0].keys()
+    found = [dict(zip(columns, row, strict=True)) for row in rows]
+    for column in _READERS.keys() & columns:
+        for each in found:
+            each[column] = _READERS[column](each[column])
+    return found

@@ -24,6 +24,14 @@ def engine_for(source: str | URL) -> AsyncEngine:
     raise BookingError(f"{kind!r} databases are not supported. {_FORMS}")
 
 
+def schema_for(source: str | AsyncEngine, given: str | None) -> str | None:
+    """The schema that was given, or that the URL names. An empty one means none."""
+    in_url = None if isinstance(source, AsyncEngine) else make_url(source).query.get("schema")
+    if given and in_url and given != in_url:
+        raise BookingError(f"The URL names the schema {in_url!r}, not {given!r}. Name only one.")
+    return given or str(in_url or "") or None
+
+
 def _sqlite_engine(url: URL) -> AsyncEngine:
     forms = "sqlite:///relative.db or sqlite:////absolute/path.db"
     if url.host or url.username or url.password or url.port:

@@ -45,6 +45,10 @@ async def eventually(condition):
             await asyncio.sleep(0.01)
 
 
+def with_options(url, options):
+    return f"{url}{'&' if '?' in url else '?'}{options}"
+
+
 def for_sqlalchemy(url):
     with_driver = url.replace("sqlite:", "sqlite+aiosqlite:", 1)
     return "postgresql+asyncpg://" + url.partition("://")[2] if with_driver == url else with_driver

@@ -10,7 +10,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from booking import BOOK, BookingError, Invalid, TryAgain, handle_book
 from booking.db import pool
-from tests.storage.helpers import at, count, host_engine, up_to_the_summary
+from tests.storage.helpers import at, count, host_engine, up_to_the_summary, with_options
 from tests.support import bot_on, sql
 
 
@@ -177,8 +177,8 @@ async def test_no_turn_starts_inside_anothers_transaction(url, bot):
 
 
 async def test_a_transaction_that_failed_to_begin_can_be_asked_for_again(url, monkeypatch):
-    monkeypatch.setattr(pool, "POSTGRES_CONNECTIONS", 1)
-    async with bot_on(url) as bot, bot.turn("a", "yes") as ctx:
+    only_one = url if url.startswith("sqlite") else with_options(url, "pool_size=1")
+    async with bot_on(only_one) as bot, bot.turn("a", "yes") as ctx:
         async with bot.turn("b", "hello") as other:
             await asyncio.create_task(other.transaction())
             with monkeypatch.context() as patch, pytest.raises(TryAgain):

@@ -7,7 +7,6 @@ import pytest
 
 from booking.db import appointments, leases
 from booking.db.link import Link
-from booking.db.shortcut import Shortcut
 from tests.storage.helpers import at, count, eventually, up_to_the_summary
 from tests.support import bot_on, sql, tell
 
@@ -52,25 +51,19 @@ async def use_everything(bot):
 @pytest.fixture
 def queries(monkeypatch):
     """Every query that goes to the database, where it still runs."""
-    seen, run, run_shortcut = [], Link.run, Shortcut.run
+    seen, run = [], Link.run
 
     def noting(link, query, parameters):
         seen.append(query)
         return run(link, query, parameters)
 
-    def noting_shortcut(shortcut, query, parameters):
-        seen.append(query)
-        return run_shortcut(shortcut, query, parameters)
-
     monkeypatch.setattr(Link, "run", noting)
-    monkeypatch.setattr(Shortcut, "run", noting_shortcut)
     return seen
 
 
 @pytest.mark.parametrize("is_analysed", [False, True], ids=["fresh", "analysed"])
-async def test_sqlite_scans_no_table_not_even_in_a_trigger(sqlite_url, is_analysed, monkeypatch):
+async def test_sqlite_scans_no_table_not_even_in_a_trigger(sqlite_url, is_analysed):
     """EXPLAIN QUERY PLAN leaves triggers out, so this counts the instructions that SQLite runs."""
-    monkeypatch.setattr(Shortcut, "run", lambda *_: None)  # all on the connection that is counted
 
     async def instructions():
         executed = []

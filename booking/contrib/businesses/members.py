@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from typing import Any
 
 from booking import BOOK, Bot, Business, Conversation, IntentContext, IntentResult
 from booking.contrib.businesses.plugins import Plugin
@@ -12,13 +11,18 @@ from booking.text import words
 
 
 class Member:
-    def __init__(self, url: Any, business: Business, plugin: Plugin, **options: Any) -> None:
+    def __init__(self, front: Bot, business: Business, plugin: Plugin) -> None:
         self.business, self.rater = business, Rater(business, plugin.detector)
         self._flows = [BOOK, *plugin.flows]
         self._name = re.compile(rf"(?<!\w){re.escape(business.name)}(?!\w)", re.IGNORECASE)
         gates = [self._drop_own_name, *plugin.gates]
         self.bot = Bot(
-            url, business, flows=plugin.flows, gates=gates, fallbacks=plugin.fallbacks, **options
+            front,
+            business,
+            flows=plugin.flows,
+            gates=gates,
+            fallbacks=plugin.fallbacks,
+            clock=front.clock,
         )
 
     def awaits_free_text(self, draft: Conversation) -> bool:

@@ -49,18 +49,20 @@ class Switchboard:
         self.business = folders.front_business(settings, list(self._businesses.values()))
         self.clock = clock
         self.bots: dict[str, Bot] = {}
-        self._url, self._shared = url, shared
-        self._options: dict[str, Any] = {
-            "clock": lambda: self.clock(),
-            "schema": schema,
-            "migrate": migrate,
-        }
+        self._shared = shared
         self._wording = Wording(self.business.locale, settings.messages)
         self._members: dict[str, Member] = {}
         self._router = Router(self._members, self._wording)
-        self._front = Bot(url, self.business, flows=[self._router.flow], **self._options)
+        self._front = Bot(
+            url,
+            self.business,
+            flows=[self._router.flow],
+            clock=lambda: self.clock(),
+            schema=schema,
+            migrate=migrate,
+        )
         routes = replace(self.business, id=self.business.id + folders.ROUTES_SUFFIX)
-        self._routes = Bot(url, routes, **self._options)
+        self._routes = Bot(self._front, routes, clock=self._front.clock)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
@@ -131,7 +133,7 @@ class Switchboard:
         for folder, business in self._businesses.items():
             try:
                 plugin = await load_plugin(folder, business, self._shared)
-                member = Member(self._url, business, plugin, **self._options)
+                member = Member(self._front, business, plugin)
                 self.bots[business.id] = await opened.enter_async_context(member.bot)
                 self._members[business.id] = member
             except TryAgain:

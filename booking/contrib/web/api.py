@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import secrets
 from datetime import date, timedelta
 
 from starlette.exceptions import HTTPException
@@ -65,7 +66,8 @@ class Api:
         return responses.respond(body, "text/calendar", headers=headers)
 
     async def health(self, request: Request) -> Response:
-        await self._bot.desk.conversation("health")  # any read shows that the database answers
+        # Releasing nobody takes a lease as a turn does. A read would pass on a locked file.
+        await self._bot.desk.release(f"health-{secrets.token_hex(8)}")
         return responses.json({"status": "ok"})
 
     def _bot_of(self, business: str | None) -> Bot:
