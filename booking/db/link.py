@@ -6,6 +6,8 @@ fragment that differs between the databases. Values never enter the text. In a s
 `{memo}` is that JSON or time column of `conversations`, NULL where it cannot be read.
 """
 
+import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,6 +21,7 @@ from booking.errors import BookingError, TryAgain
 Row = dict[str, Any]
 STATEMENT_SECONDS = 5
 POOL_SIZE = 10
+PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
 
 
 class Overlap(BookingError):
@@ -35,6 +38,9 @@ class TooManyClients(TryAgain):
 
 @dataclass(frozen=True, eq=False)
 class Query:
+    """On SQLite, `sql` may be several statements, which commit together. Outside a transaction
+    their rows come back empty: there is one for each row that the last statement changed."""
+
     sql: str
     postgres: str | None = None  # where one text cannot serve both
     durable: bool = True  # False for leases, which a crash may safely forget
@@ -57,11 +63,12 @@ class Link(ABC):
 
     fragments: ClassVar[dict[str, str]]
     may_skip_flush = False  # only on our own SQLite file in WAL mode, where it cannot corrupt
+    is_shared = False  # a host's code has had `connection`, and may still hold it
 
     def __init__(self, connection: AsyncConnection, statements: Statements) -> None:
         assert connection.sync_connection
         pooled = connection.sync_connection.connection
-        self.connection = connection
+        self.connection, self.checked_out_at = connection, time.monotonic()
         self.driver: Any = pooled.driver_connection
         self.notes = pooled.info  # these last as long as the driver's connection
         self._names, self._texts = statements.names, statements.texts

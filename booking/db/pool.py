@@ -1,6 +1,7 @@
 """The queue in front of an engine's pool: in order of arrival, and within a time limit.
 
-The engine opens, keeps and recycles the connections. Each step checks one out.
+The engine opens, keeps and recycles the connections. Each step checks one out, except that on our
+own engine the steps of one turn, which follow each other closely, can share a checkout.
 """
 
 import asyncio
@@ -34,6 +35,7 @@ class Pool:
         self._writers = asyncio.Semaphore(1 if is_sqlite else self._size())
         self._readers = asyncio.Semaphore(1)
         self._lent: dict[Link, asyncio.Semaphore] = {}
+        self._spare: Link | None = None  # given back, but still checked out
         self._borrowers = 0  # those who have a link, or wait for one
         self._connecting = 0
         self._last_return = self._last_loss = float("-inf")
@@ -46,16 +48,11 @@ class Pool:
         overtakes = to_read and self.in_wal and self._writers.locked()
         queue = self._readers if overtakes else self._writers
         self._borrowers += 1
-        link = None
         try:
-            async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
-                while not link:
-                    link = await self._next_link(queue)
-        except (TimeoutError, exc.TimeoutError):
-            raise TryAgain("No database connection became free in time.") from None
-        finally:
-            if not link:
-                self._borrowers -= 1
+            link = await self._next_link_in_time(queue)
+        except BaseException:
+            self._borrowers -= 1
+            raise
         self._lent[link] = queue
         link.may_skip_flush = self.in_wal
         return link
@@ -66,8 +63,11 @@ class Pool:
             is_spent = (failed and not self._in_memory) or (self._closed and self._is_own)
             if is_spent or not link.is_idle():
                 await _discard(link)
+                return
+            link.notes[_LAST_USED] = self._last_return = time.monotonic()
+            if self._is_own and not self._spare and not link.is_shared:
+                self._spare = link
             else:
-                link.notes[_LAST_USED] = self._last_return = time.monotonic()
                 await link.connection.close()
         finally:
             self._borrowers -= 1
@@ -80,6 +80,7 @@ class Pool:
             async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
                 while self._borrowers:
                     await asyncio.sleep(0.005)
+        await self._check_in_spare()
         if self._is_own:
             await self._engine.dispose()
 
@@ -100,13 +101,39 @@ class Pool:
         pool = self._engine.pool
         return pool.size() if self._is_own and isinstance(pool, QueuePool) else POOL_SIZE
 
+    async def _next_link_in_time(self, queue: asyncio.Semaphore) -> Link:
+        if not queue.locked() and (link := self._take_spare()):
+            await queue.acquire()  # nothing to wait for, so no timer to pay for
+            return link
+        try:
+            async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
+                while not (link := await self._next_link(queue)):
+                    pass
+                return link
+        except (TimeoutError, exc.TimeoutError):
+            raise TryAgain("No database connection became free in time.") from None
+
+    def _take_spare(self) -> Link | None:
+        link = self._spare
+        if not link or time.monotonic() - link.checked_out_at > TRUSTED_SECONDS:
+            return None
+        if not link.is_open():
+            return None
+        self._spare = None
+        return link
+
+    async def _check_in_spare(self) -> None:
+        if link := self._spare:
+            self._spare = None
+            await link.connection.close()
+
     async def _next_link(self, queue: asyncio.Semaphore) -> Link | None:
         """None if the server is full, but a connection of our own will come free."""
         await queue.acquire()
         asked_at = time.monotonic()
         self._connecting += 1
         try:
-            return await self._live_link()
+            return self._take_spare() or await self._live_link()
         except TooManyClients:
             if self._lent or self._connecting > 1:
                 asyncio.get_running_loop().call_later(REFUSED_SECONDS, queue.release)
@@ -123,6 +150,7 @@ class Pool:
 
     async def _live_link(self) -> Link:
         while True:  # a restart leaves dead connections in any pool
+            await self._check_in_spare()
             with self.explaining():
                 connection = await self._engine.connect()
             link = self._link_class(connection, self._statements)

@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from booking.db import values
 from booking.db.link import (
+    PARAMETER,
     POOL_SIZE,
     STATEMENT_SECONDS,
     Link,
@@ -31,7 +32,6 @@ from booking.text import to_json
 CANCEL_SECONDS = 1
 PING_SECONDS = 1
 RECYCLE_SECONDS = 1800
-_PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
 # Connection lost, deadlock, out of resources, shutting down, time-outs, read-only standby.
 _PASSING = ("08", "40", "53", "57", "58", "55P03", "25P03", "25P04", "25006")
 # Supabase's pooler and PgBouncer say that they are full with codes that also mean other things.
@@ -148,8 +148,8 @@ class PostgresLink(Link):
 
     def _prepared(self, query: Query) -> tuple[str, list[str]]:
         sql = (query.postgres or query.sql).format_map(self._names)
-        names = list(dict.fromkeys(_PARAMETER.findall(sql)))
-        return _PARAMETER.sub(lambda match: f"${names.index(match[1]) + 1}", sql), names
+        names = list(dict.fromkeys(PARAMETER.findall(sql)))
+        return PARAMETER.sub(lambda match: f"${names.index(match[1]) + 1}", sql), names
 
     async def _run(
         self, query: Query, text: tuple[str, list[str]], parameters: Mapping[str, Any]

@@ -4,13 +4,14 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, ClassVar
 
 from sqlalchemy import URL, AsyncAdaptedQueuePool, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from booking.db import values
-from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
+from booking.db.link import PARAMETER, STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
 from booking.db.models import Base
 from booking.errors import BookingError, TryAgain
 from booking.text import to_json
@@ -21,7 +22,8 @@ _READERS = {
     **dict.fromkeys(values.json_columns(*_TABLES), values.read_json),
     **dict.fromkeys(values.time_columns(*_TABLES), values.read_time),
 }
-_FLUSHES = "booking_flushes"
+_FLUSHES, _SCRIPT = "booking_flushes", "booking_script"
+_SYNCHRONOUS = {True: "PRAGMA synchronous = FULL", False: "PRAGMA synchronous = NORMAL"}
 _PASSING = ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL")
 _BEGIN = Query("BEGIN IMMEDIATE")  # a deferred BEGIN cannot wait for another writer
 _ROLLBACK = Query("ROLLBACK")
@@ -79,21 +81,48 @@ class SqliteLink(Link):
         given = _Parameters({name: _encoded(value) for name, value in parameters.items()})
         if self.driver.in_transaction or query.only_reads:
             return await self._fetch(text, given)
-        if self.may_skip_flush and self.notes.get(_FLUSHES) != query.durable:
-            await self._command(f"PRAGMA synchronous = {'FULL' if query.durable else 'NORMAL'}")
-            self.notes[_FLUSHES] = query.durable
         if query is _BEGIN:
+            await self._set_flushing(True)
             return await self._fetch(text, given)
         try:
             if len(text) > 1:
-                await self._command(_BEGIN.sql)
+                return await self._run_script(query, text, given)
+            await self._set_flushing(query.durable)
             rows = await self._fetch(text, given)
-            if self.driver.in_transaction:  # a host's connection also begins one by itself
+            if self.driver.in_transaction:  # a host's connection may begin one by itself
                 await self._command("COMMIT")
             return rows
         finally:
             if self.driver.in_transaction:
                 await self._command(_ROLLBACK.sql)
+
+    async def _set_flushing(self, flushes: bool) -> None:
+        if self.may_skip_flush and self.notes.get(_FLUSHES) != flushes:
+            await self._command(_SYNCHRONOUS[flushes])
+            self.notes[_FLUSHES] = flushes
+
+    async def _run_script(self, query: Query, statements: list[str], given: Row) -> list[Row]:
+        """One call for the whole transaction, so the write lock never waits for the event loop.
+
+        A script cannot bind parameters or return rows, so SQL functions pass them in and out.
+        """
+        if _SCRIPT not in self.notes:
+            passed: Row = {}
+            await self.driver.create_function("booking_get", 1, passed.get, deterministic=True)
+            await self.driver.create_function("booking_set", 2, passed.__setitem__)
+            self.notes[_SCRIPT] = passed
+        passed = self.notes[_SCRIPT]
+        script = _script(";".join(statements))
+        if self.may_skip_flush:
+            script = f"{_SYNCHRONOUS[query.durable]}; {script}; {_SYNCHRONOUS[False]}"
+        self.notes.pop(_FLUSHES, None)  # unknown, if the script fails halfway
+        passed.update(given)
+        try:
+            await self.driver.executescript(script)
+            self.notes[_FLUSHES] = False
+            return [{} for _ in range(passed["changes()"])]
+        finally:
+            passed.clear()
 
     async def _command(self, statement: str) -> None:
         await self.driver.execute_fetchall(statement)
@@ -140,6 +169,12 @@ class SqliteLink(Link):
             return Overlap("That time overlaps another appointment.")
         kind = MissingTable if "no such table" in str(error) else BookingError
         return kind(f"SQLite refused: {error}.")
+
+
+@cache
+def _script(statements: str) -> str:
+    body = PARAMETER.sub(r"booking_get('\1')", statements)
+    return f"{_BEGIN.sql}; {body}; SELECT booking_set('changes()', changes()); COMMIT"
 
 
 class _Parameters(dict[str, Any]):

@@ -22,14 +22,14 @@ class Transaction:
         self._pool, self._by_task = pool, by_task
         self._tasks: set[object] = set()
         self._link: Link | None = None
-        self._failed = self._ended_by_host = self._is_watched = False
+        self._failed = self._ended_by_host = False
 
     @property
     def connection(self) -> AsyncConnection:
         """For code outside this package. It stops working when the transaction ends."""
         link = self._held()
-        if not self._is_watched:
-            self._is_watched, watched = True, link.connection.sync_connection
+        if not link.is_shared:
+            link.is_shared, watched = True, link.connection.sync_connection
             event.listen(watched, "commit", self._refuse_commit)
             event.listen(watched, "rollback", self._note_rollback)
             event.listen(watched, "before_cursor_execute", lambda *_: self._held())
