@@ -2,6 +2,7 @@ import asyncio
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 from datetime import date, timedelta
@@ -146,3 +147,11 @@ def test_forget_covers_a_folder_of_businesses(run, url, tmp_path):
     piped(tmp_path, b"book with Fleet Lane Barber", "--db", url, "--business", folder)
     assert run("forget", "terminal", "--business", folder) == "Erased.\n"
     assert asyncio.run(sql(url, "SELECT 1 FROM booking_messages")) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="There the path is a real drive.")
+def test_a_windows_path_is_a_file_and_not_a_url(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "C:" / "data").mkdir(parents=True)
+    assert main(["migrate", "--db", "C:/data/booking.db"]) == 0
+    assert (folder / "booking.db").exists()

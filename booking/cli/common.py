@@ -45,7 +45,7 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
 
 
 def _database_url(given: str) -> str:
-    is_url = re.match(r"[\w+.-]{2,}:/", given) or "://" in given[2:]  # one letter is a drive
+    is_url = re.match(r"[\w+.-]{2,}:/", given)  # one letter is a drive
     return given if is_url else f"sqlite:///{given}"
 
 

@@ -181,6 +181,8 @@ class Pool:
         with self.explaining():
             if await link.answers():
                 return True
+        if self._is_own and not last_used:
+            raise TryAgain("The database took a connection, and then did not answer.")
         self._last_loss = time.monotonic()
         return False
 

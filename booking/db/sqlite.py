@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar
 
 from sqlalchemy import URL, AsyncAdaptedQueuePool, event
@@ -24,6 +24,7 @@ _READERS = {
 }
 _FLUSHES, _SCRIPT = "booking_flushes", "booking_script"
 _SYNCHRONOUS = {True: "PRAGMA synchronous = FULL", False: "PRAGMA synchronous = NORMAL"}
+_LENIENT_TEXT = partial(str, encoding="utf-8", errors="replace")  # else one bad byte fails a read
 _PASSING = ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL")
 _BEGIN = Query("BEGIN IMMEDIATE")  # a deferred BEGIN cannot wait for another writer
 _ROLLBACK = Query("ROLLBACK")
@@ -129,13 +130,14 @@ class SqliteLink(Link):
 
     async def _fetch(self, statements: list[str], given: Row) -> list[Row]:
         """The rows of the last statement."""
-        hosts_factory = self.driver.row_factory
-        self.driver.row_factory = sqlite3.Row
+        driver = self.driver
+        factories = driver.row_factory, driver.text_factory  # the connection may be a host's
+        driver.row_factory, driver.text_factory = sqlite3.Row, _LENIENT_TEXT
         try:
             for statement in statements:
-                rows = await self.driver.execute_fetchall(statement, given)
+                rows = await driver.execute_fetchall(statement, given)
         finally:
-            self.driver.row_factory = hosts_factory
+            driver.row_factory, driver.text_factory = factories
         return _decoded(rows)
 
     async def begin(self) -> None:

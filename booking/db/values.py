@@ -23,9 +23,8 @@ def time_columns(*tables: Table) -> set[str]:
     return {each.name for table in tables for each in table.c if isinstance(each.type, Instant)}
 
 
-def read_json(text: object) -> Any:
-    if not isinstance(text, str):
-        return None
+def read_json(stored: object) -> Any:
+    text = _as_text(stored)
     try:
         value = msgspec.json.decode(text)
     except (ValueError, RecursionError, msgspec.DecodeError):
@@ -35,16 +34,20 @@ def read_json(text: object) -> Any:
     return value
 
 
-def read_time(text: object) -> datetime | None:
-    if not isinstance(text, str):
-        return None
+def read_time(stored: object) -> datetime | None:
     try:
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(_as_text(stored))
     except ValueError:
         return None
     if not moment.tzinfo:
         moment = moment.replace(tzinfo=UTC)
     return moment.astimezone(UTC) if EARLIEST <= moment <= LATEST else None
+
+
+def _as_text(stored: object) -> str:
+    if isinstance(stored, bytes):
+        return stored.decode(errors="replace")
+    return stored if isinstance(stored, str) else ""
 
 
 def _depth(value: object) -> int:

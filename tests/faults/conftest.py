@@ -1,3 +1,4 @@
+import secrets
 import shutil
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from tests import postgres
 from tests.faults import pgbouncer
 from tests.faults.processes import OBEYING_PERMISSIONS
-from tests.support import unavailable
+from tests.support import sql, unavailable
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +23,10 @@ def programs():
 def server(programs):
     with postgres.Server() as running:
         yield running
+
+
+@pytest.fixture
+async def own_url(server):
+    name = f"outage_{secrets.token_hex(4)}"
+    await sql(server.url, f"CREATE DATABASE {name}")
+    return server.url.removesuffix("postgres") + name

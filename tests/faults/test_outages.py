@@ -1,15 +1,13 @@
 """While the database is away a turn fails in time with TryAgain, and then recovers by itself."""
 
 import asyncio
-import secrets
 from contextlib import AsyncExitStack, contextmanager
 
 import pytest
 from sqlalchemy import exc, text
 
 from booking import TryAgain, handle_book
-from booking.db import appointments, leases, pool, postgres, sqlite
-from booking.db.link import Query
+from booking.db import leases, pool, postgres, sqlite
 from tests.faults import outages
 from tests.faults.pgbouncer import PgBouncer
 from tests.faults.processes import OBEYING_PERMISSIONS, running
@@ -33,13 +31,6 @@ def hurry(monkeypatch):
 
     monkeypatch.setattr(leases, "LEASE_SECONDS", 0.5)
     return shortened
-
-
-@pytest.fixture
-async def own_url(server):
-    name = f"outage_{secrets.token_hex(4)}"
-    await sql(server.url, f"CREATE DATABASE {name}")
-    return server.url.removesuffix("postgres") + name
 
 
 async def all_fail_in_time(*turns):
@@ -127,14 +118,15 @@ async def test_a_pooler_is_sent_no_cancel_request(server, own_url, hurry):
             await recovers(bot, own_url)
 
 
-async def test_a_silent_holder_loses_the_calendar(own_url, monkeypatch):
-    limit = f"'{appointments.SILENCE_SECONDS}s'"
-    monkeypatch.setattr(appointments, "LOCK", Query(appointments.LOCK.sql.replace(limit, "'1s'")))
+async def test_a_silent_holder_loses_the_calendar(own_url):
+    limit = "idle_in_transaction_session_timeout"
     async with bot_on(own_url) as bot:
         with pytest.raises(TryAgain):
             async with bot.turn("a", "hello") as ctx:
-                await ctx.transaction()
+                connection = await ctx.transaction()
                 await ctx.desk.book(at(10), "Silent")
+                assert await connection.scalar(text(f"SHOW {limit}")) == "30s"
+                await connection.execute(text(f"SET LOCAL {limit} = '1s'"))
                 await asyncio.create_task(bot.desk.book(at(10), "Waiting"))
     assert await sql(own_url, "SELECT name FROM appointments") == [("Waiting",)]
 

@@ -9,12 +9,16 @@ _LOAD = Query(f"""
     INSERT INTO {{conversations}} (customer_id, business) VALUES (:customer_id, :business)
     ON CONFLICT (customer_id, business) DO UPDATE SET lease = NULL
     RETURNING {", ".join(leases.STATE)}, turns, updated_at, false AS seen""")
-_WRITE = leases._UPDATE.replace(" AND lease = :lease", "")
-_RECORD = f"{leases._RECORD} WHERE true ON CONFLICT DO NOTHING"
-_WRITE_BACK = Query(
-    f"{_WRITE}; {_RECORD}; SELECT 1",
-    postgres=f"WITH written AS ({_WRITE}), recorded AS ({_RECORD}) SELECT 1",
-)
+_RECORD = """
+    INSERT INTO {booking_messages}
+      (customer_id, business, message_id, text, reply, created_at, turn, outcome)
+    VALUES (:customer_id, :business, :message_id, :text, :reply, :now, :turn, :outcome)
+    ON CONFLICT DO NOTHING"""
+_WRITE = f"""
+    UPDATE {{conversations}} SET {", ".join(f"{column} = :{column}" for column in leases.STATE)},
+      updated_at = :now, turns = :turn
+    WHERE customer_id = :customer_id AND business = :business RETURNING 1"""
+_WRITE_BACK = Query(f"{_RECORD}; {_WRITE}", postgres=f"WITH recorded AS ({_RECORD}) {_WRITE}")
 
 
 def remove_guards_in_code():

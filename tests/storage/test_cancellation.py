@@ -1,11 +1,14 @@
 """A task may be cancelled wherever it waits."""
 
 import asyncio
+import gc
 from contextlib import suppress
 from itertools import count as numbers
 
 import pytest
 
+from booking import TryAgain
+from booking.db.shield import uninterrupted
 from tests.faults.checker import leased
 from tests.storage.helpers import count, host_engine, table_names, up_to_the_summary
 from tests.support import bot_on, sql
@@ -65,6 +68,22 @@ async def test_a_booking_cancelled_at_any_wait_is_whole_or_absent(url, is_hosts,
             outcomes.add(again.duplicate)
             await bot.desk.cancel(again.appointment.id)
     assert outcomes == {False, True}
+
+
+async def test_a_step_that_fails_after_its_caller_was_cancelled_logs_nothing(caplog):
+    async def step():
+        caller.cancel()
+        await asyncio.sleep(0.01)
+        raise TryAgain
+
+    gc.collect()  # what earlier tests left behind
+    caplog.clear()
+    caller = asyncio.create_task(uninterrupted(step()))
+    await asyncio.wait([caller])
+    assert caller.cancelled()
+    caller = None
+    gc.collect()
+    assert not caplog.records
 
 
 async def test_a_cancelled_waiter_gives_up_its_place_in_the_queue(url, bot):

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
-from sqlalchemy import event, select, text
+from sqlalchemy import AsyncAdaptedQueuePool, event, select, text
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from booking import Appointment, BookingError, Conversation
@@ -25,7 +25,8 @@ async def settings_of(engine):
 
 
 async def test_the_engine_is_left_open_and_unchanged(url):
-    async with host_engine(url, pool_size=1, max_overflow=0) as engine:
+    only_one = {"poolclass": AsyncAdaptedQueuePool, "pool_size": 1, "max_overflow": 0}
+    async with host_engine(url, **only_one) as engine:
         before = await settings_of(engine)
         async with bot_on(engine) as bot:
             await up_to_the_summary(bot)

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 from random import Random
 
-from booking import BookingError, Taken
+from booking import Appointment, BookingError, Taken
 from tests.faults.checker import overlaps
 from tests.storage.helpers import at, count, up_to_the_summary
 from tests.support import bot_on, sql, tell
@@ -49,7 +49,8 @@ async def test_one_of_a_booking_a_move_and_the_desk_gets_a_time(url, bot, rival)
         return_exceptions=True,
     )
     won = [bool(result.appointment) for result in outcomes[:2]]
-    won += [not isinstance(outcome, Taken) for outcome in outcomes[2:]]
+    assert {type(outcome) for outcome in outcomes[2:]} <= {Appointment, Taken}
+    won += [isinstance(outcome, Appointment) for outcome in outcomes[2:]]
     assert sum(won) == 1
     assert await count(url, "appointments WHERE customer_id = 'b' AND status = 'booked'") == 1
     assert await count(url, "booking_changes") == 2
@@ -65,6 +66,13 @@ async def test_anyone_means_each_member_of_staff_once(url):
         ("Dr. Soto",),
         ("Dra. Vega",),
     ]
+
+
+def refusals(number, is_move):
+    """What the desk may say of a number that was picked blindly."""
+    statuses = ["cancelled", "blocked"] if is_move else ["cancelled"]
+    missing = f"There is no appointment {number}. `booking agenda` lists them."
+    return [missing, *(f"Appointment {number} is {status}." for status in statuses)]
 
 
 async def churn(bot, seed, made, ready):
@@ -92,8 +100,11 @@ async def churn(bot, seed, made, ready):
         )
         try:
             outcome = await act(*arguments)
-        except BookingError as error:  # taken, or cancelled meanwhile
-            assert isinstance(error, Taken) or "ppointment" in str(error), error
+        except Taken:
+            continue
+        except BookingError as error:
+            assert type(error) is BookingError and act in (bot.desk.move, bot.desk.cancel)
+            assert str(error) in refusals(someone, is_move=kind == "moved")
             continue
         made[kind] += bool(getattr(outcome, "appointment", outcome))
         await tell(bot, customer, "never mind", "never mind")

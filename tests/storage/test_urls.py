@@ -1,5 +1,7 @@
 """URLs as hosts hand them out."""
 
+import shutil
+import subprocess
 import traceback
 from urllib.parse import quote, urlsplit
 
@@ -8,7 +10,7 @@ from sqlalchemy import text
 
 from booking import BookingError, TryAgain
 from tests import postgres
-from tests.storage.helpers import count, up_to_the_summary
+from tests.storage.helpers import count, table_names, up_to_the_summary, with_options
 from tests.support import bot_on, sql, unavailable
 
 PASSWORD = "hunter2 100%41@/:#?+é"
@@ -28,9 +30,34 @@ async def test_postgres_urls(postgres_url):
         f"postgresql:{rest}?sslmode=prefer&channel_binding=prefer&connect_timeout=10",
         f"postgresql+asyncpg:{rest}?ssl=prefer&prepared_statement_cache_size=0",
         f"postgresql+psycopg2:{rest}?pgbouncer=true&application_name=shop",
+        f"postgresql:{rest}?schema=public&connection_limit=2&pool_timeout=20&keepalives=1",
     ]
     assert all([await books(form) for form in forms])
     assert await count(postgres_url, "appointments") == len(forms)
+
+
+async def test_the_url_can_name_the_schema(postgres_url):
+    url = with_options(postgres_url, "schema=diary")
+    assert await books(url)
+    assert await count(postgres_url, "diary.appointments") == 1
+    assert not await table_names(postgres_url)
+    with pytest.raises(BookingError, match="names the schema 'diary', not 'other'"):
+        await bot_on(url, schema="other").__aenter__()
+
+
+async def test_sslrootcert_system_trusts_what_the_system_trusts(monkeypatch):
+    if not (postgres.find_programs() and shutil.which("openssl")):
+        unavailable("Install PostgreSQL and openssl.")
+    server = postgres.Server()
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=db"
+    command = [*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(command, cwd=server.folder, check=True, **postgres.UNPRIVILEGED)
+    server.settings += " -c ssl=on -c ssl_key_file=../key.pem -c ssl_cert_file=../cert.pem"
+    with server:
+        url = f"{server.url}?sslmode=verify-full&sslrootcert=system"
+        assert "certificate verify failed" in str(await error_from(url))
+        monkeypatch.setenv("SSL_CERT_FILE", str(server.folder / "cert.pem"))
+        assert await books(url)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +130,7 @@ async def test_a_password_is_used_and_never_shown(guarded_server):
         ("postgres://shop:hunter2/shop", "not a database URL"),
         ("postgres://shop:x@hunter2@127.0.0.1/shop", "%40"),
         ("postgres://shop:x@127.0.0.1/hunter2@127.0.0.1/shop", "%40"),
+        ("postgres://shop:hunter2@127.0.0.1/shop?pool_size=0", "must be a whole number"),
         ("mysql://shop:hunter2@127.0.0.1/shop", "not supported"),
         ("sqlite://booking.db", "slashes"),
         ("sqlite://shop:hunter2@/booking.db", "slashes"),

@@ -7,8 +7,10 @@ import pytest
 
 from booking import BookingError
 from booking.contrib.web import bodies, create_app
+from booking.db import sqlite
 from tests import postgres
-from tests.support import bot_on, stored_slots, unavailable
+from tests.faults import outages
+from tests.support import bot_on, sql, stored_slots, unavailable
 from tests.web.conftest import API_TOKEN, BEARER, post
 from tests.web.servers import client_of
 
@@ -181,6 +183,15 @@ async def test_a_fault_is_logged_without_what_the_customer_typed(sqlite_url, vis
     assert response.status_code == 500
     assert "ValueError" in caplog.text and "faulty_gate" in caplog.text
     assert "Robin" not in caplog.text + response.text
+
+
+async def test_health_fails_while_chat_does_on_a_locked_file(sqlite_url, monkeypatch):
+    monkeypatch.setattr(sqlite, "STATEMENT_SECONDS", 0.2)
+    async with bot_on(sqlite_url) as bot, client_of(create_app(bot)) as client:
+        async with outages.locked(sqlite_url):
+            assert (await client.get("/health")).status_code == 503
+        assert (await client.get("/health")).status_code == 200
+    assert await sql(sqlite_url, "SELECT * FROM conversations") == []
 
 
 async def test_an_outage_is_a_503_and_the_same_message_works_after_it(visit):
