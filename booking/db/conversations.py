@@ -47,24 +47,44 @@ def _end_of_batch(table: str, key: Sequence[str]) -> Query:
         ORDER BY {", ".join(f"{name} DESC" for name in key)} LIMIT 1""")
 
 
-def _in_batch(key: Sequence[str]) -> str:
-    """BETWEEN adds nothing, but shows PostgreSQL's planner how few rows these are."""
-    return f"""{_compared(key, ">", "after")} AND {_compared(key, "<=", "last")}
-        AND customer_id BETWEEN :after_customer_id AND :last_customer_id AND business = :business"""
+def _on_batch(table: str, key: Sequence[str], change: str, which: str, pruned: str) -> Query:
+    """PostgreSQL reads on past an upper bound of several columns, so there a LIMIT stops it."""
+    columns = ", ".join(key)
+    after, to_last = _compared(key, ">", "after"), _compared(key, "<=", "last")
+    limited = f"""ctid = ANY(ARRAY(
+        SELECT ctid FROM (
+          SELECT ctid, {columns} FROM {{{table}}} WHERE {after}
+          ORDER BY {columns} LIMIT {2 * BATCH}) AS ahead
+        WHERE {to_last}))"""
+    # "|| ''" keeps the planner to the batch.
+    rest = f"business || '' = :business AND {which} RETURNING {pruned} AS pruned"
+    return Query(
+        f"{change} WHERE {after} AND {to_last} AND {rest}",
+        postgres=f"{change} WHERE {limited} AND {rest}",
+    )
 
 
 LAST_MESSAGE_OF_BATCH = _end_of_batch("booking_messages", MESSAGE_KEY)
-DELETE_MESSAGES = Query(f"""
-    DELETE FROM {{booking_messages}} WHERE {_in_batch(MESSAGE_KEY)} AND created_at < :before
-    RETURNING text IS NOT NULL AS pruned""")
-BLANK_MESSAGES = Query(f"""
-    UPDATE {{booking_messages}} SET text = NULL, reply = NULL, outcome = NULL
-    WHERE {_in_batch(MESSAGE_KEY)} AND created_at < :before AND text IS NOT NULL
-    RETURNING 1 AS pruned""")
+DELETE_MESSAGES = _on_batch(
+    "booking_messages",
+    MESSAGE_KEY,
+    change="DELETE FROM {booking_messages}",
+    which="created_at < :before",
+    pruned="text IS NOT NULL",
+)
+BLANK_MESSAGES = _on_batch(
+    "booking_messages",
+    MESSAGE_KEY,
+    change="UPDATE {booking_messages} SET text = NULL, reply = NULL, outcome = NULL",
+    which="created_at < :before AND text IS NOT NULL",
+    pruned="1",
+)
 LAST_CONVERSATION_OF_BATCH = _end_of_batch("conversations", CONVERSATION_KEY)
-DROP_DRAFTS = Query(f"""
-    UPDATE {{conversations}}
-    SET intent = NULL, slots_filled = '{{{{}}}}', paused = '[]', memo = :memo
-    WHERE {_in_batch(CONVERSATION_KEY)}
-      AND intent IS NOT NULL AND updated_at < :before AND {_NOT_LEASED}
-    RETURNING 1 AS pruned""")
+DROP_DRAFTS = _on_batch(
+    "conversations",
+    CONVERSATION_KEY,
+    change="""UPDATE {conversations}
+        SET intent = NULL, slots_filled = '{{}}', paused = '[]', memo = :memo""",
+    which=f"intent IS NOT NULL AND updated_at < :before AND {_NOT_LEASED}",
+    pruned="1",
+)
