@@ -197,5 +197,6 @@ def _decoded(rows: list[sqlite3.Row]) -> list[Row]:
     found = [dict(zip(columns, row, strict=True)) for row in rows]
     for column in _READERS.keys() & columns:
         for each in found:
-            each[column] = _READERS[column](each[column])
+            if each[column] is not None:
+                each[column] = _READERS[column](each[column])
     return found
