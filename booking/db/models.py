@@ -136,3 +136,20 @@ class ChangeRecord(Base):
     number: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
     kind: Mapped[str]
     appointment_id: Mapped[int] = mapped_column(BigInteger)
+
+
+class Note(Base):
+    """Private. What `desk.remember` keeps."""
+
+    __tablename__ = "booking_notes"
+    __table_args__ = (
+        Index("booking_notes_by_customer", "customer_id"),
+        Index("booking_notes_by_expiry", "business", "expires"),
+        _CLUSTERED,
+    )
+
+    business: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+    customer_id: Mapped[str | None]
+    expires: Mapped[int] = mapped_column(BigInteger)  # in seconds since 1970

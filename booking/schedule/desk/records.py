@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy.orm import class_mapper
 
-from booking.db import appointments
+from booking.db import appointments, notes
 from booking.db import conversations as sql
 from booking.db.link import Query
 from booking.db.models import Conversation
@@ -85,6 +85,7 @@ class Records(DeskBase):
                 await calendar.cancel(appointment)
             erased = await self._run(appointments.ANONYMISE, now=calendar.now, **theirs)
             erased += await self._run(sql.FORGET_MESSAGES, **theirs)
+            erased += await self._run(notes.FORGET, **theirs)
             await self._run(sql.FORGET_CONVERSATION, **theirs)
         return bool(erased)
 
@@ -105,6 +106,8 @@ class Records(DeskBase):
             drafts += await self._pruned(
                 sql.DROP_DRAFTS, before=expired, memo={"expired": True}, **batch
             )
+        while await self._pruned(notes.DELETE_EXPIRED, second=int(now.timestamp())):
+            pass
         return {"messages": messages, "drafts": drafts}
 
     async def _batches(self, last_of: Query, key: Sequence[str]) -> AsyncIterator[dict[str, str]]:

@@ -1,0 +1,23 @@
+"""Queries on notes. One that has expired counts as absent, whether or not it has been pruned."""
+
+from booking.db.link import Query
+
+RECALL = Query("""
+    SELECT value FROM {booking_notes}
+    WHERE business = :business AND key = :key AND expires > :second""")
+REMEMBER = Query("""
+    INSERT INTO {booking_notes} AS note (business, key, value, customer_id, expires)
+    VALUES (:business, :key, :value, :customer_id, :expires)
+    ON CONFLICT (business, key) DO UPDATE
+    SET value = excluded.value, customer_id = excluded.customer_id, expires = excluded.expires
+    WHERE note.expires <= :second
+      OR (note.value = excluded.value AND note.expires < excluded.expires)
+    RETURNING 1""")
+FORGET = Query("""
+    DELETE FROM {booking_notes}
+    WHERE customer_id = :customer_id AND business || '' = :business RETURNING 1""")
+DELETE_EXPIRED = Query("""
+    DELETE FROM {booking_notes}
+    WHERE business = :business AND expires <= :second AND key IN (
+      SELECT key FROM {booking_notes} WHERE business = :business AND expires <= :second LIMIT 1000)
+    RETURNING 1 AS pruned""")
