@@ -1,5 +1,6 @@
 """The business file, validated: its hours, services, staff and wording."""
 
-from booking.business.model import BUILT_IN_SLOTS, Business, Service, Staff
+from booking.business.entries import Question, Service, Staff
+from booking.business.model import BUILT_IN_SLOTS, Business
 
-__all__ = ["BUILT_IN_SLOTS", "Business", "Service", "Staff"]
+__all__ = ["BUILT_IN_SLOTS", "Business", "Question", "Service", "Staff"]

@@ -1,19 +1,12 @@
-"""Weekdays and dates as owners type them, in English and Spanish."""
+"""Weekdays as owners type them, in English and Spanish."""
 
 import re
-from contextlib import suppress
-from datetime import date
 
 from booking.errors import BookingError
 from booking.text import words
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DIAS = ("lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo")
-_MONTHS = (
-    *("january enero", "february febrero", "march marzo", "april abril", "may mayo"),
-    *("june junio", "july julio", "august agosto", "september septiembre setiembre"),
-    *("october octubre", "november noviembre", "december diciembre"),
-)
 _GROUPS = {
     r"daily|every ?day|all (week|days)|(7|seven) days( week)?": range(7),
     r"(a )?diario|diariamente|cada dia|todos dias|toda la semana": range(7),
@@ -42,7 +35,7 @@ _SPANISH = _short_forms(_DIAS) | {"m": {1}, "x": {2}}  # L M X J V S D
 def weekdays_in(key: str) -> set[int]:
     """The days, Monday being 0, that a key of [hours] names."""
     text = re.sub(r"[_-](to|a)[_-]|_(and|y)_", r" \1\2 ", key.lower())
-    parts = [[_plain(name) for name in _RANGE.split(part)] for part in _LIST.split(text)]
+    parts = [[plain(name) for name in _RANGE.split(part)] for part in _LIST.split(text)]
     names = {name for part in parts for name in part}
     # Initials are read in the language that all the names share: M-F, but M-V.
     shared = [forms for forms in (_ENGLISH, _SPANISH) if names <= forms.keys()]
@@ -61,7 +54,11 @@ def names_weekdays(key: str) -> bool:
         return False
 
 
-def _plain(text: str) -> str:
+def weekdays_called(word: str) -> set[int]:
+    return _ENGLISH.get(word, set()) | _SPANISH.get(word, set())
+
+
+def plain(text: str) -> str:
     return " ".join(word for word in words(text) if word not in _FILLER)
 
 
@@ -88,51 +85,3 @@ def _weekday(name: str, languages: list[dict[str, set[int]]]) -> int:
             f"{name!r} is not a day. Write mon, or mon-fri; list holidays in `closed`, at the top."
         )
     return days[0]
-
-
-def date_in(text: str) -> date:
-    """The one date that a text can mean. Its year must have four digits."""
-    found = sorted(_possible_dates(text))
-    if len(found) == 1:
-        return found[0]
-    if found:
-        problem = f"could be {found[0]} or {found[1]}"
-    elif names_weekdays(text):
-        raise BookingError(f"{text!r} is not a date. For every week, leave the day out of hours.")
-    else:
-        problem = "is not one date with its year"
-    raise BookingError(f"{text!r} {problem}. Write dates as [2027-01-31].")
-
-
-def _possible_dates(text: str) -> set[date]:
-    numbers, months, weekdays = [], [], set(range(7))
-    for word in _plain(text).split():
-        if figures := re.fullmatch(r"(\d{1,4})(?:st|nd|rd|th|o|ro)?", word):
-            numbers.append(figures[1])
-        elif month := _month(word):
-            months.append(month)
-        else:
-            weekdays &= _ENGLISH.get(word, set()) | _SPANISH.get(word, set())
-    match [*months, *numbers]:
-        case [int(month), str(year), str(day)] if len(year) == 4:
-            orders = [(month, int(day))]
-        case [int(month), str(day), str(year)] if len(year) == 4:
-            orders = [(month, int(day))]
-        case [str(year), str(first), str(second)] if len(year) == 4:
-            orders = [(int(first), int(second))]
-        case [str(first), str(second), str(year)] if len(year) == 4:
-            orders = [(int(first), int(second)), (int(second), int(first))]
-        case _:
-            return set()
-    possible = set()
-    for order in orders:
-        with suppress(ValueError):
-            possible.add(date(int(year), *order))
-    return {each for each in possible if each.weekday() in weekdays}
-
-
-def _month(word: str) -> int | None:
-    for number, names in enumerate(_MONTHS, 1):
-        if len(word) >= 3 and f" {word}" in f" {names}":
-            return number
-    return None

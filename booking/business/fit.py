@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from booking.business.days import WEEKDAYS
+from booking.business.entries import Service
 from booking.business.hours import Week, written
 
 _FIX = "Lengthen the hours, or lower duration_minutes."
@@ -25,6 +27,17 @@ def doubts_about_lengths(week: Week, lengths: Mapping[str, int]) -> Iterator[str
 def doubts_about_shifts(week: Week, shifts: Week | None, needed: int) -> Iterator[str]:
     if shifts and any(shifts) and _longest_shared(week, shifts) < needed:
         yield f"hours: never in for {needed} minutes while the business is open. {_FIX}"
+
+
+def doubts_about_service(week: Week, service: Service, minutes: int) -> Iterator[str]:
+    own = service.timetable
+    if own and not own.dated and _longest_shared(week, own.week) < minutes:
+        yield f"hours: never offered for {minutes} minutes while the business is open. {_FIX}"
+    for day, starts in enumerate(service.classes.week if service.classes else ()):
+        for start, _ in starts:
+            if not any(opens <= start <= closes - minutes for opens, closes in week[day]):
+                when = f"{WEEKDAYS[day]} {written(((start, start + minutes),))}"
+                yield f"starts: {when} is outside the opening hours, so it is not offered. {_FIX}"
 
 
 def _longest_shared(week: Week, other: Week) -> int:

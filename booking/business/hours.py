@@ -1,11 +1,11 @@
 """Opening hours as people type them, as minutes after local midnight for each weekday."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from booking.business.days import DASH, WEEKDAYS, weekdays_in
+from booking.business.days import DASH
 from booking.errors import BookingError
 from booking.text import words
 
@@ -44,39 +44,31 @@ class _Clock:
     is_bare: bool  # "5" or "5:30" may be pm; "05:00", "17" and "5am" say what they are
 
 
-def parse_week(table: Table) -> Week:
-    """A key for fewer days overrides one for more, so `mon-sat` and `sat` can stand together."""
-    chosen: dict[int, tuple[int, Periods]] = {}
-    for key, days, periods, _ in sorted(_lines(table), key=lambda line: len(line[1])):
-        for day in days:
-            breadth, earlier = chosen.setdefault(day, (len(days), periods))
-            if breadth == len(days) and earlier != periods:
-                raise BookingError(f"hours.{key}: {WEEKDAYS[day]} is given twice. Keep one.")
-    return tuple(chosen[day][1] if day in chosen else () for day in range(7))
-
-
-def doubts_about_hours(table: Table) -> Iterator[str]:
-    for key, _, periods, is_doubtful in _lines(table):
-        if is_doubtful:
-            yield (
-                f"hours.{key}: {table[key]!r} is read as {written(periods)}. Say am or pm, "
-                'as in "2pm-6pm", or use the 24-hour clock, as in "14:00-18:00".'
-            )
-
-
 def written(periods: Periods) -> str:
     return ", ".join("-".join(f"{at // 60:02}:{at % 60:02}" for at in ends) for ends in periods)
 
 
-def _lines(table: Table) -> Iterator[tuple[str, set[int], Periods, bool]]:
-    for key, value in table.items():
-        try:
-            yield key, weekdays_in(key), *_day(value if isinstance(value, str) else ",".join(value))
-        except BookingError as error:
-            raise BookingError(f"hours.{key}: {error}") from None
+def starts_in(text: str) -> tuple[Periods, bool]:
+    """When a class begins on one day, each start as a period of one minute."""
+    if _CLOSED.fullmatch(" ".join(words(text))):
+        return (), False
+    starts = set()
+    for part in _parts(re.sub(r"\b(?:at|a las?)\s", "", text.lower())):
+        clock = _clock(part)
+        if not clock or clock.minutes == MINUTES_A_DAY:
+            raise BookingError(f'{text!r} is not a start. Write "18:00", or "09:30, 18:00".')
+        if clock.is_bare and clock.minutes < _EARLY:
+            raise BookingError(f'{part!r} could be am or pm. Say which, as in "6pm" or "06:00".')
+        starts.add(clock.minutes)
+    return tuple((start, start + 1) for start in sorted(starts)), False
 
 
-def _day(text: str) -> tuple[Periods, bool]:
+def shared(first: Periods, second: Periods) -> Periods:
+    both = ((max(a, c), min(b, d)) for a, b in first for c, d in second)
+    return tuple((opens, closes) for opens, closes in both if opens < closes)
+
+
+def periods_in(text: str) -> tuple[Periods, bool]:
     """A day's periods, and whether the owner may have meant others."""
     plain = " ".join(words(text))
     if _CLOSED.fullmatch(plain):

@@ -10,6 +10,7 @@ from booking.business.days import names_weekdays
 from booking.errors import BookingError
 
 TO_THE_TOP = "Move it above the first [table]."
+_FAIR_VARIABLES = ("cancel_notice_hours", "waiting_list")  # released files may have them
 
 
 def plain_key(key: str) -> str:
@@ -30,6 +31,8 @@ def refuse_stray_keys(name: str, table: object, top: Set[str]) -> None:
     if not isinstance(table, dict):
         return
     for key in sorted(table.keys() & top):
+        if name == "variables" and key in _FAIR_VARIABLES:
+            continue
         if name == "hours" or "_" in key or key == "closed":  # others may name a variable
             raise BookingError(f"{key}: this belongs at the top, not in [{name}]. {TO_THE_TOP}")
 
