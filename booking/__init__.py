@@ -13,6 +13,7 @@ from booking.intents.listing import handle_list
 from booking.intents.reschedule import handle_reschedule
 from booking.reading import read
 from booking.replies import IntentResult, Invalid, Option, Reply, Stop
+from booking.schedule.desk.outbox import Outgoing
 from booking.steps import Step
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "IntentResult",
     "Invalid",
     "Option",
+    "Outgoing",
     "Reply",
     "Step",
     "Stop",

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any, Self
 
 from sqlalchemy.ext.asyncio import AsyncEngine
@@ -20,13 +21,12 @@ from booking.definitions import flows_for
 from booking.errors import BookingError
 from booking.flow import Flow
 from booking.reading import read
-from booking.replies import IntentResult, unpack
+from booking.replies import KEPT_FOR, IntentResult, unpack
 from booking.schedule.calendar import Calendar
 from booking.schedule.desk import Desk
 from booking.schedule.desk.records import conversation_from
-from booking.text import checked_id, checked_json, storable
+from booking.text import MAX_TEXT_LENGTH, checked_id, checked_json, storable
 
-MAX_TEXT_LENGTH = 4096
 # A sender's clock may run a little ahead. Beyond this, one message would make all others late.
 MAX_CLOCK_LEAD = timedelta(minutes=15)
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -106,10 +106,16 @@ class Bot:
         message_id: str | None = None,
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
+        deliver: bool = False,
     ) -> IntentResult:
         """A turn, answered by the built-in dispatcher."""
         async with self.turn(
-            customer_id, text, message_id=message_id, sent_at=sent_at, payload=payload
+            customer_id,
+            text,
+            message_id=message_id,
+            sent_at=sent_at,
+            payload=payload,
+            deliver=deliver,
         ) as ctx:
             return await dispatch.dispatch(ctx, self._handlers)
 
@@ -122,8 +128,9 @@ class Bot:
         message_id: str | None = None,
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
+        deliver: bool = False,
     ) -> AsyncIterator[IntentContext]:
-        """Hold this customer's conversation for one message."""
+        """Hold this customer's conversation for one message. `deliver` queues the reply too."""
         desk = self.desk
         checked_id(customer_id, "customer_id")
         message_id = secrets.token_hex(8) if message_id is None else message_id
@@ -147,6 +154,7 @@ class Bot:
                 calendar=Calendar(self._database, self.business, now),
                 is_too_long=len(text) > MAX_TEXT_LENGTH,
             )
+            lease.outgoing = partial(_outgoing, ctx) if deliver else None
             if lease.row["seen"]:
                 ctx.previous = await self._first_result(ctx, lease)
             else:
@@ -168,6 +176,16 @@ class Bot:
             await ctx.calendar.select(appointments.ONE, id=appointment_id) if appointment_id else []
         )
         return replace(result, appointment=made[0] if made else None)
+
+
+def _outgoing(ctx: IntentContext) -> dict[str, Any]:
+    """A question goes stale with its draft, or with a later reply. A receipt does neither."""
+    asks = ctx.conversation.intent and not ctx.appointment
+    return {
+        "lasting": "" if asks else None,
+        "expires_at": ctx.now + (timedelta(hours=ctx.business.draft_hours) if asks else KEPT_FOR),
+        "appointment_id": ctx.appointment and ctx.appointment.id,
+    }
 
 
 def _check_message(text: object, sent_at: datetime | None, payload: object) -> None:

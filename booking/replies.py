@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from booking.text import to_json
+
+KEPT_FOR = timedelta(days=7)  # in the outbox, unless a message goes stale sooner
 
 if TYPE_CHECKING:
     from booking.db.models import Appointment
@@ -26,6 +28,8 @@ class Option:
 class Reply:
     text: str
     options: Sequence[Option] = ()
+    # Private. Of a reply that asks, what is still worth sending once its question is out of date.
+    lasting: str | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "options", _options(self.options))
@@ -49,6 +53,17 @@ class Exchange:
     text: str
     reply: Reply | None
     at: datetime
+
+
+class Prompt(msgspec.Struct, omit_defaults=True):
+    """What the customer was last sent unprompted, and so may be answering."""
+
+    kind: str  # the message's, or "unsent" if it failed
+    at: float
+    id: int = 0
+    appointment: int | None = None
+    options: list[Option] = []
+    proposal: dict[str, Any] = {}  # the slots of the booking that it invites
 
 
 class Invalid(Exception):

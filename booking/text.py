@@ -12,6 +12,7 @@ from booking.errors import BookingError
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’`]")
 _WORD = re.compile(r"[^\W_]+")
+MAX_TEXT_LENGTH = 4096
 MAX_ID_LENGTH = 255
 MAX_JSON_DEPTH = 100
 _encode = msgspec.json.Encoder(enc_hook=str).encode  # the hook is for subclasses of str

@@ -80,13 +80,15 @@ ADD = Query("""
 MOVE = Query(f"""
     UPDATE {{appointments}} SET starts_at = :starts_at, ends_at = :ends_at, staff = :staff,
       staff_id = :staff_id, any_staff = :any_staff, {_REVISED},
-      reminder_claim = NULL, reminder_due_again = NULL, reminded_for = NULL
+      reminder_claim = NULL, reminder_due_again = NULL, reminded_for = NULL,
+      confirmed_at = NULL, late_at = NULL, late_note = NULL
     WHERE {_ONE} AND status = 'booked' RETURNING *""")
 CANCEL = Query(f"""
     UPDATE {{appointments}} SET status = 'cancelled', {_REVISED}
     WHERE {_ONE} AND status <> 'cancelled' RETURNING *""")
 ANONYMISE = Query(f"""
-    UPDATE {{appointments}} SET customer_id = NULL, name = NULL, details = '{{{{}}}}', {_REVISED}
+    UPDATE {{appointments}} SET customer_id = NULL, name = NULL, details = '{{{{}}}}',
+      late_note = NULL, {_REVISED}
     WHERE {_THEIRS} RETURNING 1""")
 
 RECORD_CHANGE = Query("""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from booking.db.link import Query
+from booking.db.outbox import UNPROMPTED
 
 _THEIRS = "customer_id = :customer_id AND business = :business"
 _COLUMNS = (
@@ -16,7 +17,8 @@ MESSAGE = Query(
 )
 TRANSCRIPT = Query(f"""
     SELECT message_id, text, reply, outcome, created_at FROM {{booking_messages}}
-    WHERE {_THEIRS} AND text IS NOT NULL ORDER BY turn DESC LIMIT :limit""")
+    WHERE {_THEIRS} AND text IS NOT NULL
+    ORDER BY turn DESC, message_id LIKE '{UNPROMPTED}%' DESC, message_id DESC LIMIT :limit""")
 ONE = Query(f"SELECT {_COLUMNS} FROM {{conversations}} WHERE {_THEIRS}")
 OPEN = Query(f"""
     SELECT {_COLUMNS} FROM {{conversations}}

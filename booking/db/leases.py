@@ -7,13 +7,14 @@ Leases run on the database's clock, so workers need not agree on the time.
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from typing import Any
 
+from booking.db import outbox
 from booking.db.database import Database
 from booking.db.link import Query, Row
 from booking.db.transaction import Transaction
@@ -38,7 +39,7 @@ _CLAIM = Query(
     WHERE (held.lease IS NULL OR NOT ({_IS_LEASED}))
       AND held.turns = (SELECT turns FROM {{conversations}} WHERE {_ROW})
     RETURNING intent, {{slots_filled}}, {{paused}}, {{store}}, {{handed_off_until}}, {{memo}},
-      CAST(turns AS INTEGER) AS turns, {{updated_at}}, {{no_flush}} AS no_flush,
+      CAST(turns AS INTEGER) AS turns, {{updated_at}}, prompt, {{no_flush}} AS no_flush,
       EXISTS (SELECT 1 FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id) AS seen
     """,
     durable=False,
@@ -50,10 +51,12 @@ _RELEASE = Query(
     "RETURNING {no_flush}",
     durable=False,
 )
-_FORGET = Query(f"DELETE FROM {{conversations}} WHERE {_OURS}")
+_FORGET = Query(f"DELETE FROM {{conversations}} WHERE {_OURS} AND prompt IS NULL RETURNING 1")
+# A sender writes `prompt` without the lease, so a turn clears only the one that it has read.
 _UPDATE = f"""
     UPDATE {{conversations}} SET {", ".join(f"{column} = :{column}" for column in STATE)},
-      updated_at = :now, turns = :turn, lease = NULL, lease_until = NULL
+      updated_at = :now, turns = :turn, lease = NULL, lease_until = NULL,
+      prompt = nullif(prompt, :prompt)
     WHERE {_OURS}"""
 _RECORD = """
     INSERT INTO {booking_messages}
@@ -62,6 +65,12 @@ _RECORD = """
 _SAVE = Query(
     f"{_UPDATE}; {_RECORD} WHERE changes() = 1 RETURNING turn",
     postgres=f"WITH saved AS ({_UPDATE} RETURNING 1) {_RECORD} FROM saved RETURNING turn",
+)
+_SAVE_AND_QUEUE = Query(
+    f"""{_UPDATE}; {_RECORD} WHERE changes() = 1;
+      {outbox.ADD_REPLY} WHERE changes() = 1 RETURNING turn""",
+    postgres=f"""WITH saved AS ({_UPDATE} RETURNING 1), recorded AS ({_RECORD} FROM saved)
+      {outbox.ADD_REPLY} FROM saved RETURNING turn""",
 )
 
 
@@ -147,6 +156,7 @@ class Lease:
         self.database, self.now = database, now
         self.row: Row = {}
         self.transaction: Transaction | None = None
+        self.outgoing: Callable[[], Row] | None = None  # the rest of the reply's row in the outbox
         self.keys = keys | {"lease": secrets.randbits(63), "lease_ms": int(LEASE_SECONDS * 1000)}
         self._renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self._saved = self._ended = self._was_blank = False
@@ -160,7 +170,7 @@ class Lease:
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
         self.row = rows[0]
-        self._was_blank = not any(self.row[column] for column in ("turns", *STATE))
+        self._was_blank = not any(self.row[column] for column in ("turns", "prompt", *STATE))
         self._renewal = asyncio.get_running_loop().call_later(RENEW_SECONDS, self._start_renewing)
 
     async def begin(self) -> Transaction:
@@ -192,7 +202,11 @@ class Lease:
         if self._ended:
             raise BookingError("This turn has ended. Reply inside its `async with` block.")
         values |= self.keys | {"now": self.now, "turn": self.row["turns"] + 1}
-        if not await (self.transaction or self.database).run(_SAVE, **values):
+        values.setdefault("prompt", self.row["prompt"])
+        query = _SAVE
+        if self.outgoing and values["reply"]:
+            query, values = _SAVE_AND_QUEUE, values | self.outgoing()
+        if not await (self.transaction or self.database).run(query, **values):
             raise TryAgain("The turn lost its lease, and nothing was stored.")
         if self.transaction:
             await self.transaction.commit()
@@ -217,7 +231,8 @@ class Lease:
         finally:
             if not self._saved:
                 with suppress(BookingError):  # the lease then runs out by itself
-                    await self.database.run(_FORGET if self._was_blank else _RELEASE, **self.keys)
+                    if not (self._was_blank and await self.database.run(_FORGET, **self.keys)):
+                        await self.database.run(_RELEASE, **self.keys)
 
     def _start_renewing(self) -> None:
         self._renewal = asyncio.create_task(self._renew())

@@ -39,6 +39,7 @@ class Instant(TypeDecorator[datetime]):
 _JSON = JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
 _CLUSTERED = {"sqlite_with_rowid": False}
 _HAS_TEXT = text("text IS NOT NULL")
+_IS_PENDING = text("failed_at IS NULL")
 
 
 class Base(DeclarativeBase):
@@ -67,6 +68,7 @@ class Conversation(Base):
     turns: Mapped[int] = mapped_column(server_default="0")
     lease: Mapped[int | None] = mapped_column(BigInteger)
     lease_until: Mapped[int | None] = mapped_column(BigInteger)  # the database's time, in ms
+    prompt: Mapped[str | None]  # what was last sent unprompted, until a turn has taken it in
 
 
 class Appointment(Base):
@@ -89,13 +91,16 @@ class Appointment(Base):
     ends_at: Mapped[datetime]
     status: Mapped[str] = mapped_column(server_default="booked")
     details: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    confirmed_at: Mapped[datetime | None]  # when the customer said that they will come
+    late_at: Mapped[datetime | None]  # when they said that they are running late
+    late_note: Mapped[str | None]  # and in which words
     # private
     staff_id: Mapped[str | None]
     any_staff: Mapped[bool | None]  # nobody was asked for, so a move may change who it is with
     buffer_minutes: Mapped[int] = mapped_column(server_default="0")
     reminder_claim: Mapped[str | None]
     reminder_due_again: Mapped[datetime | None]
-    reminded_for: Mapped[datetime | None]  # the start that the last acknowledged reminder named
+    reminded_for: Mapped[datetime | None]  # the start that the last reminder named
     revision: Mapped[int] = mapped_column(server_default="0")  # how often it has been changed
     revised_at: Mapped[datetime | None]
 
@@ -124,6 +129,41 @@ class Message(Base):
     # private
     turn: Mapped[int]
     outcome: Mapped[str | None]  # the rest of the result, for a redelivery
+
+
+class OutboxRecord(Base):
+    """Private. A message that has not been delivered."""
+
+    __tablename__ = "booking_outbox"
+    __table_args__ = (
+        Index("booking_outbox_by_customer", "customer_id", "id"),
+        Index(
+            "booking_outbox_pending",
+            *("business", "id"),
+            sqlite_where=_IS_PENDING,
+            postgresql_where=_IS_PENDING,
+        ),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    business: Mapped[str]
+    customer_id: Mapped[str]
+    kind: Mapped[str]
+    reply: Mapped[str]
+    outcome: Mapped[str | None]  # its options
+    created_at: Mapped[datetime]
+    expires_at: Mapped[datetime]
+    appointment_id: Mapped[int | None] = mapped_column(BigInteger)
+    fact: Mapped[str | None]  # the appointment as the message takes it to be
+    turn: Mapped[int | None]  # its place in the transcript
+    lasting: Mapped[str | None]  # what is left of a reply once a later one has overtaken it
+    proposal: Mapped[str | None]  # the slots of the booking that it invites
+    claim: Mapped[str | None]
+    due_at: Mapped[datetime | None]  # when the claim lapses, or the retry is due
+    attempts: Mapped[int] = mapped_column(server_default="0")
+    reason: Mapped[str | None]
+    failed_at: Mapped[datetime | None]
 
 
 class ChangeRecord(Base):

@@ -136,6 +136,9 @@ class PostgresLink(Link):
         "ends": "ends_at",
         "start_s": "date_part('epoch', starts_at)",
         "end_s": "date_part('epoch', ends_at)",
+        "revised_s": "date_part('epoch', revised_at)",
+        "businesses": "SELECT json_array_elements_text(CAST(CAST(:businesses AS text) AS json))",
+        "no_reminders": "store -> 'no_reminders' = 'true'",
         "skip_locked": "FOR UPDATE SKIP LOCKED",
         "no_flush": "set_config('synchronous_commit', 'off', true)",
         # The driver would fail the whole statement on a value that Python cannot hold.

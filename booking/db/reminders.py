@@ -1,18 +1,26 @@
-"""Queries on reminders. A claim lapses by itself, so nothing is lost with a worker."""
+"""Queries that find the appointments whose reminder is due to enter the outbox."""
 
 from booking.db.link import Query
 
-CLAIM = Query("""
-    WITH due AS MATERIALIZED (
-      SELECT id FROM {appointments}
-      WHERE business = :business AND {starts} > :now AND {starts} <= :until
-        AND status = 'booked' AND substr(customer_id, 1, :prefix_length) = :prefix
-        AND (reminded_for IS NULL OR reminded_for <> starts_at)
-        AND (reminder_due_again IS NULL OR reminder_due_again <= :now)
-      ORDER BY {starts} LIMIT :limit {skip_locked})
-    UPDATE {appointments} SET reminder_claim = :claim, reminder_due_again = :again
-    WHERE id IN (SELECT id FROM due) RETURNING *""")
-ACKNOWLEDGE = Query("""
+# A booking or a move must be :quiet seconds old. One made inside the time of reminders also waits
+# until it is that near. `reminder_due_again` is a claim from before there was an outbox.
+DUE = """
+    SELECT id FROM {appointments} due
+    WHERE business = :business AND {starts} > :now AND {starts} <= :until
+      AND status = 'booked' AND substr(customer_id, 1, :prefix_length) = :prefix
+      AND (reminded_for IS NULL OR reminded_for <> starts_at)
+      AND (reminder_due_again IS NULL OR reminder_due_again <= :now)
+      AND (:quiet = 0 OR revised_at IS NULL OR (revised_at <= :settled
+        AND ({start_s} - {revised_s} >= :ahead OR {starts} <= :near)))
+      AND NOT EXISTS (
+        SELECT 1 FROM {conversations}
+        WHERE customer_id = due.customer_id AND business = due.business AND {no_reminders})"""
+TAKE = Query(f"""
+    WITH taken AS MATERIALIZED ({DUE} ORDER BY {{starts}} LIMIT :limit {{skip_locked}})
+    UPDATE {{appointments}}
+    SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
+    WHERE id IN (SELECT id FROM taken) RETURNING *""")
+ACKNOWLEDGE_OLD_CLAIM = Query("""
     UPDATE {appointments}
     SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
     WHERE business = :business AND id = :id AND reminder_claim = :claim RETURNING 1""")

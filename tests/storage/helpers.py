@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from tests.support import sql, tell
 
-TABLES = ("conversations", "booking_messages", "appointments", "booking_changes")
+TABLES = ("conversations", "booking_messages", "appointments", "booking_changes", "booking_outbox")
 SUMMARISED = {"date": "2027-01-05", "time": "10:00", "name": "Robin Hale"}
 
 

@@ -10,14 +10,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from booking import BookingError, Bot, IntentContext, IntentResult, Reply, TryAgain
+from booking import BookingError, Bot, IntentContext, IntentResult, Outgoing, Reply, TryAgain
 from booking.contrib.businesses import buttons, folders
+from booking.contrib.businesses.delivery import Delivery
 from booking.contrib.businesses.members import Member, first_result
 from booking.contrib.businesses.plugins import load_plugin
 from booking.contrib.businesses.routing import Route, Router
@@ -63,6 +64,7 @@ class Switchboard:
         )
         routes = replace(self.business, id=self.business.id + folders.ROUTES_SUFFIX)
         self._routes = Bot(self._front, routes, clock=self._front.clock)
+        self._delivery = Delivery(self._front, self.bots, self._router)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
@@ -90,10 +92,16 @@ class Switchboard:
         message_id: str | None = None,
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
+        deliver: bool = False,
     ) -> IntentResult:
         """A turn, answered by the business that it is for, or by asking which that is."""
         async with self._front.turn(
-            customer_id, text, message_id=message_id, sent_at=sent_at, payload=payload
+            customer_id,
+            text,
+            message_id=message_id,
+            sent_at=sent_at,
+            payload=payload,
+            deliver=deliver,
         ) as ctx:
             route = await self._recorded_route(ctx) if message_id else None
             if ctx.previous:
@@ -113,6 +121,18 @@ class Switchboard:
                 payload=route.payload or payload,
             )
             return await self._pass_back(ctx, route, result)
+
+    async def claim_outgoing(
+        self, *, prefix: str = "", limit: int = 100, retry_after: timedelta = timedelta(minutes=10)
+    ) -> list[Outgoing]:
+        """As `desk.claim_outgoing`, with each customer's messages in order across businesses."""
+        return await self._delivery.claim(prefix, limit, retry_after)
+
+    async def acknowledge(self, token: str) -> bool:
+        return await self._delivery.acknowledge(token)
+
+    async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
+        return await self._delivery.fail(token, reason, retry_after)
 
     async def forget(self, customer_id: str) -> bool:
         """Erase a person at every business and at the front. False if nothing was known."""
@@ -171,6 +191,7 @@ class Switchboard:
                 ctx.say(self._wording.message("NOW_WITH", business=name))
             options = [buttons.tagged(ctx, route.business, option) for option in reply.options]
             reply = Reply(reply.text, options)
+        ctx.appointment = result.appointment
         sent = await ctx.respond(reply, understood=result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.
         return replace(result, reply=sent.reply, duplicate=False)

@@ -6,8 +6,9 @@ A datetime without a zone is the business's local time.
 from booking.schedule.desk.diary import Diary
 from booking.schedule.desk.feeds import Feeds
 from booking.schedule.desk.notes import Notes
+from booking.schedule.desk.outbox import Outbox
 from booking.schedule.desk.records import Records
 
 
-class Desk(Diary, Feeds, Notes, Records):
+class Desk(Diary, Feeds, Notes, Outbox, Records):
     """What `bot.desk` is."""

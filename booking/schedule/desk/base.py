@@ -9,6 +9,7 @@ from booking.db.database import Database
 from booking.db.leases import Leases
 from booking.db.link import Query
 from booking.schedule.calendar import Calendar
+from booking.schedule.notices import Notices
 
 if TYPE_CHECKING:
     from booking.flow import Flow
@@ -31,3 +32,6 @@ class DeskBase:
 
     def _calendar(self) -> Calendar:
         return Calendar(self._database, self._business, self._now())
+
+    def _notices(self) -> Notices:
+        return Notices(self._database, self._business, self._now())

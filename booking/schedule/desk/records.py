@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy.orm import class_mapper
 
-from booking.db import appointments, notes
+from booking.db import appointments, notes, outbox
 from booking.db import conversations as sql
 from booking.db.link import Query
 from booking.db.models import Conversation
@@ -84,6 +84,7 @@ class Records(DeskBase):
             for appointment in await calendar.upcoming(customer_id):
                 await calendar.cancel(appointment)
             erased = await self._run(appointments.ANONYMISE, now=calendar.now, **theirs)
+            erased += await self._run(outbox.FORGET, **theirs)
             erased += await self._run(sql.FORGET_MESSAGES, **theirs)
             erased += await self._run(notes.FORGET, **theirs)
             await self._run(sql.FORGET_CONVERSATION, **theirs)
@@ -102,6 +103,8 @@ class Records(DeskBase):
             messages += await self._pruned(sql.DELETE_MESSAGES, before=ids_before, **batch)
             if texts_before > ids_before:
                 messages += await self._pruned(sql.BLANK_MESSAGES, before=texts_before, **batch)
+        while undelivered := await self._pruned(outbox.PRUNE, before=texts_before, limit=sql.BATCH):
+            messages += undelivered
         async for batch in self._batches(sql.LAST_CONVERSATION_OF_BATCH, sql.CONVERSATION_KEY):
             drafts += await self._pruned(
                 sql.DROP_DRAFTS, before=expired, memo={"expired": True}, **batch

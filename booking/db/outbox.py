@@ -1,0 +1,112 @@
+"""Queries on the outbox. A claim lapses by itself, so nothing is lost with a sender.
+
+A row is pending until it is acknowledged, which deletes it, or has failed. Only a customer's
+oldest pending row can be claimed, and none while another of theirs is.
+"""
+
+from booking.db import reminders
+from booking.db.link import Query
+
+UNPROMPTED = "outbox:"  # how the transcript's ids for such messages begin
+
+# PostgreSQL only. It keeps two claimers from each taking a different message of one customer.
+LOCK = Query("""
+    SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
+      pg_advisory_xact_lock(hashtextextended('booking outbox ' || :queue, 0))""")
+
+# All that a message takes for granted about its appointment. Plain SQL raises no revision.
+_FACT = """(
+    SELECT status || ' ' || revision || ' ' || {start_s} || ' ' || customer_id
+    FROM {appointments} a WHERE a.id = %s)"""
+_IS_UNTRUE = f"(fact IS NOT NULL AND fact <> coalesce({_FACT % 'appointment_id'}, ''))"
+_THEIRS = "customer_id = o.customer_id AND business = o.business"
+_IS_OVERTAKEN = f"""(lasting IS NOT NULL AND EXISTS (
+    SELECT 1 FROM {{booking_messages}} WHERE {_THEIRS} AND text IS NOT NULL AND turn > o.turn
+      AND reply IS NOT NULL AND message_id NOT LIKE '{UNPROMPTED}%'))"""
+_IS_UNWANTED = f"""(kind = 'reminder' AND EXISTS (
+    SELECT 1 FROM {{conversations}} WHERE {_THEIRS} AND {{no_reminders}}))"""
+_IS_OUTDATED = f"({_IS_UNTRUE} OR {_IS_OVERTAKEN} OR {_IS_UNWANTED})"
+
+_PENDING = "business = :business AND failed_at IS NULL"
+# One that waits for a retry need not wait to be dropped, and so holds nothing up.
+_READY = f"""{_PENDING} AND substr(customer_id, 1, :prefix_length) = :prefix
+    AND (due_at IS NULL OR due_at <= :now OR (claim IS NULL AND {_IS_OUTDATED}))"""
+_IS_FIRST = """NOT EXISTS (
+    SELECT 1 FROM {booking_outbox} other
+    WHERE other.customer_id = o.customer_id AND other.business || '' IN ({businesses})
+      AND other.failed_at IS NULL
+      AND (other.id < o.id OR (other.id > o.id AND other.claim IS NOT NULL AND other.due_at > :now))
+    )"""
+
+
+def _candidates(which: str) -> tuple[Query, Query]:
+    """Whether there is work, which takes no lock; and the rows to work on."""
+    rows = f"FROM {{booking_outbox}} o WHERE {_READY} AND {which}"
+    return (
+        Query(f"SELECT 1 WHERE EXISTS (SELECT 1 {rows}) OR EXISTS ({reminders.DUE})"),
+        Query(f"SELECT *, {_IS_OUTDATED} AS is_outdated {rows} ORDER BY id LIMIT :limit"),
+    )
+
+
+IN_ORDER = _candidates(_IS_FIRST)
+REMINDERS = _candidates("kind = 'reminder'")
+
+ADD = Query(f"""
+    INSERT INTO {{booking_outbox}} (business, customer_id, kind, reply, outcome, created_at,
+      expires_at, appointment_id, fact, proposal)
+    VALUES (:business, :customer_id, :kind, :reply, :outcome, :now,
+      :expires_at, :appointment_id, {_FACT % ":appointment_id"}, :proposal)""")
+# Part of a turn's save.
+ADD_REPLY = """
+    INSERT INTO {booking_outbox} (business, customer_id, kind, reply, outcome, created_at,
+      expires_at, appointment_id, turn, lasting)
+    SELECT :business, :customer_id, 'reply', :reply, :outcome, :now,
+      :expires_at, :appointment_id, :turn, :lasting"""
+
+_ONE = "business = :business AND id = :id"
+_CLAIMED = f"{_ONE} AND claim = :claim"
+DROP = Query(f"DELETE FROM {{booking_outbox}} WHERE {_ONE}")
+SHORTEN = Query(f"""
+    UPDATE {{booking_outbox}} SET reply = lasting, lasting = NULL, outcome = NULL WHERE {_ONE}""")
+EXPIRE = Query(f"""
+    UPDATE {{booking_outbox}} SET claim = NULL, failed_at = :now, reason = :reason WHERE {_ONE}""")
+CLAIM = Query(f"""
+    UPDATE {{booking_outbox}} AS o SET claim = :claim, due_at = :due_at, attempts = attempts + 1,
+      turn = coalesce(turn, (SELECT turns FROM {{conversations}} WHERE {_THEIRS}), 0)
+    WHERE {_ONE} RETURNING *""")
+ACKNOWLEDGE = Query(
+    f"DELETE FROM {{booking_outbox}} WHERE {_CLAIMED} RETURNING *, {_IS_UNTRUE} AS is_untrue"
+)
+FAIL = Query(f"""
+    UPDATE {{booking_outbox}}
+    SET claim = NULL, due_at = :due_at, failed_at = :failed_at, reason = :reason
+    WHERE {_CLAIMED} RETURNING customer_id, kind""")
+APPOINTMENT = Query("SELECT * FROM {appointments} WHERE id = :id")
+
+_ROW = "customer_id = :customer_id AND business = :business"
+SET_PROMPT = Query("""
+    INSERT INTO {conversations} (customer_id, business, prompt)
+    VALUES (:customer_id, :business, :prompt)
+    ON CONFLICT (customer_id, business) DO UPDATE SET prompt = excluded.prompt""")
+REPLACE_PROMPT = Query(
+    f"UPDATE {{conversations}} SET prompt = :prompt WHERE {_ROW} AND prompt IS NOT NULL"
+)
+RECORD = Query("""
+    INSERT INTO {booking_messages}
+      (customer_id, business, message_id, text, reply, created_at, turn, outcome)
+    VALUES (:customer_id, :business, :message_id, '', :reply, :now, :turn, :outcome)
+    ON CONFLICT DO NOTHING""")
+STORE = Query(f"SELECT {{store}} FROM {{conversations}} WHERE {_ROW}")
+
+_LISTED = f"""
+    SELECT *, {_IS_OUTDATED} AS is_outdated FROM {{booking_outbox}} o
+    WHERE (failed_at IS NULL) = :pending AND business = :business
+      AND (failed_at IS NOT NULL OR lasting <> '' OR NOT {_IS_OUTDATED})"""
+LISTED = Query(f"{_LISTED} ORDER BY id DESC LIMIT :limit")
+LISTED_FOR = Query(f"{_LISTED} AND customer_id = :customer_id ORDER BY id DESC LIMIT :limit")
+FORGET = Query(f"DELETE FROM {{booking_outbox}} WHERE {_ROW} RETURNING 1")
+PRUNE = Query("""
+    DELETE FROM {booking_outbox} WHERE id IN (
+      SELECT id FROM {booking_outbox}
+      WHERE business = :business AND coalesce(failed_at, expires_at) < :before LIMIT :limit)
+    RETURNING 1 AS pruned""")
