@@ -10,16 +10,17 @@ from typing import Any, Self
 
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from booking import dispatch, drafts, questions
 from booking.business import Business
-from booking.context import Handler, IntentContext
+from booking.context import Handler, IntentContext, turn_of
 from booking.db import appointments, conversations
 from booking.db.database import Database
 from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
-from booking.definitions import flows_for
+from booking.dialogue import drafts, pipeline
+from booking.dialogue.turn import Turn
 from booking.errors import BookingError
 from booking.flow import Flow
+from booking.intents.definitions import script_for
 from booking.reading import read
 from booking.replies import KEPT_FOR, IntentResult, unpack
 from booking.schedule.calendar import Calendar
@@ -27,7 +28,7 @@ from booking.schedule.desk import Desk
 from booking.schedule.desk.records import conversation_from
 from booking.text import MAX_TEXT_LENGTH, checked_id, checked_json, storable
 
-# A sender's clock may run a little ahead. Beyond this, one message would make all others late.
+# A sender's clock may run a little ahead. Beyond this, its time is not believed.
 MAX_CLOCK_LEAD = timedelta(minutes=15)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -54,17 +55,19 @@ class Bot:
         self.business, self.clock = business, clock
         self._url, self._schema, self._migrate = url, schema, migrate
         self._given_flows = list(flows)
-        self._handlers = dispatch.handlers(gates, fallbacks)
+        self._gates, self._fallbacks = list(gates), list(fallbacks)
         self._desk: Desk | None = None
 
     async def __aenter__(self) -> Self:
         if self._desk:
             raise BookingError("This bot is open already.")
         read("", locale=self.business.language, now=_EPOCH)  # checks and indexes its words
-        self._flows = flows_for(self.business, self._given_flows)
+        self._script = script_for(self.business, self._given_flows)
         self._database = await self._open_database()
         self._leases = Leases(self._database, self.business.id)
-        self._desk = Desk(self._database, self._leases, self.business, self._flows, self._now)
+        self._desk = Desk(
+            self._database, self._leases, self.business, self._script.flows, self._now
+        )
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -117,7 +120,7 @@ class Bot:
             payload=payload,
             deliver=deliver,
         ) as ctx:
-            return await dispatch.dispatch(ctx, self._handlers)
+            return await pipeline.run(turn_of(ctx), gates=self._gates, fallbacks=self._fallbacks)
 
     @asynccontextmanager
     async def turn(
@@ -148,19 +151,18 @@ class Bot:
                 sent_at=sent_at if sent_at and sent_at <= now + MAX_CLOCK_LEAD else now,
                 business=self.business,
                 conversation=conversation_from(lease.row, now, customer_id, self.business.id),
-                flows=self._flows,
+                flows=self._script.flows,
                 desk=desk,
-                lease=lease,
-                calendar=Calendar(self._database, self.business, now),
-                is_too_long=len(text) > MAX_TEXT_LENGTH,
             )
             lease.outgoing = partial(_outgoing, ctx) if deliver else None
+            turn = Turn(ctx, self._script, lease, Calendar(self._database, self.business, now))
+            turn.is_too_long = len(text) > MAX_TEXT_LENGTH
             if lease.row["seen"]:
-                ctx.previous = await self._first_result(ctx, lease)
+                ctx.previous = await self._first_result(turn.calendar, lease)
             else:
-                _arrive(ctx, is_timed=sent_at is not None)
+                drafts.arrive(turn, is_timed=sent_at is not None)
             yield ctx
-            if not (ctx.result or ctx.previous or ctx.failed):
+            if not (turn.result or ctx.previous or turn.failed):
                 await ctx.respond(None)
 
     def _now(self) -> datetime:
@@ -169,12 +171,10 @@ class Bot:
             raise BookingError("clock() must return an aware datetime, as datetime.now(UTC) does.")
         return now.astimezone(UTC)
 
-    async def _first_result(self, ctx: IntentContext, lease: Lease) -> IntentResult:
+    async def _first_result(self, calendar: Calendar, lease: Lease) -> IntentResult:
         rows = await self._database.run(conversations.MESSAGE, **lease.keys)
         result, appointment_id = unpack(*rows[0].values()) if rows else (IntentResult(), None)
-        made = (
-            await ctx.calendar.select(appointments.ONE, id=appointment_id) if appointment_id else []
-        )
+        made = await calendar.select(appointments.ONE, id=appointment_id) if appointment_id else []
         return replace(result, appointment=made[0] if made else None)
 
 
@@ -196,16 +196,3 @@ def _check_message(text: object, sent_at: datetime | None, payload: object) -> N
         raise BookingError("sent_at must be an aware datetime since 1970, or None.")
     if payload is not None and not isinstance(payload, Mapping):
         raise BookingError("payload must be a dict of JSON values, or None.")
-
-
-def _arrive(ctx: IntentContext, *, is_timed: bool) -> None:
-    """Place a new message in its conversation: what has expired, and what it comes after."""
-    memo, sent = ctx.conversation.memo, ctx.sent_at.timestamp()
-    ctx.is_late = is_timed and sent < memo.get("sent", 0)
-    ctx.is_first = not {"sent", "expired"} & memo.keys()
-    if not ctx.is_late and (ctx.text or ctx.payload):  # an empty turn is the host's own
-        memo["sent"] = sent if is_timed else max(int(sent), memo.get("sent", 0))
-        if ctx.payload and ctx.payload.get("type") == "card":
-            memo["focus"] = ctx.payload
-    drafts.tidy(ctx)
-    questions.recall(ctx)

@@ -1,71 +1,26 @@
 """One turn, as handlers and steps see it."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from booking import drafts, saving
-from booking.business.wording import Wording
-from booking.incoming import Incoming
-from booking.replies import Exchange, IntentResult, Invalid, Reply, as_reply
+from sqlalchemy.ext.asyncio import AsyncConnection
 
-if TYPE_CHECKING:
-    from sqlalchemy.ext.asyncio import AsyncConnection
+from booking.dialogue import ask, drafts, pipeline, saving, validate
+from booking.dialogue.turn import Incoming, Turn
+from booking.flow import Flow, Slots
+from booking.reading.phrases import Phrases
+from booking.replies import Exchange, IntentResult, Reply
+from booking.text import words
 
-    from booking.db.leases import Lease
-    from booking.db.models import Appointment, Conversation
-    from booking.flow import Flow
-    from booking.schedule.calendar import Calendar
-    from booking.schedule.desk import Desk
-    from booking.steps import Step
-
-T = TypeVar("T")
-Slots = dict[str, Any]
 Handler = Callable[["IntentContext"], Awaitable[IntentResult | None]]
-
-
-async def settled(value: T | Awaitable[T]) -> T:
-    """Lets a callback be plain or async."""
-    return await value if isinstance(value, Awaitable) else value
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class IntentContext(Incoming):
-    conversation: "Conversation"
-    flows: Mapping[str, "Flow"]
-    desk: "Desk"
-    previous: IntentResult | None = None
-    appointment: "Appointment | None" = None  # made, moved or cancelled in this turn
-    # Called with the reply and the built-in messages in it, by name, before the turn commits.
-    rewrite: Callable[[Reply, Mapping[str, str]], Awaitable[Reply]] | None = None
-
-    # From here on, the engine's own record of the turn: not part of the public API.
-    lease: "Lease"
-    calendar: "Calendar"
-    step: str | None = None  # the slot whose step is running
-    heard: bool = False  # some step or handler made sense of the message
-    said_yes: bool = False
-    answered_aside: bool = False
-    checked: str | None = None  # the fingerprint of the slots when they were last rechecked
-    ended: bool = False
-    understood: bool = True
-    result: IntentResult | None = None
-    failed: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._row = vars(self.conversation)  # read on every step, so not through the ORM
-        self.wording = Wording(self.business, self.now, self._variable)
-        self.message = self.wording.message
-        self.said: list[Reply] = []
-        self.refusals: dict[str, Invalid] = {}
-        self.unread: dict[str, Invalid] = {}
-
     @property
     def slots(self) -> Slots:
-        slots: Slots = self._row["slots_filled"]
-        return slots
+        return self.conversation.slots_filled
 
     @property
     def store(self) -> dict[str, Any]:
@@ -75,85 +30,79 @@ class IntentContext(Incoming):
     @property
     def focus(self) -> dict[str, Any] | None:
         """The last payload of type "card"."""
-        return self.conversation.memo.get("focus")
+        return self._turn.memory.focus
 
     @property
-    def flow(self) -> "Flow | None":
-        return self.flows.get(self._row["intent"])
+    def flow(self) -> Flow | None:
+        return self._turn.flow
 
     def say(self, text: Reply | str) -> None:
         """Put a line in front of this turn's reply."""
-        self.said.append(as_reply(text))
-
-    async def respond(self, reply: Reply | str | None, *, understood: bool = True) -> IntentResult:
-        """Commit the turn with this reply. None is silence."""
-        return await saving.commit(
-            self, IntentResult(as_reply(reply) if reply else None, understood=understood)
-        )
+        self._turn.say(text)
 
     def render(self, template: str) -> str:
         """Fill in a template's {variables}. Never pass a customer's text as the template."""
-        return self.wording.render(template)
-
-    async def proceed(self) -> IntentResult:
-        """Commit the turn with what was said, followed by the open flow's next question."""
-        if self.previous or not self.flow:
-            return await self.respond(Reply("") if self.said else None)
-        async with saving.undoable(self):
-            return await self.flow.proceed(self)
-
-    async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
-        """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""
-        async with saving.undoable(self):
-            if not self.previous:
-                await drafts.start(self, flow, slots or {})
-            return await self.proceed()
+        return self._turn.wording.render(template)
 
     def drop(self, flow: str) -> None:
         """Forget a flow's draft, open or paused."""
-        conversation = self.conversation
-        conversation.paused = [draft for draft in conversation.paused if draft["intent"] != flow]
-        if self.flow and self.flow.name == flow:
-            drafts.end(self)
+        drafts.drop(self._turn, flow)
+
+    async def respond(self, reply: Reply | str | None, *, understood: bool = True) -> IntentResult:
+        """Commit the turn with this reply. None is silence."""
+        return await pipeline.respond(self._turn, reply, understood=understood)
+
+    async def proceed(self) -> IntentResult:
+        """Commit the turn with what was said, followed by the open flow's next question."""
+        async with saving.undoable(self._turn):
+            return await ask.proceed(self._turn)
+
+    async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
+        """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""
+        async with saving.undoable(self._turn):
+            if not self.previous:
+                await validate.start(self._turn, flow, slots or {})
+            return await ask.proceed(self._turn)
 
     async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
         """Commit the turn, and stay silent for this customer until released or timed out."""
-        hours = timedelta(hours=self.business.handoff_hours)
-        self.conversation.handed_off_until = self.now + hours
-        drafts.forget_question(self)  # what follows is said to a person
-        reply = as_reply(reply or self.message("HANDED_OFF"))
-        return await saving.commit(self, IntentResult(reply, handed_off=True))
+        return await pipeline.hand_off(self._turn, reply)
 
-    async def transaction(self) -> "AsyncConnection":
+    async def transaction(self) -> AsyncConnection:
         """The turn's transaction. On SQLite it holds the write lock until the turn commits."""
-        return (await self.lease.begin()).connection
+        return (await self._turn.lease.begin()).connection
 
     async def transcript(self, limit: int = 10) -> list[Exchange]:
         return await self.desk.transcript(self.conversation.customer_id, limit)
 
-    # From here on, not part of the public API.
 
-    @property
-    def plan(self) -> Mapping[str, "Step"]:
-        return flow.plan if (flow := self.flow) else {}
+def turn_of(ctx: IntentContext) -> Turn:
+    """The dialogue's own record of the turn, for the built-in steps."""
+    return ctx._turn
 
-    @property
-    def notes(self) -> dict[str, Any]:
-        """The open draft's bookkeeping. It never chooses the step."""
-        notes: dict[str, Any] = self._row["memo"].setdefault("notes", {})
-        return notes
 
-    def flow_message(self, key: str, **values: object) -> str:
-        """The open flow's own version of a message (BOOK_CONFIRM for CONFIRM), if it has one."""
-        own = f"{self.conversation.intent}_{key}".upper()
-        return self.message(own if own in self.business.templates else key, **values)
+async def handle_flow(ctx: IntentContext, flow: str) -> IntentResult:
+    """Open or continue one flow with this message, and commit the turn."""
+    async with saving.undoable(ctx._turn):
+        return await pipeline.run(ctx._turn, only=flow)
 
-    def _variable(self, name: str) -> object:
-        """From the running step, then the flow, then the slots."""
-        if name.startswith("store."):
-            return self.store.get(name.removeprefix("store."))
-        for scope in self.plan.get(self.step or ""), self.flow:
-            if scope and name in scope.variables:
-                return scope.variables[name]
-        slot = name.removeprefix("slots.")
-        return (self.plan[slot].shown(self, slot) or None) if slot in self.plan else None
+
+def command(
+    triggers: Iterable[str],
+    handler: Handler,
+    *,
+    flow: str | None = None,
+    step: str | None = None,
+) -> Handler:
+    """A gate that runs `handler` when the whole message is a trigger, apart from filler words."""
+    wanted = Phrases([triggers] if isinstance(triggers, str) else triggers)
+
+    async def gate(ctx: IntentContext) -> IntentResult | None:
+        turn = turn_of(ctx)
+        is_in_place = flow in (None, ctx.conversation.intent) and step in (None, turn.asked)
+        if turn.is_late or not is_in_place:
+            return None
+        is_said = wanted.is_whole(words(ctx.text), ctx.business.language.padding)
+        return await handler(ctx) if is_said else None
+
+    return gate

@@ -4,16 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
+from booking.db.models import Appointment
 from booking.text import to_json
 
 KEPT_FOR = timedelta(days=7)  # in the outbox, unless a message goes stale sooner
-
-if TYPE_CHECKING:
-    from booking.db.models import Appointment
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +39,7 @@ class IntentResult:
     clear_state: bool = False
     duplicate: bool = False
     understood: bool = True
-    appointment: "Appointment | None" = None
+    appointment: Appointment | None = None
     handed_off: bool = False
 
 

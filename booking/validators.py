@@ -1,22 +1,25 @@
 """Ready validators, for `Step(...)`. Each accepts typed text, and the value that it stores."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from booking.context import IntentContext, settled
+from booking.context import IntentContext, turn_of
 from booking.errors import BookingError
-from booking.mentions import mentions
+from booking.flow import CONFIRM, Validator
+from booking.reading import read_choice, read_clauses, read_number
+from booking.reading.answers import yes_or_no
 from booking.replies import FollowUp, Invalid, Option
-from booking.steps import CONFIRM, Validator, plain
 from booking.text import words
 
 __all__ = ["choice", "email", "free_text", "number", "optional", "several", "yes_no"]
 
-_NUMBER = re.compile(r"(?<![\w.,])-?\d[\d.,]{0,30}(?<![.,])")
 _EMAIL = re.compile(r"(?<![\w.+%'@-])[\w.+%'-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![\w@])")
-_DECIMAL_POINT = ("MX", "US", "GT", "DO", "HN", "NI", "PA", "PE", "PR", "SV")
+
+
+def _plain(ctx: IntentContext, value: object) -> str:
+    return turn_of(ctx).wording.plain(value)
 
 
 @dataclass
@@ -25,33 +28,42 @@ class _WithOptions:
 
     validate: Validator
     options: Callable[[IntentContext], list[Option]]
-    show: Callable[[IntentContext, Any], str] = plain
+    show: Callable[[IntentContext, Any], str] = _plain
 
     def __call__(self, ctx: IntentContext, value: Any) -> Any:
         return self.validate(ctx, value)
 
 
-def choice(*choices: str | Option) -> Validator:
-    """One of these: tapped, named in a sentence, or given by position. Stores its value."""
+def choice(
+    *choices: str | Option, synonyms: Mapping[str, Sequence[str]] | None = None
+) -> Validator:
+    """One of these: tapped, named in a sentence, or given by position. Stores its value.
+
+    `synonyms` gives other words for a choice, by its value.
+    """
     options = [Option(each, each) if isinstance(each, str) else each for each in choices]
     if not options or not all(isinstance(each, Option) for each in options):
         raise BookingError(
             'choice() takes texts or Options, as in choice("A", "B") or choice(*names).'
         )
     labels = {option.value: option.label for option in options}
+    spellings = {value: [label] for value, label in labels.items()}
+    for value, others in (synonyms or {}).items():
+        if value not in labels or isinstance(others, str):
+            raise BookingError(f"synonyms[{value!r}] must be a list, for the value of a choice.")
+        spellings[value] += others
 
     def validate(ctx: IntentContext, value: object) -> str:
         text = str(value).strip()
         if text in labels:
             return text
-        named = {option.value: [option.label] for option in options}
-        if len(wanted := mentions(text, named, ctx.language).wanted) == 1:
+        if len(wanted := read_choice(text, ctx.business.language, ctx.now, spellings)) == 1:
             return wanted[0]
         numbered = {str(n): option.value for n, option in enumerate(options, 1)}
         if text in numbered and not any(c.isdigit() for label in labels.values() for c in label):
             return numbered[text]
-        listed = ctx.language.either(list(labels.values()))
-        raise Invalid(ctx.message("NEED_CHOICE", options=listed), options)
+        listed = ctx.business.language.either(list(labels.values()))
+        raise Invalid(turn_of(ctx).message("NEED_CHOICE", options=listed), options)
 
     return _WithOptions(validate, lambda _: options, lambda _, value: labels.get(value, str(value)))
 
@@ -62,11 +74,9 @@ def yes_no() -> Validator:
     def validate(ctx: IntentContext, value: object) -> bool:
         if isinstance(value, bool):
             return value
-        with ctx.as_answer(CONFIRM, str(value)):
-            answer = ctx.reading.confirm
-            # Under a summary "yes, but..." is a no. Here it is neither.
-            if answer is None or (not answer and ctx.mentions("plain_yes")):
-                raise Invalid(ctx.message("NEED_YES_OR_NO"))
+        answer = yes_or_no(read_clauses(str(value), ctx.business.language, ctx.now, CONFIRM))
+        if answer is None:
+            raise Invalid(turn_of(ctx).message("NEED_YES_OR_NO"))
         return answer
 
     return _WithOptions(validate, lambda ctx: [_button(ctx, "yes"), _button(ctx, "no")])
@@ -79,11 +89,11 @@ def number(low: float | None = None, high: float | None = None, *, whole: bool =
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         found = float(value) if is_number else _number_in(ctx, str(value))  # type: ignore[arg-type]
         if whole and not found.is_integer():
-            raise Invalid(ctx.message("NEED_WHOLE_NUMBER"))
+            raise Invalid(turn_of(ctx).message("NEED_WHOLE_NUMBER"))
         if low is not None and found < low:
-            raise Invalid(ctx.message("NUMBER_TOO_LOW", limit=low), understood=True)
+            raise Invalid(turn_of(ctx).message("NUMBER_TOO_LOW", limit=low), understood=True)
         if high is not None and found > high:
-            raise Invalid(ctx.message("NUMBER_TOO_HIGH", limit=high), understood=True)
+            raise Invalid(turn_of(ctx).message("NUMBER_TOO_HIGH", limit=high), understood=True)
         return int(found) if found.is_integer() else found
 
     return validate
@@ -94,7 +104,7 @@ def email() -> Validator:
 
     def validate(ctx: IntentContext, value: object) -> str:
         if len(found := _EMAIL.findall(str(value))) != 1 or ".." in found[0]:
-            raise Invalid(ctx.message("NEED_EMAIL"))
+            raise Invalid(turn_of(ctx).message("NEED_EMAIL"))
         mailbox, _, domain = found[0].partition("@")
         return f"{mailbox}@{domain.lower()}"
 
@@ -106,9 +116,9 @@ def free_text(max_length: int = 1000) -> Validator:
 
     def validate(ctx: IntentContext, value: object) -> str:
         if not words(text := str(value).strip()):
-            raise Invalid(ctx.message("NOT_UNDERSTOOD"))
+            raise Invalid(turn_of(ctx).message("NOT_UNDERSTOOD"))
         if len(text) > max_length:
-            raise Invalid(ctx.message("NEED_SHORTER", limit=max_length), understood=True)
+            raise Invalid(turn_of(ctx).message("NEED_SHORTER", limit=max_length), understood=True)
         return text
 
     return validate
@@ -120,7 +130,7 @@ def optional(inner: Validator) -> Validator:
     async def validate(ctx: IntentContext, value: object) -> Any:
         if value is False or _is_only(ctx, value, "skip"):
             return False
-        return await settled(inner(ctx, value))
+        return await turn_of(ctx).call(inner, value)
 
     def show(ctx: IntentContext, value: object) -> str:
         return "" if value is False else _show(inner, ctx, value)
@@ -133,15 +143,19 @@ def several(inner: Validator) -> Validator:
 
     async def validate(ctx: IntentContext, value: object) -> list[Any]:
         if isinstance(value, list):
-            return [await settled(inner(ctx, item)) for item in value]
-        so_far: dict[str | None, list[Any]] = ctx.notes.setdefault("items", {})
+            return [await turn_of(ctx).call(inner, item) for item in value]
+        so_far, slot = turn_of(ctx).draft.items, turn_of(ctx).step or ""
         if _is_only(ctx, value, "done"):
-            return so_far.pop(ctx.step, [])
-        if value is ctx.slots.get(ctx.step or ""):
-            raise Invalid(ctx.message("NOT_UNDERSTOOD"))  # a recheck of something that is no list
-        item = await settled(inner(ctx, value))
-        so_far.setdefault(ctx.step, []).append(item)
-        raise FollowUp(ctx.message("ANYTHING_ELSE"), [*_options(inner, ctx), _button(ctx, "done")])
+            return so_far.pop(slot, [])
+        if value is ctx.slots.get(slot):
+            raise Invalid(
+                turn_of(ctx).message("NOT_UNDERSTOOD")
+            )  # a recheck of something that is no list
+        item = await turn_of(ctx).call(inner, value)
+        so_far.setdefault(slot, []).append(item)
+        raise FollowUp(
+            turn_of(ctx).message("ANYTHING_ELSE"), [*_options(inner, ctx), _button(ctx, "done")]
+        )
 
     def show(ctx: IntentContext, value: list[Any]) -> str:
         return ", ".join(_show(inner, ctx, item) for item in value)
@@ -150,29 +164,20 @@ def several(inner: Validator) -> Validator:
 
 
 def _number_in(ctx: IntentContext, text: str) -> float:
-    point, group = ".,"
-    if ctx.language.code != "en" and ctx.language.region not in _DECIMAL_POINT:
-        point, group = group, point
-    spelled = [n for w in words(text) for n, names in enumerate(ctx.language.numbers) if w in names]
-    match _NUMBER.findall(text), spelled:
-        case _ if ctx.language.phrases["negation"].score(words(text.rpartition(", ")[2])):
-            pass  # "not 2"
-        case [digits], _:
-            digits = re.sub(rf"[{group}](?=\d{{3}}(?!\d))", "", digits).replace(",", ".")
-            if digits.count(".") <= 1:
-                return float(digits)
-        case [], [only] if len(words(text)) <= 4 and not ctx.mentions("larger_numbers"):
-            return float(only)
-    raise Invalid(ctx.message("NEED_NUMBER"))
+    if (found := read_number(text, ctx.business.language, ctx.now)) is None:
+        raise Invalid(turn_of(ctx).message("NEED_NUMBER"))
+    return found
 
 
-def _is_only(ctx: IntentContext, value: object, name: str) -> bool:
-    with ctx.as_answer(ctx.asked, str(value)):
-        return value == ctx.wording.label(name) or ctx.is_only(name)
+def _is_only(ctx: IntentContext, value: object, role: str) -> bool:
+    if value == turn_of(ctx).wording.label(role):
+        return True
+    return read_clauses(str(value), ctx.business.language, ctx.now).is_only(role)
 
 
 def _button(ctx: IntentContext, name: str) -> Option:
-    return Option(ctx.wording.label(name), ctx.wording.label(name))
+    label = turn_of(ctx).wording.label(name)
+    return Option(label, label)
 
 
 def _options(inner: Validator, ctx: IntentContext) -> list[Option]:
@@ -180,4 +185,4 @@ def _options(inner: Validator, ctx: IntentContext) -> list[Option]:
 
 
 def _show(inner: Validator, ctx: IntentContext, value: object) -> str:
-    return (inner.show if isinstance(inner, _WithOptions) else plain)(ctx, value)
+    return (inner.show if isinstance(inner, _WithOptions) else _plain)(ctx, value)

@@ -4,54 +4,74 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import booking
 from tests.support import ROOT
 
 PACKAGE = ROOT / "booking"
 LAYERS = [
-    "__main__ cli",
+    "__main__",
+    "cli",
     "contrib testing",
     "__init__",
-    "bot definitions",
-    "dispatch rethinking routing commands asides",
-    "intents",
-    "handling flow steps questions summary validators context drafts saving incoming",
+    "bot",
+    "intents validators",
+    "context",
+    "dialogue",
     "schedule",
-    "reading replies business db",
-    "mentions locales files phrases text errors",
+    "reading business replies flow",
+    "db locales",
+    "files text",
+    "errors",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def imports(node):
-    """What is imported at run time, as dotted names."""
-    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
-        return
-    if isinstance(node, ast.ImportFrom):
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    for child in ast.iter_child_nodes(node):
-        yield from imports(child)
+def imported_by(module):
+    """Our own modules, wherever the import stands: in a function, or under TYPE_CHECKING too."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+            yield from (n if n in MODULES else node.module for n in names if node.module in MODULES)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name in MODULES)
 
 
-def own_imports():
-    for path in PACKAGE.rglob("*.py"):
-        for name in imports(ast.parse(path.read_text("utf-8"))):
-            if name.startswith("booking."):
-                target = name.split(".")[1]
-                source = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-                yield source, "__init__" if target in booking.__all__ else target
+IMPORTS = {module: set(imported_by(module)) for module in MODULES}
 
 
-def test_imports_run_one_way():
-    assert [(a, b) for a, b in own_imports() if DEPTH[b] < DEPTH[a]] == []
+def layer_of(module):
+    return [*module.split("."), "__init__"][1]
+
+
+def test_imports_form_no_circle():
+    assert set(TopologicalSorter(IMPORTS).static_order()) == set(MODULES)
+
+
+def test_imports_run_down_the_layers():
+    pairs = {(layer_of(a), layer_of(b)) for a, imported in IMPORTS.items() for b in imported}
+    assert [(a, b) for a, b in pairs if a != b and DEPTH[b] <= DEPTH[a]] == []
+
+
+def test_interpreting_reaches_no_database():
+    reached, waiting = set(), ["booking.dialogue.interpret", "booking.dialogue.admit"]
+    while waiting:
+        reached.add(module := waiting.pop())
+        waiting += IMPORTS[module] - reached
+    assert not {"booking.db.database", "booking.dialogue.turn"} & reached
 
 
 def test_contrib_stands_on_the_public_api():
-    used = {target for source, target in own_imports() if source == "contrib"}
-    assert used <= {"__init__", "contrib", "validators", "phrases", "text", "files"}
+    used = {b for a, imported in IMPORTS.items() if layer_of(a) == "contrib" for b in imported}
+    utilities = {"booking.reading.phrases", "booking.text", "booking.files"}
+    outside = {each for each in used if layer_of(each) != "contrib"}
+    assert outside <= {booking.__name__, "booking.validators", *utilities}
 
 
 def test_the_core_knows_nothing_of_the_optional_parts():

@@ -102,7 +102,10 @@ async def test_any_jumble_of_phrases_gets_a_reply(sqlite_url, shop):
             customer = chance.choice("ab")
             text = " ".join(chance.choices(pieces, k=chance.choice([1, 1, 1, 2, 3])))
             text = chance.choice(buttons[customer][-8:]) if chance.random() < 0.3 else text
-            reply = (await bot.handle(customer, text)).reply
+            result = await bot.handle(customer, text)
+            if result.handed_off:
+                await bot.desk.release(customer)
+            reply = result.reply
             assert reply.text, text
             buttons[customer] += [option.value for option in reply.options]
         assert await bot.desk.changes(), "the jumble should get as far as booking"

@@ -82,7 +82,7 @@ async def test_an_off_topic_question_is_not_understood_and_costs_no_retry(chat):
 
 async def test_only_a_new_customer_is_welcomed(chat):
     talk = chat()
-    await talk.say("hello", says=["Welcome to Fleet Lane Barber", '"book"'])
+    await talk.say("hello", says=["Welcome to Fleet Lane Barber"], offers=["book:start"])
     await talk.say("hello", never_says=["Welcome"])
     await talk.say("my facebook bookmarks", never_says=["Which day"])
 

@@ -6,6 +6,7 @@ import pytest
 
 from booking import BookingError, read
 from booking.locales import FOLDER, load_language
+from booking.locales.lexicon import MEANINGS
 from booking.locales.templates import fields
 from tests.support import ROOT, business
 
@@ -16,8 +17,9 @@ def shipped(code):
 
 def test_spanish_has_everything_that_english_has():
     english, spanish = shipped("en"), shipped("es")
-    for table in "labels", "messages", "triggers", "hints", "phrases":
+    for table in "labels", "messages":
         assert spanish[table].keys() == english[table].keys()
+    assert spanish["words"].keys() & english["words"].keys() >= MEANINGS
     for key, text in english["messages"].items():
         assert set(fields(spanish["messages"][key])) == set(fields(text)), key
 

@@ -3,14 +3,11 @@
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from booking.business import Business
 from booking.business.hours import Periods
+from booking.db.models import Appointment
 from booking.locales import templates
-
-if TYPE_CHECKING:
-    from booking.db.models import Appointment
 
 
 class Wording:
@@ -33,13 +30,21 @@ class Wording:
     def label(self, name: str) -> str:
         return self._language.labels.get(name) or name.replace("_", " ").capitalize()
 
+    def plain(self, value: object) -> str:
+        """A slot's value as a summary shows it, unless its step has a `show`."""
+        if isinstance(value, bool):
+            return self.label("yes" if value else "no")
+        if isinstance(value, dict):
+            return ", ".join(f"{key} {self.plain(item)}" for key, item in value.items())
+        return ", ".join(map(self.plain, value)) if isinstance(value, list) else str(value)
+
     def day(self, day: date, *, short: bool = False) -> str:
         return self._language.day(day, self._today, short=short)
 
     def when(self, day: date, at: time) -> str:
         return self._language.day_and_time(day, at, self._today)
 
-    def appointment(self, appointment: "Appointment") -> str:
+    def appointment(self, appointment: Appointment) -> str:
         start = appointment.starts_at.astimezone(self._business.zone)
         staff = appointment.staff and self.message("WITH_STAFF", staff=appointment.staff)
         what = " ".join(filter(None, [appointment.service, staff]))

@@ -12,7 +12,7 @@ from booking.text import MAX_JSON_DEPTH
 # A year short of Python's range at each end, so that a time can be shifted and put in any zone.
 EARLIEST = datetime(2, 1, 1, tzinfo=UTC)
 LATEST = datetime(9999, 1, 1, tzinfo=UTC)
-_DEEPEST = MAX_JSON_DEPTH * 2  # a column wraps the values that it was given
+_DEEPEST = MAX_JSON_DEPTH  # what is deeper could not be saved again
 
 
 def json_columns(*tables: Table) -> set[str]:

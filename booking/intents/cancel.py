@@ -1,10 +1,9 @@
-"""Cancelling one of the customer's own appointments."""
+"""Cancelling one of the customer's own appointments, or several at once."""
 
-from booking import summary
-from booking.context import IntentContext
+from booking.context import IntentContext, handle_flow, turn_of
 from booking.flow import Flow
-from booking.handling import handle_flow
-from booking.intents import existing
+from booking.intents.slots import existing
+from booking.intents.slots.needs import mentioned
 from booking.replies import IntentResult, Stop
 
 
@@ -13,23 +12,32 @@ async def handle_cancel(ctx: IntentContext) -> IntentResult:
 
 
 async def _cancel(ctx: IntentContext) -> str:
-    await ctx.lease.begin()
-    async with ctx.calendar.locked():
-        ctx.appointment = await ctx.calendar.cancel(await existing.as_summarised(ctx))
-    return ctx.message("CANCELLED", appointment=ctx.wording.appointment(ctx.appointment))
+    turn = turn_of(ctx)
+    await turn.lease.begin()
+    async with turn.calendar.locked():
+        cancelled = [
+            await turn.calendar.cancel(each) for each in await existing.as_summarised(turn)
+        ]
+    ctx.appointment = cancelled[0]
+    return turn.message("CANCELLED", appointment=existing.described(turn, cancelled))
 
 
 async def _ask_confirm(ctx: IntentContext) -> str:
-    return ctx.message("CANCEL_CONFIRM", appointment=await existing.described(ctx))
+    turn = turn_of(ctx)
+    return turn.message("CANCEL_CONFIRM", appointment=await existing.summarise(turn))
 
 
 CANCEL = Flow(
-    "cancel", ["appointment", "confirm"], {"appointment": existing.APPOINTMENT}, finish=_cancel
+    "cancel",
+    ["appointment", "confirm"],
+    {"appointment": existing.APPOINTMENT},
+    finish=_cancel,
+    _kind="cancel",
 )
 
 
-@CANCEL.step("confirm", ask=_ask_confirm, extract=existing.yes_or_no)
-def _step_confirm(ctx: IntentContext, value: bool | str) -> bool:
-    if value is False or value == "no":
-        raise Stop(ctx.message("CANCEL_GAVE_UP"))
-    return summary.validate(ctx, value)
+@CANCEL.step("confirm", ask=_ask_confirm, extract=mentioned("confirm"))
+def _step_confirm(ctx: IntentContext, value: object) -> bool:
+    if value is not True:
+        raise Stop(turn_of(ctx).message("CANCEL_GAVE_UP"))
+    return True

@@ -1,9 +1,8 @@
 """Listing the customer's appointments: a flow with no slots at all."""
 
-from booking.context import IntentContext
+from booking.context import IntentContext, handle_flow, turn_of
 from booking.flow import Flow
-from booking.handling import handle_flow
-from booking.intents import existing
+from booking.intents.slots import existing
 from booking.replies import IntentResult
 
 
@@ -12,8 +11,9 @@ async def handle_list(ctx: IntentContext) -> IntentResult:
 
 
 async def _list(ctx: IntentContext) -> str:
-    own = await existing.own_appointments(ctx)
-    return ctx.message("APPOINTMENTS", appointments=existing.listed(ctx, own))
+    turn = turn_of(ctx)
+    own = await existing.own_appointments(turn)
+    return turn.message("APPOINTMENTS", appointments=existing.listed(turn, own))
 
 
-LIST = Flow("list", [], finish=_list)
+LIST = Flow("list", [], finish=_list, _kind="list")

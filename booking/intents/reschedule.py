@@ -1,19 +1,16 @@
 """Moving an appointment. It has booking's own date and time steps, and keeps what is not said."""
 
 from dataclasses import replace
-from datetime import date, time
+from datetime import date, datetime, time
 
-from booking import summary
-from booking.context import IntentContext
-from booking.flow import Flow
-from booking.handling import handle_flow
-from booking.intents import existing, times
+from booking.context import IntentContext, handle_flow, turn_of
+from booking.dialogue.turn import Turn
+from booking.flow import Flow, Step
 from booking.intents.book import BOOK
-from booking.intents.needs import chosen_day, local_start, need_of
+from booking.intents.slots import existing, needs, summary, times
 from booking.replies import IntentResult
 from booking.schedule.availability import instant
 from booking.schedule.calendar import staff_of
-from booking.steps import Step
 
 
 async def handle_reschedule(ctx: IntentContext) -> IntentResult:
@@ -21,63 +18,77 @@ async def handle_reschedule(ctx: IntentContext) -> IntentResult:
 
 
 async def _move(ctx: IntentContext) -> str:
+    turn = turn_of(ctx)
     day, at = _wanted(ctx)
-    async with ctx.calendar.locked():
-        old, need = await existing.as_summarised(ctx), await need_of(ctx)
-        free = await times.secure(ctx, need, day, at)
+    async with turn.calendar.locked():
+        (old,) = await existing.as_summarised(turn)
+        need = await needs.need_of(turn)
+        free = await times.secure(turn, need, day, at)
         start = instant(day, at, ctx.business.zone)
-        ctx.appointment = await ctx.calendar.move(old, need, start, free)
-    return ctx.message("MOVED", appointment=ctx.wording.appointment(ctx.appointment))
+        ctx.appointment = await turn.calendar.move(old, need, start, free)
+    return turn.message("MOVED", appointment=turn.wording.appointment(ctx.appointment))
 
 
 def _wanted(ctx: IntentContext) -> tuple[date, time]:
     return date.fromisoformat(ctx.slots["date"]), time.fromisoformat(ctx.slots["time"])
 
 
+async def _old_start(turn: Turn) -> datetime:
+    (old,) = await existing.chosen(turn)
+    return old.starts_at.astimezone(turn.ctx.business.zone)
+
+
 async def _same_day(ctx: IntentContext) -> str | None:
-    """Only once the customer has said something about the time."""
-    if not ({"time"} & {*ctx.slots, *ctx.refusals} or {"open", "window"} & ctx.notes.keys()):
+    """Only once the customer has asked for another time or person, and for no other day."""
+    turn = turn_of(ctx)
+    wishes, day = turn.draft.wishes, (await _old_start(turn)).date()
+    if wishes.period or wishes.rules_out(day):
         return None
-    return local_start(ctx, await existing.the_appointment(ctx)).date().isoformat()
+    is_named = {"time", "staff"} & {*ctx.slots} or "time" in turn.refusals
+    is_wished = wishes.about_time or needs.browsing(turn, "time")
+    return day.isoformat() if is_named or is_wished else None
 
 
 async def _same_time(ctx: IntentContext) -> object:
-    old = local_start(ctx, await existing.the_appointment(ctx))
-    if "open" in ctx.notes or "window" in ctx.notes or "kept_time" in ctx.notes:
+    turn = turn_of(ctx)
+    draft, old = turn.draft, await _old_start(turn)
+    if draft.kept_time or draft.wishes.about_time or old.time() in draft.wishes.not_times:
         return times.left_open(ctx)
-    ctx.notes["kept_time"] = True
-    return None if chosen_day(ctx) == old.date() and "staff" not in ctx.slots else f"{old:%H:%M}"
+    draft.kept_time = True
+    is_same_place = needs.chosen_day(turn) == old.date() and "staff" not in ctx.slots
+    return None if is_same_place or needs.browsing(turn, "time") else f"{old:%H:%M}"
 
 
 async def _ask_confirm(ctx: IntentContext) -> str | None:
+    turn = turn_of(ctx)
     day, at = _wanted(ctx)
-    when, old = ctx.wording.when(day, at), await existing.the_appointment(ctx)
-    staff, current = ctx.business.person(ctx.slots.get("staff")), staff_of(ctx.business, old)
-    if staff and staff is not current:
-        when += " " + ctx.message("WITH_STAFF", staff=staff.name)
+    when, (old,) = turn.wording.when(day, at), await existing.chosen(turn)
+    staff = ctx.business.person(ctx.slots.get("staff"))
+    if staff and staff is not staff_of(ctx.business, old):
+        when += " " + turn.message("WITH_STAFF", staff=staff.name)
     elif instant(day, at, ctx.business.zone) == old.starts_at:
-        # "Move my 4pm on Tuesday" named the appointment, not where it should go.
-        del ctx.slots["date"], ctx.slots["time"]
-        ctx.notes.pop("kept_time", None)
+        # All that was said named the appointment, and not where it should go.
+        for slot in "date", "time", "staff":
+            ctx.slots.pop(slot, None)
+        turn.draft.kept_time, turn.draft.wishes.window = False, None
         return None
-    return ctx.message("MOVE_CONFIRM", appointment=await existing.described(ctx), when=when)
+    return turn.message("MOVE_CONFIRM", appointment=await existing.summarise(turn), when=when)
 
 
+def for_a_move(slot: str, booking_step: Step) -> Step:
+    """Booking's date or time step, with the appointment's own as its default."""
+    return replace(booking_step, compute=_same_day if slot == "date" else _same_time, when=None)
+
+
+DAY_AND_TIME = {slot: for_a_move(slot, BOOK.steps[slot]) for slot in ("date", "time")}
 RESCHEDULE = Flow(
     "reschedule",
     ["appointment", "date", "time", "confirm"],
     {
         "appointment": existing.APPOINTMENT,
-        "confirm": replace(summary.STEP, ask=_ask_confirm, extract=existing.yes_or_no),
+        **DAY_AND_TIME,
+        "confirm": replace(summary.STEP, ask=_ask_confirm),
     },
     finish=times.losing_gracefully(_move),
+    _kind="reschedule",
 )
-
-
-def share_steps(book: Flow, reschedule: Flow) -> None:
-    """A host's own rules for a booking's day and time hold for a move too."""
-    for slot, kept in ("date", _same_day), ("time", _same_time):
-        step = book.steps.get(slot)
-        reschedule.steps[slot] = replace(
-            step if isinstance(step, Step) else BOOK.steps[slot], compute=kept, when=None
-        )

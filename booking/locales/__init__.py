@@ -10,8 +10,7 @@ import msgspec
 
 from booking.errors import BookingError
 from booking.files import read_toml
-from booking.locales import templates
-from booking.phrases import Phrases
+from booking.locales import lexicon, templates
 from booking.text import words
 
 FOLDER = Path(__file__).parent
@@ -35,10 +34,10 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     formats: _Formats
     labels: dict[str, str]
     messages: dict[str, str]
-    triggers: dict[str, list[str]]
-    hints: dict[str, list[str]]
-    phrases: dict[str, list[str]]
-    words: dict[str, Any] = {}
+    words: dict[str, Any]
+    triggers: dict[str, list[str]] = {}
+    hints: dict[str, list[str]] = {}
+    phrases: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +51,9 @@ class Language:
     labels: dict[str, str]
     messages: dict[str, str]
     parameters: dict[str, list[str]]  # the variables that each message is given
-    triggers: dict[str, Phrases]
-    hints: dict[str, Phrases]
-    phrases: dict[str, Phrases]
-    filler: frozenset[str]
-    calendar_words: frozenset[str]
-    numbers: list[list[str]]  # the words for 0, 1, 2 and so on
+    triggers: dict[str, list[str]]  # by flow
+    hints: dict[str, list[str]]  # triggers that count only when no flow is open
+    padding: frozenset[str]  # words that may surround a command without making it anything else
 
     def day(self, day: date, today: date, *, short: bool = False) -> str:
         """A date in words. The year is left out only where it could not be another."""
@@ -79,12 +75,6 @@ class Language:
 
     def day_and_time(self, day: date, at: time, today: date) -> str:
         return self.day(day, today) + self.formats.day_and_time + self.clock(at)
-
-    def is_common(self, word: str) -> bool:
-        """Too ordinary a word to stand for a name by itself."""
-        return word in self.filler or any(
-            self.phrases[n].score([word]) for n in ("titles", "common")
-        )
 
     def either(self, items: list[str]) -> str:
         """ "a, b or c"; semicolons where the items hold commas."""
@@ -115,7 +105,9 @@ def _language(locale: str, path: Path | None) -> Language:
             f'locale: no language for {locale!r}. Use "en-GB", "en-US", "es-MX" or the like, '
             "or name a data file of your own in language_file."
         )
-    tables = dict(_shipped(code) if is_shipped else _shipped("en") | {"words": {}})
+    tables = dict(_shipped(code if is_shipped else "en"))
+    if not is_shipped:
+        tables["words"] = lexicon.borrowed_from(tables["words"])
     for name, table in read_toml(path).items() if path else ():
         tables[name] = tables.get(name, {}) | table if isinstance(table, dict) else table
     try:
@@ -126,18 +118,16 @@ def _language(locale: str, path: Path | None) -> Language:
     for pattern in formats.day, formats.short_day, formats.with_year, *formats.month_first.values():
         if set(templates.fields(pattern)) - {"weekday", "day", "month", "year"}:
             raise BookingError(f"{path}: {pattern!r} may use only weekday, day, month and year.")
+    all_words = lexicon.with_phrases(file.words, file.phrases)
     return Language(
         code=code,
         region=rest[-1].upper() if rest else "",
-        words=file.words,
+        words=all_words,
         formats=formats,
         labels=file.labels,
         messages=file.messages,
         parameters={k: templates.fields(text) for k, text in _shipped("en")["messages"].items()},
-        triggers={name: Phrases(texts) for name, texts in file.triggers.items()},
-        hints={name: Phrases(texts) for name, texts in file.hints.items()},
-        phrases={name: Phrases(texts) for name, texts in file.phrases.items()},
-        filler=frozenset(words(" ".join(file.phrases["filler"]))),
-        calendar_words=frozenset(words(" ".join([*formats.months, *formats.weekdays]))),
-        numbers=[words(names) for names in file.phrases["numbers"]],
+        triggers=file.triggers,
+        hints=file.hints,
+        padding=frozenset(words(" ".join(map(str, all_words["padding"])))),
     )

@@ -1,27 +1,54 @@
-"""Text to dates, times, yes or no, and names. Pure.
+"""Text to clauses and their values. Pure, and the only code that looks at words.
 
-A message is cut into tokens, and the language's data gives them roles (`message`). The name is set
-aside (`names`), rules find mentions in the rest (`scan`), and those refine each other (`context`,
-`rejection`) and become values (`values`). Last, the message is weighed as a whole (`answers`).
+A message is cut into tokens, and the lexicon gives them roles (`message`). Names are set aside
+(`glossary`, `names`), rules find mentions of days and times in the rest (`scan`), and those refine
+each other (`context`, `rejection`). It is then split (`splitting`), and each clause is tagged with
+what it holds (`clauses`).
 """
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from booking.errors import BookingError
 from booking.locales import Language, load_language
-from booking.reading.answers import answer_of
-from booking.reading.context import resolve
+from booking.reading.answers import agreement
+from booking.reading.clauses import Reader
 from booking.reading.fallback import borrow_date_words
+from booking.reading.glossary import Glossary
 from booking.reading.message import Message
-from booking.reading.names import find_name
-from booking.reading.questions import is_question
-from booking.reading.rejection import mark_rejected
-from booking.reading.result import Reading
-from booking.reading.scan import scan
-from booking.reading.shifts import shift_of
-from booking.reading.values import values_of
+from booking.reading.numbers import number_in
+from booking.reading.result import Reading, Utterance
+from booking.reading.values import together
 
-__all__ = ["Reading", "read"]
+__all__ = ["read", "read_choice", "read_clauses", "read_number"]
+
+
+def read_clauses(
+    text: str,
+    language: Language,
+    now: datetime,
+    asked: str | None = None,
+    glossary: Glossary | None = None,
+) -> Utterance:
+    message = Message(text, language, now, asked)
+    if "month" not in language.words or "weekday" not in language.words:
+        borrow_date_words(message, language.code)
+    return Reader(message, glossary).utterance()
+
+
+def read_choice(
+    text: str, language: Language, now: datetime, spellings: Mapping[str, Sequence[str]]
+) -> list[str]:
+    """Those of the choices that the text asks for. They are read just as services are."""
+    glossary = Glossary(language)
+    for value, names in spellings.items():
+        glossary.add_service(value, names)
+    said = read_clauses(text, language, now, "service", glossary)
+    return list(dict.fromkeys(name for each in said.clauses for name in each.services.wanted))
+
+
+def read_number(text: str, language: Language, now: datetime) -> float | None:
+    return number_in(Message(text, language, now, None), language)
 
 
 def read(text: str, *, locale: str | Language, now: datetime, asked: str | None = None) -> Reading:
@@ -29,20 +56,17 @@ def read(text: str, *, locale: str | Language, now: datetime, asked: str | None 
     if now.utcoffset() is None:
         raise BookingError("`now` must be an aware datetime, in the business's time zone")
     language = load_language(locale) if isinstance(locale, str) else locale
-    message = Message(text, language, now, asked)
-    if "month" not in language.words or "weekday" not in language.words:
-        borrow_date_words(message, language.code)
-    name = find_name(message)
-    mentions = resolve(message, scan(message, name))
-    mark_rejected(message, mentions)
-    answer = answer_of(message, mentions, name)
-    return Reading(
-        **values_of(message, mentions),
-        shift=shift_of(message),
-        confirm=answer.confirm,
-        agrees=answer.agrees,
-        name=message.typed(name.start, name.stop) if name else None,
-        question=is_question(message, name),
-        correction=answer.correction
-        or (asked == "name" and any(mention.kind != "position" for mention in mentions)),
+    said = read_clauses(text, language, now, asked)
+    when = together([clause.when for clause in said.clauses])
+    return Reading(tuple(dict.fromkeys(day.on for day in when.days)), when.times, _confirm(said))
+
+
+def _confirm(said: Utterance) -> bool | None:
+    if not agreement(said.clauses):
+        return False if said.refuses else None
+    # "Yes, Friday is right" approves the day that was said; "yes, Friday" may ask for another.
+    stated = [clause for clause in said.clauses if clause.has_values]
+    is_approved = said.has("plain_yes") and all(
+        clause.stance == "yes" and not clause.has("plain_yes") for clause in stated
     )
+    return True if not stated or is_approved else None

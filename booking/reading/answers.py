@@ -1,4 +1,7 @@
-"""Yes, no or neither. A wrong yes books, so a yes must account for every word."""
+"""Yes, no or neither. A wrong yes books, so no clause of a yes may hold anything against it."""
+
+from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 
@@ -6,6 +9,7 @@ from booking.reading.context import GLUE
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 from booking.reading.questions import question_opener
+from booking.reading.result import Clause, Stance, Utterance
 
 # Of two phrases that are equally long, the role that comes first here wins.
 _ROLES = (
@@ -15,15 +19,17 @@ _ROLES = (
 _RANK = {role: -rank for rank, role in enumerate(_ROLES)}
 _ASSENT = {"yes", "ok", "go_ahead"}
 _NEUTRAL = {"polite", "filler", "pause", "request"}
-_PLAIN = _ASSENT | _NEUTRAL
-_RESTATED = {"value", "name", "name_intro"}
+_RESTATED = {"value", "named", "name_intro"}
+_AGREEABLE = _ASSENT | _NEUTRAL | _RESTATED | {"enough"}
 _CHANGING = {"change", "move"}
 _ASKING = {"question", "query"}
 _REFUSING = {"no", "negation"}
-# Without one of these, a message can be a no or a correction only in answer to a summary.
-_TELLING = _ASSENT | _CHANGING | _REFUSING | {"contrast", "enough", "name_intro"}
+_OBJECTIONS = frozenset(
+    {*_CHANGING, "no", "limit", "cancel", "reschedule", "several", "recurring"}
+    | {"wait", "give_up", "amend", "call_me", "relative"}
+)
 # Words that belong to the value after them.
-_CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month")
+_CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month", "with", "title")
 
 
 class Piece(msgspec.Struct):
@@ -32,36 +38,10 @@ class Piece(msgspec.Struct):
     end: int
 
 
-class Answer(msgspec.Struct):
-    confirm: bool | None
-    agrees: bool
-    correction: bool
-
-
-def answer_of(message: Message, mentions: list[Mention], name: range) -> Answer:
-    if message.asked != "confirm" and message.roles.isdisjoint(_TELLING):
-        return Answer(None, False, False)
-    pieces = _pieces(message, mentions, name)
-    roles = {piece.role for piece in pieces}
-    if _hides_doubt(message, pieces):
-        return Answer(None, False, False)
-    correction = _is_correction(roles, message.asked)
-    if roles & _ASSENT and message.is_short:
-        # "ok, that's all" may be a goodbye, so those words need a firmer yes.
-        plain = _PLAIN | {"enough"} if "yes" in roles else _PLAIN
-        is_yes = _is_finished if roles <= plain else _is_yes_with_aside
-        if is_yes(message, pieces):
-            return Answer(True, True, False)
-        if roles & {"value", "name"} and roles <= _PLAIN | _RESTATED:
-            return Answer(_is_restatement(pieces) or None, True, False)
-    return Answer(False if _is_no(message, pieces, roles) else None, False, correction)
-
-
-def _pieces(message: Message, mentions: list[Mention], name: range) -> list[Piece]:
-    """The whole message, cut into the longest phrases known."""
+def pieces_of(message: Message, mentions: list[Mention], names: list[range]) -> list[Piece]:
+    """The whole message, cut into values and the longest phrases that bear on a yes or a no."""
     values = [Piece(_role_of(message, m), m.start, m.end) for m in mentions]
-    if name:
-        values.append(Piece("name", name.start, name.stop))
+    values += [Piece("named", name.start, name.stop) for name in names]
     pieces, i = [], 0
     for value in (*sorted(values, key=lambda piece: piece.start), None):
         limit = value.start if value else message.size
@@ -71,19 +51,117 @@ def _pieces(message: Message, mentions: list[Mention], name: range) -> list[Piec
         if value:
             pieces.append(value)
             i = max(i, value.end)
-    return [_pointing_back(message, pieces, n) or piece for n, piece in enumerate(pieces)]
+    return pieces
 
 
-def _pointing_back(message: Message, pieces: list[Piece], n: int) -> Piece | None:
-    """In "yes, that treatment sounds good", the noun can only be something in the summary."""
-    noun = pieces[n]
-    if noun.role != "unknown" or not message.follows(noun.start, "demonstrative"):
+def stance_of(message: Message, pieces: list[Piece], asks: bool) -> Stance | None:
+    """Of one clause, given its pieces."""
+    roles = {piece.role for piece in pieces}
+    if "doubt" in roles or _hides_doubt(message, pieces):
+        return "doubt"
+    if asks:
         return None
-    before = {piece.role for piece in pieces[:n]}
-    following = next((piece for piece in pieces[n + 1 :] if piece.role != "filler"), noun)
-    is_approved = "yes" in before and following.role == "yes"
-    is_other = message.has(noun.start, "terms", "command")
-    return Piece("filler", noun.start, noun.end) if is_approved and not is_other else None
+    if "no" in roles:
+        return "no"
+    if not roles & _ASSENT or not message.is_short or not _is_finished(message, pieces):
+        return None
+    if not roles <= _AGREEABLE and not _approves_of_it(message, pieces):
+        return None
+    return "ok" if roles & _ASSENT == {"ok"} else "yes"
+
+
+def agreement(clauses: Sequence[Clause]) -> Literal["yes", "ok"] | None:
+    """A firm "yes" or a mere "ok", provided that any values in the message are those agreed."""
+    stances = {clause.stance for clause in clauses}
+    if not stances & {"yes", "ok"}:
+        return None
+    is_firm = "yes" in stances
+    if any(stands_against(clause, is_firm) for clause in clauses):
+        return None
+    return "yes" if is_firm else "ok"
+
+
+def stands_against(clause: Clause, is_firm: bool) -> bool:
+    """Whether this clause keeps a yes elsewhere in the message from counting."""
+    if clause.stance == "no" or (clause.stance == "doubt" and not _asks_a_fact(clause)):
+        return True
+    is_all_there_is = clause.is_plain and not clause.asks and not clause.has("enough")
+    if not is_firm and not is_all_there_is and not _asks_the_way(clause):
+        return True  # an "ok" may only acknowledge
+    if clause.stance in ("yes", "ok"):
+        return False
+    if clause.has(*_OBJECTIONS):
+        return True
+    if clause.has("contrast") and not _asks_the_way(clause):  # "but how much is it?"
+        return True
+    if clause.has("topic"):
+        return bool(clause.when) or not (_asks_a_fact(clause) or clause.has("contact"))
+    if clause.has("negation", "another", "supposing", "talk") or clause.staff.stranger:
+        return True
+    if clause.asks:
+        is_about_it = clause.has_values or clause.has("terms", "want", "available")
+        return is_about_it or clause.has("yes", "ok")
+    if clause.has("want", "request", "figure"):
+        return not (clause.is_plain and clause.has("book", "appointment"))
+    # A remark is let through only if enough of it is known to see that it is no condition.
+    is_obscure = 2 * len(clause.unknown) >= len(clause.text.split())
+    return not clause.is_plain and (is_obscure or clause.has_values or clause.has("and", "trade"))
+
+
+def _asks_the_way(clause: Clause) -> bool:
+    """Nobody's yes hangs on an address or a phone number."""
+    return clause.has("contact") and _asks_a_fact(clause) and not clause.has("price")
+
+
+def _asks_a_fact(clause: Clause) -> bool:
+    if not clause.has("topic") or (clause.has("supposing") and not clause.has("question")):
+        return False
+    return clause.asks or clause.has("want", "request", "check", "and")
+
+
+def yes_or_no(said: Utterance) -> bool | None:
+    """The answer to a question of fact, which may go on: "no, I've been before"."""
+    if agreement(said.clauses):
+        return True
+    first, *rest = said.clauses or [Clause("")]
+    is_hedged = any(clause.has("contrast", "supposing", "wait", "no") for clause in rest)
+    if first.stance == "yes" and first.has("plain_yes"):
+        return None if is_hedged else True
+    return False if first.stance == "no" or (said.refuses and not said.has("plain_yes")) else None
+
+
+def refuses(message: Message, pieces: list[Piece]) -> bool:
+    """A refusal, or a request for something other than what was summarised."""
+    roles = {piece.role for piece in pieces}
+    first = next((p for p in pieces if p.role not in _NEUTRAL - {"request"}), None)
+    if first is None or _hides_doubt(message, pieces):
+        return False
+    if first.role == "no":
+        return not message.has(first.end, "query")
+    offers = bool(roles & {"value", "limit", "figure"})
+    if offers and roles & {*_CHANGING, *_REFUSING, "contrast"}:
+        objects = "ruled_out" in message.roles or not roles.isdisjoint({*_CHANGING, "no"})
+        return objects or "doubt" not in roles
+    if first.role in ("yes", "ok"):  # "of course not", but not "yes, I haven't been before"
+        plainly = roles.isdisjoint({"unknown", "doubt", *_ASKING}) or {"contrast", "no"} <= roles
+        return plainly and bool(roles & _REFUSING)
+    if roles & {"yes", "ok"} and not roles & {*_REFUSING, "unknown"}:  # "sorry, yes"
+        return False
+    if roles & {*_CHANGING, "no", "enough"}:
+        return True
+    if "doubt" in roles:
+        return False
+    if "negation" in roles:
+        return not roles & _ASKING
+    return message.asked == "confirm" and _asks_for_something_else(message, roles, offers)
+
+
+def _asks_for_something_else(message: Message, roles: set[str], offers: bool) -> bool:
+    """As in "Friday please", "is 5pm free?" or "I'd like it with Sam", but not "is it at 4?"."""
+    requests = "request" in message.roles or "go_ahead" in roles
+    if offers:
+        return requests or "free" in message.roles or not roles & {"yes", "ok", *_ASKING}
+    return requests and "unknown" in roles and not roles & _ASKING and "topic" not in message.roles
 
 
 def _role_of(message: Message, mention: Mention) -> str:
@@ -123,95 +201,18 @@ def _hides_doubt(message: Message, pieces: list[Piece]) -> bool:
 def _is_finished(message: Message, pieces: list[Piece]) -> bool:
     """Little may follow the yes: "fine by me", but not "ok I need time", though all are fillers."""
     last = max(piece.end for piece in pieces if piece.role in _ASSENT)
-    return Cursor(message, last).skip("pause", "polite", "closing", "enough").i == message.size
-
-
-def _is_restatement(pieces: list[Piece]) -> bool:
-    """ "Yes, Friday is right" approves the day that was said; "yes, Friday" may ask for another."""
-    said = [piece.role for piece in pieces if piece.role not in _NEUTRAL]
-    return said[0] == said[-1] == "yes"
-
-
-def _is_yes_with_aside(message: Message, pieces: list[Piece]) -> bool:
-    """A firm, finished yes and then a question of fact: "That's right. Where are you?"
-
-    A mere "ok" before a question only acknowledges, and any other question may be a condition.
-    """
-    split = next(i for i, piece in enumerate(pieces) if piece.role not in _PLAIN)
-    if pieces[split].role not in ("question", "contrast"):
-        split = max((i for i in range(split) if pieces[i].role == "pause"), default=0)
-    head, aside = {piece.role for piece in pieces[:split]}, pieces[split:]
-    if not head & {"yes", "go_ahead"}:
-        return False
-    # "But how much is it?" is a doubt. Nobody's yes hangs on a phone number, though.
-    if aside[0].role == "contrast" and "contact" in message.roles:
-        aside = [piece for piece in aside[1:] if not message.has(piece.start, "contact")]
-        return {piece.role for piece in aside} <= _NEUTRAL | _ASKING
-    if not {piece.role for piece in aside} <= _PLAIN | _ASKING | {"unknown", "figure", "enough"}:
-        return False
-    unknown = [piece.start for piece in aside if piece.role == "unknown"]
-    if any(message.has(i, "command") and not message.has(i, "topic") for i in unknown):
-        return False
-    return all(_asks_a_fact(message, sentence) for sentence in _sentences(message, aside))
-
-
-def _sentences(message: Message, pieces: list[Piece]) -> list[list[Piece]]:
-    sentences: list[list[Piece]] = [[]]
-    for piece in pieces:
-        sentences[-1].append(piece)
-        if message.tokens[piece.start].text in (".", "?", "!", "\n"):
-            sentences.append([])
-    return sentences
-
-
-def _asks_a_fact(message: Message, sentence: list[Piece]) -> bool:
-    roles = {piece.role for piece in sentence}
-    if roles <= _PLAIN:
+    if any(piece.role in _RESTATED for piece in pieces):
         return True
-    tokens = range(sentence[0].start, sentence[-1].end)
-    if any(message.has(i, "topic") for i in tokens):
-        terse = all(message.has(p.start, "contact") for p in sentence if p.role not in _NEUTRAL)
-        return terse or bool(roles & {*_ASKING, "request"})  # terse: "The address, please"
-    # With no known topic, it must ask outright, for nothing, and not about the booking itself.
-    concerns_it = any(message.has(i, "request", "terms") for i in tokens)
-    return "question" in roles and not concerns_it
+    end = pieces[-1].end
+    return Cursor(message, last).skip("pause", "polite", "closing", "enough", until=end).i >= end
 
 
-def _is_no(message: Message, pieces: list[Piece], roles: set[str]) -> bool:
-    """A refusal, or a request for something other than what was summarised."""
-    first = next((p for p in pieces if p.role not in _NEUTRAL - {"request"}), None)
-    if first is None:
-        return False
-    if first.role == "no":
-        return not message.has(first.end, "query")
-    offers = bool(roles & {"value", "limit", "figure"})
-    if offers and roles & {*_CHANGING, *_REFUSING, "contrast"}:
-        refuses = "ruled_out" in message.roles or not roles.isdisjoint({*_CHANGING, "no"})
-        return refuses or "doubt" not in roles
-    if first.role in ("yes", "ok"):  # "of course not", but not "yes, I haven't been before"
-        plainly = roles.isdisjoint({"unknown", "doubt", *_ASKING}) or {"contrast", "no"} <= roles
-        return plainly and bool(roles & _REFUSING)
-    if roles & {"yes", "ok"} and not roles & {*_REFUSING, "unknown"}:  # "sorry, yes"
-        return False
-    if roles & {*_CHANGING, "no", "enough"}:
-        return True
-    if "doubt" in roles:
-        return False
-    if "negation" in roles:
-        return not roles & _ASKING
-    return message.asked == "confirm" and _asks_for_something_else(message, roles, offers)
-
-
-def _asks_for_something_else(message: Message, roles: set[str], offers: bool) -> bool:
-    """As in "Friday please", "is 5pm free?" or "I'd like it with Sam", but not "is it at 4?"."""
-    requests = "request" in message.roles or "go_ahead" in roles
-    if offers:
-        return requests or "free" in message.roles or not roles & {"yes", "ok", *_ASKING}
-    return requests and "unknown" in roles and not roles & _ASKING and "topic" not in message.roles
-
-
-def _is_correction(roles: set[str], asked: str | None) -> bool:
-    if not roles & {"value", "limit", "name"} or roles & {"unknown", "figure", "doubt"}:
-        return False
-    renames = "name_intro" in roles and asked not in (None, "name")
-    return renames or bool(roles & (_CHANGING | _REFUSING | {"contrast"}))
+def _approves_of_it(message: Message, pieces: list[Piece]) -> bool:
+    """In "that treatment sounds good", the unknown word can only be something in the summary."""
+    strange = [piece for piece in pieces if piece.role not in _AGREEABLE]
+    points_back = any(message.has(piece.start, "demonstrative") for piece in pieces[:2])
+    is_harmless = all(
+        piece.role == "unknown" and not message.has(piece.start, "terms", "command")
+        for piece in strange
+    )
+    return points_back and is_harmless and len(strange) <= 2

@@ -5,6 +5,7 @@ from booking.reading.message import Cursor
 
 # Nobody counts further down a list, so "the ninth" is a date.
 _LAST_COUNTED = 5
+_LISTS = ("service", "staff", "appointment")
 
 
 def wish(c: Cursor) -> Mention | None:
@@ -16,7 +17,7 @@ def wish(c: Cursor) -> Mention | None:
 
 
 def position(c: Cursor) -> Mention | None:
-    for rule in (_named_position, _numbered_option, _ordinal_position):
+    for rule in (_named_position, _numbered_option, _list_number, _ordinal_position):
         ahead = c.fork()
         if (index := rule(ahead)) is not None:
             return Mention("position", c.start, ahead.i, value=index)
@@ -39,6 +40,13 @@ def _numbered_option(c: Cursor) -> int | None:
     if not number or number > 9 or c.sees("meridiem", "oclock"):
         return None
     return number - 1
+
+
+def _list_number(c: Cursor) -> int | None:
+    """As in "2" or "la 2", where the question was a list and not about a day or a time."""
+    if c.message.asked not in _LISTS or c.start > 1 or not (number := c.take("number")):
+        return None
+    return int(number) - 1 if number <= 10 and c.message.is_all(c.start, c.i) else None
 
 
 def _ordinal_position(c: Cursor) -> int | None:

@@ -56,6 +56,19 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     return [mention for mention in mentions if mention.kind != "number"]
 
 
+def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
+    """The numbers that `resolve` left as they were, and that could still be an hour."""
+    return [
+        number
+        for number in resolved
+        if number.kind == "number"
+        and message.stands_free(number.start, number.end)
+        and _answers(message, number)
+        and not message.has(number.start, "ambiguous")
+        and not message.follows(number.start, "name_for")
+    ]
+
+
 def _corrects(message: Message, number: Mention) -> bool:
     """As in "Robin Hale, and make it 5": the hour is the answer that came before the name."""
     is_cued = message.follows(number.start, "change") or message.has(number.end, "change")

@@ -119,7 +119,8 @@ def year_after(c: Cursor) -> int | None:
     year = int(digits)
     if year < 100:  # Only as in "5-Jan-27" or "5 de enero del 27".
         year += 2000 if year > 24 and c.sees("dash", "slash", "of") else 0
-    if abs(year - c.message.today.year) > 20:
+    is_of_birth = 1900 < year < c.message.today.year and year % 100 not in (0, 15, 30, 45)
+    if abs(year - c.message.today.year) > 20 and not is_of_birth:
         return None
     c.i = ahead.i
     return year

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from booking.locales import Language
+from booking.reading.phrases import Match, Phrases
 from booking.reading.tokens import Token, tokenize
 from booking.reading.vocabulary import vocabulary_of
+from booking.text import words
 
 LONGEST = 4096
 # About what that much prose holds. It bounds the work on a message that is all punctuation.
@@ -48,15 +51,37 @@ class Message:
 
     def _find_phrases(self, language: Language) -> None:
         vocabulary = vocabulary_of(language)
-        words = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
+        said = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
         for start, here in enumerate(self.starting):
-            node, end = vocabulary.phrases.longer.get(words[start]), start + 1
+            node, end = vocabulary.phrases.longer.get(said[start]), start + 1
             while node:
                 for role, value in node.roles.items():  # `add`, unrolled: this is the hot loop.
                     here[role] = (end, value)
                     self.ending[end].setdefault(role, start)
-                node, end = node.longer.get(words[end]), end + 1
+                node, end = node.longer.get(said[end]), end + 1
         self.roles.update(*self.starting)
+        for start, end, _, role in self.find(vocabulary.gapped):
+            self.add(role, start, end)
+
+    def find(self, phrases: Phrases) -> list[Match]:
+        """Matches by token. Punctuation does not count, and "4x4" is one word."""
+        if not phrases:
+            return []
+        said, places = self._words
+        return [
+            match._replace(start=places[match.start].start, end=places[match.end - 1].stop)
+            for match in phrases.find(said)
+        ]
+
+    @cached_property
+    def _words(self) -> tuple[list[str], list[range]]:
+        runs: list[range] = []
+        for i, token in enumerate(self.tokens):
+            if token.kind != "mark":
+                is_stuck = runs and runs[-1].stop == i and self.touches(i)
+                runs.append(range(runs.pop().start if is_stuck else i, i + 1))
+        found = [(word, run) for run in runs for word in words(self.typed(run.start, run.stop))]
+        return [word for word, _ in found], [run for _, run in found]
 
     def _find_numerals(self) -> None:
         for i, token in enumerate(self.tokens):
@@ -113,6 +138,15 @@ class Message:
                 break
             i = max(starts)
         return None
+
+    def is_capitalised(self, i: int) -> bool:
+        typed = self.text[self.tokens[i].start : self.tokens[i].end]
+        return typed[:1].isupper() and (len(typed) == 1 or not typed.isupper())
+
+    def is_unknown(self, i: int) -> bool:
+        """A word that the lexicon does not list by itself."""
+        is_listed = any(end == i + 1 for end, _ in self.starting[i].values())
+        return self.tokens[i].kind == "word" and not is_listed
 
     def is_counting(self, start: int, end: int) -> bool:
         """The number here is a price, a party size, a duration or part of an address."""

@@ -1,5 +1,7 @@
 """The customer's name, as a range of tokens. Any word that the language lacks may be one."""
 
+from collections.abc import Collection
+
 from booking.reading.message import Cursor, Message
 from booking.reading.questions import question_opener
 
@@ -9,20 +11,45 @@ _MOST_WORDS = 8
 _FURTHEST_START = 30
 _LEAD_INS = ("pause", "polite", "yes", "ok", "no", "change", "name_hint", "name_lead")
 _ENDINGS = ("pause", "polite", "and", "contrast", "name_outro", "at", "on", "relative_day")
+_HINTS = {"name_hint", "name_for"}
 _CALENDAR = ("weekday", "month")
-_NEVER = ("command", "relative_day", "question", "name_outro", "name_intro", "meridiem")
+_NEVER = ("command", "relative_day", "question", "name_outro", "name_intro", "meridiem", "reaction")
 
 
-def find_name(message: Message) -> range:
-    name = _introduced(message) or (_bare(message) if message.asked == "name" else NO_NAME)
+def find_name(message: Message, terms: Collection[range], staff: Collection[range]) -> range:
+    """`terms` and `staff` are where the business's own words stand: "for Highlights" is no name."""
+    name = _introduced(message) or _hinted(message, [*terms, *staff])
+    if not name and message.asked == "name":
+        name = _bare(message)
+        name = NO_NAME if _is_within(name, terms) else name
     if not name or len(message.typed(name.start, name.stop)) > _LONGEST:
         return NO_NAME
     return name
 
 
+def loose_name(message: Message, clause: range) -> range:
+    """Unknown words that make up a clause, as in "sorry, Sarah Jones" or "it's Robyn not Robin"."""
+    if "doctor" in message.roles:  # a sign that the capitals are someone else's
+        return NO_NAME
+    start = Cursor(message, clause.start).skip(*_LEAD_INS, "contrast", until=clause.stop).i
+    name = _run(message, start) if start < clause.stop else NO_NAME
+    if not name or name.stop > clause.stop or not _has_a_name_word(message, name):
+        return NO_NAME
+    is_all = message.has(name.stop, "pause", "polite", "denial", "with", "name_outro")
+    return name if is_all else NO_NAME
+
+
+def denied_name(message: Message, clause: range) -> range:
+    """As in "not Robin"."""
+    for i in clause[1:] if "denial" in message.roles else ():
+        if message.follows(i, "denial", ["is"]) and message.is_unknown(i):
+            return _run(message, i)
+    return NO_NAME
+
+
 def _introduced(message: Message) -> range:
-    """As in "my name is X"; also "it's for X" and "X here", if X is written as a name is."""
-    if message.roles.isdisjoint(("name_intro", "name_hint", "name_outro")):
+    """As in "my name is X"."""
+    if "name_intro" not in message.roles:
         return NO_NAME
     introduced = [i for i in range(message.size) if message.follows(i, "name_intro")]
     for i in introduced[:4]:
@@ -31,13 +58,31 @@ def _introduced(message: Message) -> range:
         name = _run(message, Cursor(message, i).skip("pause", until=i + 2).i)
         if name and _has_a_name_word(message, name):
             return name
-    hinted = [i for i in range(message.size) if message.follows(i, "name_hint")]
-    for i in hinted[:4]:
-        if _is_plainly_a_name(message, name := _run(message, i)):
+    return NO_NAME
+
+
+def _hinted(message: Message, terms: Collection[range]) -> range:
+    """As in "I'm X", "for X" and "X here", if X is written as a name is."""
+    if message.roles.isdisjoint(("name_hint", "name_for", "name_outro")):
+        return NO_NAME
+    hinted = [i for i in range(message.size) if message.ending[i].keys() & _HINTS]
+    for i in hinted[:8]:
+        name = _run(message, i)
+        if _is_within(name, terms) or message.has(i, "doctor"):
+            continue
+        if _is_plainly_a_name(message, name):
+            return name
+        # Without capitals it takes a first name and a surname, and more than a "for".
+        is_full = 1 < len(name) <= 3 and all(map(message.is_unknown, name))
+        if is_full and message.follows(i, "name_hint") and message.has(name.stop, *_ENDINGS):
             return name
     name = _run(message, Cursor(message, 0).skip("pause", "polite").i)
     closed = message.has(name.stop, "name_outro")
     return name if closed and _is_plainly_a_name(message, name) else NO_NAME
+
+
+def _is_within(name: range, terms: Collection[range]) -> bool:
+    return any(term.start <= name.start and name.stop <= term.stop for term in terms)
 
 
 def _bare(message: Message) -> range:
@@ -74,10 +119,10 @@ def _possible_starts(message: Message) -> list[int]:
 def _ends_cleanly(message: Message, name: range) -> bool:
     if message.has(name.stop, "query") or message.follows(name.start, "query"):
         return False
-    if message.has(name.stop, "pause", "polite", "name_outro"):
+    if message.has(name.stop, "pause", "polite", "name_outro", "birth", "opener"):
         return True
     # "Robin Hale and make it 4pm", but not "haircut and beard".
-    signs = all(_is_capitalised(message, i) for i in name), len(name) > 1, "digits" in message.roles
+    signs = all(message.is_capitalised(i) for i in name), len(name) > 1, "digits" in message.roles
     emoji_or_phone = message.tokens[name.stop].kind in ("mark", "code")
     return emoji_or_phone or (sum(signs) > 1 and message.has(name.stop, *_ENDINGS, *_CALENDAR))
 
@@ -112,13 +157,13 @@ def _fits(message: Message, i: int, start: int) -> bool:
         return True
     if message.has(i, *_NEVER, "polite") and len(token.text) > 1:
         return False
-    return _is_capitalised(message, i) and _is_vouched_for(message, i, start)
+    return message.is_capitalised(i) and _is_vouched_for(message, i, start)
 
 
 def _is_vouched_for(message: Message, i: int, start: int) -> bool:
     """Capitals on it and its neighbour make a name of an everyday word: "Ben Said", "Do Kim"."""
     if i > start:
-        joined = _is_capitalised(message, i - 1) or message.has(i - 1, "dot", "name_part")
+        joined = message.is_capitalised(i - 1) or message.has(i - 1, "dot", "name_part")
         return joined and not message.has(i, "name_hint", "request")
     if len(message.tokens[i].text) > 4 or message.has(
         i, "request", "negation", "on", "at", "article"
@@ -126,7 +171,7 @@ def _is_vouched_for(message: Message, i: int, start: int) -> bool:
         return False
     following = i + 1 + message.has(i + 1, "dot")
     is_surname = message.has(following, "name_part") and not message.has(following, "yes", "unit")
-    return _is_capitalised(message, following) and (is_surname or not message.starting[following])
+    return message.is_capitalised(following) and (is_surname or not message.starting[following])
 
 
 def _is_inner_mark(message: Message, i: int, start: int) -> bool:
@@ -142,7 +187,7 @@ def _can_end(message: Message, i: int) -> bool:
     if message.tokens[i].kind != "word":
         return False
     linking = message.has(i, "of", "article", "and", "near", "to")
-    initial = _is_capitalised(message, i) and message.has(i + 1, "pause")
+    initial = message.is_capitalised(i) and message.has(i + 1, "pause")
     return not linking or initial
 
 
@@ -152,24 +197,13 @@ def _has_a_name_word(message: Message, name: range) -> bool:
         return False
     if len(name) > 1 and message.end_of(name.start, "doubt", "no") == name.stop:  # "Hold On"
         return False
-    if any(_is_unknown(message, i) or message.has(i, "given_name") for i in name):
+    if any(message.is_unknown(i) or message.has(i, "given_name") for i in name):
         return True
     surnames = (i for i in name if message.has(i, "name_part") and not message.has(i, "yes"))
-    return len(name) > 1 and all(_is_capitalised(message, i) for i in name) and any(surnames)
-
-
-def _is_unknown(message: Message, i: int) -> bool:
-    known = any(end == i + 1 for end, _ in message.starting[i].values())
-    return message.tokens[i].kind == "word" and not known
+    return len(name) > 1 and all(message.is_capitalised(i) for i in name) and any(surnames)
 
 
 def _is_plainly_a_name(message: Message, name: range) -> bool:
-    written = all(_is_capitalised(message, i) or message.has(i, "name_part", "dot") for i in name)
+    written = all(message.is_capitalised(i) or message.has(i, "name_part", "dot") for i in name)
     dated = all(message.has(i, *_CALENDAR, "article", "of") for i in name)
     return written and not dated and _has_a_name_word(message, name)
-
-
-def _is_capitalised(message: Message, i: int) -> bool:
-    token = message.tokens[i]
-    typed = message.text[token.start : token.end]
-    return typed[:1].isupper() and (len(typed) == 1 or not typed.isupper())

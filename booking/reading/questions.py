@@ -1,16 +1,8 @@
-"""Whether a message asks something. People often leave out the question mark."""
+"""Where a question begins. People often leave out the question mark."""
 
 from booking.reading.message import Message
 
-_LEAD_INS = ("pause", "polite", "ok", "yes", "and", "contrast")
-
-
-def is_question(message: Message, name: range) -> bool:
-    if "query" in message.roles:
-        return True
-    if message.roles.isdisjoint(("question", "question_start")):
-        return False
-    return any(question_opener(message, i) for i in range(message.size) if i not in name)
+_LEAD_INS = ("pause", "polite", "ok", "yes", "and", "contrast", "conjunction")
 
 
 def question_opener(message: Message, i: int) -> int:
@@ -24,4 +16,4 @@ def question_opener(message: Message, i: int) -> int:
     if message.has(i, "question_start") and (i == 0 or message.ending[i].keys() & _LEAD_INS):
         end = max(end, message.end_of(i, "question_start"))
     # It may be part of something longer: "what I want", "cómo no".
-    return 0 if end and message.end_of(i, "yes", "polite", "idiom", "at") > end else end
+    return 0 if end and message.end_of(i, "yes", "polite", "idiom", "at", "greeting") > end else end

@@ -15,7 +15,9 @@ def mark_rejected(message: Message, mentions: list[Mention]) -> None:
     for kind in ("date", "time"):
         alike = [m for m in mentions if m.kind == kind and not m.rejected]
         for first, second in pairwise(alike):
-            if _is_moved(message, first, second) or _is_taken_back(message, first, second):
+            if _is_passed_over(message, second):
+                second.rejected = True
+            elif _is_moved(message, first, second) or _is_taken_back(message, first, second):
                 first.rejected = True
 
 
@@ -70,6 +72,14 @@ def _groups(message: Message, mentions: list[Mention]) -> list[list[Mention]]:
     return groups
 
 
+def _is_passed_over(message: Message, second: Mention) -> bool:
+    """As in "Thursday suits me better than Tuesday" and "el jueves, no el martes"."""
+    if "prefer" in message.roles and message.follows(second.start, "than", GLUE):
+        return not any(message.follows(second.start, side, GLUE) for side in _BOUNDS)
+    denial = message.start_of(second.start, "denial", (*GLUE, "name_for"))
+    return denial is not None and any(message.follows(denial, role) for role in ("comma", "and"))
+
+
 def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
     """As in "move my Tuesday appointment to Friday". Without the verb, hours make a range."""
     if not any(message.has(i, "to") for i in range(old.end, new.start)):
@@ -83,7 +93,7 @@ def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
 def _is_taken_back(message: Message, old: Mention, new: Mention) -> bool:
     """As in "Tuesday, no wait, Wednesday"."""
     between = range(old.end, new.start)
-    if any(message.has(i, "or") for i in between):
+    if any(message.has(i, "or", "having", "because") for i in between):
         return False
     marked = any(message.has(i, "change", "no", "move", "contrast") for i in between)
     return marked or message.has(new.end, "change")

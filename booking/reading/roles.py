@@ -1,6 +1,8 @@
-"""The keys of `[words]`. docs/understanding.md says what each means; all are optional."""
+"""The keys of `[words]`. docs/language.md says what each means; all are optional."""
 
 from collections.abc import Container
+
+from booking.locales.lexicon import MEANINGS
 
 # Tables from a value to its phrases, with the values allowed. None: a span, as "12:00-17:59".
 TABLES: dict[str, Container[int | str] | None] = {
@@ -26,23 +28,26 @@ TABLES: dict[str, Container[int | str] | None] = {
     "position": range(-2, 10),
 }
 
-_GROUPS = {
-    "numbers": "tens_joint ordinal_suffix one counted label street ambiguous idiom",
-    "dates": "article of on in_month within hence ago counted_from last",
-    "shifts": "shift_after shift_before defer advance",
+_GRAMMAR = {
+    "numbers": "tens_joint ordinal_suffix one counted label street ambiguous idiom larger_number",
+    "dates": "article of on in_month within hence ago counted_from last coming few",
+    "shifts": "shift_after shift_before defer advance following",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
     "links": "or and to from between after before onwards at_latest free",
-    "changes": "negation ruled_out negated_verb move change",
+    "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
-    "demonstrative",
+    "demonstrative plain_yes condition",
     "questions": "question question_start topic contact terms option",
-    "names": "name_intro name_hint name_lead name_outro given_name name_part command common",
+    "clauses": "conjunction opener padding is",
+    "names": "name_intro name_hint name_for name_lead name_outro given_name name_part command "
+    "common title doctor with",
 }
-LISTS = frozenset(role for roles in _GROUPS.values() for role in roles.split())
+LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split()) | MEANINGS
 
 # The same in every language.
 PUNCTUATION = {
     "pause": [*",.;:!?¿¡…()-–—*\"'“”«»\n，。！？、؟"],
+    "full_stop": [*".;!?…\n。！？؟"],
     "comma": [","],
     "dot": ["."],
     "dash": ["-", "–", "—"],
@@ -55,4 +60,7 @@ PUNCTUATION = {
     "yes": ["👍", "👌", "✅", "✔", "☑", "🆗", "💯"],
     "no": ["👎", "❌", "🚫", "✖"],
     "polite": [*"🙂😊😀😃😄😁☺🙏❤🥰😍🤗🙌🎉👏", ":)", ":-)", ":d"],
+    "thanks": [*"🙏❤🥰😍🤗🙌👏"],
+    "greeting": ["👋"],
+    "quote": [*'"“«'],
 }

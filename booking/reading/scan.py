@@ -1,6 +1,6 @@
 """Runs the rules over a message, left to right. The longest match wins, then the first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 
 from booking.reading import choices, dates, spans, times
@@ -13,7 +13,7 @@ Rule = Callable[[Cursor], Mention | None]
 _RULES: list[tuple[Rule, set[str]]] = [
     (choices.idiom, {"idiom"}),
     (choices.wish, {"wish"}),
-    (choices.position, {"position", "option", "ordinal", "last"}),
+    (choices.position, {"position", "option", "ordinal", "last", "number"}),
     (dates.relative_day, {"relative_day"}),
     (dates.holiday, {"holiday"}),
     (dates.weekday, {"weekday", "which"}),
@@ -22,6 +22,7 @@ _RULES: list[tuple[Rule, set[str]]] = [
     (dates.month_then_day, {"month"}),
     (dates.numeric_date, {"digits"}),
     (spans.offset, {"digits", "number", "one", "article"}),
+    (spans.coming_days, {"coming"}),
     (spans.counted_weekday, {"number"}),
     (dates.day_of_month, {"number", "ordinal"}),
     (spans.period, {"stretch", "month", "relative_week", "relative_weekend", "relative_month"}),
@@ -36,12 +37,12 @@ _MOST_MENTIONS = 40
 _MOST_ATTEMPTS = 150
 
 
-def scan(message: Message, name: range) -> list[Mention]:
-    """The mentions outside the customer's name."""
+def scan(message: Message, names: Container[int]) -> list[Mention]:
+    """The mentions outside the tokens that are names."""
     found: list[Mention] = []
     end = attempts = 0
     for i, roles in enumerate(message.starting):
-        if i < end or i in name or _STARTS.isdisjoint(roles):
+        if i < end or i in names or _STARTS.isdisjoint(roles):
             continue
         if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
             break

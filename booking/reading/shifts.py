@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 
 _UNITS = {
@@ -14,19 +15,35 @@ _DIRECTIONS = {"later": 1, "earlier": -1}
 _DIRECTING = ("wish", "which", "which_after", "shift_after", "shift_before", "defer", "advance")
 
 
-def shift_of(message: Message) -> timedelta | None:
+def shift_of(message: Message, span: range) -> timedelta | None:
     if "unit" not in message.roles or message.roles.isdisjoint(_DIRECTING):
         return None
-    found = (_shift(Cursor(message, i)) for i in range(min(message.size, 60)))
+    found = (_shift(Cursor(message, i)) for i in span[:60])
     return next(filter(None, found), None)
+
+
+def minute_of(message: Message, span: range, mentions: list[Mention]) -> int | None:
+    """Minutes with no hour, as in "half past" or "y cuarto". Negative for "quarter to"."""
+    if "fraction" not in message.roles or any(mention.times for mention in mentions):
+        return None
+    for i in span[:60]:
+        c = Cursor(message, i)
+        sign = 1 if c.take("plus") else -1 if c.take("minus") else 0
+        if not (minutes := c.take("fraction")):
+            continue
+        sign = sign or (1 if c.take("past") else -1 if c.take("to_hour") else 0)
+        if sign and message.stands_free(i, c.i):
+            return int(sign * minutes)
+    return None
 
 
 def _shift(c: Cursor) -> timedelta | None:
     if c.message.follows(c.start, "within") or c.message.follows(c.start, "negation"):
         return None
     if c.fork().take("which") == "next":  # "the next day"; "next week" counts from today
+        units = ("day", "week") if c.sees("following") else ("day",)
         c.take("which")
-        return _UNITS["day"] if c.take("unit") == "day" else None
+        return _UNITS[named] if (named := c.take("unit")) in units else None
     if minutes := c.take("fraction"):
         count = minutes / 60
         c.skip("of", "one")
@@ -39,7 +56,7 @@ def _shift(c: Cursor) -> timedelta | None:
 def _direction(c: Cursor, unit: timedelta) -> int:
     if sign := _DIRECTIONS.get(c.fork().take("wish")):
         return sign
-    if unit == _UNITS["day"] and c.fork().take("which_after") == "next":
+    if (unit == _UNITS["day"] or c.sees("following")) and c.fork().take("which_after") == "next":
         return 1
     sign = 1 if c.take("shift_after") else -1 if c.take("shift_before") else 0
     sign = sign or _direction_of_verb(c)

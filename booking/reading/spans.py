@@ -14,6 +14,8 @@ from booking.reading.dates import (
 from booking.reading.mention import Mention, Period
 from booking.reading.message import Cursor
 
+_A_FEW = 4
+
 
 def counted_in_month(c: Cursor) -> Mention | None:
     """As in "the first Friday of July", "the last day of the month"."""
@@ -59,6 +61,19 @@ def offset(c: Cursor) -> Mention | None:
     day = days.add(base or message.today, count, unit)
     week = days.week_of(day) if unit in ("week", "fortnight") and not base else None
     return Mention("date", c.start, c.i, dates=(day,), period=week)
+
+
+def coming_days(c: Cursor) -> Mention | None:
+    """As in "the next two weeks", "los próximos días"."""
+    if not c.take("coming"):
+        return None
+    count = c.take("number") or (_A_FEW if c.take("few") else None)
+    is_plural = c.message.tokens[c.i].text.endswith("s")
+    unit = c.take("unit")
+    if unit in (None, "minute", "hour") or not (count or is_plural):
+        return None
+    today = c.message.today
+    return Mention("period", c.start, c.i, period=(today, days.add(today, count or _A_FEW, unit)))
 
 
 def counted_weekday(c: Cursor) -> Mention | None:

@@ -1,6 +1,6 @@
-"""Mentions to the dates, times and limits of a reading."""
+"""Mentions to the dates, times and limits of a clause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from itertools import pairwise
@@ -10,6 +10,8 @@ from booking.reading import days
 from booking.reading.context import GLUE, link
 from booking.reading.mention import Mention, Period, Window
 from booking.reading.message import Cursor, Message
+from booking.reading.result import Day, When
+from booking.reading.shifts import minute_of, shift_of
 
 T = TypeVar("T")
 _DAY_START, _DAY_END = time(0), time(23, 59)
@@ -23,10 +25,12 @@ class _Limits:
     used: list[Mention] = field(default_factory=list)
 
 
-def values_of(message: Message, mentions: list[Mention]) -> dict[str, Any]:
-    """The fields of a `Reading` that mentions fill."""
+def when_of(message: Message, span: range, mentions: list[Mention], loose: list[Mention]) -> When:
+    """What the tokens in `span` say. `loose` are their numbers that nothing has explained."""
+    shift, minute = shift_of(message, span), minute_of(message, span, mentions)
+    hours = _unique(at for number in loose for at in number.times)
     if not mentions:
-        return {}
+        return When(shift=shift, minute=minute, loose_hours=() if shift else hours)
     limits = _Limits()
     _take_ranges(message, mentions, limits)
     _take_bounds(message, mentions, limits)
@@ -36,29 +40,57 @@ def values_of(message: Message, mentions: list[Mention]) -> dict[str, Any]:
     times = _unique(t for mention in chosen for t in mention.times)
     periods = [m.period for m in chosen if m.kind == "period" and m.period]
     period = _overlap([*limits.periods, *_hull(periods)])
-    return {
-        "dates": _unique(d for mention in chosen for d in mention.dates),
-        "times": times,
-        "conflict": any(mention.conflict for mention in chosen),
-        "bare": _bareness(message, chosen),
-        "rejected_bare": _bareness(message, rejected),
-        "rejected_dates": _unique(d for mention in rejected for d in _days_of(mention)),
-        "rejected_times": _unique(t for mention in rejected for t in mention.times),
-        "period": period and _from_today(period, message.today),
-        "window": _overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
-        "wish": None if times else next((m.value for m in chosen if m.kind == "wish"), None),
-        "position": next((m.value for m in chosen if m.kind == "position"), None),
-    }
+    return When(
+        days=_unique(Day(d, _bareness(message, m)) for m in chosen for d in m.dates),
+        times=times,
+        conflict=any(mention.conflict for mention in chosen),
+        not_days=_unique(Day(d, _bareness(message, m)) for m in rejected for d in _days_of(m)),
+        not_times=_unique(t for mention in rejected for t in mention.times),
+        period=period and _from_today(period, message.today),
+        window=_overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
+        wish=None if times else next((m.value for m in chosen if m.kind == "wish"), None),
+        shift=shift,
+        minute=minute,
+        loose_hours=() if times or shift else hours,
+    )
 
 
-def _bareness(message: Message, mentions: list[Mention]) -> str | None:
-    match [mention for mention in mentions if mention.dates]:
-        case [Mention(day=int())]:
-            return "day"
-        case [only] if message.ending[only.end].get("weekday") is not None:
-            lead_in = Cursor(message, only.start).skip(*GLUE, until=only.end - 1)
-            return "weekday" if message.has(lead_in.i, "weekday") else None
-    return None
+def together(whens: Sequence[When]) -> When:
+    """What several clauses say between them."""
+    if len(whens) == 1:
+        return whens[0]
+    times = _unique(at for each in whens for at in each.times)
+    return When(
+        days=_unique(day for each in whens for day in each.days),
+        times=times,
+        conflict=any(each.conflict for each in whens),
+        not_days=_unique(day for each in whens for day in each.not_days),
+        not_times=_unique(at for each in whens for at in each.not_times),
+        period=_overlap([each.period for each in whens if each.period]),
+        window=_overlap([each.window for each in whens if each.window]),
+        wish=None if times else next((each.wish for each in whens if each.wish), None),
+        shift=next((each.shift for each in whens if each.shift), None),
+        minute=next((each.minute for each in whens if each.minute), None),
+        loose_hours=() if times else _unique(at for each in whens for at in each.loose_hours),
+    )
+
+
+def _bareness(message: Message, mention: Mention) -> Any:
+    if mention.kind != "date" or len(mention.dates) > 1:
+        return None
+    if mention.day:
+        return "day"
+    tokens = range(mention.start, mention.end)
+    if mention.weekday and any(message.has(i, "following") for i in tokens):
+        return "after"
+    lead_in = Cursor(message, mention.start).skip(*GLUE, until=mention.end - 1)
+    if message.end_of(lead_in.i, "weekday") != mention.end:
+        return None
+    for role, side in ("shift_after", "after"), ("shift_before", "before"):
+        c = Cursor(message, mention.end)
+        if c.take(role) and c.skip("demonstrative").sees("pause", "polite", "at", "change"):
+            return side
+    return "weekday"
 
 
 def _take_ranges(message: Message, mentions: list[Mention], limits: _Limits) -> None:

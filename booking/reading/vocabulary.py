@@ -10,11 +10,14 @@ from typing import Any
 
 from booking.errors import BookingError
 from booking.locales import Language
+from booking.reading.phrases import Phrases
 from booking.reading.roles import LISTS, PUNCTUATION, TABLES
 from booking.reading.tokens import tokenize
 
 _STRETCHED = re.compile(r"(.)\1+")
-_CORRECTED_ROLES = {"weekday", "month", "relative_day", "yes", "polite"}
+# A wrong guess at a verb costs a question. At a day it could cost more, so fewer slips count there.
+_FREELY_CORRECTED_ROLES = {"book", "cancel", "reschedule", "appointment", "available"}
+_CORRECTED_ROLES = {"weekday", "month", "relative_day", "yes", "polite", *_FREELY_CORRECTED_ROLES}
 # Shorter words are one slip away from too many real ones.
 _SHORTEST_CORRECTED = 7
 
@@ -30,10 +33,16 @@ class Node:
 class Vocabulary:
     def __init__(self, language: Language) -> None:
         self.phrases = Node()
+        self.gapped = Phrases()
         self._words: set[str] = set()
         self._typos: dict[str, str] = {}
+        self._shortened: dict[str, str] = {}
         for role, value, phrase in (*_entries(PUNCTUATION), *_entries(_checked(language))):
-            self._add(role, value, phrase)
+            if " ... " in phrase:
+                self.gapped.add(phrase, role)
+                continue
+            for parts in product(*(part.split("|") for part in phrase.split(" "))):
+                self._add(role, value, " ".join(parts))
         for role, value, phrase in _compound_numbers(language.words):
             self._add(role, value, phrase)
 
@@ -48,10 +57,11 @@ class Vocabulary:
             for plain in (_STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)):
                 if plain in self._words and len(word) > 3:
                     return plain
-        return self._typos.get(word, word)
+        near = (self._shortened.get(part) for part in (word, *_without_a_letter(word)))
+        return self._typos.get(word) or next(filter(None, near), word)
 
     def _add(self, role: str, value: Any, phrase: str) -> None:
-        words = [token.text for token in tokenize(phrase)]
+        words = [word for part in phrase.split(" ") for word in _tokens_of(part)]
         for spelling in (words, [word.replace("'", "") for word in words if word != "'"]):
             node = self.phrases
             for word in spelling:
@@ -60,6 +70,12 @@ class Vocabulary:
             self._words.update(spelling)
         if role in _CORRECTED_ROLES and len(words) == 1:
             self._typos.update(dict.fromkeys(_slips(words[0]), words[0]))
+        if (
+            role in _FREELY_CORRECTED_ROLES
+            and len(words) == 1
+            and len(words[0]) >= _SHORTEST_CORRECTED
+        ):
+            self._shortened |= dict.fromkeys([words[0], *_without_a_letter(words[0])], words[0])
 
 
 @lru_cache(maxsize=64)
@@ -67,8 +83,18 @@ def vocabulary_of(language: Language) -> Vocabulary:
     return Vocabulary(language)
 
 
+@lru_cache(maxsize=8192)
+def _tokens_of(part: str) -> list[str]:
+    return [token.text for token in tokenize(part)]
+
+
 def _triples(word: str) -> Iterator[tuple[str, str, str]]:
     return zip(word, word[1:], word[2:], strict=False)
+
+
+def _without_a_letter(word: str) -> list[str]:
+    """Two words that share one of these are a slip apart. The first letter is seldom wrong."""
+    return [word[:i] + word[i + 1 :] for i in range(1, len(word))]
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -88,7 +114,7 @@ def _checked(language: Language) -> dict[str, Any]:
     for role, entry in language.words.items():
         where = f"[words] of language {language.code!r}: {role!r}"
         if role not in LISTS and role not in TABLES:
-            raise BookingError(f"{where} is not a known key; see docs/understanding.md")
+            raise BookingError(f"{where} is not a known key; see docs/language.md")
         if isinstance(entry, dict) != (role in TABLES):
             raise BookingError(f"{where} must be a {'table' if role in TABLES else 'list'}")
         for phrases in entry.values() if role in TABLES else [entry]:
@@ -115,7 +141,7 @@ def _value(role: str, key: str) -> Any:
             return value
     except ValueError:
         pass
-    raise BookingError(f"[words.{role}] cannot have the key {key!r}; see docs/understanding.md")
+    raise BookingError(f"[words.{role}] cannot have the key {key!r}; see docs/language.md")
 
 
 def _window(key: str) -> tuple[time, time]:

@@ -91,7 +91,7 @@ async def test_a_customer_books_with_buttons_and_a_list(whatsapp, graph):
     await whatsapp.deliver(message("José"))
     await whatsapp.deliver(tap(graph.sent[-1], "Yes"))
     kinds = [sent.get("interactive", sent)["type"] for sent in graph.sent]
-    assert kinds == ["button", "list", "text", "button", "text"]
+    assert kinds == ["list", "list", "text", "button", "button"]
     assert {sent["to"] for sent in graph.sent} == {f"+{PHONE}"}
     [booked] = await whatsapp.bot.desk.appointments_of(CUSTOMER)
     assert (booked.name, booked.starts_at) == ("José", datetime(2026, 12, 29, 11, tzinfo=UTC))

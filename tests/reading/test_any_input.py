@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from booking.errors import BookingError
 from booking.locales import load_language
 from booking.reading import read
-from tests.reading.support import NOW
+from tests.reading.support import NOW, whole
 
 FIGURES = "0 1 5 12 24 29 31 60 99 230 1530 2027 9999 4:30 24:00 5/1 0/0 1.2.3 2027-02-30 31st"
 MARKS = [*",.?¿-/:@#$'\n👍", "Robin"]
@@ -38,37 +38,37 @@ def assert_coherent(text, reading):
     assert reading.name is None or (reading.name in text and 0 < len(reading.name) <= 100)
     if reading.confirm:
         assert reading.agrees
-        assert not (reading.dates or reading.times or reading.name or reading.correction)
+        assert not (reading.rejected_dates or reading.rejected_times or reading.period)
 
 
 @seeded
 @given(st.text(st.characters(), max_size=60), st.sampled_from(["en-US", "es-AR"]), QUESTIONS)
 def test_any_characters(text, locale, asked):
-    assert_coherent(text, read(text, locale=locale, now=NOW, asked=asked))
+    assert_coherent(text, whole(text, locale=locale, now=NOW, asked=asked))
 
 
 @seeded
 @given(word_salads("en-GB"), QUESTIONS, MOMENTS)
 def test_any_english_words(text, asked, now):
-    assert_coherent(text, read(text, locale="en-GB", now=now, asked=asked))
+    assert_coherent(text, whole(text, locale="en-GB", now=now, asked=asked))
 
 
 @seeded
 @given(word_salads("es-MX"), QUESTIONS, MOMENTS)
 def test_any_spanish_words(text, asked, now):
-    assert_coherent(text, read(text, locale="es-MX", now=now, asked=asked))
+    assert_coherent(text, whole(text, locale="es-MX", now=now, asked=asked))
 
 
 @pytest.mark.parametrize("locale", ["en-GB", "es-MX"])
 def test_a_message_may_end_on_any_phrase(locale):
     for phrases in phrases_by_role(locale):
         for text in phrases[:12]:
-            assert_coherent(text, read(text, locale=locale, now=NOW, asked="name"))
+            assert_coherent(text, whole(text, locale=locale, now=NOW, asked="name"))
 
 
 @pytest.mark.parametrize("text", ["", " ", "\x00", "\ud800", "9" * 5000, "a" * 5000])
 def test_nothing_is_found_in_noise(text):
-    reading = read(text, locale="en-GB", now=NOW, asked="name")
+    reading = whole(text, locale="en-GB", now=NOW, asked="name")
     assert not (reading.dates or reading.times or reading.name or reading.confirm)
 
 

@@ -11,7 +11,7 @@ from booking.errors import BookingError
 from booking.locales import load_language
 from booking.reading import read
 from booking.reading.roles import LISTS, TABLES
-from tests.reading.support import NOW, clocks, days
+from tests.reading.support import NOW, clocks, days, whole
 
 ROOT = Path(__file__).parents[2]
 
@@ -66,7 +66,7 @@ print(days(read("5 de janeiro ou ontem", locale=language, now=NOW).dates))"""
 def test_answers_and_names_need_few_words(portuguese):
     assert read("sim, obrigada", locale=portuguese, now=NOW, asked="confirm").confirm is True
     assert read("sim, se der", locale=portuguese, now=NOW, asked="confirm").confirm is None
-    assert read("João Março", locale=portuguese, now=NOW, asked="name").name == "João Março"
+    assert whole("João Março", locale=portuguese, now=NOW, asked="name").name == "João Março"
 
 
 def test_a_language_with_no_words_still_reads_figures(tmp_path):
@@ -93,5 +93,5 @@ def test_a_mistake_in_the_words_is_named(tmp_path, words, complaint):
 
 
 def test_every_key_is_documented():
-    page = (ROOT / "docs/understanding.md").read_text("utf-8")
+    page = (ROOT / "docs/language.md").read_text("utf-8")
     assert [key for key in (*LISTS, *TABLES) if f"`{key}`" not in page] == []

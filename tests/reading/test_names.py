@@ -16,7 +16,7 @@ from tests.reading.support import clocks, days, en, es
 def test_a_bare_name_is_kept_as_typed_and_is_nothing_else(reader, text):
     reading = reader(text, "name")
     assert reading.name == text
-    assert not (reading.dates or reading.period or reading.question or reading.correction)
+    assert not (reading.dates or reading.period or reading.question)
 
 
 @pytest.mark.parametrize(
@@ -55,11 +55,7 @@ def test_not_names(reader, text):
 
 def test_a_name_can_come_with_a_correction():
     reading = en("Robin Hale, and make it 4pm", "name")
-    assert (reading.name, clocks(reading.times), reading.correction) == (
-        "Robin Hale",
-        "16:00",
-        True,
-    )
+    assert (reading.name, clocks(reading.times)) == ("Robin Hale", "16:00")
 
 
 def test_one_message_can_hold_everything():

@@ -10,7 +10,7 @@ from typing import Any
 from booking import Business
 from booking.contrib.businesses.plugins import Detector
 from booking.contrib.businesses.wording import FILLER, PHRASES
-from booking.phrases import Phrases
+from booking.reading.phrases import Phrases
 from booking.text import words
 
 NONE, WEAK, STRONG = range(3)
@@ -95,7 +95,7 @@ def _following(kinds: Iterable[str], said: Sequence[str]) -> set[int]:
     return {match[-1] + 1 for kind in kinds for match in PHRASES[kind].matches(said)}
 
 
-def _wanted(names: Phrases, said: Sequence[str]) -> Iterator[list[int]]:
+def _wanted(names: Phrases, said: Sequence[str]) -> Iterator[range]:
     """Mentions, apart from those such as "not the barber"."""
     negated = _following(["negation"], said)
     return (match for match in names.matches(said) if match[0] not in negated)

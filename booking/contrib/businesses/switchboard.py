@@ -27,7 +27,7 @@ from booking.contrib.businesses.wording import Wording
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncEngine
 
-    from booking.schedule.desk import Desk
+    from booking import Desk
 
 _utc_now = partial(datetime.now, UTC)
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from booking import BookingError
-from booking.phrases import Phrases
+from booking.reading.phrases import Phrases
 from booking.text import words
 
 _LANGUAGES: dict[str, Any] = tomllib.loads(

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from booking import BOOK, IntentContext
-from booking.phrases import Phrases
+from booking.reading.phrases import Phrases
 from booking.text import words
 
 # An address, a figure such as 4:30 or $40, or a word.

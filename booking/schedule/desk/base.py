@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from booking.business import Business
 from booking.db.database import Database
 from booking.db.leases import Leases
 from booking.db.link import Query
+from booking.flow import Flow
 from booking.schedule.calendar import Calendar
 from booking.schedule.notices import Notices
-
-if TYPE_CHECKING:
-    from booking.flow import Flow
 
 
 class DeskBase:
@@ -21,7 +19,7 @@ class DeskBase:
         database: Database,
         leases: Leases,
         business: Business,
-        flows: Mapping[str, "Flow"],
+        flows: Mapping[str, Flow],
         now: Callable[[], datetime],
     ) -> None:
         self._database, self._leases, self._business = database, leases, business

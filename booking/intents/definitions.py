@@ -5,39 +5,65 @@ import re
 from collections.abc import Iterable, Iterator
 
 from booking.business import BUILT_IN_SLOTS, Business
+from booking.dialogue.script import Script
 from booking.errors import BookingError
-from booking.flow import Flow
-from booking.intents import services
+from booking.flow import CONFIRM, Flow, Kind, Step, steps_in_order
 from booking.intents.book import BOOK
 from booking.intents.cancel import CANCEL
 from booking.intents.listing import LIST
-from booking.intents.reschedule import RESCHEDULE, share_steps
+from booking.intents.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move
+from booking.intents.slots import services, summary
 from booking.locales import templates
-from booking.steps import Step
 
 MAX_NAMES_BYTES = 50  # a flow's and a slot's names go into an option's 64 bytes
 _NAME = re.compile(r"[\w-]+")
+_BUILT_IN: dict[Kind, Flow] = {
+    "book": BOOK,
+    "cancel": CANCEL,
+    "reschedule": RESCHEDULE,
+    "list": LIST,
+}
 
 
-def flows_for(business: Business, given: Iterable[Flow]) -> dict[str, Flow]:
+def script_for(business: Business, given: Iterable[Flow]) -> Script:
     own: dict[str, Flow] = {}
     for flow in given:
         if not isinstance(flow, Flow):
             raise BookingError(f"flows must hold Flow objects, not {flow!r}.")
         if own.setdefault(flow.name, flow) is not flow:
             raise BookingError(f"Two flows are called {flow.name!r}. Rename one.")
-    built_in = {flow.name: flow for flow in (BOOK, CANCEL, RESCHEDULE, LIST)}
-    flows = {name: flow.copy() for name, flow in (built_in | own).items()}
-    services.add_slots(flows, business)
-    if "reschedule" not in own:
-        share_steps(flows["book"], flows["reschedule"])
-    for flow in flows.values():
-        for problem in _problems(flow, flows):
-            raise BookingError(f"The flow {flow.name!r}: {problem}")
-        flow.plan = flow.planned()
+    flows = {name: flow.copy() for name, flow in [*_BUILT_IN.items(), *own.items()]}
+    kinds = {name: _kind_of(flow) for name, flow in flows.items()}
+    for name, flow in flows.items():
+        if problem := next(_problems(flow, flows), None):
+            raise BookingError(f"The flow {name!r}: {problem}")
+        _complete(flow, kinds[name], flows["book"], business)
         _check_variables(flow, business)
     _check_slots_in_messages(business, flows.values())
-    return flows
+    return Script(business, flows, kinds)
+
+
+def _kind_of(flow: Flow) -> Kind | None:
+    """The built-in flow that this one is a copy of, replaces, or has the last action of."""
+    alike = (k for k, each in _BUILT_IN.items() if k == flow.name or each.finish is flow.finish)
+    return flow._kind or next(alike, None)
+
+
+def _complete(flow: Flow, kind: Kind | None, book: Flow, business: Business) -> None:
+    """Add what a flow need not declare: its summary, and this business's service and staff."""
+    if CONFIRM in flow.order:
+        flow.steps.setdefault(CONFIRM, summary.STEP)
+    extra = {"staff": services.STAFF} if business.staff and kind in ("book", "reschedule") else {}
+    if kind == "book" and len(business.services) > 1:
+        extra["service"] = services.SERVICE
+    for slot, step in extra.items():
+        flow.steps.setdefault(slot, step)
+        if slot not in flow.order:
+            flow.order.insert(1 if flow.order[:1] == ["appointment"] else 0, slot)
+    # A host's own rules for a booking's day and time hold for a move too.
+    for slot, usual in DAY_AND_TIME.items():
+        if flow.steps.get(slot) is usual and isinstance(book.steps.get(slot), Step):
+            flow.steps[slot] = for_a_move(slot, book.steps[slot])
 
 
 def _problems(flow: Flow, flows: dict[str, Flow]) -> Iterator[str]:
@@ -58,11 +84,13 @@ def _problems(flow: Flow, flows: dict[str, Flow]) -> Iterator[str]:
         yield "finish must be a text or a function of ctx."
     if flow.finish is BOOK.finish and not {"date", "time"} <= set(flow.order):
         yield 'a booking needs "date" and "time" in its order.'
-    for slot, step in flow.planned().items():
-        yield from (f"the step {slot!r} {problem}" for problem in _step_problems(step))
+    for slot in flow.order:
+        if slot in flow.steps:
+            problems = _step_problems(flow.steps[slot], flow.order)
+            yield from (f"the step {slot!r} {problem}" for problem in problems)
 
 
-def _step_problems(step: Step) -> Iterator[str]:
+def _step_problems(step: Step, order: list[str]) -> Iterator[str]:
     if not isinstance(step, Step):
         yield 'must be a Step, as in Step(validator, ask="...").'
     callbacks = {
@@ -83,6 +111,12 @@ def _step_problems(step: Step) -> Iterator[str]:
             continue
     if inspect.iscoroutinefunction(step.when) or inspect.iscoroutinefunction(step.show):
         yield "needs `when` and `show` to be plain functions, not async."
+    try:
+        step.applies({}, order)
+    except BookingError as error:  # the first slot that it reads; the others are met in use
+        yield f"is mistaken. {error}"
+    except (TypeError, AttributeError):
+        pass  # it may count on the slots before it
 
 
 def _check_variables(flow: Flow, business: Business) -> None:
@@ -90,7 +124,7 @@ def _check_variables(flow: Flow, business: Business) -> None:
     known = {*business.variables, *flow.variables, *slots}
     if isinstance(flow.finish, str):
         templates.check(flow.finish, known, f"The flow {flow.name!r}, in finish")
-    for slot, step in flow.plan.items():
+    for slot, step in steps_in_order(flow).items():
         for text in step.ask, step.say:
             if isinstance(text, str):
                 where = f"The flow {flow.name!r}, in the step {slot!r}"

@@ -1,0 +1,151 @@
+"""What each act does to the turn."""
+
+from booking.dialogue import asides, ask, buttons, drafts, validate
+from booking.dialogue.acts import (
+    Act,
+    Ask,
+    Browse,
+    Choose,
+    Clear,
+    Courtesy,
+    Decline,
+    Drop,
+    Give,
+    Mention,
+    Narrow,
+    No,
+    RuleOut,
+    Start,
+    Undo,
+    Yes,
+)
+from booking.dialogue.memory import Held
+from booking.dialogue.situation import as_day, as_time
+from booking.dialogue.turn import Turn
+from booking.flow import CONFIRM, first_unfilled
+from booking.replies import FollowUp, Reply
+
+_MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
+_FOR_THE_OPEN_FLOW = (Give, Mention, Clear, Narrow, RuleOut, Browse, Yes, No)
+
+
+async def apply_all(turn: Turn, acts: list[Act]) -> None:
+    """Acts follow the `Start` of their flow, and are skipped once that flow has stopped."""
+    meant_for = turn.conversation.intent
+    for act in acts:
+        if isinstance(act, Start):
+            meant_for = act.flow
+        elif isinstance(act, _FOR_THE_OPEN_FLOW) and turn.conversation.intent != meant_for:
+            continue
+        with validate.stoppable(turn):
+            await _apply(turn, act)
+
+
+async def _apply(turn: Turn, act: Act) -> None:
+    match act:
+        case Give(slot, value):
+            return await validate.give(turn, slot, value)
+        case Mention(found):
+            return await validate.mention(turn, found)
+        case Narrow() | RuleOut() | Browse() if {"date", "time"}.isdisjoint(turn.steps):
+            return
+        case Narrow():
+            _narrow(turn, act)
+        case RuleOut():
+            _rule_out(turn, act)
+        case Browse():
+            turn.browsing = act
+        case Clear(slot):
+            drafts.reopen(turn, slot)
+        case Yes():
+            await validate.give(turn, CONFIRM, True if turn.steps[CONFIRM].extract else "yes")
+        case No() if turn.fingerprint() == turn.draft.checked and not _is_pending(turn):
+            await validate.give(turn, CONFIRM, False if turn.steps[CONFIRM].extract else "no")
+        case No():
+            pass  # it came with its correction, which says all
+        case Start():
+            await _start(turn, act)
+        case Choose(flows):
+            _ask_which(turn, flows)
+        case Drop(None):
+            drafts.end(turn, turn.flow_message("GAVE_UP"))
+        case Drop(str(flow)):
+            turn.say(turn.message("DROPPED", flow=turn.flow_label(flow)))
+            drafts.drop(turn, flow)
+        case Undo():
+            _undo(turn, act)
+        case Ask():
+            await asides.answer(turn, act)
+        case Courtesy():
+            await asides.return_courtesy(turn, act)
+        case Decline(message):
+            turn.say(turn.message(message))
+        case _:
+            return  # a hand-off and what is unread are the pipeline's
+    turn.heard = True
+
+
+def _is_pending(turn: Turn) -> bool:
+    return bool(turn.refusals or turn.browsing)
+
+
+async def _start(turn: Turn, act: Start) -> None:
+    if turn.said_yes:  # "yes, and book another"
+        with validate.stoppable(turn):
+            await ask.advance(turn)
+    for refusal in turn.refusals.values():  # heard now, since this draft is about to wait
+        if refusal.understood and not isinstance(refusal, FollowUp):
+            turn.say(refusal.text)
+    if act.replaces:
+        drafts.end(turn, resume=False)
+    if any(draft["intent"] == act.flow for draft in turn.conversation.paused):
+        turn.say(turn.message("RESUMED"))
+    await validate.start(turn, act.flow, {})
+
+
+def _narrow(turn: Turn, act: Narrow) -> None:
+    """A chosen day or time that lies outside the new bounds is given up."""
+    wishes, slots = turn.draft.wishes, turn.slots
+    if act.period:
+        wishes.period, day = act.period, as_day(slots.get("date"))
+        if day and not act.period[0] <= day <= act.period[1]:
+            del slots["date"]
+    if act.window:
+        wishes.window, at = act.window, as_time(slots.get("time"))
+        if at and not wishes.suits(at):
+            del slots["time"]
+
+
+def _rule_out(turn: Turn, act: RuleOut) -> None:
+    wishes, slots = turn.draft.wishes, turn.slots
+    wishes.not_days = (*wishes.not_days, *act.days)[-_MOST_RULED_OUT:]
+    wishes.not_times = (*wishes.not_times, *act.times)[-_MOST_RULED_OUT:]
+    wishes.not_staff = tuple(dict.fromkeys([*wishes.not_staff, *act.staff]))
+    day = as_day(slots.get("date"))
+    if day and any(each.fits(day) for each in act.days):
+        del slots["date"]
+    if as_time(slots.get("time")) in act.times:
+        del slots["time"]
+    if slots.get("staff") in act.staff:
+        del slots["staff"]
+
+
+def _undo(turn: Turn, act: Undo) -> None:
+    if act.everything:
+        drafts.restart(turn)
+        turn.say(turn.message("STARTED_OVER"))
+    order, upcoming = list(turn.steps), first_unfilled(turn.steps, turn.slots)
+    earlier = order[: order.index(upcoming)] if upcoming else order
+    if answered := [slot for slot in turn.changeable if slot in earlier and turn.steps[slot].ask]:
+        drafts.reopen(turn, answered[-1])
+    if not turn.flow:
+        turn.say(turn.message("CAPABILITIES"))
+
+
+def _ask_which(turn: Turn, flows: tuple[str, ...]) -> None:
+    flows = flows[: buttons.MAX_OPTIONS]
+    turn.memory.held = Held(turn.ctx.text, list(flows))
+    labels = [turn.flow_label(flow) for flow in flows]
+    text = turn.message("WHICH_INTENT", options=turn.ctx.business.language.either(labels))
+    starts = [buttons.Button(flow, buttons.START, "") for flow in flows]
+    turn.say(Reply(text, buttons.fitted(list(zip(labels, starts, strict=True)))))

@@ -1,0 +1,110 @@
+"""What is said on the way: answers from the business file, courtesies, and apologies."""
+
+from collections.abc import Sequence
+
+from booking.dialogue import drafts
+from booking.dialogue.acts import Ask, Courtesy, Unread
+from booking.dialogue.turn import Turn
+from booking.schedule.availability import duration, periods
+
+MAX_MISSES = 3
+MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
+_MOST_DURATIONS = 8
+_LONGEST_QUOTE = 80
+_COURTESIES = {"thanks": "THANKS", "goodbye": "GOODBYE", "wait": "TAKE_YOUR_TIME"}
+_APOLOGIES = {"question": "OFF_TOPIC", "request": "NOT_USED", "service": "NOT_OFFERED"}
+
+
+async def answer(turn: Turn, act: Ask) -> None:
+    business, message = turn.ctx.business, turn.message
+    match act.topic:
+        case "faq":
+            turn.say(turn.wording.render(business.faq[act.entry].answer))
+        case "hours":
+            # The weekly hours alone would mislead someone who asks about a holiday.
+            shut = [turn.wording.day(day) for day in act.days if not periods(business, day)]
+            turn.say(
+                " ".join([*(message("DAY_CLOSED", day=day) for day in shut), message("HOURS")])
+            )
+        case "services":
+            names = [service.name for service in business.services]
+            listed = [*names[:MOST_NAMES], *(["…"] if names[MOST_NAMES:] else [])]
+            turn.say(message("SERVICES", services=", ".join(listed)))
+        case "duration":
+            turn.say(await _durations(turn, act.services))
+        case "bot":
+            turn.say(message("AUTOMATED"))
+        case "help":
+            turn.say(message("HELP" if turn.flow else "CAPABILITIES"))
+        case "repeat" if not turn.flow:
+            last = await turn.ctx.desk.transcript(turn.conversation.customer_id, 1)
+            turn.say(last[0].reply if last and last[0].reply else message("CAPABILITIES"))
+
+
+async def return_courtesy(turn: Turn, act: Courtesy) -> None:
+    match act.kind:
+        case "greeting":
+            if not turn.said:
+                turn.say(turn.message("GREETING"))
+            if not turn.flow:
+                turn.say(turn.message("CAPABILITIES"))
+        case "coming" | "late":
+            turn.say(
+                await _next_appointment(turn, "SEE_YOU" if act.kind == "coming" else "RUNNING_LATE")
+            )
+        case "noted":
+            if not turn.flow:
+                turn.say(turn.message("ACKNOWLEDGED"))
+        case kind:
+            turn.say(turn.message(_COURTESIES[kind]))
+
+
+async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:
+    """Say what could not be used. Only an unreadable answer to a question costs a retry."""
+    kinds = {each.kind for each in unread}
+    if kinds == {"answer"} and not turn.memory.expired:  # "ok" or "no", to no question
+        is_booked = unread[0].words != "no" and await turn.upcoming()
+        return await return_courtesy(turn, Courtesy("coming" if is_booked else "noted"))
+    reasons = {_APOLOGIES[each.kind]: each.words for each in unread if each.kind in _APOLOGIES}
+    for key, words in reasons.items():
+        turn.say(turn.message(key, words=words[:_LONGEST_QUOTE], choice=words[:_LONGEST_QUOTE]))
+    if turn.heard or (turn.flow and not turn.asked):
+        return
+    turn.understood, payload = False, turn.ctx.payload
+    if payload and not any(map(str.isalnum, turn.ctx.text)):
+        if payload.get("type") != "card":
+            turn.say(turn.message("NOT_TEXT"))
+    elif turn.flow and kinds.isdisjoint({"question", "request"}):
+        return _count_miss(turn, is_explained=bool(reasons or turn.refusals))
+    if not turn.flow:
+        turn.say(turn.message("CAPABILITIES"))
+
+
+def _count_miss(turn: Turn, *, is_explained: bool) -> None:
+    turn.draft.misses += 1
+    if turn.draft.misses >= MAX_MISSES:
+        drafts.end(turn, turn.flow_message("RETRY_EXHAUSTED"))
+    elif not is_explained:
+        turn.say(turn.message("NOT_UNDERSTOOD"))
+
+
+async def _next_appointment(turn: Turn, key: str) -> str:
+    """It names the appointment, so as to promise no other."""
+    if own := await turn.upcoming():
+        return turn.message(key, appointment=turn.wording.appointment(own[0]))
+    return turn.message("NO_APPOINTMENTS")
+
+
+async def _durations(turn: Turn, named: Sequence[str]) -> str:
+    """Of the services named, or else the draft's, or else the customer's own, or else of all."""
+    business = turn.ctx.business
+    names: Sequence[object] = named or [turn.slots.get("service")]
+    if not names[0] and turn.kind != "book":
+        names = [each.service for each in await turn.upcoming()]
+    services = [each for each in business.services if each.name in names] or business.services
+    if not services:
+        return turn.message("DURATION", minutes=business.duration_minutes)
+    return " ".join(
+        turn.message("SERVICE_DURATION", service=each.name, minutes=duration(business, each))
+        for each in services[:_MOST_DURATIONS]
+    )

@@ -1,0 +1,115 @@
+"""What a message holds besides its request: questions, courtesy, and words that found no use."""
+
+from collections.abc import Sequence
+
+from booking.dialogue.acts import Act, Ask, Courtesy, Decline, Unread
+from booking.dialogue.interpret import verbs
+from booking.dialogue.situation import Situation
+from booking.flow import CONFIRM
+from booking.reading.answers import agreement
+from booking.reading.result import Clause
+
+_MOST_ANSWERS = 5
+_ABOUT_BOOKING = ("book", "appointment", "trade", "symptom", "available")
+
+
+def questions(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
+    """Those that the business file answers, and requests that the bot knows it cannot grant."""
+    acts: list[Act] = [act for clause in clauses for act in _answers(clause, situation)]
+    is_booking = situation.kind == "book" or any(
+        clause.has(*_ABOUT_BOOKING) or clause.has_values for clause in clauses
+    )
+    if is_booking and not any(verbs.verb_of(c) in ("cancel", "reschedule") for c in clauses):
+        is_many = any(clause.has("recurring", "several") and not clause.faq for clause in clauses)
+        acts += [Decline("ONE_AT_A_TIME")] if is_many and situation.kind != "cancel" else []
+    return list(dict.fromkeys(acts))[:_MOST_ANSWERS]
+
+
+def unread(clauses: Sequence[Clause], situation: Situation, *, is_idle: bool) -> list[Unread]:
+    """The clauses that may matter. `is_idle`: nothing else in the message did anything."""
+    found = []
+    has_service = any(clause.services.wanted for clause in clauses)
+    for clause in clauses:
+        stranger = _unknown_service(clause, situation) if not has_service else None
+        if stranger and not clause.faq:
+            found.append(Unread("service", stranger))
+        elif _answers(clause, situation) or (_is_used(clause) and not is_idle):
+            continue
+        elif _is_open_question(clause):
+            found.append(Unread("question"))
+        elif situation.asked == CONFIRM and clause.has("want", "and") and not clause.is_plain:
+            found.append(Unread("request", clause.text))
+    return list(dict.fromkeys(found))
+
+
+def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
+    """What a message comes to that asks for nothing. Courtesy is never a miss."""
+
+    def has(*roles: str) -> bool:
+        return any(clause.has(*roles) for clause in clauses)
+
+    is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
+    if has("wait") or (situation.flow and any(clause.stance == "doubt" for clause in clauses)):
+        return Courtesy("wait")
+    if has("thanks"):
+        return Courtesy("thanks")
+    if has("goodbye", "enough"):
+        is_coming = not situation.flow and situation.booked and agreement(clauses)
+        return Courtesy("coming" if is_coming else "goodbye")
+    if has("greeting") and sum(len(c.unknown) for c in clauses if not c.has("greeting")) == 0:
+        return Courtesy("greeting")
+    if situation.flow:
+        is_readable = (is_plain and has("yes", "ok", "no", "polite", "same")) or has(
+            *_ABOUT_BOOKING
+        )
+        is_again = any(each.flow == situation.flow for c in clauses for each in c.triggers)
+        is_said = is_readable or is_again or (is_plain and any(c.asks for c in clauses))
+        return Courtesy("noted") if is_said else Unread("noise")
+    if has("give_up") or any("stop" in clause.only for clause in clauses):
+        return Courtesy("noted")
+    if agreement(clauses):
+        return Unread("answer", "yes")
+    if any(clause.stance == "no" for clause in clauses) or (is_plain and has("negation", "doubt")):
+        return Unread("answer", "no")
+    return Unread("question" if any(clause.asks for clause in clauses) else "noise")
+
+
+def _answers(clause: Clause, situation: Situation) -> list[Act]:
+    acts: list[Act] = [Ask("faq", entry) for entry in clause.faq]
+    if clause.has("hours") and not (clause.when.shift or clause.has("late", "duration")):
+        acts.append(Ask("hours", days=tuple(day.on for day in clause.when.days)))
+    if clause.faq:  # the owner's own answer comes first
+        return acts
+    if clause.has("duration") and len(clause.unknown) < 3:
+        acts.append(Ask("duration", services=clause.services.wanted))
+    if clause.has("which_services", "offer") and situation.has_services:
+        acts.append(Ask("services"))
+    if clause.has("bot"):
+        acts.append(Ask("bot"))
+    return acts
+
+
+def _unknown_service(clause: Clause, situation: Situation) -> str | None:
+    if not situation.has_services or situation.kind not in (None, "book"):
+        return None
+    if verbs.verb_of(clause) not in (None, "book") or (situation.flow and not situation.kind):
+        return None
+    is_answer = situation.asked == "service" and not clause.asks and not clause.has_values
+    if is_answer and 0 < len(clause.unknown) <= 2 and len(clause.text.split()) <= 4:
+        return clause.services.stranger or clause.text.strip(" .,!")
+    return clause.services.stranger
+
+
+def _is_used(clause: Clause) -> bool:
+    if verbs.verb_of(clause) or clause.triggers or verbs.names_their_own(clause):
+        return True
+    return verbs.sets_values(clause) and (clause.has_values or clause.has(*_ABOUT_BOOKING))
+
+
+def _is_open_question(clause: Clause) -> bool:
+    if clause.has("greeting", "thanks", "goodbye", "wait", "enough") and not clause.has("topic"):
+        return False
+    if clause.has("price", "offer", "which_services", "supposing"):
+        return clause.asks or clause.has("price")
+    is_request = clause.has("topic") and clause.has("want", "request")
+    return is_request or (clause.asks and not clause.is_plain)

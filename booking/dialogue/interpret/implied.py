@@ -1,0 +1,115 @@
+"""A message with no verb and no flow open. The bot is there to book, unless the message points at
+an appointment that the customer has."""
+
+from collections.abc import Sequence
+
+from booking.dialogue.acts import Courtesy
+from booking.dialogue.interpret import appointments, verbs
+from booking.dialogue.situation import Booked, Situation
+from booking.reading.result import Clause
+
+
+def meaning(clauses: Sequence[Clause], situation: Situation) -> str | Courtesy | None:
+    """The flow to start, or what else the message comes to."""
+    live = [each for each in clauses if not each.has("supposing", "recalled")]
+    is_another = any(each.has("another") for each in live)
+    if not is_another and (about_their_own := _about_their_own(live, situation.booked)):
+        return about_their_own
+    is_leaving = any(each.has("goodbye", "enough") for each in live) and not any(
+        map(proposes, live)
+    )
+    wishes = [each for each in live if _asks_to_come(each)]
+    if any(not is_leaving or each.when.days or each.services for each in wishes):
+        return "book"
+    hints = [trigger for clause in clauses for trigger in clause.triggers]
+    return max(hints, key=lambda hint: hint.size).flow if hints else None
+
+
+def proposes(clause: Clause) -> bool:
+    return clause.asks or clause.has("propose", "instead", "rather", "available", "want")
+
+
+def replaces_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> bool:
+    """Whether the day, time or person that is asked for is in place of an appointment's."""
+    if not booked or any(clause.has("another") for clause in clauses):
+        return False
+    return any(c.has("instead") or appointments.left_behind(c, booked) for c in clauses)
+
+
+def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str | Courtesy | None:
+    is_late = any(clause.has("late") for clause in clauses)
+    is_named = any(map(verbs.names_their_own, clauses))
+    is_parting = any(
+        c.has("goodbye") and c.has("attend") and c.when for c in clauses
+    )  # "see you Tuesday"
+    if _asks_to_move([c for c in clauses if proposes(c)] if is_late else clauses, booked, is_named):
+        return "reschedule"
+    if is_late:
+        return Courtesy("late")
+    if is_parting:
+        return Courtesy("coming")
+    if any(appointments.left_behind(clause, booked) for clause in clauses):
+        return "cancel"
+    if any(clause.has("keep") or clause.denied & {"cancel", "move"} for clause in clauses):
+        return Courtesy("coming")
+    if any(
+        clause.has("available") or clause.has("want") > clause.has("check") for clause in clauses
+    ):
+        return "list" if is_named and booked and not any(c.when for c in clauses) else None
+    if is_named:
+        is_checked = any(c.has("mine", "having") or c.asks for c in clauses)
+        is_answered = any(c.faq or c.has(*verbs.TOPICS) for c in clauses)
+        return "list" if (booked or is_checked) and not is_answered else None
+    dated = [clause for clause in clauses if clause.when and verbs.sets_values(clause)]
+    if dated and all(appointments.is_at_own_time(clause, booked) for clause in dated):
+        return "list" if any(clause.asks for clause in clauses) else Courtesy("coming")
+    is_coming = any(c.has("attend") and c.is_plain and not c.when and not c.asks for c in clauses)
+    return Courtesy("coming") if booked and is_coming else None
+
+
+def _asks_to_move(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:
+    if not booked or not appointments.wants_another_time(clauses, booked):
+        return False
+    if replaces_their_own(clauses, booked):
+        return True
+    for clause in clauses:
+        when = clause.when
+        if not verbs.sets_values(clause) or len(clause.unknown) > 1 or clause.has("check"):
+            continue
+        if clause.has("rather", "other_days", "others") or when.shift or when.minute:
+            return True
+        if when.wish in ("earlier", "later"):
+            return True
+        if is_named and proposes(clause) and not clause.has("having", "verify"):
+            return appointments.wants_another_time([clause], booked)
+    # "Can I come at 5?" takes its day from the appointment.
+    is_timed = not is_named and any(c.when.times and c.is_plain and proposes(c) for c in clauses)
+    return is_timed and not any(c.when.days or c.when.period or c.services for c in clauses)
+
+
+def _asks_to_come(clause: Clause) -> bool:
+    if clause.has("symptom") and not clause.faq and not clause.has("price"):
+        return not clause.has("verify")
+    if not verbs.sets_values(clause) or clause.has("goodbye") or clause.denied:
+        return False
+    if clause.has("topic") and clause.asks and not (clause.has_values or clause.has("appointment")):
+        return False
+    if clause.services.wanted:
+        return True
+    strange, is_wanted = len(clause.unknown), clause.has("want", "propose")
+    if clause.has("appointment"):
+        return is_wanted or (strange < 3 and not clause.has("thanks"))
+    if clause.has("trade"):
+        is_sought = clause.has("want") or (is_wanted and strange < 3)
+        return is_sought or (strange < 2 and not clause.has("verify", "thanks"))
+    if clause.has("available"):
+        return strange == 0 or (strange == 1 and clause.has_values)
+    if clause.has("attend") and (clause.is_plain or clause.has("want")):
+        return is_wanted or clause.asks or clause.when.is_wanted
+    if clause.staff.wanted:
+        return clause.is_plain and not clause.has("greeting", "thanks")
+    when = clause.when
+    is_dated = bool(when.days or when.times or when.period or when.window or when.wish)
+    return is_dated and (
+        clause.is_plain or (is_wanted and strange == 0 and not clause.has("topic"))
+    )

@@ -1,0 +1,86 @@
+"""Answers to the open flow as a whole: a yes or a no to its summary, and giving it up."""
+
+from collections.abc import Sequence
+
+from booking.dialogue.acts import Act, Drop, No, Yes
+from booking.dialogue.interpret import verbs
+from booking.dialogue.situation import Situation
+from booking.flow import CONFIRM
+from booking.reading.answers import agreement, stands_against
+from booking.reading.result import Clause, Utterance
+
+_OWN_VERBS = {"cancel": ("cancel", "absent"), "reschedule": ("reschedule",)}
+_ANOTHER_WAY = ("verify", "date", "time", "name", "other_days", "others", "other_one", "negation")
+
+
+def yes_to_summary(clauses: Sequence[Clause], situation: Situation) -> Yes | None:
+    if situation.asked != CONFIRM:
+        return None
+    if situation.kind in _OWN_VERBS:
+        return _yes_to_a_change(clauses, situation)
+    agreed = agreement(clauses)
+    return Yes(is_firm=agreed == "yes") if agreed else None
+
+
+def no_to_summary(said: Utterance, situation: Situation) -> list[Act]:
+    if situation.asked != CONFIRM or not said.refuses:
+        return []
+    is_outright = any(clause.stance == "no" for clause in said.clauses)
+    if is_outright and not situation.was_summary and said.is_only("done", "skip"):
+        return [Drop()]  # there is nothing that they would like to change
+    is_vague = not any(c.has_values or c.asks or c.has("want") for c in said.clauses)
+    if situation.kind == "cancel" and not is_outright:
+        # "Sorry", or "I'm not well", is no reason to keep an appointment.
+        is_vague = is_vague and all(
+            c.is_plain and c.has("negation", "enough") for c in said.clauses
+        )
+    return [No()] if is_outright or is_vague else []
+
+
+def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
+    """Not if the message also says what it wants: "never mind, make it Friday"."""
+    is_changing = situation.kind in _OWN_VERBS
+    is_kept = any(c.has("keep") and not c.has("date", "time", "same", "same_day") for c in clauses)
+    if is_changing and is_kept and not any(verbs.verb_of(clause) for clause in clauses):
+        return situation.kind == "cancel" or not any(c.has("contrast") for c in clauses)
+    if any(c.when.is_wanted or c.services.wanted or c.staff or c.name for c in clauses):
+        return False
+    if any(clause.has("give_up") or "stop" in clause.only for clause in clauses):
+        return not any(
+            verbs.verb_of(clause) in _OWN_VERBS.get(situation.kind or "", ()) for clause in clauses
+        )
+    if any(clause.has("wait") or _hesitates(clause) for clause in clauses):
+        return False
+    own = {"cancel", "move", "reschedule"} if is_changing else {"book"}
+    if any(clause.denied & own for clause in clauses):
+        return True
+    if not situation.kind and any("cancel" in clause.only for clause in clauses):
+        return True
+    is_leaving = any(clause.has("goodbye", "enough") for clause in clauses)
+    return is_leaving and not any(clause.asks or verbs.verb_of(clause) for clause in clauses)
+
+
+def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | None:
+    """Here "yes, cancel it" is a yes, while "ok, keep it" and "yes, is there a fee?" are not."""
+    if any(clause.has("keep", "price") or clause.denied - {"attend", "want"} for clause in clauses):
+        return None
+    own = _OWN_VERBS[situation.kind or ""]
+    again = [c for c in clauses if verbs.verb_of(c) in own and c.stance not in ("no", "doubt")]
+    excuses = [c for c in clauses if c.is_plain and c.has("apology") and not c.has_values]
+    rest = [c for c in clauses if c not in again and (c.stance or c not in excuses)]
+    is_plain_yes = any(clause.has("plain_yes") for clause in clauses)
+    may_mean_keep = any(clause.has("as_is", "attend") for clause in rest)  # "it's fine", "see you"
+    if situation.kind == "cancel" and may_mean_keep and not is_plain_yes and not again:
+        return None
+    if agreed := agreement(rest):
+        return Yes(is_firm=agreed == "yes" or bool(again))
+    # A bare "cancel" could also mean "stop this", and "I can't come" is what was said before.
+    is_repeated = any(
+        c.is_plain and " " in c.text and verbs.verb_of(c) != "absent" and not c.has(*_ANOTHER_WAY)
+        for c in again
+    )
+    return Yes() if is_repeated and not any(stands_against(c, True) for c in rest) else None
+
+
+def _hesitates(clause: Clause) -> bool:
+    return clause.stance == "doubt" and not clause.has("enough", "goodbye")

@@ -1,0 +1,136 @@
+"""What a message's clauses give the flow that they are for."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from booking.dialogue.acts import Act, Browse, Clear, Decline, Mention, RuleOut
+from booking.dialogue.interpret import appointments, timing, verbs
+from booking.dialogue.situation import Situation
+from booking.flow import CONFIRM
+from booking.reading.result import Clause, Named
+from booking.text import words
+
+_ALIKE = 0.55  # "Jon" and "John", "Stephen" and "Steven"
+_CALLED = ("date", "time", "name", "service", "staff")
+
+
+def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
+    if situation.kind == "list":
+        return []
+    if situation.kind == "cancel":
+        which = appointments.to_cancel(clauses, situation)
+        return [Mention({"appointment": which} if which else {})]
+    found: dict[str, object] = {}
+    acts: list[Act] = []
+    if situation.kind == "reschedule":
+        which, clauses = appointments.to_move(clauses, situation)
+        if which:
+            found["appointment"] = which
+        if which and len(which.ids) == 1:
+            situation = situation.with_slot("appointment", which.ids[0])
+    live = [clause for clause in clauses if verbs.sets_values(clause)]
+    acts += timing.acts_for(live, situation, found)
+    acts += _staff(live, situation, found)
+    acts += _service(live, situation, found)
+    if name := _name(clauses, situation):
+        found["name"] = name
+    is_browsing = any(isinstance(act, Browse) for act in acts)
+    wrong = [] if is_browsing else _said_to_be_wrong(clauses, situation)
+    return [*(Clear(slot) for slot in wrong if slot not in found), *acts, Mention(found)]
+
+
+def _service(
+    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
+) -> list[Act]:
+    stated = [each for each in clauses if not verbs.is_background(each)]
+    named = _together([each.services for each in stated])
+    if situation.kind == "reschedule":
+        is_other = situation.chosen and set(named.wanted) - {situation.chosen.service}
+        return [Decline("NO_SERVICE_CHANGE")] if is_other else []
+    if named.wanted:
+        found["service"] = named
+    elif situation.slots.get("service") in named.ruled_out:
+        return [Clear("service")]
+    elif situation.asked == "service" and any(c.has("others") for c in clauses):
+        return [Browse("service", "more")]
+    return []
+
+
+def _staff(clauses: Sequence[Clause], situation: Situation, found: dict[str, object]) -> list[Act]:
+    # "Thanks Jess" and "Hi Tom" speak to them.
+    addressed = [c for c in clauses if c.has("greeting", "thanks") and not c.has("with", "book")]
+    named = _together([each.staff for each in clauses if each not in addressed or each.when])
+    is_about_the_offer = situation.asked in ("date", "time") and any(
+        clause.has("whichever") and not clause.has("with") for clause in clauses
+    )
+    if named or named.stranger:
+        found["staff"] = named
+    elif any(c.has("anyone") and c.is_plain for c in clauses) and not is_about_the_offer:
+        found["staff"] = Named()
+    return [RuleOut(staff=named.ruled_out)] if named.ruled_out else []
+
+
+def _together(named: Sequence[Named]) -> Named:
+    """A later clause overrules an earlier one."""
+    verdicts: dict[str, bool] = {}
+    for each in named:
+        verdicts |= dict.fromkeys(each.wanted, True) | dict.fromkeys(each.ruled_out, False)
+    return Named(
+        tuple(name for name, is_wanted in verdicts.items() if is_wanted),
+        tuple(name for name, is_wanted in verdicts.items() if not is_wanted),
+        next((each.stranger for each in named if each.stranger), None),
+    )
+
+
+def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
+    if situation.asked == "name" and any("same" in clause.only for clause in clauses):
+        return situation.known_name
+    current = situation.slots.get("name")
+    current = current if isinstance(current, str) else ""
+    wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
+    for clause in clauses:
+        if clause.name and current and clause.has("surname"):
+            return " ".join([*(current.split()[:-1] or [current]), clause.name])
+        if clause.name:
+            return _corrected(current, clause.name, wrong) or clause.name
+    for name in (clause.loose_name for clause in clauses if clause.loose_name and not clause.asks):
+        if corrected := _corrected(current, name, wrong):
+            return corrected
+        # Otherwise it must look like a full name: "sorry, John Smith".
+        if " " in name and name[0].isupper() and name.split()[-1][0].isupper():
+            return name
+    return None
+
+
+def _corrected(current: str, new: str, wrong: str) -> str | None:
+    """The current name with one part of it put right: "it's Robyn, not Robin"."""
+    parts = current.split()
+    folded = ["".join(words(part)) for part in parts]
+    mistaken = [index for index, part in enumerate(folded) if part in words(wrong)]
+    if len(new.split()) >= len(parts):
+        is_alike = _likeness("".join(folded), new) >= _ALIKE
+        return new if parts and (mistaken or is_alike) else None
+    if not mistaken and " " not in new:
+        nearest = max(range(len(parts)), key=lambda index: _likeness(folded[index], new))
+        mistaken = [nearest] if _likeness(folded[nearest], new) >= _ALIKE else []
+    if not mistaken:
+        return None
+    return " ".join([*parts[: mistaken[0]], new, *parts[mistaken[-1] + 1 :]])
+
+
+def _likeness(folded: str, typed: str) -> float:
+    return SequenceMatcher(None, folded, "".join(words(typed))).ratio()
+
+
+def _said_to_be_wrong(clauses: Sequence[Clause], situation: Situation) -> list[str]:
+    """As in "change the time". After "what would you like to change?", "the time" is enough."""
+    wrong = []
+    for clause in clauses:
+        is_changed = clause.has("move", "amend", "no", "negation", "another", "others")
+        is_answer = situation.asked == CONFIRM and not clause.asks and not clause.has("yes", "ok")
+        is_bare = clause.is_plain and not clause.when.is_wanted and not clause.has("keep", "same")
+        if is_bare and (is_changed or is_answer):
+            wrong += [*clause.slots, *(slot for slot in _CALLED if clause.has(slot))]
+            wrong += ["name"] if clause.has("surname") else []
+            wrong += ["time"] if clause.has("others") and situation.asked != "date" else []
+    return [slot for slot in situation.changeable if slot in wrong]

@@ -1,0 +1,105 @@
+"""Putting a question, and remembering it as it was put."""
+
+import secrets
+
+from booking.dialogue import buttons
+from booking.dialogue.buttons import Button
+from booking.dialogue.memory import Offer, Question, Summary
+from booking.dialogue.turn import Turn
+from booking.flow import CONFIRM
+from booking.replies import FollowUp, Option, Reply, as_reply
+from booking.text import storable
+
+
+async def put(turn: Turn, unfilled: str) -> Reply | None:
+    """This turn's refusals, then the question. A refusal with options can be the question.
+
+    None if the step's `ask` emptied an earlier slot instead, so that another step comes next.
+    """
+    slot, refusals = _browsed(turn, unfilled), dict(turn.refusals)
+    leading = [
+        other
+        for other, refusal in refusals.items()
+        if isinstance(refusal, FollowUp) or (other == slot and refusal.options)
+    ]
+    if leading:
+        slot = leading[0]
+        refusal = refusals.pop(slot)
+        question = _with_choices(turn, Reply(refusal.text, refusal.options))
+    elif own_question := await _ask(turn, slot):
+        question = own_question
+    else:
+        return None
+    offers = [Offer(slot, each.label, each.value) for each in question.options]
+    for other, refusal in () if leading else refusals.items():
+        if refusal.options:  # the question's own come first: under a summary, that is the yes
+            offers += [Offer(other, each.label, each.value) for each in refusal.options]
+            break
+    if slot != CONFIRM or leading:
+        turn.draft.summary = None
+    offers = offers[: buttons.MAX_OPTIONS]
+    _remember(turn, slot, offers)
+    lines = [refusal.text for refusal in refusals.values() if not isinstance(refusal, FollowUp)]
+    return Reply("\n".join([*lines, question.text]), as_options(turn, offers))
+
+
+def as_options(turn: Turn, offers: list[Offer]) -> list[Option]:
+    flow = turn.conversation.intent or ""
+    return buttons.fitted([(each.label, Button(flow, each.slot, each.value)) for each in offers])
+
+
+def _browsed(turn: Turn, unfilled: str) -> str:
+    """A customer may look at other options for an earlier slot. Its value stands meanwhile."""
+    order = list(turn.steps)
+    if turn.browsing and turn.browsing.slot in order[: order.index(unfilled)]:
+        return turn.browsing.slot
+    return unfilled
+
+
+async def _ask(turn: Turn, slot: str) -> Reply | None:
+    step, turn.step = turn.steps[slot], slot
+    if not callable(step.ask):
+        question = Reply(turn.wording.render(step.ask or ""))
+    elif (answer := await turn.call(step.ask)) is not None:
+        question = as_reply(answer)
+    else:
+        return None
+    if slot == CONFIRM:
+        return _with_yes_and_no(turn, question)
+    if not question.options and (options_of := getattr(step.validate, "options", None)):
+        question = Reply(question.text, options_of(turn.ctx))
+    return _with_choices(turn, question)
+
+
+def _with_yes_and_no(turn: Turn, question: Reply) -> Reply:
+    """The yes carries a token of this summary, which lasts while the slots stay as they are."""
+    summary, slots = turn.draft.summary, turn.fingerprint()
+    if not summary or summary.slots != slots:
+        # Whole seconds, since that is how channels time a message.
+        summary = Summary(slots, int(turn.ctx.now.timestamp()), f"yes-{secrets.token_hex(4)}")
+        turn.draft.summary = summary
+    label = turn.wording.label
+    return Reply(question.text, [Option(label("yes"), summary.yes), Option(label("no"), "no")])
+
+
+def _with_choices(turn: Turn, question: Reply) -> Reply:
+    """The text must do without buttons, so it names the options if it does not yet."""
+    labels = [option.label for option in question.options if option.value not in buttons.PAGES]
+    obvious = turn.wording.label("yes"), turn.wording.label("no")
+    parts = " ".join(label for label in labels if label not in obvious).casefold().split()
+    text = question.text.casefold()
+    if all(part in text for part in parts):
+        return question
+    choices = turn.message("CHOICES", options=turn.ctx.business.language.either(labels))
+    return Reply(f"{question.text} {choices}", question.options)
+
+
+def _remember(turn: Turn, slot: str, offers: list[Offer]) -> None:
+    draft, before = turn.draft, turn.draft.question
+    at = before.at if before and before.slot == slot else int(turn.ctx.now.timestamp())
+    kept = [each for each in offers if each.value not in buttons.PAGES]
+    kept = [Offer(each.slot, storable(each.label), storable(each.value)) for each in kept]
+    draft.question = Question(slot, at, kept, turn.days_in_view)
+    draft.checked = turn.fingerprint()
+    if turn.heard and turn.understood:
+        draft.misses = 0

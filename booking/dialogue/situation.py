@@ -1,0 +1,101 @@
+"""All that a message's meaning depends on, besides its words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+from typing import Any
+
+from booking.dialogue.memory import Offer
+from booking.flow import Kind
+from booking.reading.mention import Period
+
+
+@dataclass(frozen=True)
+class Booked:
+    """One of the customer's own upcoming appointments, in local time."""
+
+    id: int
+    start: datetime
+    name: str | None = None
+    service: str | None = None
+    staff: str | None = None
+
+
+@dataclass(frozen=True)
+class Situation:
+    today: date
+    flows: Mapping[str, Kind | None]  # each with the built-in flow that it is, or is a copy of
+    has_services: bool = False
+    booked: Sequence[Booked] = ()
+    paused: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # their slots
+    known_name: str | None = None
+    # The open draft.
+    flow: str | None = None
+    is_only_flow: bool = False  # the host has chosen it, and no other may start
+    order: Sequence[str] = ()
+    slots: Mapping[str, Any] = field(default_factory=dict)
+    changeable: Sequence[str] = ()
+    free_text: Sequence[str] = ()  # slots that take a whole message as their answer
+    period: Period | None = None
+    # What was last said to the customer.
+    asked: str | None = None
+    options: Sequence[Offer] = ()
+    days_in_view: Sequence[date] = ()
+    was_summary: bool = False
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.flows.get(self.flow or "")
+
+    @property
+    def chosen(self) -> Booked | None:
+        """The appointment that is being cancelled or moved, once there is no doubt which."""
+        if self.kind not in ("cancel", "reschedule"):
+            return None
+        if len(self.booked) == 1:
+            return self.booked[0]
+        return next((b for b in self.booked if b.id == self.slots.get("appointment")), None)
+
+    @property
+    def day(self) -> date | None:
+        """The day on the table: the draft's, or else that of the appointment to move."""
+        return as_day(self.slots.get("date")) or (self.chosen.start.date() if self.chosen else None)
+
+    @property
+    def at(self) -> time | None:
+        return as_time(self.slots.get("time")) or (
+            self.chosen.start.time() if self.chosen else None
+        )
+
+    def within(self, flow: str, *, is_new: bool = False) -> "Situation":
+        """As it would be with that flow open."""
+        if flow == self.flow and not is_new:
+            return self
+        return Situation(
+            self.today,
+            self.flows,
+            self.has_services,
+            self.booked,
+            known_name=self.known_name,
+            flow=flow,
+            slots=self.paused.get(flow, {}),
+        )
+
+    def with_slot(self, slot: str, value: object) -> "Situation":
+        return replace(self, slots={**self.slots, slot: value})
+
+
+def as_day(value: object) -> date | None:
+    """A stored date. Plain SQL can put anything in a slot, and that counts as none."""
+    try:
+        return date.fromisoformat(str(value)) if len(str(value)) == 10 else None
+    except ValueError:
+        return None
+
+
+def as_time(value: object) -> time | None:
+    try:
+        at = time.fromisoformat(str(value)) if str(value)[2:3] == ":" else None
+    except ValueError:
+        return None
+    return None if at is None or at.tzinfo or at.second or at.microsecond else at

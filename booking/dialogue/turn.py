@@ -1,0 +1,163 @@
+"""The record of one turn: the message, its conversation, and what has come of it so far."""
+
+import hashlib
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from inspect import isawaitable
+from typing import Any
+
+import msgspec
+
+from booking.business import Business
+from booking.business.wording import Wording
+from booking.db.leases import Lease
+from booking.db.models import Appointment, Conversation
+from booking.dialogue import memory
+from booking.dialogue.acts import Browse
+from booking.dialogue.script import Script
+from booking.flow import Flow, Kind, Slots, Step
+from booking.reading import read_clauses
+from booking.reading.result import Utterance
+from booking.replies import IntentResult, Invalid, Reply, as_reply
+from booking.schedule.calendar import Calendar
+from booking.schedule.desk import Desk
+
+_canonical = msgspec.json.Encoder(order="sorted", enc_hook=str).encode
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Incoming:
+    """The fields of an `IntentContext`."""
+
+    text: str
+    message_id: str
+    payload: dict[str, Any] | None
+    now: datetime
+    sent_at: datetime
+    business: Business
+    conversation: Conversation
+    flows: Mapping[str, Flow]
+    desk: Desk
+    previous: IntentResult | None = None
+    appointment: Appointment | None = None  # made, moved or cancelled in this turn
+    # Called with the reply and the built-in messages in it, by name, before the turn commits.
+    rewrite: Callable[[Reply, Mapping[str, str]], Awaitable[Reply]] | None = None
+    _turn: "Turn" = field(init=False)
+
+
+class Turn:
+    def __init__(self, ctx: Incoming, script: Script, lease: Lease, calendar: Calendar) -> None:
+        ctx._turn, self.ctx = self, ctx
+        self.script, self.lease, self.calendar = script, lease, calendar
+        self.conversation = ctx.conversation
+        self.memory = memory.load(ctx.conversation.memo, ctx.now.timestamp())
+        self.wording = Wording(ctx.business, ctx.now, self._variable)
+        self.message = self.wording.message
+
+        # Where the message stands in its conversation.
+        self.is_too_long = False
+        self.is_first = False  # the customer has not written before
+        self.is_late = False  # it was sent before one that has been applied
+        self.is_after_a_break = False
+        self.is_only_flow = False  # the host has chosen the flow
+        self.asked: str | None = None  # the question that it answers
+
+        # What has come of it.
+        self.heard = False  # something made sense of it
+        self.said: list[Reply] = []
+        self.found: Mapping[str, object] = {}  # for the built-in steps, as they are offered it
+        self.refusals: dict[str, Invalid] = {}
+        self.browsing: Browse | None = None
+        self.days_in_view: tuple[date, ...] = ()
+        self.said_yes = False
+        self.step: str | None = None  # the slot whose step is running
+        self.checked: str | None = None  # the fingerprint of the slots when last rechecked
+        self.ended = False  # a flow has
+        self.understood = True
+        self.result: IntentResult | None = None
+        self.failed = False
+
+    @property
+    def flow(self) -> Flow | None:
+        return self.script.flows.get(self.conversation.intent or "")
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.script.kinds.get(self.conversation.intent or "")
+
+    @property
+    def steps(self) -> Mapping[str, Step]:
+        """The open flow's, in order."""
+        return self.script.steps.get(self.conversation.intent or "", {})
+
+    @property
+    def slots(self) -> Slots:
+        return self.conversation.slots_filled
+
+    @property
+    def draft(self) -> memory.Draft:
+        return self.memory.draft
+
+    @property
+    def changeable(self) -> list[str]:
+        """The slots that the customer has answered, and could answer again."""
+        slots = self.slots
+        answered = [
+            (slot, step) for slot, step in self.steps.items() if slots.get(slot) is not None
+        ]
+        return [slot for slot, step in answered if step.ask or step.extract]
+
+    def fingerprint(self) -> str:
+        """Stands for the values of the open flow's slots. Unknown keys do not count."""
+        steps = self.steps
+        known = {key: each for key, each in self.slots.items() if key in steps and each is not None}
+        return hashlib.blake2s(_canonical(known), digest_size=8).hexdigest()
+
+    def read(self, text: str, asked: str | None) -> Utterance:
+        ctx = self.ctx
+        sent = ctx.sent_at.astimezone(ctx.business.zone)
+        return read_clauses(text, ctx.business.language, sent, asked, self.script.glossary)
+
+    async def upcoming(self) -> list[Appointment]:
+        return await self.calendar.upcoming(self.conversation.customer_id)
+
+    async def call(self, callback: Callable[..., Any], *values: object) -> Any:
+        """Run one of a flow's functions of `ctx`, plain or async."""
+        result = callback(self.ctx, *values)
+        return await result if isawaitable(result) else result
+
+    def say(self, text: Reply | str) -> None:
+        self.said.append(as_reply(text))
+
+    def flow_message(self, key: str, **values: object) -> str:
+        """The open flow's own version of a message (BOOK_CONFIRM for CONFIRM), if it has one."""
+        own = f"{self.kind}_{key}".upper()
+        return self.message(own if own in self.ctx.business.templates else key, **values)
+
+    def flow_label(self, name: str) -> str:
+        return self.script.flows[name].label or self.wording.label(name)
+
+    def slot_label(self, slot: str) -> str:
+        return self.steps[slot].label or self.wording.label(slot)
+
+    def shown(self, slot: str) -> str:
+        """A slot's value as the summary shows it."""
+        step, value = self.steps[slot], self.slots.get(slot)
+        if value is None:
+            return ""
+        show = step.show or getattr(step.validate, "show", None)
+        try:
+            return show(self.ctx, value) if show else self.wording.plain(value)
+        except (TypeError, ValueError):  # an edit by SQL that has not been rechecked yet
+            return self.wording.plain(value)
+
+    def _variable(self, name: str) -> object:
+        """From the running step, then the flow, then the slots."""
+        if name.startswith("store."):
+            return self.conversation.store.get(name.removeprefix("store."))
+        for scope in self.steps.get(self.step or ""), self.flow:
+            if scope and name in scope.variables:
+                return scope.variables[name]
+        slot = name.removeprefix("slots.")
+        return (self.shown(slot) or None) if slot in self.steps else None

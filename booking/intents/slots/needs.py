@@ -1,0 +1,72 @@
+"""What the slots so far ask of the calendar. A value that is not usable counts as not given."""
+
+from collections.abc import Callable
+from datetime import date, time
+
+from msgspec.structs import replace
+
+from booking.context import IntentContext, turn_of
+from booking.db.models import Appointment
+from booking.dialogue.acts import Mention
+from booking.dialogue.interpret import values
+from booking.dialogue.situation import Situation, as_day, as_time
+from booking.dialogue.turn import Turn
+from booking.schedule.availability import Need
+from booking.schedule.calendar import need_to_move
+
+
+def mentioned(slot: str) -> Callable[[IntentContext], object]:
+    """A built-in step's `extract`: what the one reading of the message found for this slot."""
+    return lambda ctx: turn_of(ctx).found.get(slot)
+
+
+def as_if_typed(turn: Turn, slot: str, text: object) -> object:
+    """What a text that was given for one slot ("9pm", "Vega") holds for it, or else the text."""
+    if not isinstance(text, str) or text != turn.ctx.text:  # a stored value must be exact
+        return text
+    situation = Situation(turn.calendar.today, {}, asked=slot)
+    acts = values.acts_for(turn.read(text, slot).clauses, situation)
+    return next((act.found.get(slot, text) for act in acts if isinstance(act, Mention)), text)
+
+
+async def need_of(turn: Turn) -> Need:
+    business, without = turn.ctx.business, turn.draft.wishes.not_staff
+    staff = business.person(turn.slots.get("staff"))
+    if turn.kind != "reschedule":
+        only = business.services[0] if len(business.services) == 1 else None
+        service = only or business.service(turn.slots.get("service"))
+        return Need(business, service, staff, without=without)
+    if not (old := await to_move(turn)):
+        # Until it is known which one moves, any of them might give up its time.
+        moving = [each.id for each in await turn.upcoming()]
+        return Need(business, None, staff, moving, without)
+    need = need_to_move(business, old, staff)
+    is_unwanted = need.staff and need.staff.name in without
+    return replace(need, staff=None if is_unwanted else need.staff, without=without)
+
+
+async def to_move(turn: Turn) -> Appointment | None:
+    """Looked up among the customer's own, so no value of the slot reaches another's."""
+    own = await turn.upcoming() if turn.kind == "reschedule" else []
+    if len(own) == 1:
+        return own[0]
+    return next((each for each in own if each.id == turn.slots.get("appointment")), None)
+
+
+def chosen_day(turn: Turn) -> date | None:
+    return as_day(turn.slots.get("date"))
+
+
+def chosen_time(turn: Turn) -> time | None:
+    return as_time(turn.slots.get("time"))
+
+
+def on_offer(turn: Turn, slot: str) -> list[str]:
+    """The values of this slot's options in the last question."""
+    question = turn.draft.question
+    return [each.value for each in question.options if each.slot == slot] if question else []
+
+
+def browsing(turn: Turn, slot: str) -> str | None:
+    """Which way the customer wants to look for this slot's other options."""
+    return turn.browsing.towards if turn.browsing and turn.browsing.slot == slot else None

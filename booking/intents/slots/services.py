@@ -1,0 +1,83 @@
+"""`service` and `staff`: two more slots, for a business that has them."""
+
+from collections.abc import Sequence
+
+from booking.context import IntentContext, turn_of
+from booking.dialogue import buttons
+from booking.dialogue.asides import MOST_NAMES
+from booking.dialogue.turn import Turn
+from booking.flow import Step
+from booking.intents.slots import needs
+from booking.reading.result import Named
+from booking.replies import FollowUp, Invalid, Option, Reply
+from booking.schedule.availability import does
+
+_ON_A_PAGE = buttons.MAX_OPTIONS - 1
+
+
+def _ask_service(ctx: IntentContext) -> Reply:
+    turn, services = turn_of(ctx), ctx.business.services
+    staff = ctx.business.person(ctx.slots.get("staff"))
+    names = [each.name for each in services if does(staff, each)] or [s.name for s in services]
+    if len(names) <= buttons.MAX_OPTIONS:
+        return _choices(turn, "ASK_SERVICE", names)
+    seen = needs.on_offer(turn, "service") if needs.browsing(turn, "service") else []
+    following = names[names.index(seen[-1]) + 1 :] if seen and seen[-1] in names else names
+    page = _choices(turn, "ASK_SERVICE", (following or names)[:_ON_A_PAGE])
+    more = Option(turn.wording.label("more"), buttons.MORE)
+    return Reply(f"{page.text} {turn.message('OTHER_SERVICES')}", [*page.options, more])
+
+
+def _step_service(ctx: IntentContext, value: object) -> str:
+    turn = turn_of(ctx)
+    if not ctx.business.service(value):
+        value = needs.as_if_typed(turn, "service", value)
+    name = _one_of(turn, "ASK_SERVICE", value.wanted) if isinstance(value, Named) else value
+    if not (service := ctx.business.service(name)):
+        raise Invalid(turn.message("NOT_OFFERED", choice=name), understood=True)
+    return service.name
+
+
+async def _step_staff(ctx: IntentContext, value: object) -> str | None:
+    turn, business = turn_of(ctx), ctx.business
+    wanted, wishes = (await needs.need_of(turn)).service, turn.draft.wishes
+    service = wanted and business.service(wanted.name)
+    able = [person.name for person in business.staff if does(person, service)]
+    if not business.person(value):
+        value = needs.as_if_typed(turn, "staff", value)
+    if value == Named():  # anyone
+        ctx.slots.pop("staff", None)
+        return None
+    if isinstance(value, Named) and not value:
+        value = value.stranger
+    elif isinstance(value, Named):
+        # "Not with Vega" is a choice among the others.
+        others = [name for name in able if name not in wishes.not_staff]
+        if not value.wanted and not others:
+            wishes.not_staff = ()
+            raise Invalid(_choices(turn, "ONLY_STAFF", able).text, understood=True)
+        value = _one_of(turn, "WHICH_STAFF", value.wanted or others)
+    if not business.person(value):
+        raise Invalid(_choices(turn, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
+    if value not in able:
+        reason = turn.message("STAFF_LACKS_SERVICE", staff=value, service=service and service.name)
+        raise Invalid(reason, understood=True)
+    wishes.not_staff = tuple(name for name in wishes.not_staff if name != value)
+    return str(value)
+
+
+def _one_of(turn: Turn, message: str, names: Sequence[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    question = _choices(turn, message, names)
+    raise FollowUp(question.text, question.options)
+
+
+def _choices(turn: Turn, message: str, names: Sequence[str], **values: object) -> Reply:
+    named = turn.ctx.business.language.either(list(names[:MOST_NAMES]))
+    options = [Option(name, name) for name in names[: buttons.MAX_OPTIONS]]
+    return Reply(turn.message(message, options=named, **values), options)
+
+
+SERVICE = Step(_step_service, ask=_ask_service, extract=needs.mentioned("service"), recheck=True)
+STAFF = Step(_step_staff, extract=needs.mentioned("staff"), recheck=True)

@@ -1,0 +1,131 @@
+"""A bot's own words: its services and staff, its FAQ, and its flows and their slots."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from typing import Literal, NamedTuple
+
+from booking.locales import Language
+from booking.reading.message import Message
+from booking.reading.phrases import Phrases
+from booking.text import words
+
+Kind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business"]
+_TYPO = 0.86  # "limpiesa" is Limpieza, but "exodoncia" is not Endodoncia
+_MOST_TYPOS = 6
+
+
+class Term(NamedTuple):
+    kind: Kind
+    key: str
+    is_part: bool = False  # one word of a longer name
+
+
+class Found(NamedTuple):
+    term: Term
+    tokens: range
+    size: int
+
+
+class Glossary:
+    def __init__(self, language: Language) -> None:
+        self._phrases = Phrases()
+        self._titles = set(words(" ".join(language.words.get("title", ()))))
+        self._ands = words(" ".join(language.words.get("and", ())))
+        self._service_words: dict[str, list[Term]] = {}
+
+    def add(self, kind: Kind, key: str, phrases: Iterable[str]) -> None:
+        for phrase in phrases:
+            self._phrases.add(phrase, Term(kind, key))
+
+    def add_service(self, name: str, spellings: Sequence[str]) -> None:
+        """The words of the first spelling may also stand alone: "beard" for "Beard trim"."""
+        for spelling in spellings:
+            self.add("service", name, self._spellings(spelling))
+            if len(said := words(spelling)) == 1:
+                self._service_words.setdefault(said[0], []).append(Term("service", name))
+        for word in words(spellings[0]) if words(spellings[0])[1:] else ():
+            part = Term("service", name, is_part=True)
+            if word[2:] and word not in self._ands:
+                self._service_words.setdefault(word, []).append(part)
+                self._phrases.add(f"{word}|{word}s|{word}d|{word}ed", part)
+
+    def add_person(self, name: str, aliases: Sequence[str] = ()) -> None:
+        parts = [word for word in words(name) if word[1:] and word not in self._titles]
+        self.add("staff", name, [*aliases, *([name, " ".join(parts)] if parts[1:] else [])])
+        for word in parts or words(name):
+            self._phrases.add(f"{word}|{word}s", Term("staff", name, is_part=True))
+
+    def find(self, message: Message) -> list[Found]:
+        found = [
+            Found(term, range(start, end), size)
+            for start, end, size, term in message.find(self._phrases)
+        ]
+        found += self._misspelt_services(message, {i for each in found for i in each.tokens})
+        found = list(_longest(found))
+        times_named = Counter(each.term for each in found)  # "oil changed" is two parts of one name
+        return [
+            each
+            for each in found
+            if _is_meant(message, each)
+            or (each.term.kind == "service" and times_named[each.term] > 1)
+        ]
+
+    def _spellings(self, name: str) -> Iterator[str]:
+        """So that "cut & colour" is "Cut and colour", and "blowdry" is "Blow dry"."""
+        bare = [word for word in words(name) if word not in self._ands]
+        for each in name, " ".join(bare), "".join(bare):
+            yield from (each, f"{each}s", f"{each}es", each.removesuffix("s"))
+        for word in self._ands if "&" in name or "+" in name else ():
+            yield name.replace("&", f" {word} ").replace("+", f" {word} ")
+
+    def _misspelt_services(self, message: Message, taken: set[int]) -> list[Found]:
+        """Never a person: one letter is all that tells many names apart."""
+        found = []
+        tokens = range(message.size if self._service_words else 0)
+        unknown = [i for i in tokens if i not in taken and message.is_unknown(i)]
+        for i in unknown[:_MOST_TYPOS]:
+            typed = message.tokens[i].text
+            alike = [word for word in self._service_words if word[0] == typed[0]]
+            match get_close_matches(typed, alike, 2, _TYPO):
+                case [only]:
+                    found += [Found(term, range(i, i + 1), 1) for term in self._service_words[only]]
+        return found
+
+
+def _longest(found: list[Found]) -> Iterator[Found]:
+    """A name inside a longer one does not count, as "Cut" does not in "Cut and colour"."""
+    names = [each for each in found if each.term.kind in ("service", "staff", "business")]
+    reach: dict[tuple[Kind, int], tuple[int, bool]] = {}
+    for each in names:
+        for i in each.tokens:
+            key = each.term.kind, i
+            reach[key] = max(reach.get(key, (0, False)), (len(each.tokens), not each.term.is_part))
+    for each in found:
+        own = len(each.tokens), not each.term.is_part
+        if all(reach.get((each.term.kind, i), own) == own for i in each.tokens):
+            yield each
+
+
+def _is_meant(message: Message, found: Found) -> bool:
+    """A part of a name counts unless it is likelier an everyday word, or part of another name."""
+    if not found.term.is_part:
+        return True
+    i = found.tokens.start
+    if found.term.kind == "service":
+        if message.asked == "service":
+            return not message.has(i, "filler", "padding")
+        is_qualified = any(message.is_unknown(j) for j in (i - 1, found.tokens.stop))
+        return (message.is_unknown(i) or message.has(i, "trade")) and not is_qualified
+    if message.asked == "staff" or message.ending[i].keys() & {
+        "with",
+        "doctor",
+        "denial",
+        "except",
+    }:
+        return True
+    if message.follows(i, "doctor", ["dot"]):
+        return True
+    is_a_surname = i > 0 and message.is_capitalised(i - 1) and message.is_unknown(i - 1)
+    is_a_word = not message.is_unknown(i) and message.starting[i].keys() != {"given_name"}
+    return not is_a_surname and not is_a_word

@@ -1,0 +1,68 @@
+"""The phrases that say what a customer wants, and which of them are denied."""
+
+from collections.abc import Container
+
+import msgspec
+
+from booking.locales.lexicon import MEANINGS
+from booking.reading.mention import Mention
+from booking.reading.message import Message
+
+_DENIABLE = frozenset(
+    {
+        "book",
+        "cancel",
+        "reschedule",
+        "move",
+        "attend",
+        "want",
+        "instead",
+        "rather",
+        "talk",
+        "call_me",
+    }
+    | {"person", "late", "keep", "drop", "another"}
+)
+# What may stand between a "not" and the verb that it denies: "don't really want to cancel".
+_BRIDGES = ("negated_verb", "want", "filler")
+_OWNED, _OWNED_WITHIN = ("appointment", "trade", "all_of_them", "other_one", "digits"), 4
+
+
+class Meaning(msgspec.Struct):
+    role: str
+    start: int
+    end: int
+    is_denied: bool = False
+
+
+def meanings_in(message: Message, names: Container[int], mentions: list[Mention]) -> list[Meaning]:
+    """Those outside names. A phrase inside a longer one does not count: "see" in "see you"."""
+    found: list[Meaning] = []
+    denials: set[int] = set()
+    reach = 0
+    for i, here in enumerate(message.starting):
+        if i in names or not (roles := MEANINGS.intersection(here)):
+            continue
+        end = message.end_of(i, *roles)
+        if end <= reach:
+            continue
+        reach = end
+        is_denied = bool(denials) and message.start_of(i, "denial", _BRIDGES) in denials
+        for role in roles:
+            if here[role][0] == end:
+                found.append(Meaning(role, i, end, is_denied and role in _DENIABLE))
+                if role == "denial":
+                    denials.add(i)
+    dated = {i for mention in mentions for i in range(mention.start, mention.end)}
+    return [each for each in found if _holds(message, each, names, dated)]
+
+
+def _holds(message: Message, meaning: Meaning, names: Container[int], dated: set[int]) -> bool:
+    if meaning.role == "greeting":  # "evening" is one only when it is no time
+        return meaning.start not in dated
+    if meaning.role != "mine" or message.has(meaning.end, "pause", "to", "and", "contrast"):
+        return True
+    # "My Tuesday cut" is an appointment, and "my annual leave" is not.
+    following = range(meaning.end, min(meaning.end + _OWNED_WITHIN, message.size))
+    owned = (i in names or i in dated or message.has(i, *_OWNED) for i in following)
+    return any(owned) or message.follows(meaning.start, "appointment")

@@ -1,0 +1,97 @@
+"""Where one clause ends and the next begins. People often type no punctuation at all."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from booking.reading.context import GLUE, link
+from booking.reading.mention import Mention
+from booking.reading.message import Cursor, Message
+from booking.reading.questions import question_opener
+
+_MOST_CLAUSES = 40
+_VERBS = ("book", "cancel", "reschedule", "move")
+_JOINTS = ("conjunction", "and", "contrast", "because", "supposing")
+_DIVIDERS = frozenset({"pause", "opener", "question", "question_start", "plain_yes", "to", *_VERBS})
+_DIVIDERS |= {*_JOINTS, "birth"}
+
+
+def split(message: Message, mentions: list[Mention], whole: Iterable[range]) -> list[range]:
+    """The clauses, as runs of tokens. None ends inside a mention or inside one of `whole`."""
+    if message.roles.isdisjoint(_DIVIDERS):
+        return [range(message.size)] if message.size else []
+    inner = {i for span in (*whole, *_phrases_of(message, mentions)) for i in span[1:]}
+    targets = _targets(message, mentions)
+    starts = [0]
+    for i in range(1, message.size):
+        if len(starts) == _MOST_CLAUSES:
+            break
+        if i in targets or (i not in inner and _begins_clause(message, starts[-1], i)):
+            starts.append(i)
+    return [range(start, end) for start, end in pairwise([*starts, message.size])]
+
+
+def _phrases_of(message: Message, mentions: list[Mention]) -> Iterable[range]:
+    """Mentions, and what links them: "between 2 and 4", "Tuesday, 4pm"."""
+    yield from (range(mention.start, mention.end) for mention in mentions)
+    for first, second in pairwise(mentions):
+        joint = link(message, first, second)
+        if joint is not None and not (joint == "comma" and first.kind == second.kind):
+            yield range(first.start, second.end)
+
+
+def _targets(message: Message, mentions: list[Mention]) -> set[int]:
+    """In "move my Tuesday appointment to 5pm", where it is and where it goes are told apart."""
+    if message.roles.isdisjoint(("move", "reschedule")):
+        return set()
+    starts = (message.start_of(mention.start, "to", GLUE) for mention in mentions[1:])
+    return {
+        start
+        for start, before in zip(starts, mentions, strict=False)
+        if start and start >= before.end and not message.follows(before.start, "between", GLUE)
+    }
+
+
+def _begins_clause(message: Message, start: int, i: int) -> bool:
+    if message.has(i, "pause") and message.tokens[i].text not in "¿¡":
+        return False
+    if Cursor(message, start).skip("pause", *_JOINTS[:3], until=i).i >= i:
+        return False  # nothing but a joining word so far
+    before = message.ending[i]
+    if "dot" in before and _is_abbreviation(message, i - 2):
+        return False
+    if "pause" in before:
+        return message.tokens[i - 1].text not in "¿¡'\"“«*"
+    if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
+        return True
+    # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".
+    if message.has(i, "and", "supposing") and _asks(message, range(start, i)):
+        following = message.end_of(i, "and")
+        return bool(following) and (_opens(message, following) or message.has(following, *_VERBS))
+    if message.has(i, *_VERBS) and before.keys() & {"weekday", "relative_day", "meridiem"}:
+        return any(message.has(j, *_VERBS) for j in range(start, i))  # "cancel today book Friday"
+    return message.has(i, *_JOINTS, "birth") or _opens(message, i)
+
+
+def _asks(message: Message, clause: range) -> bool:
+    return any(question_opener(message, i) for i in clause)
+
+
+def _opens(message: Message, i: int) -> bool:
+    if message.follows(i, "denial", ["negated_verb"]) and not question_opener(message, i):
+        return False  # "no quiero"
+    return message.has(i, "opener") or bool(question_opener(message, i))
+
+
+def _is_abbreviation(message: Message, i: int) -> bool:
+    """As in "Dr." and the initial of "Ann M. Lee"."""
+    size = len(message.tokens[i].text)
+    is_title = size <= 4 and message.has(i, "title") and not message.has(i, "filler")
+    return is_title or (size == 1 and message.is_capitalised(i) and message.is_unknown(i + 2))
+
+
+def _ends_a_plain_yes(message: Message, start: int, i: int) -> bool:
+    """What follows a "yes" stands by itself. Without its accent, "si" may be an "if"."""
+    first = message.ending[i].get("plain_yes")
+    if first is None or Cursor(message, start).skip("polite", "ok", until=first).i < first:
+        return False
+    return not (message.has(first, "condition") and message.typed(first, i).isascii())
