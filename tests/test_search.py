@@ -171,7 +171,8 @@ async def test_the_search_agrees_with_a_naive_one(url, seed, monkeypatch):
             in_hours = {at for at, _, _ in naive(need, day, [])}
             for at in [*times[:2], *times[-2:], *sorted(in_hours)[::5], time(4, 20), time(22)]:
                 names = list(dict.fromkeys(name for when, name in free[day] if when == at))
-                assert [p and p.name for p in await calendar.who_is_free(need, day, at)] == names
+                people = await calendar.who_is_free(need, day, at)
+                assert sorted(p and p.name for p in people) == names
                 assert await calendar.is_free(need, day, at) == bool(names)
                 assert (obstacle(need, day, at) is None) == (at in in_hours)
     await database.close()

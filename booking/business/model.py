@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -99,6 +100,16 @@ class Business(Checked):
     @cached_property
     def templates(self) -> dict[str, str]:
         return self.language.messages | self.messages
+
+    def has_own_hours(self, day: date) -> bool:
+        """Whether any table of hours or starts names this date."""
+        return day in self._dated or (day.month, day.day) in self._dated
+
+    @cached_property
+    def _dated(self) -> set[object]:
+        tables = [self.timetable, *(person.timetable for person in self.staff)]
+        tables += [table for each in self.services for table in (each.timetable, each.classes)]
+        return {day for table in tables if table for day in table.dated}
 
     def service(self, name: object) -> Service | None:
         return next((service for service in self.services if service.name == name), None)

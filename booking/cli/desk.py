@@ -12,6 +12,7 @@ from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard, 
 
 _DAY = "YYYY-MM-DD, today or tomorrow"
 _FORCE = "also in the past or outside working hours"
+_REQUEST = "a retry with the same id counts once"
 
 
 def add_commands(commands: Commands) -> None:
@@ -56,6 +57,7 @@ def _add_changes(commands: Commands) -> None:
     parser.add_argument("--service")
     parser.add_argument("--staff")
     parser.add_argument("--force", action="store_true", help=_FORCE)
+    parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
 
     parser = add_command(commands, move)
     parser.add_argument("id", type=int)
@@ -63,6 +65,7 @@ def _add_changes(commands: Commands) -> None:
     parser.add_argument("time", help="HH:MM")
     parser.add_argument("--staff")
     parser.add_argument("--force", action="store_true", help=_FORCE)
+    parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
 
     parser = add_command(commands, block)
     parser.add_argument("day", help=_DAY)
@@ -71,6 +74,7 @@ def _add_changes(commands: Commands) -> None:
     parser.add_argument("--until", metavar="DAY", help="the day on which it ends")
     parser.add_argument("--staff", help="default: everyone")
     parser.add_argument("--reason")
+    parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
 
     add_command(commands, cancel).add_argument("id", type=int)
 
@@ -163,6 +167,7 @@ async def add(options: argparse.Namespace) -> None:
             service=options.service,
             staff=options.staff,
             force=options.force,
+            request_id=options.request_id,
         )
     _report(bot, "Booked", made)
 
@@ -171,7 +176,13 @@ async def move(options: argparse.Namespace) -> None:
     """move a booking, or give it to someone else"""
     async with _desk_bot(options) as bot:
         start = _moment(bot, options.day, options.time)
-        moved = await bot.desk.move(options.id, start, staff=options.staff, force=options.force)
+        moved = await bot.desk.move(
+            options.id,
+            start,
+            staff=options.staff,
+            force=options.force,
+            request_id=options.request_id,
+        )
     _report(bot, "Moved", moved)
 
 
@@ -180,7 +191,9 @@ async def block(options: argparse.Namespace) -> None:
     async with _desk_bot(options) as bot:
         start = _moment(bot, options.day, options.start)
         end = _moment(bot, options.until or options.day, options.end)
-        made = await bot.desk.block(start, end, staff=options.staff, reason=options.reason)
+        made = await bot.desk.block(
+            start, end, staff=options.staff, reason=options.reason, request_id=options.request_id
+        )
     _report(bot, "Blocked", made)
 
 

@@ -34,7 +34,8 @@ def _busy(as_json: str) -> str:
     """The earliest rows of each kind as one JSON text, which costs far less to fetch than rows."""
     short, long = (
         f"""SELECT {as_json} FROM (
-              SELECT id, staff, staff_id, starts_at, ends_at, buffer_minutes FROM {{appointments}}
+              SELECT id, staff, staff_id, starts_at, ends_at, buffer_minutes,
+                status, service, capacity, needs FROM {{appointments}}
               WHERE {which} AND status <> 'cancelled' ORDER BY {order} LIMIT :limit) AS earliest"""
         for which, order in ((_SHORT, "{starts}"), (_LONG, "{start_s}"))
     )
@@ -43,11 +44,13 @@ def _busy(as_json: str) -> str:
 
 BUSY = Query(
     _busy("""json_group_array(json_array(id, staff, staff_id,
-        {start_s}, CAST({end_s} + buffer_minutes * 60 AS INTEGER)))"""),
+        {start_s}, CAST({end_s} + buffer_minutes * 60 AS INTEGER),
+        status = 'booked', CAST(service AS TEXT), capacity, json(needs)))"""),
     # A row written by plain SQL may end at 'infinity', which is no integer.
     postgres=_busy("""coalesce(CAST(json_agg(json_build_array(id, staff, staff_id,
         CAST(floor(greatest({start_s}, -1e12)) AS BIGINT),
-        CAST(ceil(least({end_s}, 1e12)) AS BIGINT) + buffer_minutes * 60)) AS TEXT), '[]')"""),
+        CAST(ceil(least({end_s}, 1e12)) AS BIGINT) + buffer_minutes * 60,
+        CAST(status = 'booked' AS INTEGER), service, capacity, needs)) AS TEXT), '[]')"""),
 )
 _LISTED = "(status <> 'cancelled' OR :cancelled)"
 _TOUCHING = f"""(
@@ -73,15 +76,23 @@ UPCOMING = Query(f"""
 _REVISED = "revision = revision + 1, revised_at = :now"
 ADD = Query("""
     INSERT INTO {appointments} (business, customer_id, name, service, staff, staff_id, any_staff,
-      starts_at, ends_at, buffer_minutes, status, details, revised_at)
+      starts_at, ends_at, buffer_minutes, status, details, revised_at, capacity, needs, visit)
     VALUES (:business, :customer_id, :name, :service, :staff, :staff_id, :any_staff,
-      :starts_at, :ends_at, :buffer_minutes, :status, :details, :now)
+      :starts_at, :ends_at, :buffer_minutes, :status, :details, :now, :capacity, :needs, :visit)
     RETURNING *""")
 MOVE = Query(f"""
     UPDATE {{appointments}} SET starts_at = :starts_at, ends_at = :ends_at, staff = :staff,
-      staff_id = :staff_id, any_staff = :any_staff, {_REVISED},
+      staff_id = :staff_id, any_staff = :any_staff, {_REVISED}, status = 'booked',
+      buffer_minutes = :buffer_minutes, capacity = :capacity, needs = :needs, visit = :visit,
       reminder_claim = NULL, reminder_due_again = NULL, reminded_for = NULL,
       confirmed_at = NULL, late_at = NULL, late_note = NULL
+    WHERE {_ONE} AND status = :status RETURNING *""")
+# The guards look at each row as it is written, so a visit's parts step aside before they move.
+SET_ASIDE = Query(f"""
+    UPDATE {{appointments}} SET status = 'cancelled'
+    WHERE {_ONE} AND status = 'booked' RETURNING *""")
+JOIN_VISIT = Query(f"""
+    UPDATE {{appointments}} SET visit = coalesce(visit, :visit)
     WHERE {_ONE} AND status = 'booked' RETURNING *""")
 CANCEL = Query(f"""
     UPDATE {{appointments}} SET status = 'cancelled', {_REVISED}
@@ -96,6 +107,14 @@ RECORD_CHANGE = Query("""
     VALUES (:business,
       coalesce((SELECT max(number) FROM {booking_changes} WHERE business = :business), 0) + 1,
       :kind, :id)""")
+MARK_REQUEST = Query("""
+    UPDATE {booking_changes} SET request_id = :request_id, request = :request
+    WHERE business = :business
+      AND number = (SELECT max(number) FROM {booking_changes} WHERE business = :business)""")
+REQUESTED = Query("""
+    SELECT c.request, a.* FROM {booking_changes} c
+    LEFT JOIN {appointments} a ON a.id = c.appointment_id
+    WHERE c.business = :business AND c.request_id = :request_id""")
 CHANGES = Query("""
     SELECT c.number, c.kind, a.* FROM {booking_changes} c
     JOIN {appointments} a ON a.id = c.appointment_id

@@ -38,6 +38,7 @@ class Instant(TypeDecorator[datetime]):
 
 _JSON = JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
 _CLUSTERED = {"sqlite_with_rowid": False}
+_HAS_REQUEST = text("request_id IS NOT NULL")
 _HAS_TEXT = text("text IS NOT NULL")
 _IS_PENDING = text("failed_at IS NULL")
 
@@ -98,6 +99,9 @@ class Appointment(Base):
     staff_id: Mapped[str | None]
     any_staff: Mapped[bool | None]  # nobody was asked for, so a move may change who it is with
     buffer_minutes: Mapped[int] = mapped_column(server_default="0")
+    capacity: Mapped[int | None]  # of the class that it is a place in
+    needs: Mapped[dict[str, Any] | None]  # each resource that it takes, and how many there are
+    visit: Mapped[str | None]  # shared by the parts of a visit
     reminder_claim: Mapped[str | None]
     reminder_due_again: Mapped[datetime | None]
     reminded_for: Mapped[datetime | None]  # the start that the last reminder named
@@ -170,12 +174,23 @@ class ChangeRecord(Base):
     """Private. Numbered under the calendar's lock, so that the order is the commit order."""
 
     __tablename__ = "booking_changes"
-    __table_args__ = _CLUSTERED
+    __table_args__ = (
+        Index(
+            "booking_requests",
+            *("business", "request_id"),
+            unique=True,
+            sqlite_where=_HAS_REQUEST,
+            postgresql_where=_HAS_REQUEST,
+        ),
+        _CLUSTERED,
+    )
 
     business: Mapped[str] = mapped_column(primary_key=True)
     number: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
     kind: Mapped[str]
     appointment_id: Mapped[int] = mapped_column(BigInteger)
+    request_id: Mapped[str | None]  # the desk's caller's, so that a retry counts once
+    request: Mapped[str | None]  # a digest of what was asked under that id
 
 
 class Note(Base):

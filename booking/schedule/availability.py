@@ -1,90 +1,32 @@
-"""What is being looked for, and what the opening hours say to it. Pure.
+"""What the hours say to a need. Pure.
 
 Hours are local wall times and lengths are real minutes. A local time that a clock change skips
 is never offered, and one that it repeats means its first occurrence.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal
 from zoneinfo import ZoneInfo
 
-import msgspec
-
 from booking.business import Business, Service, Staff
-from booking.business.hours import Periods
+from booking.business.hours import Periods, shared
 from booking.schedule.minutes import Clock, day_in
+from booking.schedule.need import Leg, Task
+from booking.schedule.need import Need as Need
+from booking.schedule.need import buffer as buffer
+from booking.schedule.need import does as does
+from booking.schedule.need import duration as duration
 
-Obstacle = Literal["closed", "off", "overruns", "off_grid"]
-_NEAREST_MISS_FIRST: Sequence[Obstacle] = ("off_grid", "overruns", "off", "closed")
-
-
-class Length(NamedTuple):
-    minutes: int
-    held_for: int  # with the buffer
-
-
-class Need(msgspec.Struct, frozen=True):
-    """What is being looked for. `None` means any service, or anyone."""
-
-    business: Business
-    service: Service | None = None
-    staff: Staff | None = None
-    moving: Collection[int] = ()  # an appointment may overlap its own old time
-    without: Collection[str] = ()  # names of staff who must not be offered or assigned
-
-    def people(self) -> list[Staff | None]:
-        """Those who would do, in the file's order; `None` where the business lists nobody."""
-        business, service = self.business, self.service
-        if not business.staff:
-            return [None]
-        people = [self.staff] if self.staff else business.staff
-        people = [person for person in people if person.name not in self.without]
-        if not service:
-            return [p for p in people if p.services is None or p.services or not business.services]
-        if self.moving and not business.service(service.name):
-            return [*people]  # a booking for a service that has left the file can still be moved
-        return [person for person in people if does(person, service)]
-
-    def lengths(self) -> list[tuple[Staff | None, list[Length]]]:
-        """Each person who would do, with the lengths worth trying, the shortest first."""
-        business = self.business
-        if self.service or not business.services:
-            only = [_length(business, self.service)]
-            return [(person, only) for person in self.people()]
-        by_name = {service.name: _length(business, service) for service in business.services}
-        of_all = _easiest(by_name.values())
-        return [
-            (p, _easiest(by_name[name] for name in p.services) if p and p.services else of_all)
-            for p in self.people()
-        ]
-
-
-def _length(business: Business, service: Service | None) -> Length:
-    minutes = duration(business, service)
-    return Length(minutes, minutes + buffer(business, service))
-
-
-def _easiest(lengths: Iterable[Length]) -> list[Length]:
-    """Leave out each that fits only where another does too."""
-    kept: list[Length] = []
-    for length in sorted(set(lengths)):
-        if not kept or length.held_for < kept[-1].held_for:
-            kept.append(length)
-    return kept
-
-
-def does(person: Staff | None, service: Service | None) -> bool:
-    return not person or not service or person.services is None or service.name in person.services
-
-
-def duration(business: Business, service: Service | None) -> int:
-    return (service and service.duration_minutes) or business.duration_minutes
-
-
-def buffer(business: Business, service: Service | None) -> int:
-    own = service.buffer_minutes if service else None
-    return business.buffer_minutes if own is None else own
+Obstacle = Literal["closed", "off", "service_hours", "no_class", "overruns", "off_grid"]
+_NEAREST_MISS_FIRST: Sequence[Obstacle] = (
+    "off_grid",
+    "overruns",
+    "service_hours",
+    "no_class",
+    "off",
+    "closed",
+)
 
 
 def instant(day: date, at: time, zone: ZoneInfo) -> datetime:
@@ -95,58 +37,131 @@ def exists(day: date, at: time, zone: ZoneInfo) -> bool:
     return instant(day, at, zone).astimezone(zone).time() == at
 
 
+def minute_of(at: time) -> int:
+    return at.hour * 60 + at.minute
+
+
 def bookable_days(business: Business, now: datetime) -> tuple[date, date]:
     today = now.astimezone(business.zone).date()
     return today, today + timedelta(business.horizon_days)
 
 
-def periods(business: Business, day: date, person: Staff | None = None) -> Periods:
-    """When the business is open that day and, if one is given, the person is in."""
-    if day in business.closed or (person and day in person.days_off):
+def periods(
+    business: Business, day: date | int, person: Staff | None = None, service: Service | None = None
+) -> Periods:
+    """When the business is open, the person is in and the service may be booked.
+
+    A number is an ordinary weekday, Monday being 0.
+    """
+    is_date = isinstance(day, date)
+    if is_date and (day in business.closed or (person and day in person.days_off)):
         return ()
-    return weekly_periods(business, day.weekday(), person)
+    hours = business.timetable.on(day)
+    for each in person, service:
+        if each and each.timetable:
+            hours = shared(hours, each.timetable.on(day))
+    return hours
 
 
-def weekly_periods(business: Business, weekday: int, person: Staff | None) -> Periods:
-    shop = business.week[weekday]
-    if not person or person.week is None:
-        return shop
-    both = ((max(a, c), min(b, d)) for a, b in shop for c, d in person.week[weekday])
-    return tuple((opens, closes) for opens, closes in both if opens < closes)
+def class_starts(service: Service, day: date | int, clock: Clock) -> list[int]:
+    """In real minutes after midnight."""
+    starts = service.classes.on(day) if service.classes else ()
+    return [clock.real(wall) for wall, _ in starts if not clock.skips(wall)]
+
+
+def runs_on(need: Need, day: date) -> bool:
+    """Whether each part's service or class is offered at all that day, whoever is in."""
+    return all(_runs_on(need.business, part, day) for part in need.parts)
+
+
+def _runs_on(business: Business, service: Service | None, day: date) -> bool:
+    hours = periods(business, day, None, service)
+    if not service or not service.classes:
+        return bool(hours)
+    clock, minutes = day_in(business.zone, day).clock, duration(business, service)
+    return any(
+        minutes_left(hours, at, clock) >= minutes for at in class_starts(service, day, clock)
+    )
+
+
+def minutes_left(hours: Periods, start: int, clock: Clock) -> int:
+    """From a real minute to the end of its period; 0 outside the hours."""
+    for opens, closes in hours:
+        if clock.real(opens) <= start < clock.real(closes):
+            return clock.real(closes) - start
+    return 0
 
 
 def obstacle(need: Need, day: date | None, at: time) -> Obstacle | None:
-    """What the hours alone have against this start. With no day, the week's nearest miss."""
-    business, minute = need.business, minute_of(at)
-    if day in business.closed:
-        return "closed"
-    clock = day_in(business.zone, day).clock if day else Clock()
-    people = [(p, own[0].minutes) for p, own in need.lengths() if not p or day not in p.days_off]
+    """What the hours alone have against this start. With no day, the nearest miss of any."""
+    legs = need.legs()
+    days = [day] if day else _kinds_of_day(need)
+    return _nearest(_against_visit(need, legs, each, minute_of(at)) for each in days)
+
+
+def _kinds_of_day(need: Need) -> Iterator[date | int]:
+    yield from range(7)
+    tables = [need.business.timetable, need.staff and need.staff.timetable]
+    tables += [table for s in need.parts if s for table in (s.timetable, s.classes)]
+    for day in {day for table in tables if table for day in table.dated}:
+        yield day if isinstance(day, date) else date(2000, *day)  # a leap year
+
+
+def _nearest(misses: Iterable[Obstacle | None]) -> Obstacle | None:
     found: set[Obstacle] = {"closed"}
-    for weekday in [day.weekday()] if day else range(7):
-        if not (open_now := _period_at(business.week[weekday], minute)):
-            continue
-        if need.staff:
-            found.add("off")
-        for person, shortest in people:
-            if not (working := _period_at(weekly_periods(business, weekday, person), minute)):
-                continue
-            if clock.real(minute) + shortest > clock.real(working.stop):
-                found.add("overruns")
-            elif (minute - open_now.start) % business.step_minutes:
-                found.add("off_grid")
-                break  # the grid is the same for everyone
-            else:
-                return None
+    for miss in misses:
+        if miss is None:
+            return None
+        found.add(miss)
     return min(found, key=_NEAREST_MISS_FIRST.index)
 
 
-def _period_at(hours: Periods, minute: int) -> range | None:
-    for opens, closes in hours:
-        if opens <= minute < closes:
-            return range(opens, closes)
+def _against_visit(need: Need, legs: list[Leg], day: date | int, wall: int) -> Obstacle | None:
+    business = need.business
+    clock = day_in(business.zone, day).clock if isinstance(day, date) else Clock()
+    opened = [opens for opens, closes in periods(business, day) if opens <= wall < closes]
+    if not opened:
+        return "closed"
+    for leg in legs:
+        miss = _against_leg(need, leg, day, clock.real(wall) + leg.offset, clock)
+        if leg.offset and miss in ("closed", "off"):
+            return "overruns"
+        if miss:
+            return miss
+    is_off_grid = need.keeps_to_grid and (wall - opened[0]) % business.step_minutes
+    return "off_grid" if is_off_grid else None
+
+
+def _against_leg(
+    need: Need, leg: Leg, day: date | int, start: int, clock: Clock
+) -> Obstacle | None:
+    business = need.business
+    if not minutes_left(periods(business, day), start, clock):
+        return "closed"
+    if miss := _against_service(leg.service, day, start, 1, clock):
+        return miss
+
+    def misses(person: Staff | None, tasks: list[Task]) -> Iterator[Obstacle | None]:
+        left = minutes_left(periods(business, day, person), start, clock)
+        for minutes, _, service in tasks if left else ():
+            own = _against_service(service, day, start, minutes, clock)
+            yield "overruns" if minutes > left else own
+
+    nearest = _nearest(miss for taker in leg.takers for miss in misses(*taker))
+    if nearest != "closed":
+        return nearest
+    if need.staff:
+        return "off"
+    return "no_class" if leg.service and leg.service.classes else "closed"
+
+
+def _against_service(
+    service: Service | None, day: date | int, start: int, minutes: int, clock: Clock
+) -> Obstacle | None:
+    if not service:
+        return None
+    if service.classes and start not in class_starts(service, day, clock):
+        return "no_class"
+    if service.timetable and minutes_left(service.timetable.on(day), start, clock) < minutes:
+        return "service_hours"
     return None
-
-
-def minute_of(at: time) -> int:
-    return at.hour * 60 + at.minute

@@ -2,7 +2,7 @@
 
 import logging
 from bisect import bisect_left
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 from operator import attrgetter
 
@@ -11,9 +11,9 @@ import msgspec
 from booking.business import Business
 from booking.db import appointments as sql
 from booking.db.database import Database
-from booking.schedule.availability import Need, buffer
-from booking.schedule.minutes import Minutes, day_in
-from booking.schedule.search import EVERYONE, Busy, Holder, Roster
+from booking.schedule.held import EVERYONE, Busy, Held, Holder, Roster
+from booking.schedule.minutes import day_in
+from booking.schedule.need import Need, buffer
 
 log = logging.getLogger("booking")
 ROWS_A_READ = 4000
@@ -31,11 +31,12 @@ class BusyTimes:
         # The last appointment's buffer can reach into the next day.
         self._spill = max(buffer(business, service) for service in [None, *business.services])
         self._rows: dict[date, list[Busy]] = {}
-        self._held: dict[tuple[date, frozenset[int]], Mapping[Holder, Minutes]] = {}
+        self._held: dict[tuple[date, frozenset[int]], Held] = {}
 
-    async def on(self, day: date, need: Need, read_to: date) -> Mapping[Holder, Minutes]:
+    async def on(self, day: date, need: Need, read_to: date) -> Held:
         """What stands in the need's way. If a read is due, it also takes in days to `read_to`."""
-        if (spill := buffer(self._business, need.service)) > self._spill:
+        spill = max(buffer(self._business, part) for part in need.parts)
+        if spill > self._spill:
             self._spill, self._rows, self._held = spill, {}, {}  # it keeps an older, longer buffer
         if day not in self._rows and read_to > day:
             await self._load(day, read_to, ROWS_A_READ)
@@ -43,9 +44,17 @@ class BusyTimes:
             await self._load(day, day, _ALL_ROWS)
         moving = frozenset(need.moving)
         if (day, moving) not in self._held:
-            frame = day_in(self._business.zone, day)
-            self._held[day, moving] = self._roster.held(frame, self._rows[day], moving)
+            rows = [row for row in self._rows[day] if row.id not in moving]
+            self._held[day, moving] = Held(self._roster, day, rows)
         return self._held[day, moving]
+
+    async def through(self, day: date, end: datetime, moving: Collection[int]) -> Held:
+        """A day and what follows it up to `end`, read afresh."""
+        frame = day_in(self._business.zone, day)
+        start = datetime.fromtimestamp(frame.midnight, UTC)
+        end = max(end, datetime.fromtimestamp(frame.end + self._spill * 60, UTC))
+        rows = await self._read(start, end, _ALL_ROWS)
+        return Held(self._roster, day, (row for row in rows if row.id not in moving))
 
     async def holders(self, start: datetime, end: datetime, moving: Collection[int]) -> set[Holder]:
         """Who holds any time in a span. Exact to the second, and always read afresh."""
@@ -75,11 +84,15 @@ class BusyTimes:
             self._rows[day], passed = touching, reached
 
     async def _read(self, start: datetime, end: datetime, limit: int) -> list[Busy]:
-        """In order of start. The first `limit` have no gap, and a row may come twice."""
+        """In order of start. The first `limit` have no gap."""
         [found] = await self._database.run(
             sql.BUSY, business=self._business.id, limit=limit, **sql.bounds(start, end)
         )
-        rows = sorted(_decode(found["short"]) + _decode(found["long"]), key=_start)
+        rows = _decode(found["short"])
+        if long := _decode(found["long"]):
+            ids = {row.id for row in long}
+            rows = [row for row in rows if row.id not in ids] + long
+        rows.sort(key=_start)
         if self._business.staff:
             self._warn_of_strangers(rows)
         return rows

@@ -1,80 +1,35 @@
-"""The stored calendar as of one moment: what is free, and the only code that changes it."""
+"""The stored calendar as of one moment: its appointments, and the only code that changes them."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
+import secrets
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from copy import copy
 from datetime import date, datetime, time, timedelta
 from operator import attrgetter
-from time import monotonic
 from typing import Any
+
+from msgspec.structs import replace
 
 from booking.business import Business, Service, Staff
 from booking.db import appointments as sql
 from booking.db.database import Database
 from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
-from booking.errors import BookingError, Taken, TryAgain
-from booking.schedule import availability
-from booking.schedule.availability import Need
-from booking.schedule.busy import BusyTimes
-from booking.schedule.minutes import Minutes
-from booking.schedule.search import EVERYONE, Search
+from booking.errors import Taken, TryAgain
+from booking.schedule.assigning import People
+from booking.schedule.availability import instant
+from booking.schedule.need import Need, buffer, duration
+from booking.schedule.openings import Openings
 
-_SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
 _AGENDA_PAGE = 100
+_in_order = attrgetter("starts_at", "id")
+Place = dict[str, Any]  # the columns that say when a row is, with whom, and what it takes
 
 
-class Calendar:
+class Calendar(Openings):
     def __init__(self, database: Database, business: Business, now: datetime) -> None:
-        self._database, self.business, self.now = database, business, now
-        self.today, self.last_day = availability.bookable_days(business, now)
-        self.earliest = now + timedelta(minutes=business.notice_minutes)
-        self._busy: BusyTimes | None = None
+        super().__init__(database, business, now)
         self._upcoming: dict[str, list[Appointment]] = {}
-
-    async def free_times(self, need: Need, day: date) -> list[time]:
-        search, anyones = Search(need, self.earliest, None), 0
-        for _, starts in await self._free(search, day, day):
-            anyones |= starts
-        return search.times(day, anyones) if anyones else []
-
-    async def is_free(self, need: Need, day: date, at: time | None = None) -> bool:
-        search = Search(need, self.earliest, None if at is None else (at, at))
-        return any(await self._free(search, day, day))
-
-    async def who_is_free(self, need: Need, day: date, at: time) -> list[Staff | None]:
-        free = await self._free(Search(need, self.earliest, (at, at)), day, day)
-        return list({person and person.name: person for person, _ in free}.values())
-
-    async def free_days(
-        self,
-        need: Need,
-        first: date,
-        last: date,
-        count: int,
-        *,
-        between: tuple[time, time] | None = None,
-        skip: Callable[[date], bool] | None = None,
-    ) -> list[date]:
-        """The first days with a free start `between` two times, both included."""
-        search = Search(need, self.earliest, between)
-        first, last = max(first, self.today), min(last, self.last_day)
-        found: list[date] = []
-        pause_at = monotonic() + _SLICE_SECONDS
-        for looked_at in range((last - first).days + 1):
-            day = first + timedelta(looked_at)
-            if skip and skip(day):
-                continue
-            # Most searches end within a week. The longer one has run, the further it reads ahead.
-            read_to = min(last, day + timedelta(6 + 7 * looked_at))
-            if any(await self._free(search, day, read_to)):
-                found.append(day)
-            if len(found) == count:
-                break
-            if monotonic() > pause_at:
-                await asyncio.sleep(0)
-                pause_at = monotonic() + _SLICE_SECONDS
-        return found
 
     async def upcoming(self, customer_id: str) -> list[Appointment]:
         if customer_id not in self._upcoming:
@@ -93,7 +48,7 @@ class Calendar:
             page = ",".join(ids[first : first + _AGENDA_PAGE])
             rows = await self.select(sql.SEVERAL, ids=page, cancelled=cancelled)
             found += [each for each in rows if each.ends_at > start and each.starts_at < end]
-        return sorted(found, key=attrgetter("starts_at", "id"))
+        return sorted(found, key=_in_order)
 
     async def select(self, query: Query, **values: Any) -> list[Appointment]:
         rows = await self._database.run(query, business=self.business.id, **values)
@@ -113,96 +68,111 @@ class Calendar:
             finally:
                 self._forget_reads()
 
-    async def who_is_clear(
-        self,
-        people: Iterable[Staff | None],
-        start: datetime,
-        end: datetime,
-        moving: Collection[int] = (),
-    ) -> list[Staff | None]:
-        """Like `who_is_free`, whatever the opening hours, the notice and the grid."""
-        holders = await self._busy_times().holders(start, end, moving)
-        if EVERYONE in holders:
-            return []
-        return [p for p in people if not holders or (p and p.name not in holders)]
-
-    async def who_can_take(self, need: Need, start: datetime, force: bool) -> list[Staff | None]:
-        """For the front desk, which needs no notice and no grid. Raises if nobody can."""
-        business, local = self.business, start.astimezone(self.business.zone)
-        length = availability.duration(business, need.service)
-        people, minute = need.people(), availability.minute_of(local.time())
-        if not force:
-            hours = [(p, availability.periods(business, local.date(), p)) for p in people]
-            people = [p for p, day in hours if any(a <= minute <= b - length for a, b in day)]
-            is_over = start + timedelta(minutes=length) <= self.now
-            if is_over or not people:
-                problem = "has passed" if is_over else "does not fit the working hours"
-                raise BookingError(f"{local:%a %F %R} {problem}. Use force to take it anyway.")
-        end = start + timedelta(minutes=length + availability.buffer(business, need.service))
-        if clear := await self.who_is_clear(people, start, end, need.moving):
-            return clear
-        raise Taken(f"{local:%a %F %R} overlaps a booking or a block.")
-
     async def book(
         self, need: Need, start: datetime, person: Staff | None, **about: Any
     ) -> Appointment:
-        length = timedelta(minutes=availability.duration(self.business, need.service))
-        return await self._write(
-            sql.ADD,
-            "booked",
-            status="booked",
-            service=need.service and need.service.name,
-            buffer_minutes=availability.buffer(self.business, need.service),
-            **_place(start, start + length, person, need.staff is None),
-            **about,
-        )
+        """One appointment, with someone who is known to be free."""
+        return await self._add(need.service, _place(need, need.service, start, person), **about)
+
+    async def book_visit(
+        self,
+        need: Need,
+        day: date,
+        at: time,
+        *,
+        names: Sequence[str | None],
+        customer_id: str | None,
+        details: Mapping[str, Any],
+        joining: Appointment | None = None,
+    ) -> list[Appointment]:
+        """A row for each part, in the need's order. On `Taken`, roll the transaction back."""
+        usual: People = []
+        if joining:
+            need = replace(need, off_grid=True)
+            usual = [staff_of(self.business, joining)] * len(need.parts)
+        parts = list(zip(need.parts, await self._places(need, day, at, usual), names, strict=True))
+        visit = secrets.token_hex(8) if need.then or joining else None
+        if joining:
+            if not (joined := await self.select(sql.JOIN_VISIT, id=joining.id, visit=visit)):
+                raise Taken("The appointment that this was to follow has been cancelled.")
+            visit = joined[0].visit
+        about: dict[str, Any] = {
+            "customer_id": customer_id,
+            "details": dict(details),
+            "visit": visit,
+        }
+        return [await self._add(part, place, name=name, **about) for part, place, name in parts]
 
     async def block(
         self, start: datetime, end: datetime, person: Staff | None, reason: str | None
     ) -> Appointment:
-        about: dict[str, Any] = {
-            "customer_id": None,
-            "name": reason,
-            "service": None,
-            "details": {},
-        }
-        place = _place(start, end, person, False)
-        return await self._write(
-            sql.ADD, "blocked", status="blocked", buffer_minutes=0, **about, **place
-        )
+        place = _place(Need(self.business), None, start, person)
+        place |= {"ends_at": end, "any_staff": False, "buffer_minutes": 0}
+        about: dict[str, Any] = {"customer_id": None, "name": reason, "details": {}}
+        return await self._add(None, place, status="blocked", **about)
 
     async def move(
-        self, old: Appointment, need: Need, start: datetime, people: Sequence[Staff | None]
+        self, old: Appointment, need: Need, start: datetime, people: People
     ) -> Appointment:
         """Stays with the same person if they are among `people`."""
         current = staff_of(self.business, old)
         person = current if current in people else people[0]
-        place = _place(start, start + (old.ends_at - old.starts_at), person, need.staff is None)
-        return await self._write(sql.MOVE, "moved", id=old.id, **place)
+        return await self._move(old, _place(need, need.service, start, person), alone=True)
+
+    async def move_visit(
+        self, parts: Sequence[Appointment], need: Need, day: date, at: time
+    ) -> list[Appointment]:
+        """`need` is from `need_to_move_visit`. On `Taken`, roll the transaction back."""
+        parts = sorted(parts, key=_in_order)
+        usual = [staff_of(self.business, part) for part in parts]
+        places = await self._places(need, day, at, usual)
+        if len(parts) == 1:
+            return [await self._move(parts[0], places[0], alone=True)]
+        for part in parts:
+            if not await self.select(sql.SET_ASIDE, id=part.id):
+                raise Taken("A part of the visit has been cancelled.")
+        return [await self._move(*each, alone=False) for each in zip(parts, places, strict=True)]
 
     async def cancel(self, appointment: Appointment) -> Appointment:
         return await self._write(sql.CANCEL, "cancelled", id=appointment.id)
+
+    async def _places(self, need: Need, day: date, at: time, usual: People) -> list[Place]:
+        if not (people := await self._people(need, day, at, usual)):
+            raise Taken("That time was taken.")
+        start = instant(day, at, self.business.zone)
+        places = {
+            part: _place(need, leg.service, start + timedelta(minutes=leg.offset), best)
+            for leg, (best, *_) in zip(need.legs(), people, strict=True)
+            for part in leg.parts
+        }
+        return [places[part] for part in sorted(places)]
+
+    async def _add(
+        self, service: Service | None, place: Place, status: str = "booked", **about: Any
+    ) -> Appointment:
+        about = {"service": service and service.name, "visit": None} | about
+        return await self._write(sql.ADD, status, status=status, **place, **about)
+
+    async def _move(self, old: Appointment, place: Place, *, alone: bool) -> Appointment:
+        """A part that goes alone to another day leaves its visit."""
+        start, zone = place["starts_at"], self.business.zone
+        is_same_day = start.astimezone(zone).date() == old.starts_at.astimezone(zone).date()
+        visit = old.visit if is_same_day or not alone else None
+        if not place["capacity"]:
+            place = place | {"ends_at": start + (old.ends_at - old.starts_at)}
+        status = "booked" if alone else "cancelled"  # the others have been set aside
+        return await self._write(sql.MOVE, "moved", id=old.id, status=status, visit=visit, **place)
 
     async def _write(self, query: Query, kind: str, **values: Any) -> Appointment:
         if not (written := await self.select(query, now=self.now, **values)):
             raise TryAgain("The appointment was changed by plain SQL at the same moment.")
         await self.select(sql.RECORD_CHANGE, kind=kind, id=written[0].id)
+        self._forget_reads()
         return written[0]
 
     def _forget_reads(self) -> None:
         self._busy = None
         self._upcoming.clear()
-
-    def _busy_times(self) -> BusyTimes:
-        self._busy = self._busy or BusyTimes(self._database, self.business)
-        return self._busy
-
-    async def _free(
-        self, search: Search, day: date, read_to: date
-    ) -> Iterable[tuple[Staff | None, Minutes]]:
-        if not self.today <= day <= self.last_day or not search.is_worth_reading(day):
-            return ()
-        return search.free(day, await self._busy_times().on(day, search.need, read_to))
 
 
 def staff_of(business: Business, appointment: Appointment) -> Staff | None:
@@ -212,22 +182,44 @@ def staff_of(business: Business, appointment: Appointment) -> Staff | None:
 
 
 def need_to_move(business: Business, old: Appointment, staff: Staff | None = None) -> Need:
-    """The appointment keeps its length, even if its service has changed or gone since."""
+    return need_to_move_visit(business, [old], staff)
+
+
+def need_to_move_visit(
+    business: Business, parts: Sequence[Appointment], staff: Staff | None = None
+) -> Need:
+    """The parts keep their order, and the person who was asked for, if there was just one."""
+    parts = sorted(parts, key=_in_order)
+    people = [staff_of(business, part) for part in parts if not part.any_staff]
+    if not staff and people and all(person is people[0] for person in people):
+        staff = people[0]
+    first, *rest = (_as_booked(business, part) for part in parts)
+    return Need(business, first, staff, moving=[part.id for part in parts], then=rest)
+
+
+def _as_booked(business: Business, old: Appointment) -> Service:
+    """An appointment keeps its length, even if its service has changed or gone since."""
+    listed = business.service(old.service)
+    if listed and listed.classes:
+        return listed
+    kept = [name for name in old.needs or () if name in business.resources]
+    service = copy(listed) if listed else Service(name=old.service or business.name, needs=kept)
     minutes = round((old.ends_at - old.starts_at).total_seconds() / 60)
-    service = Service(
-        name=old.service or business.name,
-        duration_minutes=min(max(minutes, 1), 1440),
-        buffer_minutes=old.buffer_minutes,
-    )
-    chosen = staff or (None if old.any_staff else staff_of(business, old))
-    return Need(business, service, chosen, moving=[old.id])
+    service.duration_minutes = min(max(minutes, 1), 1440)
+    service.buffer_minutes = old.buffer_minutes
+    return service
 
 
-def _place(start: datetime, end: datetime, person: Staff | None, anyone: bool) -> dict[str, Any]:
+def _place(need: Need, service: Service | None, start: datetime, person: Staff | None) -> Place:
+    business = need.business
+    needs = {name: business.resources[name] for name in service.needs} if service else {}
     return {
         "starts_at": start,
-        "ends_at": end,
+        "ends_at": start + timedelta(minutes=duration(business, service)),
+        "buffer_minutes": buffer(business, service),
         "staff": person and person.name,
         "staff_id": person and person.id,
-        "any_staff": anyone,
+        "any_staff": need.staff is None or person is not need.staff,
+        "capacity": service and service.capacity,
+        "needs": needs or None,
     }

@@ -1,8 +1,11 @@
 """Reading and changing the calendar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
 from typing import Any, TypeVar
+
+import msgspec
 
 from booking.business import Service, Staff
 from booking.db import appointments
@@ -47,6 +50,7 @@ class Diary(DeskBase):
         staff: str | None = None,
         details: Mapping[str, Any] | None = None,
         force: bool = False,
+        request_id: str | None = None,
     ) -> Appointment:
         """Needs no notice and no grid. `force` also allows the past and closed hours."""
         need, calendar = self._need(service, staff), self._calendar()
@@ -60,32 +64,55 @@ class Diary(DeskBase):
             "name": storable(name.strip()),
             "details": checked_json(dict(details or {}), "details"),
         }
-        async with calendar.locked():
-            people = await calendar.who_can_take(need, start := self._instant(start), force)
+        start = self._instant(start)
+
+        async def write() -> Appointment:
+            people = await calendar.who_can_take(need, start, force)
             return await calendar.book(need, start, people[0], **about)
 
+        return await self._once(calendar, write, request_id, ["book", start, service, staff, about])
+
     async def move(
-        self, appointment_id: int, start: datetime, *, staff: str | None = None, force: bool = False
+        self,
+        appointment_id: int,
+        start: datetime,
+        *,
+        staff: str | None = None,
+        force: bool = False,
+        request_id: str | None = None,
     ) -> Appointment:
-        calendar = self._calendar()
-        async with calendar.locked():
+        start, calendar = self._instant(start), self._calendar()
+
+        async def write() -> Appointment:
             old = await self._existing(calendar, appointment_id, "booked")
             need = need_to_move(self._business, old, _find("staff", staff, self._business.staff))
-            people = await calendar.who_can_take(need, start := self._instant(start), force)
+            people = await calendar.who_can_take(need, start, force)
             return await calendar.move(old, need, start, people)
 
+        return await self._once(calendar, write, request_id, ["move", appointment_id, start, staff])
+
     async def block(
-        self, start: datetime, end: datetime, *, staff: str | None = None, reason: str | None = None
+        self,
+        start: datetime,
+        end: datetime,
+        *,
+        staff: str | None = None,
+        reason: str | None = None,
+        request_id: str | None = None,
     ) -> Appointment:
         """Keep time free of bookings, for one person or for everyone."""
         start, end, calendar = self._instant(start), self._instant(end), self._calendar()
         if end <= start:
             raise BookingError("A block must end after it starts.")
         person = _find("staff", staff, self._business.staff)
-        async with calendar.locked():
+        reason = reason and storable(reason)
+
+        async def write() -> Appointment:
             if not await calendar.who_is_clear([person], start, end):
                 raise Taken("That overlaps a booking or a block. Move or cancel it first.")
-            return await calendar.block(start, end, person, reason and storable(reason))
+            return await calendar.block(start, end, person, reason)
+
+        return await self._once(calendar, write, request_id, ["block", start, end, staff, reason])
 
     async def cancel(self, appointment_id: int) -> Appointment:
         """Cancel a booking, or lift a block."""
@@ -93,6 +120,31 @@ class Diary(DeskBase):
         async with calendar.locked():
             old = await self._existing(calendar, appointment_id, "booked", "blocked")
             return await calendar.cancel(old)
+
+    async def _once(
+        self,
+        calendar: Calendar,
+        write: Callable[[], Awaitable[Appointment]],
+        request_id: str | None,
+        asked: list[object],
+    ) -> Appointment:
+        """Write under the lock. A repeated request gets its appointment as it is now."""
+        if request_id is None:
+            async with calendar.locked():
+                return await write()
+        checked_id(request_id, "request_id")
+        request = sha256(msgspec.json.encode(asked, enc_hook=str, order="sorted")).hexdigest()
+        async with calendar.locked():
+            earlier = await self._run(appointments.REQUESTED, request_id=request_id)
+            if not earlier:
+                written = await write()
+                await self._run(appointments.MARK_REQUEST, request_id=request_id, request=request)
+                return written
+        if earlier[0].pop("request") != request:
+            raise BookingError(f"request_id {request_id!r} was used for something else.")
+        if earlier[0]["id"] is None:
+            raise BookingError(f"The appointment of request_id {request_id!r} has been deleted.")
+        return Appointment(**earlier[0])
 
     async def _existing(self, calendar: Calendar, number: int, *statuses: str) -> Appointment:
         found = await calendar.select(appointments.ONE, id=number) if 0 < number < 2**63 else []

@@ -1,0 +1,151 @@
+"""The stored calendar as of one moment: when it has room, and with whom."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterable
+from datetime import date, datetime, time, timedelta
+from time import monotonic
+
+from booking.business import Business, Staff
+from booking.db.database import Database
+from booking.errors import BookingError, Taken
+from booking.schedule import availability
+from booking.schedule.assigning import People, ranked
+from booking.schedule.busy import BusyTimes
+from booking.schedule.held import EVERYONE, Held
+from booking.schedule.minutes import Minutes, day_in
+from booking.schedule.need import Need, task_of
+from booking.schedule.search import Search
+
+_SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
+
+
+class Openings:
+    def __init__(self, database: Database, business: Business, now: datetime) -> None:
+        self._database, self.business, self.now = database, business, now
+        self.today, self.last_day = availability.bookable_days(business, now)
+        self.earliest = now + timedelta(minutes=business.notice_minutes)
+        self._busy: BusyTimes | None = None
+
+    async def free_times(self, need: Need, day: date) -> list[time]:
+        search = Search(need, self.earliest, None)
+        starts = await self._starts(search, day, day)
+        return search.times(day, starts) if starts else []
+
+    async def is_free(self, need: Need, day: date, at: time | None = None) -> bool:
+        search = Search(need, self.earliest, None if at is None else (at, at))
+        return bool(await self._starts(search, day, day))
+
+    async def who_is_free(self, need: Need, day: date, at: time) -> People:
+        """For the first part, the best choice first. Nobody, unless all the parts fit."""
+        people = await self._people(need, day, at, [])
+        return people[0] if people else []
+
+    async def free_days(
+        self,
+        need: Need,
+        first: date,
+        last: date,
+        count: int,
+        *,
+        between: tuple[time, time] | None = None,
+        skip: Callable[[date], bool] | None = None,
+    ) -> list[date]:
+        """The first days with a free start `between` two times, both included."""
+        search = Search(need, self.earliest, between)
+        first, last = max(first, self.today), min(last, self.last_day)
+        found: list[date] = []
+        pause_at = monotonic() + _SLICE_SECONDS
+        for looked_at in range((last - first).days + 1):
+            day = first + timedelta(looked_at)
+            if skip and skip(day):
+                continue
+            # Most searches end within a week. The longer one has run, the further it reads ahead.
+            read_to = min(last, day + timedelta(6 + 7 * looked_at))
+            if await self._starts(search, day, read_to):
+                found.append(day)
+            if len(found) == count:
+                break
+            if monotonic() > pause_at:
+                await asyncio.sleep(0)
+                pause_at = monotonic() + _SLICE_SECONDS
+        return found
+
+    async def who_is_clear(
+        self,
+        people: Iterable[Staff | None],
+        start: datetime,
+        end: datetime,
+        moving: Collection[int] = (),
+    ) -> list[Staff | None]:
+        """Like `who_is_free`, whatever the opening hours, the notice and the grid."""
+        holders = await self._busy_times().holders(start, end, moving)
+        if EVERYONE in holders:
+            return []
+        return [p for p in people if not holders or (p and p.name not in holders)]
+
+    async def who_can_take(self, need: Need, start: datetime, force: bool) -> People:
+        """For the front desk, which needs no notice and no grid. Raises if nobody can."""
+        local, service = start.astimezone(self.business.zone), need.service
+        people = need.people() if force else self._working(need, local)
+        end = start + timedelta(minutes=task_of(self.business, service).held_for)
+        held = await self._busy_times().through(local.date(), end, need.moving)
+        first, when = int(start.timestamp()), f"{local:%a %F %R}"
+        if service and service.classes and (service.name, first) in held.sessions:
+            if teachers := [p for p in held.teachers(service, first, 1) if p in people]:
+                return teachers
+            raise Taken(f"{service.name} on {when} is full, or is not with that person.")
+        minutes = held.minutes(first, int(end.timestamp()))
+        clear = await self.who_is_clear(people, start, end, need.moving)
+        if not clear:
+            raise Taken(f"{when} overlaps a booking or a block.")
+        clear = [person for person in clear if not held.kept_for_classes(person) & minutes]
+        if not clear:
+            raise Taken(f"{when} overlaps a class.")
+        if service and held.lacking(service) & minutes:
+            raise Taken(f"{when} has no {' or no '.join(service.needs)} free.")
+        return sorted(clear, key=held.workload)
+
+    def _working(self, need: Need, local: datetime) -> People:
+        """Those whose hours hold the whole appointment. Raises if there are none."""
+        business, service, day = self.business, need.service, local.date()
+        midnight, _, clock = day_in(business.zone, day)
+        minute, seconds = divmod(int(local.timestamp()) - midnight, 60)
+        length = availability.duration(business, service)
+        people = [
+            person
+            for person in need.people()
+            for hours in [availability.periods(business, day, person, service)]
+            if availability.minutes_left(hours, minute, clock) >= length
+        ]
+        if local.timestamp() + length * 60 <= self.now.timestamp():
+            problem = "has passed"
+        elif (service and service.classes) and (
+            seconds or minute not in availability.class_starts(service, day, clock)
+        ):
+            problem = f"is not when {service.name} starts"
+        elif not people:
+            problem = "does not fit the working hours"
+        else:
+            return people
+        raise BookingError(f"{local:%a %F %R} {problem}. Use force to take it anyway.")
+
+    async def _people(self, need: Need, day: date, at: time, usual: People) -> list[People]:
+        """Who is free for each leg, the best choice first. Empty if the visit does not fit."""
+        search = Search(need, self.earliest, (at, at))
+        held = await self._held(search, day, day)
+        if not held or not search.starts(day, held):
+            return []
+        return ranked(search.legs, search.takers(day, held), held, usual)
+
+    async def _starts(self, search: Search, day: date, read_to: date) -> Minutes:
+        held = await self._held(search, day, read_to)
+        return search.starts(day, held) if held else 0
+
+    async def _held(self, search: Search, day: date, read_to: date) -> Held | None:
+        if not self.today <= day <= self.last_day or not search.is_worth_reading(day):
+            return None
+        return await self._busy_times().on(day, search.need, read_to)
+
+    def _busy_times(self) -> BusyTimes:
+        self._busy = self._busy or BusyTimes(self._database, self.business)
+        return self._busy
