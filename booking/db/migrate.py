@@ -16,12 +16,8 @@ from booking.db.link import MissingTable, Query
 from booking.db.models import Base
 from booking.errors import BookingError
 
-REVISIONS = (
-    "0001",
-    "0002",
-    "0003",
-    "0004",
-)  # oldest first; a test keeps this equal to alembic/versions
+# Oldest first. A test keeps this equal to alembic/versions.
+REVISIONS = ("0001", "0002", "0003", "0004", "0005")
 _VERSION = Query("SELECT version_num FROM {booking_alembic_version}")
 _LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended('booking migrations', 0))")
 _IN_ALEMBIC = threading.Lock()  # bots may live on different threads and event loops
