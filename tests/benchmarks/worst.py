@@ -9,9 +9,13 @@ import statistics
 import sys
 import time
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 
 from booking import Business
 from booking.contrib.web import create_app
+from booking.db.database import Database
+from booking.schedule.calendar import Calendar
+from booking.schedule.need import Need
 from tests.benchmarks.workload import databases
 from tests.support import bot_on, sql
 from tests.web.servers import client_of
@@ -28,17 +32,22 @@ MESSAGES = [
 ]
 
 
-def shop(url, staff=0, services=0):
+def shop(url, staff=0, services=0, resources=0):
+    """Each service needs one of the resources, of which there are 8 each."""
+
     def named(initial, count):
         letters = str.maketrans("0123456789", "bcdfghjklm")
         return [{"name": f"{initial}{n:03}o".translate(letters)} for n in range(count)]
 
+    rooms = {room["name"]: 8 for room in named("Ro", resources)}
+    needs = cycle([[name] for name in rooms] or [[]])
     business = Business(
         name="Shop",
         timezone="UTC",
         hours={"daily": "09:00-17:00"},
         staff=named("Za", staff),
-        services=named("Qu", services),
+        services=[service | {"needs": next(needs)} for service in named("Qu", services)],
+        resources=rooms,
     )
     return bot_on(url, business, now=MONDAY.replace(hour=6))
 
@@ -47,11 +56,14 @@ async def book_up(url, business, days, half_hours):
     half_hour = timedelta(minutes=30)
     people = [f"'{person.name}'" for person in business.staff] or ["NULL"]
     starts = [MONDAY + timedelta(d) + half_hour * n for d in range(days) for n in range(half_hours)]
+    services = cycle([f"'{service.name}'" for service in business.services] or ["NULL"])
     rows = [
-        f"('default', 'Robin', {p}, '{at}', '{at + half_hour}')" for at in starts for p in people
+        f"('default', 'Robin', {next(services)}, {person}, '{at}', '{at + half_hour}')"
+        for at in starts
+        for person in people
     ]
     if rows:
-        columns = "business, name, staff, starts_at, ends_at"
+        columns = "business, name, service, staff, starts_at, ends_at"
         await sql(url, f"INSERT INTO appointments ({columns}) VALUES {', '.join(rows)}")
         await sql(url, "ANALYZE")
 
@@ -94,6 +106,22 @@ async def median_turn(bot, text, turns):
     return [statistics.median(column) for column in zip(*timings, strict=True)]
 
 
+async def median_visit(url, business):
+    """The search behind "the earliest" for three services: three days, and the first's times."""
+    need = Need(business, business.services[0], then=business.services[1:3])
+    database = Database(url)
+
+    async def search():
+        calendar = Calendar(database, business, MONDAY.replace(hour=6))
+        days = await calendar.free_days(need, calendar.today, calendar.last_day, 3)
+        assert days[0] == MONDAY.date() + timedelta(30)
+        assert await calendar.free_times(need, days[0])
+
+    timings = [await timed(search()) for _ in range(5)]
+    await database.close()
+    return [statistics.median(column) for column in zip(*timings, strict=True)]
+
+
 async def measure(kind, new):
     """Prints a table's rows, and returns whether every message is within bounds."""
     async with shop(await new()) as bot:
@@ -112,6 +140,10 @@ async def measure(kind, new):
             await book_up(url, bot.business, days, half_hours)
             label = f'"{text}": {staff} staff, {services} services, {days} days booked'
             within.append(report(label, *await median_turn(bot, text, 5)))
+    async with shop(url := await new(), 30, 50, 5) as bot:
+        await book_up(url, bot.business, 30, 14)  # the hour that is left is too short
+        label = "The earliest visit of three services: 30 staff, 5 resources, 30 days booked"
+        within.append(report(label, *await median_visit(url, bot.business)))
     async with shop(url := await new(), 10) as bot:
         await book_up(url, bot.business, 60, 16)
         async with client_of(create_app(bot, feed_token="f")) as client:

@@ -3,8 +3,9 @@
 import json
 import time
 from collections import defaultdict
+from typing import NamedTuple
 
-from tests.faults.shop import PROMISES, mark_of
+from tests.faults.shop import PROMISES, SHOP, mark_of
 from tests.support import sql
 
 
@@ -19,6 +20,7 @@ async def check(url, messages):
         "not applied exactly once": await _misapplied(url, acknowledged),
         "reply and calendar differ": await _broken_promises(url, acknowledged, stored),
         "overlap": await overlaps(url),
+        "room or class oversold": await over_limits(url, SHOP),
         "stuck": unanswered + await leased(url),
     }
     return {kind: found for kind, found in findings.items() if found}
@@ -26,17 +28,58 @@ async def check(url, messages):
 
 async def overlaps(url):
     """The ids of rows that start before an earlier one of the same person has ended."""
-    ends = f"{_seconds(url, 'ends_at')} + buffer_minutes * 60"
+    return _over_the_limit(await _meetings(url), lambda meeting: {meeting.person: 1})
+
+
+async def over_limits(url, shop):
+    """The ids of rows in a class that is too full, or that have no room. The file is the judge."""
+    meetings = await _meetings(url)
+    places = defaultdict(list)
+    for meeting in meetings:
+        if shop.service(meeting.service).capacity:
+            places[meeting.service, meeting.starts] += meeting.ids
+    extra = [id_ for (name, _), ids in places.items() for id_ in ids[shop.service(name).capacity :]]
+
+    def resources(meeting):
+        return {name: shop.resources[name] for name in shop.service(meeting.service).needs}
+
+    return extra + _over_the_limit(meetings, resources)
+
+
+class _Meeting(NamedTuple):
+    """An appointment, or all the places in one class."""
+
+    starts: int
+    ends: int
+    person: tuple
+    service: str
+    ids: list
+
+
+async def _meetings(url):
+    span = f"{_seconds(url, 'starts_at')}, {_seconds(url, 'ends_at')} + buffer_minutes * 60"
     rows = await sql(
         url,
-        f"""SELECT id FROM (
-              SELECT id, {_seconds(url, "starts_at")} AS starts, max({ends}) OVER (
-                PARTITION BY business, staff ORDER BY starts_at, id
-                ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS taken_until
-              FROM appointments WHERE status <> 'cancelled') AS spans
-            WHERE starts < taken_until""",
+        f"""SELECT id, capacity, business, staff, service, {span} FROM appointments
+            WHERE status <> 'cancelled' ORDER BY starts_at, id""",
     )
-    return [id_ for (id_,) in rows]
+    meetings = {}
+    for id_, capacity, business, staff, service, starts, ends in rows:
+        key = (business, staff, service, starts) if capacity else id_
+        meeting = _Meeting(starts, ends, (business, staff), service, [])
+        meetings.setdefault(key, meeting).ids.append(id_)
+    return list(meetings.values())
+
+
+def _over_the_limit(meetings, limits_of):
+    held_until, over = defaultdict(list), []
+    for meeting in meetings:
+        for thing, limit in limits_of(meeting).items():
+            others = [end for end in held_until[thing] if end > meeting.starts]
+            held_until[thing] = [*others, meeting.ends]
+            if len(others) >= limit:
+                over += meeting.ids
+    return over
 
 
 async def leased(url):

@@ -12,6 +12,12 @@ SHOP = business(
     closed=[],
     horizon_days=3660,
     buffer_minutes=5,
+    resources={"room": 1},
+    services=[
+        {"name": "Cut"},
+        {"name": "Massage", "needs": ["room"]},
+        {"name": "Yoga", "capacity": 3, "starts": {"daily": "12:00"}, "needs": ["room"]},
+    ],
     staff=[{"name": "Ines Vidal"}, {"name": "Omar Khoury", "id": "omar"}],
     messages={key: f"{word.upper()} {{appointment}}" for key, word in PROMISES.items()},
 )
@@ -31,15 +37,18 @@ async def tally(ctx):
 
 def script(number, random):
     """One customer's messages, in bursts. Those of one burst are sent at the same moment."""
+    service = random.choice(SHOP.services)
 
     def some_time():
         day = START + timedelta(2 + number // CUSTOMERS_A_DAY % 3600)
         hour, minute = random.randrange(9, 17), random.randrange(0, 60, 15)
+        if service.capacity:
+            hour, minute = 12, 0
         return f"{day.day} {day:%B %Y} at {hour:02}:{minute:02}"
 
     name = random.choice(NAMES)
-    booking = [[f"book {some_time()}"], [name], ["yes"]]
-    hasty = [["book"], [some_time(), f"my name is {name}", "thanks"], ["yes"]]
+    booking = [[f"book {service.name} {some_time()}"], [name], ["yes"]]
+    hasty = [[f"book {service.name}"], [some_time(), f"my name is {name}", "thanks"], ["yes"]]
     move = [[f"move my appointment to {some_time()}"], ["yes"]]
     cancel = [["cancel my appointment"], ["yes"]]
     afterwards = [[], move, cancel, move + cancel, [["what appointments do I have"]]]

@@ -28,9 +28,11 @@ def remove_guards_in_code():
 
 async def remove_guards_in_database(url):
     if url.startswith("sqlite"):
-        drops = [f"DROP TRIGGER booking_no_overlap_on_{event}" for event in ("insert", "update")]
+        names = "booking_no_overlap", "booking_limits"
+        drops = [f"DROP TRIGGER {name}_on_{on}" for name in names for on in ("insert", "update")]
     else:
         names = "booking_no_overlap", "booking_no_overlap_by_id"
         drops = [f"ALTER TABLE appointments DROP CONSTRAINT {name}" for name in names]
+        drops.append("DROP TRIGGER booking_limits ON appointments")
     for drop in drops:
         await sql(url, drop)
