@@ -7,6 +7,7 @@ from datetime import date, time
 import pytest
 
 from booking import BookingError, Business, Taken
+from booking.cli import main
 from booking.db.database import Database
 from booking.schedule.availability import Need, obstacle, runs_on
 from booking.schedule.calendar import Calendar, need_to_move_visit
@@ -240,3 +241,11 @@ async def test_every_service_of_an_example_can_be_booked(sqlite_url, name, caplo
             first, *_ = await bot.desk.free_times(day, service=service.name)
             start = at(first.hour, first.minute, day.day)
             assert (await bot.desk.book(start, "Ola", service=service.name)).staff
+
+
+def test_the_commands_take_a_request_id(tmp_path, capsys):
+    for command in "add 2099-01-06 10:00 Ola", "move 1 2099-01-06 11:00", "block 2099-01-07":
+        for _ in range(2):
+            main([*command.split(), "--request-id", command, "--db", str(tmp_path / "a.db")])
+        first, again = capsys.readouterr().out.splitlines()
+        assert first == again
