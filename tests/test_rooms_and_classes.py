@@ -98,6 +98,18 @@ async def test_a_class_fills_with_one_teacher(desk):
     assert await desk.free_times(TUESDAY, service="Yoga") == [time(17, 15)]
 
 
+async def test_a_class_goes_to_another_teacher_whole(url, desk):
+    for name in "Ola", "Pat":
+        place = await desk.book(at(17, 15), name, service="Yoga")
+    call = await desk.book(at(18), "Quin", service="Call", staff="Cy")
+    with pytest.raises(Taken):
+        await desk.move(place.id, at(17, 15), staff="Cy")
+    await desk.cancel(call.id)
+    async with bot_on(url, studio(staff=STAFF[1:])) as without_ana:
+        assert (await without_ana.desk.move(place.id, at(17, 15), staff="Cy")).id == place.id
+    assert listed(await desk.agenda(TUESDAY)) == "17:15 Yoga Cy, 17:15 Yoga Cy"
+
+
 async def test_only_force_starts_a_class_at_another_time(desk):
     with pytest.raises(BookingError, match="not when Yoga starts"):
         await desk.book(at(10), "Ola", service="Yoga")

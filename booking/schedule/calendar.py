@@ -119,6 +119,19 @@ class Calendar(Openings):
         person = current if current in people else people[0]
         return await self._move(old, _place(need, need.service, start, person), alone=True)
 
+    async def hand_over_class(self, place: Appointment, need: Need, force: bool) -> Appointment:
+        """A class has one teacher, so all of its places go to the need's person."""
+        start = place.starts_at
+        places = [
+            each
+            for each in await self.between(start, place.ends_at, cancelled=False)
+            if each.capacity and (each.service, each.starts_at) == (place.service, start)
+        ]
+        need = replace(need, moving=[each.id for each in places])
+        people = await self.who_can_take(need, start, force)
+        moved = {each.id: await self.move(each, need, start, people) for each in places}
+        return moved[place.id]
+
     async def move_visit(
         self, parts: Sequence[Appointment], need: Need, day: date, at: time
     ) -> list[Appointment]:

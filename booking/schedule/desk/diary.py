@@ -86,6 +86,8 @@ class Diary(DeskBase):
         async def write() -> Appointment:
             old = await self._existing(calendar, appointment_id, "booked")
             need = need_to_move(self._business, old, _find("staff", staff, self._business.staff))
+            if old.capacity and start == old.starts_at and staff:
+                return await calendar.hand_over_class(old, need, force)
             people = await calendar.who_can_take(need, start, force)
             return await calendar.move(old, need, start, people)
 
