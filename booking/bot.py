@@ -5,24 +5,23 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from typing import Any, Self
 
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from booking.business import Business
 from booking.context import Handler, IntentContext, turn_of
-from booking.db import appointments, conversations
+from booking.db import appointments, conversations, outbox
 from booking.db.database import Database
 from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
-from booking.dialogue import drafts, pipeline
+from booking.dialogue import drafts, pipeline, prompts
 from booking.dialogue.turn import Turn
 from booking.errors import BookingError
 from booking.flow import Flow
 from booking.intents.definitions import script_for
 from booking.reading import read
-from booking.replies import KEPT_FOR, IntentResult, unpack
+from booking.replies import IntentResult, unpack
 from booking.schedule.calendar import Calendar
 from booking.schedule.desk import Desk
 from booking.schedule.desk.records import conversation_from
@@ -154,13 +153,16 @@ class Bot:
                 flows=self._script.flows,
                 desk=desk,
             )
-            lease.outgoing = partial(_outgoing, ctx) if deliver else None
             turn = Turn(ctx, self._script, lease, Calendar(self._database, self.business, now))
             turn.is_too_long = len(text) > MAX_TEXT_LENGTH
+            turn.delivers = deliver
             if lease.row["seen"]:
                 ctx.previous = await self._first_result(turn.calendar, lease)
             else:
                 drafts.arrive(turn, is_timed=sent_at is not None)
+                prompts.take_in(turn)
+                if await self._is_summary_unseen(turn):
+                    prompts.pass_over_question(turn)
             yield ctx
             if not (turn.result or ctx.previous or turn.failed):
                 await ctx.respond(None)
@@ -171,21 +173,20 @@ class Bot:
             raise BookingError("clock() must return an aware datetime, as datetime.now(UTC) does.")
         return now.astimezone(UTC)
 
+    async def _is_summary_unseen(self, turn: Turn) -> bool:
+        """It may still be in the outbox: this bot's, or that of the bot in front of it."""
+        senders = [self._url.business.id] if isinstance(self._url, Bot) else []
+        senders += [self.business.id] if turn.delivers else []
+        if not senders or not turn.draft.summary:
+            return False
+        keys = {"customer_id": turn.conversation.customer_id, "businesses": senders}
+        return bool(await self._database.run(outbox.IS_UNSEEN, **keys))
+
     async def _first_result(self, calendar: Calendar, lease: Lease) -> IntentResult:
         rows = await self._database.run(conversations.MESSAGE, **lease.keys)
         result, appointment_id = unpack(*rows[0].values()) if rows else (IntentResult(), None)
         made = await calendar.select(appointments.ONE, id=appointment_id) if appointment_id else []
         return replace(result, appointment=made[0] if made else None)
-
-
-def _outgoing(ctx: IntentContext) -> dict[str, Any]:
-    """A question goes stale with its draft, or with a later reply. A receipt does neither."""
-    asks = ctx.conversation.intent and not ctx.appointment
-    return {
-        "lasting": "" if asks else None,
-        "expires_at": ctx.now + (timedelta(hours=ctx.business.draft_hours) if asks else KEPT_FOR),
-        "appointment_id": ctx.appointment and ctx.appointment.id,
-    }
 
 
 def _check_message(text: object, sent_at: datetime | None, payload: object) -> None:

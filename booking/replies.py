@@ -12,6 +12,8 @@ from booking.db.models import Appointment
 from booking.text import to_json
 
 KEPT_FOR = timedelta(days=7)  # in the outbox, unless a message goes stale sooner
+# The buttons of unprompted messages. The first two go on to name what they are about.
+COMING, TAKE, LEAVE = ":coming:", ":take:", ":end:waiting"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +58,9 @@ class Exchange:
 class Prompt(msgspec.Struct, omit_defaults=True):
     """What the customer was last sent unprompted, and so may be answering."""
 
-    kind: str  # the message's, or "unsent" if it failed
+    kind: str  # the message's; "unsent" if it failed; or a follow-up's own
     at: float
-    id: int = 0
+    is_last: bool = True  # the customer has been sent nothing since
     appointment: int | None = None
     options: list[Option] = []
     proposal: dict[str, Any] = {}  # the slots of the booking that it invites

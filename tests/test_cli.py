@@ -155,3 +155,29 @@ def test_a_windows_path_is_a_file_and_not_a_url(tmp_path, monkeypatch):
     (folder := tmp_path / "C:" / "data").mkdir(parents=True)
     assert main(["migrate", "--db", "C:/data/booking.db"]) == 0
     assert (folder / "booking.db").exists()
+
+
+def test_the_desk_speaks_to_customers(run):
+    assert run("outbox") == "Nothing is undelivered.\n"
+    assert run("waiting") == "Nobody is waiting.\n"
+    for hour, customer in (9, "a"), (10, "b"), (11, "c"):
+        run("add", DAY, f"{hour}:00", "Robin", "--customer", customer)
+    run("add", DAY, "11:30", "By phone")
+    run("move", "1", DAY, "9:30", "--notify")
+    run("cancel", "2", "--notify")
+    displaced = run("block", DAY, "11:00", "12:00", "--displace")
+    assert "Cancelled 3" in displaced and "4 has no customer id" in displaced
+    assert "Queued" in run("send", "a", "=1+1\x1b[2J")
+    assert "needs a text" in run("send", "a", " ", status=1)
+    rows = json.loads(run("outbox", "--json"))
+    assert [row["kind"] for row in rows] == ["moved", "cancelled", "displaced", "message"]
+    assert "\"'=1+1" in run("outbox", "--csv") and "\x1b" not in run("outbox")
+    assert run("outbox", "--failed") == "Nothing is undelivered.\n"
+
+
+def test_a_transcript_is_shown(run, url, tmp_path):
+    assert run("transcript", "c") == "No messages.\n"
+    piped(tmp_path, b"hello", "--db", url, "--customer", "c")
+    [row] = json.loads(run("transcript", "c", "--json"))
+    assert row["text"] == "hello" and "Welcome" in row["reply"]
+    assert "limit" in run("transcript", "c", "--limit", "-1", status=1)

@@ -1,4 +1,4 @@
-"""The outbox, and what customers answer to it.
+"""The outbox, the waiting list, and what customers answer.
 
 These are plain ALTERs, which keep SQLite's triggers and rewrite no row. The reminder columns keep
 their meaning, so a reminder that was sent or claimed before the upgrade is not repeated by it.
@@ -58,10 +58,28 @@ def upgrade() -> None:
         sqlite_where=is_pending,
         postgresql_where=is_pending,
     )
+    op.create_table(
+        "booking_waiting",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("business", sa.Text, nullable=False),
+        sa.Column("customer_id", sa.Text, nullable=False),
+        sa.Column("wish", sa.Text, nullable=False),
+        sa.Column("created_at", _INSTANT, nullable=False),
+        sa.Column("expires_at", _INSTANT, nullable=False),
+        sa.Column("review_at", _INSTANT, nullable=False),
+        sa.Column("reviewed_change", sa.BigInteger, nullable=False, server_default="0"),
+        sa.Column("told_at", _INSTANT),
+        sa.Column("offered", sa.Text),
+        sa.Column("message", sa.BigInteger),
+        sa.Index("booking_waiting_by_expiry", "business", "expires_at"),
+        schema=schema,
+        sqlite_autoincrement=True,
+    )
 
 
 def downgrade() -> None:
     schema = op.get_context().version_table_schema
+    op.drop_table("booking_waiting", schema=schema)
     op.drop_table("booking_outbox", schema=schema)
     for table, name, _ in _ADDED:
         op.drop_column(table, name, schema=schema)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from itertools import groupby
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from booking.business import Business
 from booking.business.hours import Periods
@@ -10,11 +11,29 @@ from booking.db.models import Appointment
 from booking.locales import templates
 
 
+def zone_in(store: object) -> ZoneInfo | None:
+    """The customer's own, if their store names one."""
+    name = store.get("timezone") if isinstance(store, dict) else None
+    try:
+        return ZoneInfo(name) if isinstance(name, str) else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None
+
+
 class Wording:
     def __init__(
-        self, business: Business, now: datetime, nearer: Callable[[str], object] = lambda _: None
+        self,
+        business: Business,
+        now: datetime,
+        nearer: Callable[[str], object] = lambda _: None,
+        *,
+        zone: ZoneInfo | None = None,
     ) -> None:
-        """`nearer` resolves a variable ahead of the business's own, or returns None."""
+        """`nearer` resolves a variable ahead of the business's own, or returns None.
+
+        `zone` is the customer's. Where its clock differs, a day and time is given in both.
+        """
+        self.zone = zone
         self._business, self._nearer = business, nearer
         self._language = business.language
         self._today = now.astimezone(business.zone).date()
@@ -42,7 +61,15 @@ class Wording:
         return self._language.day(day, self._today, short=short)
 
     def when(self, day: date, at: time) -> str:
-        return self._language.day_and_time(day, at, self._today)
+        ours = self._language.day_and_time(day, at, self._today)
+        start = datetime.combine(day, at, self._business.zone)
+        there = start.astimezone(self.zone or self._business.zone)
+        if there.utcoffset() == start.utcoffset():
+            return ours
+        theirs = self._language.clock(there.time())
+        if there.date() != day:
+            theirs = self._language.day_and_time(there.date(), there.time(), self._today)
+        return self.message("BOTH_TIMES", when=ours, theirs=theirs)
 
     def appointment(self, appointment: Appointment) -> str:
         start = appointment.starts_at.astimezone(self._business.zone)

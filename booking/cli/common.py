@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import sys
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -61,6 +62,22 @@ def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":
     from booking.contrib.businesses import Switchboard
 
     return Switchboard(options.db, options.business, schema=options.schema)
+
+
+def add_formats(parser: argparse.ArgumentParser, *formats: str) -> None:
+    group = parser.add_mutually_exclusive_group()
+    for name in formats:
+        group.add_argument(f"--{name}", dest="format", action="store_const", const=name)
+
+
+def desk_bot(options: argparse.Namespace) -> Bot:
+    """A mistyped file or a forgotten flag would otherwise look like an empty calendar."""
+    file = options.db.removeprefix("sqlite:///")
+    if file != options.db and not Path(file).exists():
+        print(f"note: {file} is a new, empty database.", file=sys.stderr)
+    if options.business == DEMO:
+        print("note: this is the demo business. Name yours with --business.", file=sys.stderr)
+    return one_bot(options)
 
 
 def printable(text: str) -> str:

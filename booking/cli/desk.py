@@ -4,14 +4,21 @@ import argparse
 import re
 import sys
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 
 from booking import Appointment, BookingError, Bot
 from booking.cli import output
-from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard, one_bot, printable
+from booking.cli.common import (
+    Commands,
+    add_command,
+    add_formats,
+    bot_or_switchboard,
+    desk_bot,
+    printable,
+)
 
 _DAY = "YYYY-MM-DD, today or tomorrow"
 _FORCE = "also in the past or outside working hours"
+_NOTIFY = "tell the customer"
 _REQUEST = "a retry with the same id counts once"
 
 
@@ -30,22 +37,22 @@ def _add_listings(commands: Commands) -> None:
     parser.add_argument("first", nargs="?", default="today", help=_DAY)
     parser.add_argument("last", nargs="?", help="the last day of a range")
     parser.add_argument("--cancelled", action="store_true", help="include cancelled ones")
-    _add_formats(parser, "json", "csv", "ical")
+    add_formats(parser, "json", "csv", "ical")
 
     parser = add_command(commands, free)
     parser.add_argument("day", nargs="?", default="today", help=_DAY)
     parser.add_argument("--service")
     parser.add_argument("--staff")
 
-    _add_formats(add_command(commands, conversations), "json", "csv")
+    add_formats(add_command(commands, conversations), "json", "csv")
 
     parser = add_command(commands, changes)
     parser.add_argument("--after", type=int, default=0, metavar="CURSOR")
-    _add_formats(parser, "json", "csv")
+    add_formats(parser, "json", "csv")
 
     parser = add_command(commands, reminders)
     parser.add_argument("--ack", nargs="+", metavar="TOKEN", help="mark these as sent instead")
-    _add_formats(parser, "json", "csv")
+    add_formats(parser, "json", "csv")
 
 
 def _add_changes(commands: Commands) -> None:
@@ -66,6 +73,7 @@ def _add_changes(commands: Commands) -> None:
     parser.add_argument("--staff")
     parser.add_argument("--force", action="store_true", help=_FORCE)
     parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
+    parser.add_argument("--notify", action="store_true", help=_NOTIFY)
 
     parser = add_command(commands, block)
     parser.add_argument("day", help=_DAY)
@@ -74,20 +82,19 @@ def _add_changes(commands: Commands) -> None:
     parser.add_argument("--until", metavar="DAY", help="the day on which it ends")
     parser.add_argument("--staff", help="default: everyone")
     parser.add_argument("--reason")
+    parser.add_argument(
+        "--displace", action="store_true", help="reassign or cancel the bookings in it, and say so"
+    )
     parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
 
-    add_command(commands, cancel).add_argument("id", type=int)
-
-
-def _add_formats(parser: argparse.ArgumentParser, *formats: str) -> None:
-    group = parser.add_mutually_exclusive_group()
-    for name in formats:
-        group.add_argument(f"--{name}", dest="format", action="store_const", const=name)
+    parser = add_command(commands, cancel)
+    parser.add_argument("id", type=int)
+    parser.add_argument("--notify", action="store_true", help=_NOTIFY)
 
 
 async def agenda(options: argparse.Namespace) -> None:
     """list the bookings and blocks of a day or a range"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         first, last = _day(bot, options.first), _day(bot, options.last or options.first)
         found = await bot.desk.agenda(first, last, cancelled=options.cancelled)
     if options.format == "ical":
@@ -101,7 +108,7 @@ async def agenda(options: argparse.Namespace) -> None:
 
 async def free(options: argparse.Namespace) -> None:
     """list a day's free times"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         day = _day(bot, options.day)
         found = await bot.desk.free_times(day, service=options.service, staff=options.staff)
     print("\n".join(f"{at:%H:%M}" for at in found) or f"Nothing is free on {day}.")
@@ -109,7 +116,7 @@ async def free(options: argparse.Namespace) -> None:
 
 async def conversations(options: argparse.Namespace) -> None:
     """list open conversations and the step that each has reached"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         rows = [
             {
                 "customer_id": each.customer_id,
@@ -127,7 +134,7 @@ async def conversations(options: argparse.Namespace) -> None:
 async def changes(options: argparse.Namespace) -> None:
     """list what was booked, moved or cancelled since a cursor"""
     rows: list[output.Row] = []
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         while found := await bot.desk.changes(rows[-1]["cursor"] if rows else options.after):
             rows += [
                 {"cursor": each.cursor, "kind": each.kind}
@@ -139,7 +146,7 @@ async def changes(options: argparse.Namespace) -> None:
 
 async def reminders(options: argparse.Namespace) -> None:
     """claim the reminders that are due; they come back in 10 minutes unless acknowledged"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         for token in options.ack or ():
             print(token, "acknowledged" if await bot.desk.acknowledge(token) else "is out of date")
         if options.ack:
@@ -159,7 +166,7 @@ async def reminders(options: argparse.Namespace) -> None:
 
 async def add(options: argparse.Namespace) -> None:
     """add a booking that was made by phone"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         made = await bot.desk.book(
             _moment(bot, options.day, options.time),
             options.name,
@@ -174,38 +181,52 @@ async def add(options: argparse.Namespace) -> None:
 
 async def move(options: argparse.Namespace) -> None:
     """move a booking, or give it to someone else"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         start = _moment(bot, options.day, options.time)
         moved = await bot.desk.move(
             options.id,
             start,
             staff=options.staff,
             force=options.force,
+            notify=options.notify,
             request_id=options.request_id,
         )
-    _report(bot, "Moved", moved)
+    _report(bot, "Moved", moved, was_to_be_told=options.notify)
 
 
 async def block(options: argparse.Namespace) -> None:
     """keep time free of bookings"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         start = _moment(bot, options.day, options.start)
         end = _moment(bot, options.until or options.day, options.end)
+        before = await bot.desk.in_the_way(start, end, staff=options.staff)
         made = await bot.desk.block(
-            start, end, staff=options.staff, reason=options.reason, request_id=options.request_id
+            start,
+            end,
+            staff=options.staff,
+            reason=options.reason,
+            displace=options.displace,
+            request_id=options.request_id,
         )
+        standing = {each.id: each for each in await bot.desk.in_the_way(start, end)}
     _report(bot, "Blocked", made)
+    for old in before:
+        if not (new := standing.get(old.id)):
+            _report(bot, "Cancelled", old, was_to_be_told=True)
+        elif new.staff != old.staff:
+            _report(bot, "Reassigned", new, was_to_be_told=True)
 
 
 async def cancel(options: argparse.Namespace) -> None:
     """cancel a booking or lift a block"""
-    async with _desk_bot(options) as bot:
-        _report(bot, "Cancelled", await bot.desk.cancel(options.id))
+    async with desk_bot(options) as bot:
+        cancelled = await bot.desk.cancel(options.id, notify=options.notify)
+    _report(bot, "Cancelled", cancelled, was_to_be_told=options.notify)
 
 
 async def release(options: argparse.Namespace) -> None:
     """let the bot answer a customer who was handed to a person"""
-    async with _desk_bot(options) as bot:
+    async with desk_bot(options) as bot:
         was_held = await bot.desk.release(options.customer)
     print("Released." if was_held else "That customer is not with a person.")
 
@@ -228,17 +249,7 @@ async def prune(options: argparse.Namespace) -> None:
     print(f"Removed {removed['messages']} messages and {removed['drafts']} drafts.")
 
 
-def _desk_bot(options: argparse.Namespace) -> Bot:
-    """A mistyped file or a forgotten flag would otherwise look like an empty calendar."""
-    file = options.db.removeprefix("sqlite:///")
-    if file != options.db and not Path(file).exists():
-        print(f"note: {file} is a new, empty database.", file=sys.stderr)
-    if options.business == DEMO:
-        print("note: this is the demo business. Name yours with --business.", file=sys.stderr)
-    return one_bot(options)
-
-
-def _report(bot: Bot, verb: str, appointment: Appointment) -> None:
+def _report(bot: Bot, verb: str, appointment: Appointment, *, was_to_be_told: bool = False) -> None:
     start, end = (
         t.astimezone(bot.business.zone) for t in (appointment.starts_at, appointment.ends_at)
     )
@@ -251,6 +262,8 @@ def _report(bot: Bot, verb: str, appointment: Appointment) -> None:
             ", ".join([f"{verb} {appointment.id}: {start:%a %Y-%m-%d %H:%M} to {until}", *about])
         )
     )
+    if was_to_be_told and not appointment.customer_id:
+        print(f"{appointment.id} has no customer id, so nobody was told.")
 
 
 def _day(bot: Bot, text: str) -> date:

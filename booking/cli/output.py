@@ -15,6 +15,7 @@ Row = dict[str, Any]
 APPOINTMENT = (
     *("id", "starts_at", "ends_at", "status", "name"),
     *("service", "staff", "customer_id", "details"),
+    *("confirmed_at", "late_note"),
 )
 _STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 
@@ -25,7 +26,9 @@ def local(business: Business, moment: datetime | None) -> datetime | None:
 
 def appointment_row(business: Business, appointment: Appointment) -> Row:
     row = {column: getattr(appointment, column) for column in APPOINTMENT}
-    return row | {column: local(business, row[column]) for column in ("starts_at", "ends_at")}
+    return row | {
+        column: local(business, row[column]) for column in ("starts_at", "ends_at", "confirmed_at")
+    }
 
 
 def show(rows: list[Row], columns: Collection[str], form: str | None, if_empty: str) -> None:

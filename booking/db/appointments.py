@@ -94,6 +94,16 @@ SET_ASIDE = Query(f"""
 JOIN_VISIT = Query(f"""
     UPDATE {{appointments}} SET visit = coalesce(visit, :visit)
     WHERE {_ONE} AND status = 'booked' RETURNING *""")
+# What the customer says of an appointment is no change to it, and raises no revision.
+CONFIRM = Query(f"""
+    UPDATE {{appointments}} SET confirmed_at = coalesce(confirmed_at, :now)
+    WHERE {_THEIRS} AND status = 'booked' AND (id = :id OR visit = :visit) RETURNING *""")
+NOTE_LATENESS = Query(f"""
+    UPDATE {{appointments}} SET late_at = :now, late_note = :note
+    WHERE id = (
+      SELECT id FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked' AND {{ends}} > :now
+      ORDER BY {{starts}}, id LIMIT 1)
+    RETURNING *""")
 CANCEL = Query(f"""
     UPDATE {{appointments}} SET status = 'cancelled', {_REVISED}
     WHERE {_ONE} AND status <> 'cancelled' RETURNING *""")

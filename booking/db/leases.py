@@ -7,7 +7,7 @@ Leases run on the database's clock, so workers need not agree on the time.
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -156,7 +156,6 @@ class Lease:
         self.database, self.now = database, now
         self.row: Row = {}
         self.transaction: Transaction | None = None
-        self.outgoing: Callable[[], Row] | None = None  # the rest of the reply's row in the outbox
         self.keys = keys | {"lease": secrets.randbits(63), "lease_ms": int(LEASE_SECONDS * 1000)}
         self._renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
         self._saved = self._ended = self._was_blank = False
@@ -198,14 +197,13 @@ class Lease:
         finally:
             self._attempts -= 1
 
-    async def save(self, **values: Any) -> None:
+    async def save(self, outgoing: Row | None, **values: Any) -> None:
+        """With `outgoing`, the rest of its row, the reply also enters the outbox."""
         if self._ended:
             raise BookingError("This turn has ended. Reply inside its `async with` block.")
         values |= self.keys | {"now": self.now, "turn": self.row["turns"] + 1}
-        values.setdefault("prompt", self.row["prompt"])
-        query = _SAVE
-        if self.outgoing and values["reply"]:
-            query, values = _SAVE_AND_QUEUE, values | self.outgoing()
+        values |= {"prompt": self.row["prompt"], **(outgoing or {})}
+        query = _SAVE_AND_QUEUE if outgoing else _SAVE
         if not await (self.transaction or self.database).run(query, **values):
             raise TryAgain("The turn lost its lease, and nothing was stored.")
         if self.transaction:

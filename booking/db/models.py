@@ -170,6 +170,28 @@ class OutboxRecord(Base):
     failed_at: Mapped[datetime | None]
 
 
+class WaitingRecord(Base):
+    """Private. A place on the waiting list."""
+
+    __tablename__ = "booking_waiting"
+    __table_args__ = (
+        Index("booking_waiting_by_expiry", "business", "expires_at"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    business: Mapped[str]
+    customer_id: Mapped[str]
+    wish: Mapped[str]
+    created_at: Mapped[datetime]
+    expires_at: Mapped[datetime]
+    review_at: Mapped[datetime]
+    reviewed_change: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    told_at: Mapped[datetime | None]
+    offered: Mapped[str | None]  # the time that they were told of, while it is free
+    message: Mapped[int | None] = mapped_column(BigInteger)  # the outbox's row that tells them
+
+
 class ChangeRecord(Base):
     """Private. Numbered under the calendar's lock, so that the order is the commit order."""
 

@@ -4,7 +4,7 @@ A row is pending until it is acknowledged, which deletes it, or has failed. Only
 oldest pending row can be claimed, and none while another of theirs is.
 """
 
-from booking.db import reminders
+from booking.db import reminders, waiting
 from booking.db.link import Query
 
 UNPROMPTED = "outbox:"  # how the transcript's ids for such messages begin
@@ -15,17 +15,22 @@ LOCK = Query("""
       pg_advisory_xact_lock(hashtextextended('booking outbox ' || :queue, 0))""")
 
 # All that a message takes for granted about its appointment. Plain SQL raises no revision.
+# A reminder speaks for the whole visit.
 _FACT = """(
-    SELECT status || ' ' || revision || ' ' || {start_s} || ' ' || customer_id
-    FROM {appointments} a WHERE a.id = %s)"""
-_IS_UNTRUE = f"(fact IS NOT NULL AND fact <> coalesce({_FACT % 'appointment_id'}, ''))"
+    SELECT status || ' ' || revision || ' ' || {start_s} || ' ' || customer_id || ' ' || (
+      SELECT count(*) + coalesce(sum(revision), 0) FROM {appointments} part
+      WHERE %(of)skind = 'reminder' AND part.customer_id = a.customer_id AND part.visit = a.visit)
+    FROM {appointments} a WHERE a.id = %(of)sappointment_id)"""
+_IS_UNTRUE = f"(fact IS NOT NULL AND fact <> coalesce({_FACT % {'of': ''}}, ''))"
 _THEIRS = "customer_id = o.customer_id AND business = o.business"
 _IS_OVERTAKEN = f"""(lasting IS NOT NULL AND EXISTS (
     SELECT 1 FROM {{booking_messages}} WHERE {_THEIRS} AND text IS NOT NULL AND turn > o.turn
       AND reply IS NOT NULL AND message_id NOT LIKE '{UNPROMPTED}%'))"""
 _IS_UNWANTED = f"""(kind = 'reminder' AND EXISTS (
     SELECT 1 FROM {{conversations}} WHERE {_THEIRS} AND {{no_reminders}}))"""
-_IS_OUTDATED = f"({_IS_UNTRUE} OR {_IS_OVERTAKEN} OR {_IS_UNWANTED})"
+_IS_WITHDRAWN = f"""(kind = 'opening' AND NOT EXISTS (
+    SELECT 1 FROM {{booking_waiting}} WHERE {_THEIRS} AND message = o.id))"""
+_IS_OUTDATED = f"({_IS_UNTRUE} OR {_IS_OVERTAKEN} OR {_IS_UNWANTED} OR {_IS_WITHDRAWN})"
 
 _PENDING = "business = :business AND failed_at IS NULL"
 # One that waits for a retry need not wait to be dropped, and so holds nothing up.
@@ -43,7 +48,8 @@ def _candidates(which: str) -> tuple[Query, Query]:
     """Whether there is work, which takes no lock; and the rows to work on."""
     rows = f"FROM {{booking_outbox}} o WHERE {_READY} AND {which}"
     return (
-        Query(f"SELECT 1 WHERE EXISTS (SELECT 1 {rows}) OR EXISTS ({reminders.DUE})"),
+        Query(f"""SELECT 1 WHERE EXISTS (SELECT 1 {rows}) OR EXISTS ({reminders.DUE})
+            OR EXISTS ({waiting.TO_REVIEW})"""),
         Query(f"SELECT *, {_IS_OUTDATED} AS is_outdated {rows} ORDER BY id LIMIT :limit"),
     )
 
@@ -55,7 +61,8 @@ ADD = Query(f"""
     INSERT INTO {{booking_outbox}} (business, customer_id, kind, reply, outcome, created_at,
       expires_at, appointment_id, fact, proposal)
     VALUES (:business, :customer_id, :kind, :reply, :outcome, :now,
-      :expires_at, :appointment_id, {_FACT % ":appointment_id"}, :proposal)""")
+      :expires_at, :appointment_id, {_FACT % {"of": ":"}}, :proposal)
+    RETURNING id""")
 # Part of a turn's save.
 ADD_REPLY = """
     INSERT INTO {booking_outbox} (business, customer_id, kind, reply, outcome, created_at,
@@ -81,6 +88,11 @@ FAIL = Query(f"""
     UPDATE {{booking_outbox}}
     SET claim = NULL, due_at = :due_at, failed_at = :failed_at, reason = :reason
     WHERE {_CLAIMED} RETURNING customer_id, kind""")
+# Whether the customer cannot have seen the last reply, since it has never been on its way.
+IS_UNSEEN = Query(f"""
+    SELECT 1 FROM {{booking_outbox}} o
+    WHERE customer_id = :customer_id AND business || '' IN ({{businesses}}) AND kind = 'reply'
+      AND lasting IS NOT NULL AND claim IS NULL AND NOT {_IS_OVERTAKEN}""")
 APPOINTMENT = Query("SELECT * FROM {appointments} WHERE id = :id")
 
 _ROW = "customer_id = :customer_id AND business = :business"

@@ -20,6 +20,24 @@ TAKE = Query(f"""
     UPDATE {{appointments}}
     SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
     WHERE id IN (SELECT id FROM taken) RETURNING *""")
+_VISIT = "customer_id = :customer_id AND business || '' = :business AND status = 'booked'"
+TAKE_VISIT = Query(f"""
+    UPDATE {{appointments}} SET reminded_for = starts_at
+    WHERE id IN (
+      SELECT id FROM {{appointments}}
+      WHERE {_VISIT} AND visit = :visit AND {{starts}} > :now {{skip_locked}})
+    RETURNING *""")
+# When a reminder is dropped unsent, what still stands of its visit is owed another.
+GIVE_BACK = Query(f"""
+    UPDATE {{appointments}} SET reminded_for = NULL
+    WHERE id IN (
+      SELECT id FROM {{appointments}} part WHERE {_VISIT}
+        AND (id = :appointment_id
+          OR visit = (SELECT visit FROM {{appointments}} WHERE id = :appointment_id))
+        AND NOT EXISTS (
+          SELECT 1 FROM {{booking_outbox}} o JOIN {{appointments}} a ON a.id = o.appointment_id
+          WHERE o.customer_id = :customer_id AND o.kind = 'reminder' AND o.id > :id
+            AND (a.id = part.id OR a.visit = part.visit)) {{skip_locked}})""")
 ACKNOWLEDGE_OLD_CLAIM = Query("""
     UPDATE {appointments}
     SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL

@@ -8,8 +8,8 @@ from typing import Literal
 from booking.reading.mention import Period, Window
 from booking.reading.result import Day
 
-Topic = Literal["faq", "hours", "services", "duration", "help", "bot", "repeat"]
-Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "coming", "late"]
+Topic = Literal["faq", "hours", "services", "duration", "help", "bot", "repeat", "waiting"]
+Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "coming", "late", "answered"]
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,37 @@ class Decline:
 
 
 @dataclass(frozen=True)
+class Attend:
+    """The answer to a reminder. A button's also names the `start` that the customer was shown."""
+
+    appointment: int
+    is_coming: bool = True
+    start: int | None = None
+
+
+@dataclass(frozen=True)
+class Propose:
+    """Begin a flow afresh, with values that the customer need not give again."""
+
+    flow: str
+    slots: Mapping[str, object]
+    replaces: bool = False
+
+
+@dataclass(frozen=True)
+class Remind:
+    is_wanted: bool
+
+
+@dataclass(frozen=True)
+class StopWaiting:
+    """Leave the waiting list, for these days or for all."""
+
+    days: tuple[Day, ...] = ()
+    is_quiet: bool = False  # says nothing to someone who was not on it
+
+
+@dataclass(frozen=True)
 class HandOff:
     pass
 
@@ -129,6 +160,7 @@ class Unread:
 Act = (
     (Start | Choose | Drop | Undo | HandOff)
     | (Give | Mention | Clear | Narrow | RuleOut | Browse | Yes | No)
+    | (Attend | Propose | Remind | StopWaiting)
     | (Ask | Courtesy | Decline | Unread)
 )
 

@@ -2,7 +2,19 @@
 
 from collections.abc import Sequence
 
-from booking.dialogue.acts import Act, Ask, Courtesy, Decline, Give, HandOff, Mention, Start, Yes
+from booking.dialogue.acts import (
+    Act,
+    Ask,
+    Attend,
+    Courtesy,
+    Decline,
+    Give,
+    HandOff,
+    Mention,
+    Remind,
+    Start,
+    Yes,
+)
 from booking.dialogue.memory import Memory
 from booking.flow import CONFIRM
 
@@ -26,6 +38,8 @@ def _still_of_use(acts: Sequence[Act], *, is_obsolete: bool) -> list[Act]:
             case Give(slot) if slot == CONFIRM:
                 continue
             case Start() | Give() | Mention() | Ask(topic="faq" | "hours") | HandOff():
+                kept.append(act)
+            case Remind(is_wanted=False) | Attend(start=int()) | Courtesy("late"):
                 kept.append(act)
     return kept
 

@@ -1,9 +1,10 @@
 """What each act does to the turn."""
 
-from booking.dialogue import asides, ask, buttons, drafts, validate
+from booking.dialogue import asides, ask, buttons, drafts, prompts, validate
 from booking.dialogue.acts import (
     Act,
     Ask,
+    Attend,
     Browse,
     Choose,
     Clear,
@@ -14,8 +15,11 @@ from booking.dialogue.acts import (
     Mention,
     Narrow,
     No,
+    Propose,
+    Remind,
     RuleOut,
     Start,
+    StopWaiting,
     Undo,
     Yes,
 )
@@ -33,7 +37,7 @@ async def apply_all(turn: Turn, acts: list[Act]) -> None:
     """Acts follow the `Start` of their flow, and are skipped once that flow has stopped."""
     meant_for = turn.conversation.intent
     for act in acts:
-        if isinstance(act, Start):
+        if isinstance(act, Start | Propose):
             meant_for = act.flow
         elif isinstance(act, _FOR_THE_OPEN_FLOW) and turn.conversation.intent != meant_for:
             continue
@@ -76,6 +80,15 @@ async def _apply(turn: Turn, act: Act) -> None:
             _undo(turn, act)
         case Ask():
             await asides.answer(turn, act)
+            turn.lasting += turn.said[-1:] if act.topic not in ("help", "repeat") else []
+        case Attend():
+            await prompts.attend(turn, act)
+        case Propose():
+            await prompts.propose(turn, act)
+        case Remind():
+            prompts.remind(turn, act)
+        case StopWaiting():
+            await prompts.stop_waiting(turn, act)
         case Courtesy():
             await asides.return_courtesy(turn, act)
         case Decline(message):

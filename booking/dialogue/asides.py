@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from booking.dialogue import drafts
+from booking.dialogue import drafts, prompts
 from booking.dialogue.acts import Ask, Courtesy, Unread
 from booking.dialogue.turn import Turn
 from booking.schedule.availability import duration, periods
@@ -11,7 +11,12 @@ MAX_MISSES = 3
 MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
 _MOST_DURATIONS = 8
 _LONGEST_QUOTE = 80
-_COURTESIES = {"thanks": "THANKS", "goodbye": "GOODBYE", "wait": "TAKE_YOUR_TIME"}
+_COURTESIES = {
+    "answered": "PASSED_ON",
+    "thanks": "THANKS",
+    "goodbye": "GOODBYE",
+    "wait": "TAKE_YOUR_TIME",
+}
 _APOLOGIES = {"question": "OFF_TOPIC", "request": "NOT_USED", "service": "NOT_OFFERED"}
 
 
@@ -32,6 +37,8 @@ async def answer(turn: Turn, act: Ask) -> None:
             turn.say(message("SERVICES", services=", ".join(listed)))
         case "duration":
             turn.say(await _durations(turn, act.services))
+        case "waiting":
+            turn.say(await prompts.waiting_for(turn))
         case "bot":
             turn.say(message("AUTOMATED"))
         case "help":
@@ -48,10 +55,10 @@ async def return_courtesy(turn: Turn, act: Courtesy) -> None:
                 turn.say(turn.message("GREETING"))
             if not turn.flow:
                 turn.say(turn.message("CAPABILITIES"))
-        case "coming" | "late":
-            turn.say(
-                await _next_appointment(turn, "SEE_YOU" if act.kind == "coming" else "RUNNING_LATE")
-            )
+        case "coming":
+            turn.say(await _next_appointment(turn))
+        case "late":
+            await prompts.note_lateness(turn)
         case "noted":
             if not turn.flow:
                 turn.say(turn.message("ACKNOWLEDGED"))
@@ -88,10 +95,10 @@ def _count_miss(turn: Turn, *, is_explained: bool) -> None:
         turn.say(turn.message("NOT_UNDERSTOOD"))
 
 
-async def _next_appointment(turn: Turn, key: str) -> str:
+async def _next_appointment(turn: Turn) -> str:
     """It names the appointment, so as to promise no other."""
     if own := await turn.upcoming():
-        return turn.message(key, appointment=turn.wording.appointment(own[0]))
+        return turn.message("SEE_YOU", appointment=turn.wording.appointment(own[0]))
     return turn.message("NO_APPOINTMENTS")
 
 

@@ -12,8 +12,8 @@ from booking.replies import Option
 # What WhatsApp's buttons and Telegram's callbacks can carry.
 MAX_OPTIONS, MAX_LABEL, MAX_VALUE_BYTES = 10, 20, 64
 START = "start"  # in place of a slot: opens the flow, for the appointment in the value if any
-# In place of a value, these turn the page.
-PAGES = MORE, EARLIER, OTHER_DAYS = "#more", "#earlier", "#days"
+# In place of a value, these turn the page, or to the waiting list.
+PAGES = MORE, EARLIER, OTHER_DAYS, WAIT = "#more", "#earlier", "#days", "#wait"
 # These belong to no flow.
 HOURS, PERSON, STOP_WAITING = ":ask:hours", ":ask:person", ":end:person"
 

@@ -44,7 +44,7 @@ def switch_to(turn: Turn, name: str) -> bool:
 
 def end(turn: Turn, last_words: Reply | str = "", *, resume: bool = True) -> None:
     """Close the open draft, and go back to the one that it interrupted."""
-    turn.say(last_words)
+    turn.tell(last_words)
     turn.ended = True
     turn.memory.ended = int(min(turn.ctx.sent_at, turn.ctx.now).timestamp())
     _load(turn, None, None)

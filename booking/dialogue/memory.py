@@ -11,6 +11,7 @@ import msgspec
 
 from booking.reading.mention import Period, Window
 from booking.reading.result import Day
+from booking.replies import Prompt
 
 _VERSION = 2
 _CLOCK_SKEW = 5  # between workers, in seconds
@@ -70,6 +71,7 @@ class Draft(msgspec.Struct, omit_defaults=True):
     items: dict[str, list[Any]] = {}  # what `several` has collected so far
     shown: str | None = None  # the appointment to cancel or move, as the summary described it
     kept_time: bool = False  # a move has tried the appointment's own time
+    missed: dict[str, str] = {}  # the day and time last refused as taken, for the waiting list
 
     def forget_question(self) -> None:
         self.question = self.summary = self.checked = None
@@ -89,6 +91,8 @@ class Memory(msgspec.Struct, omit_defaults=True):
     expired: bool = False  # a draft has, and the customer is yet to be told
     focus: dict[str, Any] | None = None
     held: Held | None = None
+    prompt: Prompt | None = None
+    echo: tuple[str, int] | None = None  # a text that led nowhere, and how often in a row
     draft: Draft = msgspec.field(default_factory=Draft)
     paused: dict[str, Draft] = {}
 

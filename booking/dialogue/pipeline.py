@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from booking.dialogue import asides, ask, buttons, menus, saving, validate
-from booking.dialogue.acts import Act, Ask, Courtesy, HandOff, Unread
+from booking.dialogue import asides, ask, buttons, echoes, menus, saving, validate
+from booking.dialogue.acts import Act, Ask, Attend, Courtesy, HandOff, Remind, StopWaiting, Unread
 from booking.dialogue.admit import admit
 from booking.dialogue.apply import apply_all
 from booking.dialogue.interpret import flow_chosen, interpret, needs_appointments
@@ -16,6 +16,7 @@ from booking.reading.result import Utterance
 from booking.replies import IntentResult, Option, Reply, as_reply
 
 Handlers = Sequence[Callable[[Any], Any]]
+_ASIDES = (Ask, Courtesy, Unread, Attend, Remind, StopWaiting)
 
 
 async def run(
@@ -41,6 +42,8 @@ async def run(
         is_news = before != (turn.conversation.intent, turn.slots, len(turn.said)) or turn.refusals
         is_awaited = turn.flow and not turn.draft.question
         return await (ask.proceed(turn) if is_news or is_awaited else respond(turn, None))
+    if echoes.is_automatic(turn, is_idle=before[:2] == (turn.conversation.intent, turn.slots)):
+        return await saving.commit(turn, IntentResult(understood=False))
     unread = [act for act in acts if isinstance(act, Unread)]
     if unread or not turn.heard:
         if result := await _fall_back(turn, fallbacks):
@@ -113,16 +116,18 @@ async def _situation(turn: Turn, said: Utterance, is_only_flow: bool) -> Situati
     ctx, draft, zone = turn.ctx, turn.draft, turn.ctx.business.zone
     is_about_them = turn.kind in ("cancel", "reschedule") or needs_appointments(said, turn.flow)
     name = turn.conversation.store.get("name")
+    prompt = turn.prompt if turn.prompt and (turn.prompt.is_last or not turn.flow) else None
     return Situation(
         today=ctx.sent_at.astimezone(zone).date(),
         flows=turn.script.kinds,
         has_services=bool(ctx.business.services),
         booked=[
             Booked(each.id, each.starts_at.astimezone(zone), each.name, each.service, each.staff)
-            for each in (await turn.upcoming() if is_about_them else ())
+            for each in (await turn.upcoming() if is_about_them or prompt else ())
         ],
         paused={each["intent"]: each["slots"] for each in turn.conversation.paused},
         known_name=name if isinstance(name, str) else None,
+        has_no_reminders=turn.conversation.store.get("no_reminders") is True,
         flow=turn.conversation.intent,
         is_only_flow=is_only_flow,
         order=list(turn.steps),
@@ -130,10 +135,13 @@ async def _situation(turn: Turn, said: Utterance, is_only_flow: bool) -> Situati
         changeable=turn.changeable,
         free_text=await _free_text_slots(turn),
         period=draft.wishes.period,
+        window=draft.wishes.window,
+        missed=draft.missed,
         asked=turn.asked,
         options=draft.question.options if draft.question else (),
         days_in_view=draft.question.days if draft.question else (),
         was_summary=bool(draft.summary),
+        prompt=prompt,
     )
 
 
@@ -178,11 +186,7 @@ async def _without_a_question(turn: Turn, acts: list[Act]) -> IntentResult | Non
     if turn.memory.held:
         turn.draft.summary = None  # a yes now would not be a yes to it
         return await saving.commit(turn, IntentResult(Reply("")))
-    if (
-        not question
-        or not turn.said
-        or not all(isinstance(a, Ask | Courtesy | Unread) for a in acts)
-    ):
+    if not question or not turn.said or not all(isinstance(a, _ASIDES) for a in acts):
         return None
     if Courtesy("wait") in acts:
         question.standing = "waiting"
@@ -190,6 +194,8 @@ async def _without_a_question(turn: Turn, acts: list[Act]) -> IntentResult | Non
         question.standing = "passed"
     else:
         return None
+    if turn.has_prompted:  # the reply has a question of its own
+        return await saving.commit(turn, IntentResult(Reply("")))
     if any(isinstance(act, Courtesy) for act in acts):
         turn.say(turn.message("UNFINISHED"))
     return await saving.commit(turn, IntentResult(Reply("", menus.going_on(turn))))

@@ -3,12 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
+
+import msgspec
 
 from booking.dialogue import memory
 from booking.dialogue.turn import Turn
 from booking.errors import BookingError
-from booking.replies import IntentResult, Option, Reply, pack
+from booking.replies import KEPT_FOR, IntentResult, Option, Reply, pack
 from booking.text import checked_json, storable
 
 _OPEN_TO_HOSTS = ("slots_filled", "paused", "store")
@@ -28,7 +31,10 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
         handed_off=result.handed_off,
     )
     reply = result.reply and result.reply.text
-    await turn.lease.save(**_state(turn), reply=reply, outcome=pack(result))
+    if result.reply:
+        _outrank_prompt(turn)
+    outgoing = _outgoing(turn, result) if turn.delivers and reply else None
+    await turn.lease.save(outgoing, **_state(turn), reply=reply, outcome=pack(result))
     turn.result, turn.failed = result, False
     return result
 
@@ -44,11 +50,41 @@ async def undoable(turn: Turn) -> AsyncIterator[None]:
         if not turn.result:
             turn.failed, turn.ended, turn.ctx.appointment = True, False, None
             del turn.said[said:]
+            turn.lasting = [each for each in turn.lasting if each in turn.said]
             turn.memory = memory.load(before.pop("memo"), turn.ctx.now.timestamp())
             for column, value in before.items():
                 setattr(turn.conversation, column, value)
             await turn.lease.roll_back()
         raise
+
+
+def _outrank_prompt(turn: Turn) -> None:
+    """The reply is now the last thing sent. What came before stays the subject until acted on."""
+    prompt = turn.memory.prompt
+    if prompt and not turn.has_prompted:
+        is_over = turn.ctx.appointment or (turn.flow and not prompt.proposal)
+        turn.memory.prompt = None if is_over else msgspec.structs.replace(prompt, is_last=False)
+
+
+def _outgoing(turn: Turn, result: IntentResult) -> dict[str, Any]:
+    """A question goes stale with its draft. A receipt does not."""
+    ctx, lasting = turn.ctx, result.reply and result.reply.lasting
+    kept_for = timedelta(hours=ctx.business.draft_hours) if lasting == "" else KEPT_FOR
+    return {
+        "lasting": lasting,
+        "expires_at": ctx.now + kept_for,
+        "appointment_id": result.appointment and result.appointment.id,
+    }
+
+
+def _lasting(turn: Turn, parts: list[Reply]) -> str | None:
+    """What is left of the reply without its question; None if it asks nothing."""
+    question = turn.draft.question
+    asks = turn.memory.held or (turn.flow and question and question.standing == "put")
+    if not asks and all(part.lasting is None for part in parts):
+        return None
+    kept = [*(part.text for part in turn.lasting), *(part.lasting for part in parts)]
+    return storable("\n".join(filter(None, kept)))
 
 
 def _refuse_second_answer(turn: Turn) -> None:
@@ -77,4 +113,4 @@ async def _whole_reply(turn: Turn, last: Reply) -> Reply:
         used = {key: text for key, text in turn.wording.used.items() if text in reply.text}
         reply = await turn.ctx.rewrite(reply, used)
     options = [Option(storable(each.label), storable(each.value)) for each in reply.options]
-    return Reply(storable(reply.text), options)
+    return Reply(storable(reply.text), options, lasting=_lasting(turn, parts))

@@ -7,7 +7,8 @@ from typing import Any
 
 from booking.dialogue.memory import Offer
 from booking.flow import Kind
-from booking.reading.mention import Period
+from booking.reading.mention import Period, Window
+from booking.replies import Prompt
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Situation:
     booked: Sequence[Booked] = ()
     paused: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # their slots
     known_name: str | None = None
+    has_no_reminders: bool = False
     # The open draft.
     flow: str | None = None
     is_only_flow: bool = False  # the host has chosen it, and no other may start
@@ -37,11 +39,14 @@ class Situation:
     changeable: Sequence[str] = ()
     free_text: Sequence[str] = ()  # slots that take a whole message as their answer
     period: Period | None = None
+    window: Window | None = None
+    missed: Mapping[str, str] = field(default_factory=dict)
     # What was last said to the customer.
     asked: str | None = None
     options: Sequence[Offer] = ()
     days_in_view: Sequence[date] = ()
     was_summary: bool = False
+    prompt: Prompt | None = None
 
     @property
     def kind(self) -> Kind | None:

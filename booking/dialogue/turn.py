@@ -19,7 +19,7 @@ from booking.dialogue.script import Script
 from booking.flow import Flow, Kind, Slots, Step
 from booking.reading import read_clauses
 from booking.reading.result import Utterance
-from booking.replies import IntentResult, Invalid, Reply, as_reply
+from booking.replies import IntentResult, Invalid, Prompt, Reply, as_reply
 from booking.schedule.calendar import Calendar
 from booking.schedule.desk import Desk
 
@@ -57,20 +57,24 @@ class Turn:
 
         # Where the message stands in its conversation.
         self.is_too_long = False
+        self.delivers = False  # the reply goes through the outbox
         self.is_first = False  # the customer has not written before
         self.is_late = False  # it was sent before one that has been applied
         self.is_after_a_break = False
         self.is_only_flow = False  # the host has chosen the flow
         self.asked: str | None = None  # the question that it answers
+        self.prompt: Prompt | None = None  # or what else it may answer
 
         # What has come of it.
         self.heard = False  # something made sense of it
         self.said: list[Reply] = []
+        self.lasting: list[Reply] = []  # the part that a later reply does not replace
         self.found: Mapping[str, object] = {}  # for the built-in steps, as they are offered it
         self.refusals: dict[str, Invalid] = {}
         self.browsing: Browse | None = None
         self.days_in_view: tuple[date, ...] = ()
         self.said_yes = False
+        self.has_prompted = False  # the reply asks something that belongs to no flow
         self.step: str | None = None  # the slot whose step is running
         self.checked: str | None = None  # the fingerprint of the slots when last rechecked
         self.ended = False  # a flow has
@@ -129,6 +133,16 @@ class Turn:
 
     def say(self, text: Reply | str) -> None:
         self.said.append(as_reply(text))
+
+    def tell(self, text: Reply | str) -> None:
+        """Say what the customer must hear even if the question after it is never sent."""
+        self.say(text)
+        self.lasting.append(self.said[-1])
+
+    def follow_up(self, question: Reply, prompt: Prompt) -> None:
+        """Ask outside any flow. The answer is read like one to a reminder."""
+        self.say(Reply(question.text, question.options, lasting=""))
+        self.memory.prompt, self.has_prompted = prompt, True
 
     def flow_message(self, key: str, **values: object) -> str:
         """The open flow's own version of a message (BOOK_CONFIRM for CONFIRM), if it has one."""

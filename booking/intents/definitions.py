@@ -13,6 +13,7 @@ from booking.intents.cancel import CANCEL
 from booking.intents.listing import LIST
 from booking.intents.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move
 from booking.intents.slots import services, summary
+from booking.intents.waiting import WAITING
 from booking.locales import templates
 
 MAX_NAMES_BYTES = 50  # a flow's and a slot's names go into an option's 64 bytes
@@ -32,6 +33,8 @@ def script_for(business: Business, given: Iterable[Flow]) -> Script:
             raise BookingError(f"flows must hold Flow objects, not {flow!r}.")
         if own.setdefault(flow.name, flow) is not flow:
             raise BookingError(f"Two flows are called {flow.name!r}. Rename one.")
+    if business.waiting_list:
+        own.setdefault(WAITING.name, WAITING)
     flows = {name: flow.copy() for name, flow in [*_BUILT_IN.items(), *own.items()]}
     kinds = {name: _kind_of(flow) for name, flow in flows.items()}
     for name, flow in flows.items():
@@ -53,8 +56,9 @@ def _complete(flow: Flow, kind: Kind | None, book: Flow, business: Business) -> 
     """Add what a flow need not declare: its summary, and this business's service and staff."""
     if CONFIRM in flow.order:
         flow.steps.setdefault(CONFIRM, summary.STEP)
-    extra = {"staff": services.STAFF} if business.staff and kind in ("book", "reschedule") else {}
-    if kind == "book" and len(business.services) > 1:
+    is_new = kind == "book" or flow.finish is WAITING.finish
+    extra = {"staff": services.STAFF} if business.staff and (is_new or kind == "reschedule") else {}
+    if is_new and len(business.services) > 1:
         extra["service"] = services.SERVICE
     for slot, step in extra.items():
         flow.steps.setdefault(slot, step)

@@ -17,6 +17,7 @@ _MEANINGS = {
     "commands": "give_up stop start_over back repeat help resume skip done",
     "courtesy": "greeting thanks goodbye apology wait reaction",
     "topics": "hours which_services duration price bot",
+    "outbox": "reminders stop_word opt_out opt_in waiting_list leave",
     "limits": "birth recurring several harmless",
 }
 MEANINGS = frozenset(role for roles in _MEANINGS.values() for role in roles.split())

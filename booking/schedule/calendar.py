@@ -149,6 +149,18 @@ class Calendar(Openings):
     async def cancel(self, appointment: Appointment) -> Appointment:
         return await self._write(sql.CANCEL, "cancelled", id=appointment.id)
 
+    async def confirm(self, own: Appointment) -> list[Appointment]:
+        """The customer will come, to this and to the rest of its visit."""
+        which = {"customer_id": own.customer_id, "id": own.id, "visit": own.visit}
+        return sorted(await self.select(sql.CONFIRM, now=self.now, **which), key=_in_order)
+
+    async def note_lateness(self, customer_id: str, note: str) -> Appointment | None:
+        """On the customer's first appointment that is not over."""
+        late = await self.select(
+            sql.NOTE_LATENESS, customer_id=customer_id, now=self.now, note=note
+        )
+        return late[0] if late else None
+
     async def _places(self, need: Need, day: date, at: time, usual: People) -> list[Place]:
         if not (people := await self._people(need, day, at, usual)):
             raise Taken("That time was taken.")

@@ -1,20 +1,20 @@
 """What the business says unprompted: its words, and its row in the outbox."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from booking.business import Business
-from booking.business.wording import Wording
+from booking.business.wording import Wording, zone_in
 from booking.db import outbox as sql
 from booking.db.database import Database
 from booking.db.models import Appointment
-from booking.replies import KEPT_FOR, IntentResult, Option, Reply, pack
+from booking.replies import COMING, KEPT_FOR, LEAVE, TAKE, IntentResult, Option, Reply, pack
 from booking.text import to_json
 
 
 class Notices:
-    """Each is written in the caller's transaction."""
+    """Each is written in the caller's transaction. A booking without a customer id gets none."""
 
     def __init__(self, database: Database, business: Business, now: datetime) -> None:
         self._database, self._business, self._now = database, business, now
@@ -24,25 +24,64 @@ class Notices:
 
     async def reminder(self, visit: Sequence[Appointment]) -> None:
         first = visit[0]
-        wording = await self._wording(customer_id := first.customer_id or "")
-        text = wording.message("REMINDER", appointment="; ".join(map(wording.appointment, visit)))
-        reply = Reply(text, _answers(wording, first))
-        await self._add(customer_id, "reminder", reply, first, until=first.starts_at)
+        wording = await self._wording(first.customer_id)
+        text = wording.message("REMINDER", appointment=_described(wording, visit))
+        reply = Reply(text, answers_about(wording, first))
+        await self._add(first.customer_id, "reminder", reply, first, until=first.starts_at)
 
-    async def _wording(self, customer_id: str) -> Wording:
-        return Wording(self._business, self._now)
+    async def moved(self, new: Appointment, old: Appointment) -> None:
+        wording = await self._wording(new.customer_id)
+        key = "STAFF_CHANGED" if new.starts_at == old.starts_at else "DESK_MOVED"
+        reply = Reply(
+            wording.message(key, appointment=wording.appointment(new)), answers_about(wording, new)
+        )
+        await self._add(new.customer_id, "moved", reply, new, until=new.ends_at)
+
+    async def cancelled(self, old: Appointment) -> None:
+        wording = await self._wording(old.customer_id)
+        text = wording.message("DESK_CANCELLED", appointment=wording.appointment(old))
+        reply = Reply(text, [Option(wording.label("book"), "book:start:")])
+        await self._add(old.customer_id, "cancelled", reply, old)
+
+    async def displaced(self, visit: Sequence[Appointment]) -> None:
+        old = visit[0]
+        wording = await self._wording(old.customer_id)
+        text = wording.message("DISPLACED", appointment=_described(wording, visit))
+        reply = Reply(text, [Option(wording.label("new_time"), f"{TAKE}id{old.id}")])
+        staff = None if old.any_staff else old.staff
+        details = old.details if isinstance(old.details, dict) else {}
+        slots = details | {"service": old.service, "staff": staff, "name": old.name}
+        await self._add(old.customer_id, "displaced", reply, old, proposal=slots)
+
+    async def opening(self, customer_id: str, start: datetime, slots: Mapping[str, Any]) -> int:
+        wording, local = await self._wording(customer_id), start.astimezone(self._business.zone)
+        text = wording.message("OPENING", when=wording.when(local.date(), local.time()))
+        options = [
+            Option(wording.label("yes"), f"{TAKE}{start.timestamp():.0f}"),
+            Option(wording.label("leave_list"), LEAVE),
+        ]
+        until = start - timedelta(minutes=self._business.notice_minutes)
+        reply = Reply(text, options)
+        return await self._add(customer_id, "opening", reply, until=until, proposal=slots)
+
+    async def _wording(self, customer_id: str | None) -> Wording:
+        keys = {"business": self._business.id, "customer_id": customer_id}
+        rows = await self._database.run(sql.STORE, **keys)
+        return Wording(self._business, self._now, zone=zone_in(rows[0]["store"] if rows else {}))
 
     async def _add(
         self,
-        customer_id: str,
+        customer_id: str | None,
         kind: str,
         reply: Reply,
         about: Appointment | None = None,
         *,
         until: datetime | None = None,
         proposal: Mapping[str, Any] | None = None,
-    ) -> None:
-        await self._database.run(
+    ) -> int:
+        if not customer_id:
+            return 0
+        [row] = await self._database.run(
             sql.ADD,
             business=self._business.id,
             customer_id=customer_id,
@@ -54,12 +93,17 @@ class Notices:
             appointment_id=about and about.id,
             proposal=proposal and to_json(proposal),
         )
+        return int(row["id"])
 
 
-def _answers(wording: Wording, about: Appointment) -> list[Option]:
+def answers_about(wording: Wording, about: Appointment) -> list[Option]:
     """The first names the start too, so that it cannot confirm a time that it never showed."""
     return [
-        Option(wording.label("yes"), f":coming:{about.id}:{about.starts_at.timestamp():.0f}"),
-        Option(wording.label("reschedule"), f"reschedule:start:id{about.id}"),
-        Option(wording.label("cancel"), f"cancel:start:id{about.id}"),
+        Option(wording.label("coming"), f"{COMING}{about.id}:{about.starts_at.timestamp():.0f}"),
+        Option(wording.label("move_this"), f"reschedule:start:id{about.id}"),
+        Option(wording.label("cancel_this"), f"cancel:start:id{about.id}"),
     ]
+
+
+def _described(wording: Wording, visit: Sequence[Appointment]) -> str:
+    return "; ".join(map(wording.appointment, visit))

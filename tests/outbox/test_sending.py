@@ -175,6 +175,6 @@ async def test_a_switchboard_keeps_order_and_tags_buttons(url, clock):
         assert (news.id, news.business, reply.reply) == (first.id, "barber", asked.reply)
         assert all(option.value.startswith("@") for option in reminder.reply.options)
         answer = await board.handle("a", reminder.reply.options[-1].value)
-        assert "Fleet Lane" in answer.reply.text
+        assert "Shall I cancel" in answer.reply.text
         with pytest.raises(BookingError, match="token"):
             await board.acknowledge("1-ab@nobody")

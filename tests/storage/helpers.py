@@ -8,7 +8,14 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from tests.support import sql, tell
 
-TABLES = ("conversations", "booking_messages", "appointments", "booking_changes", "booking_outbox")
+TABLES = (
+    "conversations",
+    "booking_messages",
+    "appointments",
+    "booking_changes",
+    "booking_outbox",
+    "booking_waiting",
+)
 SUMMARISED = {"date": "2027-01-05", "time": "10:00", "name": "Robin Hale"}
 
 

@@ -109,7 +109,7 @@ class Switchboard:
             if route is None:
                 decision = await self._router.decide(ctx)
                 if isinstance(decision, Reply):
-                    return await ctx.respond(decision)
+                    return await ctx.respond(replace(decision, lasting=""))
                 route = decision
                 if message_id:  # without an id there can be no redelivery
                     await self._record(ctx, route)
@@ -190,7 +190,9 @@ class Switchboard:
             if has_switched and name not in reply.text and len(self.bots) > 1:
                 ctx.say(self._wording.message("NOW_WITH", business=name))
             options = [buttons.tagged(ctx, route.business, option) for option in reply.options]
-            reply = Reply(reply.text, options)
+            reply = replace(reply, options=options)
+            if result.duplicate and not result.appointment:  # it may have been a question
+                reply = replace(reply, lasting="")
         ctx.appointment = result.appointment
         sent = await ctx.respond(reply, understood=result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.

@@ -1,14 +1,14 @@
 """What a message means: clauses and a situation in, acts out. Pure, and the only code that decides.
 
-A few kinds of message are taken whole, and are tried first. In any other, every clause counts: it
-may ask a question (`asides`), ask for a flow (`requests`), give values (`values`), or answer the
-summary (`replies`).
+An answer to what was said `unprompted` comes first, and then a few kinds of message that are
+taken whole. In any other, every clause counts: it may ask a question (`asides`), ask for a flow
+(`requests`), give values (`values`), or answer the summary (`replies`).
 """
 
 from collections.abc import Sequence
 
 from booking.dialogue.acts import Act, Choose, Courtesy, Drop, Mention, Start, Unread
-from booking.dialogue.interpret import asides, replies, values, whole
+from booking.dialogue.interpret import asides, replies, unprompted, values, whole
 from booking.dialogue.interpret.requests import Request, requests_in
 from booking.dialogue.interpret.whole import flow_chosen
 from booking.dialogue.situation import Situation
@@ -24,6 +24,10 @@ _ABOUT_APPOINTMENTS = (
 
 
 def interpret(said: Utterance, situation: Situation) -> list[Act]:
+    return unprompted.acts_for(said, situation, _by_itself) or _by_itself(said, situation)
+
+
+def _by_itself(said: Utterance, situation: Situation) -> list[Act]:
     for rule in _TAKEN_WHOLE:
         if acts := rule(said, situation):
             return acts

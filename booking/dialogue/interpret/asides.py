@@ -49,6 +49,8 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
         return any(clause.has(*roles) for clause in clauses)
 
     is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
+    if has("late"):
+        return Courtesy("late")
     if has("wait") or (situation.flow and any(clause.stance == "doubt" for clause in clauses)):
         return Courtesy("wait")
     if has("thanks"):

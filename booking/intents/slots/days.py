@@ -1,6 +1,6 @@
 """For the date step."""
 
-from datetime import date
+from datetime import date, time
 
 from booking.context import IntentContext, turn_of
 from booking.dialogue import buttons
@@ -57,7 +57,24 @@ async def meant(turn: Turn, need: Need, value: object) -> date | None:
 
 
 async def refusal(turn: Turn, need: Need, day: date) -> Invalid:
-    calendar, reason = turn.calendar, _reason(turn, need, day)
+    if reason := why_never(turn, need, day):
+        return await _with_nearest(turn, need, day, reason)
+    full = await _with_nearest(turn, need, day, turn.message("DAY_FULL", day=turn.wording.day(day)))
+    return or_wait(turn, full, day)
+
+
+def or_wait(turn: Turn, refused: Invalid, day: date, at: time | None = None) -> Invalid:
+    """Add the offer of the waiting list, if there is one."""
+    if not turn.ctx.business.waiting_list:
+        return refused
+    turn.draft.missed = {"date": day.isoformat()} | ({} if at is None else {"time": f"{at:%H:%M}"})
+    wait = Option(turn.wording.label("waiting_list"), buttons.WAIT)
+    options = [*refused.options[: buttons.MAX_OPTIONS - 1], wait]
+    return Invalid(f"{refused.text} {turn.message('OR_WAIT')}", options, understood=True)
+
+
+async def _with_nearest(turn: Turn, need: Need, day: date, reason: str) -> Invalid:
+    calendar = turn.calendar
     first = calendar.last_day - 6 * DAY if day > calendar.last_day else day
     if not (nearest := await _suitable(turn, need, first, calendar.last_day, OFFERED)):
         return Invalid(reason, understood=True)
@@ -67,7 +84,8 @@ async def refusal(turn: Turn, need: Need, day: date) -> Invalid:
     return Invalid(f"{reason} {offer.text}", offer.options, understood=True)
 
 
-def _reason(turn: Turn, need: Need, day: date) -> str:
+def why_never(turn: Turn, need: Need, day: date) -> str | None:
+    """Why no cancellation would make room on this day."""
     calendar, named = turn.calendar, turn.wording.day(day)
     if day < calendar.today:
         return turn.message("DAY_PAST", day=named)
@@ -77,7 +95,7 @@ def _reason(turn: Turn, need: Need, day: date) -> str:
         return turn.message("DAY_CLOSED", day=named)
     if need.staff and not periods(need.business, day, need.staff):
         return turn.message("DAY_OFF", day=named, staff=need.staff.name)
-    return turn.message("DAY_FULL", day=named)
+    return None
 
 
 async def _in_view(turn: Turn) -> Period:

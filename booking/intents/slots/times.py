@@ -73,14 +73,17 @@ async def is_possible(turn: Turn, need: Need, day: date | None, at: time) -> boo
 async def refusal(turn: Turn, need: Need, day: date | None, at: time) -> Invalid:
     if day and not turn.calendar.today <= day <= turn.calendar.last_day:
         return Invalid((await days.refusal(turn, need, day)).text, understood=True)
-    reason = _reason(turn, need, day, at)
+    why = reason(turn, need, day, at)
     if not day:
-        return Invalid(f"{reason} {turn.message('HOURS')}", understood=True)
+        return Invalid(f"{why} {turn.message('HOURS')}", understood=True)
     free = await _free(turn, need, day)
     if not free and day != needs.chosen_day(turn):
         return Invalid((await days.refusal(turn, need, day)).text, understood=True)
     offer = _nearest(turn, day, free, at)
-    return Invalid(f"{reason} {offer.text}".strip(), offer.options, understood=True)
+    refused = Invalid(f"{why} {offer.text}".strip(), offer.options, understood=True)
+    is_ahead = instant(day, at, need.business.zone) >= turn.calendar.earliest
+    is_taken = is_ahead and not availability.obstacle(need, day, at)
+    return days.or_wait(turn, refused, day, at) if is_taken else refused
 
 
 async def secure(turn: Turn, need: Need, day: date, at: time) -> list[Staff | None]:
@@ -191,7 +194,7 @@ def _offering(turn: Turn, message: str, day: date, times: list[time], free: list
     return Reply(turn.message(message, day=turn.wording.day(day), options=named), options)
 
 
-def _reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
+def reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
     business, minutes = need.business, need.business.step_minutes
     key = f"TIME_{availability.obstacle(need, day, at) or 'taken'}".upper()
     if day and not availability.exists(day, at, business.zone):

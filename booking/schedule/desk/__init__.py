@@ -8,7 +8,8 @@ from booking.schedule.desk.feeds import Feeds
 from booking.schedule.desk.notes import Notes
 from booking.schedule.desk.outbox import Outbox
 from booking.schedule.desk.records import Records
+from booking.schedule.desk.waiting_list import WaitingList
 
 
-class Desk(Diary, Feeds, Notes, Outbox, Records):
+class Desk(Diary, Feeds, Notes, Outbox, Records, WaitingList):
     """What `bot.desk` is."""

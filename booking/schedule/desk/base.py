@@ -8,9 +8,16 @@ from booking.business import Business
 from booking.db.database import Database
 from booking.db.leases import Leases
 from booking.db.link import Query
+from booking.errors import BookingError
 from booking.flow import Flow
 from booking.schedule.calendar import Calendar
 from booking.schedule.notices import Notices
+
+
+def checked_limit(limit: int) -> int:
+    if not isinstance(limit, int) or not 0 <= limit < 2**31:
+        raise BookingError("limit must be a whole number, 0 or more.")
+    return limit
 
 
 class DeskBase:

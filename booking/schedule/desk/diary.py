@@ -11,7 +11,7 @@ from booking.business import Service, Staff
 from booking.db import appointments
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
-from booking.schedule import availability
+from booking.schedule import availability, displacing
 from booking.schedule.availability import Need
 from booking.schedule.calendar import Calendar, need_to_move
 from booking.schedule.desk.base import DeskBase
@@ -79,6 +79,7 @@ class Diary(DeskBase):
         *,
         staff: str | None = None,
         force: bool = False,
+        notify: bool = False,
         request_id: str | None = None,
     ) -> Appointment:
         start, calendar = self._instant(start), self._calendar()
@@ -89,7 +90,10 @@ class Diary(DeskBase):
             if old.capacity and start == old.starts_at and staff:
                 return await calendar.hand_over_class(old, need, force)
             people = await calendar.who_can_take(need, start, force)
-            return await calendar.move(old, need, start, people)
+            moved = await calendar.move(old, need, start, people)
+            if notify:
+                await self._notices().moved(moved, old)
+            return moved
 
         return await self._once(calendar, write, request_id, ["move", appointment_id, start, staff])
 
@@ -100,9 +104,14 @@ class Diary(DeskBase):
         *,
         staff: str | None = None,
         reason: str | None = None,
+        displace: bool = False,
         request_id: str | None = None,
     ) -> Appointment:
-        """Keep time free of bookings, for one person or for everyone."""
+        """Keep time free of bookings, for one person or for everyone.
+
+        With `displace`, the bookings in the way go to someone else or are cancelled, and their
+        customers are told.
+        """
         start, end, calendar = self._instant(start), self._instant(end), self._calendar()
         if end <= start:
             raise BookingError("A block must end after it starts.")
@@ -110,18 +119,32 @@ class Diary(DeskBase):
         reason = reason and storable(reason)
 
         async def write() -> Appointment:
-            if not await calendar.who_is_clear([person], start, end):
+            first = start
+            if displace:
+                first = await displacing.clear(calendar, self._notices(), start, end, person)
+            if not await calendar.who_is_clear([person], first, end):
                 raise Taken("That overlaps a booking or a block. Move or cancel it first.")
-            return await calendar.block(start, end, person, reason)
+            return await calendar.block(first, end, person, reason)
 
         return await self._once(calendar, write, request_id, ["block", start, end, staff, reason])
 
-    async def cancel(self, appointment_id: int) -> Appointment:
+    async def in_the_way(
+        self, start: datetime, end: datetime, *, staff: str | None = None
+    ) -> list[Appointment]:
+        """The bookings and blocks that such a block would overlap."""
+        start, end = self._instant(start), self._instant(end)
+        person = _find("staff", staff, self._business.staff)
+        return await displacing.in_the_way(self._calendar(), start, end, person)
+
+    async def cancel(self, appointment_id: int, *, notify: bool = False) -> Appointment:
         """Cancel a booking, or lift a block."""
         calendar = self._calendar()
         async with calendar.locked():
             old = await self._existing(calendar, appointment_id, "booked", "blocked")
-            return await calendar.cancel(old)
+            cancelled = await calendar.cancel(old)
+            if notify:
+                await self._notices().cancelled(cancelled)
+            return cancelled
 
     async def _once(
         self,

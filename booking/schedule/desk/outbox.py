@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -15,13 +16,15 @@ from booking.db.link import Query, Row
 from booking.db.models import Appointment
 from booking.errors import BookingError
 from booking.replies import Prompt, Reply, unpack
-from booking.schedule.desk.base import DeskBase
+from booking.schedule.desk.base import DeskBase, checked_limit
+from booking.schedule.waiting import Review
 from booking.text import MAX_TEXT_LENGTH, checked_id, storable, to_json
 
 RETRY_AFTER = timedelta(minutes=10)
 QUIET = timedelta(hours=2)  # no reminder follows a booking or a move sooner than this
 _LONGEST_WAIT = timedelta(days=366)
 _LONGEST_REASON = 500
+_start = attrgetter("starts_at")
 _TOKEN = re.compile(r"([0-9]{1,18})-([0-9a-f]*)")
 
 
@@ -115,7 +118,7 @@ class Outbox(DeskBase):
     ) -> list[Outgoing]:
         """The latest undelivered messages, oldest first: the failed, the pending, or both."""
         query = sql.LISTED if customer_id is None else sql.LISTED_FOR
-        which = {"limit": _checked_limit(limit), "customer_id": customer_id}
+        which = {"limit": checked_limit(limit), "customer_id": customer_id}
         if customer_id is not None:
             checked_id(customer_id, "customer_id")
         rows = []
@@ -130,7 +133,7 @@ class Outbox(DeskBase):
         return {
             "prefix": prefix,
             "prefix_length": len(prefix),
-            "limit": _checked_limit(limit),
+            "limit": checked_limit(limit),
             "businesses": businesses,
             "queue": businesses[0],
             "now": now,
@@ -152,22 +155,29 @@ class Outbox(DeskBase):
         async with self._database.transaction():
             if not self._database.is_sqlite:
                 await self._run(sql.LOCK, **search)
-            await self._queue_reminders(search)
-            rows = await self._run(candidates, **search)
-            while any([await self._retire(row, now) for row in rows]):
+            await Review(self._database, self._calendar(), self._notices()).run_if_due()
+            while True:
+                await self._queue_reminders(search)
                 rows = await self._run(candidates, **search)
+                if not any([await self._retire(row, now) for row in rows]):
+                    break
             claimed = [await self._hand_out(row["id"], claim, now) for row in rows]
         return [message for message in claimed if message]
 
     async def _queue_reminders(self, search: Row) -> None:
-        due = await self._calendar().select(reminders.TAKE, **search)
-        for appointment in sorted(due, key=lambda each: each.starts_at):
-            await self._notices().reminder([appointment])
+        calendar = self._calendar()
+        due = sorted(await calendar.select(reminders.TAKE, **search), key=_start)
+        for one in {each.visit or each.id: each for each in due}.values():
+            which = {"customer_id": one.customer_id, "visit": one.visit, "now": calendar.now}
+            visit = await calendar.select(reminders.TAKE_VISIT, **which) if one.visit else []
+            await self._notices().reminder(sorted(visit, key=_start) or [one])
 
     async def _retire(self, row: Row, now: datetime) -> bool:
         """Take out of the queue what must not be sent as it is. False if this one may go."""
         if row["is_outdated"]:
             await self._run(sql.SHORTEN if row["lasting"] else sql.DROP, id=row["id"])
+            if row["kind"] == "reminder":
+                await self._database.run(reminders.GIVE_BACK, **row)
             return True
         if row["expires_at"] <= now:
             reason = row["reason"] or "No sender delivered it in time."
@@ -210,7 +220,6 @@ def _prompt_for(message: Outgoing, proposal: str | None, now: datetime) -> Promp
     return Prompt(
         kind=message.kind,
         at=now.timestamp(),
-        id=message.id,
         appointment=about.id if about else None,
         options=list(message.reply.options),
         proposal=msgspec.json.decode(proposal or "{}"),
@@ -221,12 +230,6 @@ def _claim_in(token: str) -> dict[str, Any]:
     if not (found := _TOKEN.fullmatch(str(token))):
         raise BookingError("That is not a reminder's token, nor any other message's.")
     return {"id": int(found[1]), "claim": found[2]}
-
-
-def _checked_limit(limit: int) -> int:
-    if not isinstance(limit, int) or not 0 <= limit < 2**31:
-        raise BookingError("limit must be a whole number, 0 or more.")
-    return limit
 
 
 def _after(now: datetime, wait: timedelta) -> datetime:

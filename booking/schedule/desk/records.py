@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy.orm import class_mapper
 
-from booking.db import appointments, notes, outbox
+from booking.db import appointments, notes, outbox, waiting
 from booking.db import conversations as sql
 from booking.db.link import Query
 from booking.db.models import Conversation
 from booking.errors import BookingError
 from booking.replies import Exchange, unpack
-from booking.schedule.desk.base import DeskBase
+from booking.schedule.desk.base import DeskBase, checked_limit
 from booking.text import checked_id
 
 MESSAGE_ID_DAYS = 30
@@ -61,7 +61,7 @@ class Records(DeskBase):
     async def transcript(self, customer_id: str, limit: int = 50) -> list[Exchange]:
         """The latest messages, oldest first."""
         checked_id(customer_id, "customer_id")
-        rows = await self._run(sql.TRANSCRIPT, customer_id=customer_id, limit=limit)
+        rows = await self._run(sql.TRANSCRIPT, customer_id=customer_id, limit=checked_limit(limit))
         return [
             Exchange(
                 r["message_id"],
@@ -84,6 +84,7 @@ class Records(DeskBase):
             for appointment in await calendar.upcoming(customer_id):
                 await calendar.cancel(appointment)
             erased = await self._run(appointments.ANONYMISE, now=calendar.now, **theirs)
+            erased += await self._run(waiting.FORGET, **theirs)
             erased += await self._run(outbox.FORGET, **theirs)
             erased += await self._run(sql.FORGET_MESSAGES, **theirs)
             erased += await self._run(notes.FORGET, **theirs)
@@ -103,6 +104,7 @@ class Records(DeskBase):
             messages += await self._pruned(sql.DELETE_MESSAGES, before=ids_before, **batch)
             if texts_before > ids_before:
                 messages += await self._pruned(sql.BLANK_MESSAGES, before=texts_before, **batch)
+        await self._run(waiting.PRUNE, now=now)
         while undelivered := await self._pruned(outbox.PRUNE, before=texts_before, limit=sql.BATCH):
             messages += undelivered
         async for batch in self._batches(sql.LAST_CONVERSATION_OF_BATCH, sql.CONVERSATION_KEY):
