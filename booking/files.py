@@ -18,6 +18,7 @@ _TOO_DEEP = f"nested more than {MAX_DEPTH} deep. Use fewer tables and lists with
 _ENDLESS_KEY = re.compile(
     rf"""(?:\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*){{{MAX_DEPTH}}}"""
 )
+_ADDRESS = re.compile(r"(://|^calendars?\s*=\W*).*", re.IGNORECASE)  # a calendar's is a secret
 _FIXES = (
     (r"^[^\"']*[“”‘’«»]|^[^\"]*\"[^\"]*[“”][^\"]*$", 'Use straight quotes, as in key = "text".'),
     (r"^[^=\"'#]*[^\w\s=\"'#.\[\]-][^=\"']*=|^[^=\"']*\w\s+\w[^=\"']*=", "Put the key in quotes."),
@@ -81,4 +82,5 @@ def _explained(problem: str, text: str) -> str:
     lines = text.split("\n")[: int(place[1])] if place else text.rstrip().split("\n")
     line = lines[-1].strip()[:120]
     fix = next(fix for sign, fix in _FIXES if re.search(sign, line, re.ASCII))
-    return f"{problem}, in {line!r}. {fix}"
+    shown = _ADDRESS.sub(r"\1...", line)
+    return f"{problem}, in {shown!r}. {fix}"

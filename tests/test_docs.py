@@ -6,7 +6,9 @@ import pkgutil
 import re
 import subprocess
 import sys
+import tomllib
 from datetime import date, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -87,6 +89,15 @@ async def test_the_desk_page(sqlite_url):
         await bot.desk.book(datetime(2026, 12, 29, 9), "Robin", customer_id="a")
         await defined_by("docs/desk.md")["send_reminders"](bot, send)
     assert sent == ["a"]
+
+
+async def test_the_calendars_page(sqlite_url):
+    keys = tomllib.loads(blocks("docs/calendars.md", "toml")[0])
+    start, end = datetime(2027, 1, 5), datetime(2027, 1, 6)
+    async with bot_on(sqlite_url, business(**keys)) as bot:
+        away = SimpleNamespace(start=start, end=end, person="Jess")
+        await defined_by("docs/calendars.md")["copy_the_rota"](bot, [away])
+        assert await bot.desk.free_times(start.date()) == []
 
 
 async def test_the_business_page(tmp_path):

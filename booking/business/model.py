@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
-from booking.business.entries import Buffer, Count, Faq, Minutes, Question, Service, Staff
+from booking.business.entries import Buffer, Count, Faq, Minutes, Question, Service, Staff, Text
 from booking.business.fit import doubts_about_lengths, doubts_about_service, doubts_about_shifts
 from booking.business.hours import MINUTES_A_DAY, Week
 from booking.business.placement import TO_THE_TOP, doubts_about_keys, plain_key, refuse_stray_keys
@@ -54,6 +54,7 @@ class Business(Checked):
     cancel_notice_hours: Annotated[float, Meta(ge=0, le=8784)] = 0
     waiting_list: bool = False
     closed: Dates = ()
+    calendars: Sequence[Text] = field(default=(), repr=False)  # an address may be a secret
     resources: dict[Name, Count] = field(default_factory=dict)
     services: Sequence[Service] = field(default=(), metadata={"of": Service})
     staff: Sequence[Staff] = field(default=(), metadata={"of": Staff})
@@ -75,8 +76,9 @@ class Business(Checked):
             business = built(cls, table, _TOP_KEYS)
         except BookingError as error:
             raise BookingError(f"{path}: {error}") from None
-        for person in business.staff:
-            person.calendars = [_beside(Path(path), each) for each in person.calendars]
+        owners: list[Business | Staff] = [business, *business.staff]
+        for owner in owners:
+            owner.calendars = [_beside(Path(path), each) for each in owner.calendars]
         return business
 
     def __post_init__(self) -> None:

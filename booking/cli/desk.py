@@ -17,7 +17,7 @@ from booking.cli.common import (
 )
 
 _DAY = "YYYY-MM-DD, today or tomorrow"
-_FORCE = "also in the past or outside working hours"
+_FORCE = "also in the past, outside working hours, or over outside busy time"
 _NOTIFY = "tell the customer"
 _REQUEST = "a retry with the same id counts once"
 

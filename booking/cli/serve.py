@@ -24,6 +24,7 @@ def add_commands(commands: Commands) -> None:
 
 async def serve(options: argparse.Namespace) -> None:
     """serve the chat page, the HTTP API and the calendar feed"""
+    from booking.contrib.calendars import keep_synced
     from booking.contrib.extras import needs_extra
     from booking.contrib.web import create_app
 
@@ -32,7 +33,7 @@ async def serve(options: argparse.Namespace) -> None:
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     with _listen(options.host, options.port) as listener:
-        async with bot_or_switchboard(options) as bot:
+        async with bot_or_switchboard(options) as bot, keep_synced(bot):
             app = create_app(
                 bot,
                 api_token=os.environ.get("BOOKING_API_TOKEN"),

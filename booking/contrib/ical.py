@@ -22,6 +22,11 @@ def to_ical(business: Business, appointments: Iterable[Appointment]) -> bytes:
     return _calendar(business, [_written(_entry(business, each)) for each in appointments])
 
 
+def uid_suffix(business: Business) -> str:
+    """What marks this business's events, in whichever calendar they turn up."""
+    return f"@{_one_line(business.id)}.booking"
+
+
 class Feed:
     """`to_ical` for a server that is polled: it writes only the events that have changed."""
 
@@ -59,7 +64,7 @@ def _entry(business: Business, appointment: Appointment) -> _Entry:
     about = [appointment.name, appointment.service, appointment.staff]
     details = [_one_line(f"{key}: {value}") for key, value in appointment.details.items()]
     return _Entry(
-        uid=f"{appointment.id}@{_one_line(business.id)}.booking",
+        uid=f"{appointment.id}{uid_suffix(business)}",
         sequence=appointment.revision or 0,
         dtstamp=appointment.revised_at or _LONG_AGO,
         dtstart=appointment.starts_at,

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from booking.db.link import Query
+from booking.db.outside import IN_SPAN, span
 
 # PostgreSQL only: SQLite's write lock already is one. It stops two moves from deadlocking, and
 # numbers the changes in the order in which they commit.
@@ -27,10 +28,11 @@ def bounds(start: datetime, end: datetime) -> dict[str, datetime | float]:
         "long_from": start - timedelta(days=2),
         "end": end,
         "end_seconds": end.timestamp(),
+        **span(start, end),
     }
 
 
-def _busy(as_json: str) -> str:
+def _busy(as_json: str, outside_as_json: str) -> str:
     """The earliest rows of each kind as one JSON text, which costs far less to fetch than rows."""
     short, long = (
         f"""SELECT {as_json} FROM (
@@ -39,18 +41,28 @@ def _busy(as_json: str) -> str:
               WHERE {which} AND status <> 'cancelled' ORDER BY {order} LIMIT :limit) AS earliest"""
         for which, order in ((_SHORT, "{starts}"), (_LONG, "{start_s}"))
     )
-    return f"SELECT ({short}) AS short, ({long}) AS long"
+    outside = f"""SELECT {outside_as_json} FROM (
+        SELECT staff, staff_id, start_s, end_s FROM {IN_SPAN}
+        ORDER BY start_s LIMIT :limit) AS earliest"""
+    return f"SELECT ({short}) AS short, ({long}) AS long, ({outside}) AS outside"
 
 
+_OUTSIDE = "0, staff, staff_id, start_s, end_s"  # no appointment has that id
 BUSY = Query(
-    _busy("""json_group_array(json_array(id, staff, staff_id,
+    _busy(
+        """json_group_array(json_array(id, staff, staff_id,
         {start_s}, CAST({end_s} + buffer_minutes * 60 AS INTEGER),
-        status = 'booked', CAST(service AS TEXT), capacity, json(needs)))"""),
+        status = 'booked', CAST(service AS TEXT), capacity, json(needs)))""",
+        f"json_group_array(json_array({_OUTSIDE}))",
+    ),
     # A row written by plain SQL may end at 'infinity', which is no integer.
-    postgres=_busy("""coalesce(CAST(json_agg(json_build_array(id, staff, staff_id,
+    postgres=_busy(
+        """coalesce(CAST(json_agg(json_build_array(id, staff, staff_id,
         CAST(floor(greatest({start_s}, -1e12)) AS BIGINT),
         CAST(ceil(least({end_s}, 1e12)) AS BIGINT) + buffer_minutes * 60,
-        CAST(status = 'booked' AS INTEGER), service, capacity, needs)) AS TEXT), '[]')"""),
+        CAST(status = 'booked' AS INTEGER), service, capacity, needs)) AS TEXT), '[]')""",
+        f"coalesce(CAST(json_agg(json_build_array({_OUTSIDE})) AS TEXT), '[]')",
+    ),
 )
 _LISTED = "(status <> 'cancelled' OR :cancelled)"
 _TOUCHING = f"""(

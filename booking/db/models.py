@@ -230,3 +230,17 @@ class Note(Base):
     value: Mapped[str]
     customer_id: Mapped[str | None]
     expires: Mapped[int] = mapped_column(BigInteger)  # in seconds since 1970
+
+
+class BusyPiece(Base):
+    """Private. Outside busy time within one UTC day, in seconds since the epoch."""
+
+    __tablename__ = "booking_busy_times"
+    __table_args__ = (Index("booking_busy_times_by_source", "source", "business"), _CLUSTERED)
+
+    business: Mapped[str] = mapped_column(primary_key=True)
+    start_s: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    staff: Mapped[str] = mapped_column(primary_key=True)  # empty for everyone
+    source: Mapped[str] = mapped_column(primary_key=True)
+    staff_id: Mapped[str | None]
+    end_s: Mapped[int] = mapped_column(BigInteger)

@@ -44,7 +44,7 @@ class BusyTimes:
             await self._load(day, day, _ALL_ROWS)
         moving = frozenset(need.moving)
         if (day, moving) not in self._held:
-            rows = [row for row in self._rows[day] if row.id not in moving]
+            rows = self._roster.counted(self._rows[day], moving)
             self._held[day, moving] = Held(self._roster, day, rows)
         return self._held[day, moving]
 
@@ -54,15 +54,16 @@ class BusyTimes:
         start = datetime.fromtimestamp(frame.midnight, UTC)
         end = max(end, datetime.fromtimestamp(frame.end + self._spill * 60, UTC))
         rows = await self._read(start, end, _ALL_ROWS)
-        return Held(self._roster, day, (row for row in rows if row.id not in moving))
+        return Held(self._roster, day, self._roster.counted(rows, moving))
 
     async def holders(self, start: datetime, end: datetime, moving: Collection[int]) -> set[Holder]:
         """Who holds any time in a span. Exact to the second, and always read afresh."""
         first = start.timestamp()
+        rows = await self._read(start, end, _ALL_ROWS)
         return {
             holder
-            for row in await self._read(start, end, _ALL_ROWS)
-            if row.end > first and row.id not in moving
+            for row in self._roster.counted(rows, moving)
+            if row.end > first
             for holder in self._roster.holders(row.staff, row.staff_id)
         }
 
@@ -92,9 +93,10 @@ class BusyTimes:
         if long := _decode(found["long"]):
             ids = {row.id for row in long}
             rows = [row for row in rows if row.id not in ids] + long
-        rows.sort(key=_start)
         if self._business.staff:
             self._warn_of_strangers(rows)
+        rows += _decode(found["outside"])
+        rows.sort(key=_start)
         return rows
 
     def _warn_of_strangers(self, rows: list[Busy]) -> None:

@@ -1,7 +1,7 @@
 """What is taken on one day: people's time, resources, and places in classes. Pure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -15,6 +15,7 @@ from booking.schedule.need import does, task_of
 
 Holder = str | None  # a person's name, or EVERYONE
 EVERYONE = None
+OUTSIDE = 0  # the id of all outside busy time, which no appointment has
 _REACH = 2 * 24 * 3600  # the longest appointment, with the longest buffer
 
 
@@ -54,6 +55,19 @@ class Roster:
         """Time held by nobody in today's file blocks everyone, so a rename cannot resell it."""
         known: set[Holder] = {staff, self._by_id.get(staff_id or "")} & self._names
         return known or {EVERYONE}
+
+    def outside_holders(self, staff: str | None, staff_id: str | None) -> set[Holder]:
+        """The own calendar of someone who has left takes nobody's time."""
+        return self.holders(staff, staff_id) - {EVERYONE} if staff else {EVERYONE}
+
+    def counted(self, rows: Iterable[Busy], ignored: Collection[int]) -> list[Busy]:
+        """The rows that take someone's time, less those with an ignored id."""
+        return [
+            row
+            for row in rows
+            if row.id not in ignored
+            if row.id != OUTSIDE or self.outside_holders(row.staff, row.staff_id)
+        ]
 
     def resources(self, row: Busy) -> Iterable[str]:
         """Today's file counts too, for what was booked before its service needed a room."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from time import monotonic
 
@@ -11,7 +12,7 @@ from booking.errors import BookingError, Taken
 from booking.schedule import availability
 from booking.schedule.assigning import People, ranked
 from booking.schedule.busy import BusyTimes
-from booking.schedule.held import EVERYONE, Held
+from booking.schedule.held import EVERYONE, OUTSIDE, Held
 from booking.schedule.minutes import Minutes, day_in
 from booking.schedule.need import Need, task_of
 from booking.schedule.search import Search
@@ -85,17 +86,28 @@ class Openings:
 
     async def who_can_take(self, need: Need, start: datetime, force: bool) -> People:
         """For the front desk, which needs no notice and no grid. Raises if nobody can."""
-        local, service = start.astimezone(self.business.zone), need.service
+        local = start.astimezone(self.business.zone)
         people = need.people() if force else self._working(need, local)
+        with suppress(Taken):
+            return await self._takers(need, start, people, need.moving)
+        takers = await self._takers(need, start, people, [*need.moving, OUTSIDE])
+        if not force:
+            raise Taken(f"{local:%a %F %R} overlaps outside busy time. Use force to take it.")
+        return takers
+
+    async def _takers(
+        self, need: Need, start: datetime, people: People, ignored: Collection[int]
+    ) -> People:
+        local, service = start.astimezone(self.business.zone), need.service
         end = start + timedelta(minutes=task_of(self.business, service).held_for)
-        held = await self._busy_times().through(local.date(), end, need.moving)
+        held = await self._busy_times().through(local.date(), end, ignored)
         first, when = int(start.timestamp()), f"{local:%a %F %R}"
         if service and service.classes and (service.name, first) in held.sessions:
             if teachers := [p for p in held.teachers(service, first, 1) if p in people]:
                 return teachers
             raise Taken(f"{service.name} on {when} is full, or is not with that person.")
         minutes = held.minutes(first, int(end.timestamp()))
-        clear = await self.who_is_clear(people, start, end, need.moving)
+        clear = await self.who_is_clear(people, start, end, ignored)
         if not clear:
             raise Taken(f"{when} overlaps a booking or a block.")
         clear = [person for person in clear if not held.kept_for_classes(person) & minutes]

@@ -30,6 +30,8 @@ async def fill(url):
             SELECT 'barber', 'c' || n, 'm', {moment("02:00")}, 1""",
         """booking_changes (business, number, kind, appointment_id)
             SELECT 'barber', n + 1000, 'booked', n""",
+        """booking_busy_times (business, source, staff, start_s, end_s)
+            SELECT 'barber', 's' || n, '', 1625108400 + n * 86400, 1625109000 + n * 86400""",
     ):
         await sql(url, f"{each} INSERT INTO {rows} FROM s")
 
@@ -43,6 +45,9 @@ async def use_everything(bot):
     assert (await tell(bot, "a", "cancel my appointment", "yes")).appointment
     await bot.desk.cancel((await bot.desk.block(at(9), at(18))).id)
     await bot.desk.agenda(at(0).date())
+    await bot.desk.set_busy("rota", [(at(9), at(10))])
+    await bot.desk.busy_times(at(0).date())
+    await bot.desk.clashes(at(0).date())
     await bot.desk.claim_reminders()
     await bot.desk.changes(limit=5)
     await bot.desk.forget("a")

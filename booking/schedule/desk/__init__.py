@@ -7,9 +7,10 @@ from booking.schedule.desk.diary import Diary
 from booking.schedule.desk.feeds import Feeds
 from booking.schedule.desk.notes import Notes
 from booking.schedule.desk.outbox import Outbox
+from booking.schedule.desk.outside import Outside
 from booking.schedule.desk.records import Records
 from booking.schedule.desk.waiting_list import WaitingList
 
 
-class Desk(Diary, Feeds, Notes, Outbox, Records, WaitingList):
+class Desk(Diary, Feeds, Notes, Outbox, Outside, Records, WaitingList):
     """What `bot.desk` is."""

@@ -1,23 +1,21 @@
 """Reading and changing the calendar."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import date, datetime, time
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
-from booking.business import Service, Staff
 from booking.db import appointments
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
-from booking.schedule import availability, displacing
+from booking.schedule import displacing
 from booking.schedule.availability import Need
 from booking.schedule.calendar import Calendar, need_to_move
-from booking.schedule.desk.base import DeskBase
-from booking.text import checked_id, checked_json, storable, words
-
-Named = TypeVar("Named", bound=Service | Staff)
+from booking.schedule.desk.base import DeskBase, find
+from booking.schedule.held import OUTSIDE
+from booking.text import checked_id, checked_json, storable
 
 
 class Diary(DeskBase):
@@ -25,9 +23,7 @@ class Diary(DeskBase):
         self, first: date, last: date | None = None, *, cancelled: bool = False
     ) -> list[Appointment]:
         """Bookings and blocks that touch these days, both included, in order."""
-        if (last := last or first) < first:
-            raise BookingError(f"The last day ({last}) is before the first ({first}).")
-        start, end = (self._midnight(day, offset) for day, offset in ((first, 0), (last, 1)))
+        start, end = self._days(first, last)
         return await self._calendar().between(start, end, cancelled)
 
     async def appointments_of(self, customer_id: str) -> list[Appointment]:
@@ -52,7 +48,7 @@ class Diary(DeskBase):
         force: bool = False,
         request_id: str | None = None,
     ) -> Appointment:
-        """Needs no notice and no grid. `force` also allows the past and closed hours."""
+        """Needs no notice and no grid. `force` allows the past, closed hours and busy time."""
         need, calendar = self._need(service, staff), self._calendar()
         if self._business.services and not need.service:
             names = ", ".join(each.name for each in self._business.services)
@@ -86,7 +82,7 @@ class Diary(DeskBase):
 
         async def write() -> Appointment:
             old = await self._existing(calendar, appointment_id, "booked")
-            need = need_to_move(self._business, old, _find("staff", staff, self._business.staff))
+            need = need_to_move(self._business, old, find("staff", staff, self._business.staff))
             if old.capacity and start == old.starts_at and staff:
                 return await calendar.hand_over_class(old, need, force)
             people = await calendar.who_can_take(need, start, force)
@@ -115,14 +111,14 @@ class Diary(DeskBase):
         start, end, calendar = self._instant(start), self._instant(end), self._calendar()
         if end <= start:
             raise BookingError("A block must end after it starts.")
-        person = _find("staff", staff, self._business.staff)
+        person = find("staff", staff, self._business.staff)
         reason = reason and storable(reason)
 
         async def write() -> Appointment:
             first = start
             if displace:
                 first = await displacing.clear(calendar, self._notices(), start, end, person)
-            if not await calendar.who_is_clear([person], first, end):
+            if not await calendar.who_is_clear([person], first, end, [OUTSIDE]):
                 raise Taken("That overlaps a booking or a block. Move or cancel it first.")
             return await calendar.block(first, end, person, reason)
 
@@ -133,7 +129,7 @@ class Diary(DeskBase):
     ) -> list[Appointment]:
         """The bookings and blocks that such a block would overlap."""
         start, end = self._instant(start), self._instant(end)
-        person = _find("staff", staff, self._business.staff)
+        person = find("staff", staff, self._business.staff)
         return await displacing.in_the_way(self._calendar(), start, end, person)
 
     async def cancel(self, appointment_id: int, *, notify: bool = False) -> Appointment:
@@ -182,39 +178,8 @@ class Diary(DeskBase):
     def _need(self, service: str | None, staff: str | None) -> Need:
         business = self._business
         only = business.services[0] if len(business.services) == 1 else None
-        wanted = _find("service", service, business.services) or only
-        need = Need(business, wanted, _find("staff", staff, business.staff))
+        wanted = find("service", service, business.services) or only
+        need = Need(business, wanted, find("staff", staff, business.staff))
         if not need.people():
             raise BookingError(f"{staff} does not do {service or 'any service'}.")
         return need
-
-    def _midnight(self, day: date, offset: int) -> datetime:
-        day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1)) + timedelta(offset)
-        return availability.instant(day, time(), self._business.zone)
-
-    def _instant(self, moment: datetime) -> datetime:
-        zone = self._business.zone
-        if not 1900 < moment.year < 9000:
-            raise BookingError(f"The year {moment.year} is out of range.")
-        if moment.tzinfo is None and not availability.exists(moment.date(), moment.time(), zone):
-            raise BookingError(f"{moment:%F %R} does not exist in {zone}: the clocks change.")
-        aware = moment if moment.tzinfo else moment.replace(tzinfo=zone)
-        return aware.astimezone(UTC).replace(microsecond=0)
-
-
-def _find(what: str, name: str | None, among: Sequence[Named]) -> Named | None:
-    """By name, alias or id, or by a part of the name that only one of them has."""
-    if name is None:
-        return None
-    said = words(name)
-    found: list[Named] = []
-    for each in among:
-        spellings = [words(spelling) for spelling in (each.name, *each.aliases)]
-        if name == getattr(each, "id", None) or said in spellings:
-            return each
-        if said and set(said) <= set(words(each.name)):
-            found.append(each)
-    if len(found) != 1:
-        names = ", ".join(each.name for each in among) or "(the business file lists none)"
-        raise BookingError(f"{name!r} does not name one {what}. Use one of: {names}.")
-    return found[0]

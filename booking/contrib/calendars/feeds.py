@@ -1,0 +1,98 @@
+"""The calendars that a business file names, and the busy time that each has now."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+from booking import BookingError, Business
+from booking.contrib.extras import needs_extra
+
+READ_SECONDS = 90
+SOURCE_PREFIX = "calendars/"
+_READER = Path(__file__).with_name("reader.py")
+
+
+@dataclass(frozen=True)
+class Feed:
+    place: str = field(repr=False)
+    staff: str | None
+    label: str  # how reports name it
+    owner: str  # how the sources of all this person's feeds begin
+
+    @property
+    def source(self) -> str:
+        return self.owner + _digest(self.place)
+
+
+def feeds_of(business: Business) -> list[Feed]:
+    """Raises if there are any, and the extra is missing."""
+    feeds = list(_feeds(business))
+    if feeds:
+        with needs_extra("calendars"):
+            import_module("booking.contrib.calendars.reader")
+    return feeds
+
+
+def _feeds(business: Business) -> Iterator[Feed]:
+    for number, place in enumerate(business.calendars, 1):
+        yield Feed(place, None, f"Calendar {number} of the business", f"{SOURCE_PREFIX}all/")
+    for person in business.staff:
+        owner = f"{SOURCE_PREFIX}{_digest(person.id or person.name)}/"
+        for number, place in enumerate(person.calendars, 1):
+            yield Feed(place, person.name, f"Calendar {number} of {person.name}", owner)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+async def read(
+    feed: Feed, business: Business, first: datetime, last: datetime
+) -> list[tuple[datetime, datetime, str | None]]:
+    """Its busy periods between two moments, or a `BookingError` that does not give its place."""
+    from booking.contrib.ical import uid_suffix  # needs the extra, as having no feeds does not
+
+    request = {
+        "place": feed.place,
+        "zone": business.zone.key,
+        "first": first.timestamp(),
+        "last": last.timestamp(),
+        "own_uids": uid_suffix(business),
+    }
+    answer = json.loads(await _run_reader(json.dumps(request).encode()))
+    if "problem" in answer:
+        raise BookingError(answer["problem"])
+    return [
+        (datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC), feed.staff)
+        for start, end in answer["periods"]
+    ]
+
+
+async def _run_reader(request: bytes) -> bytes:
+    """Arguments show in lists of processes and a traceback may quote one, so both are avoided."""
+    try:
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-P", _READER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        )
+    except OSError as error:
+        raise BookingError(f"its reader cannot be started ({error.strerror})") from None
+    try:
+        async with asyncio.timeout(READ_SECONDS):
+            output, _ = await process.communicate(request)
+    except TimeoutError:
+        raise BookingError(f"it takes more than {READ_SECONDS} seconds to read") from None
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+    if process.returncode:
+        raise BookingError(f"it cannot be read (its reader ended with {process.returncode})")
+    return output

@@ -1,0 +1,171 @@
+"""From an iCalendar file to busy periods."""
+
+import gzip
+from base64 import b64encode
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from booking.contrib.calendars import reader
+from tests.calendars.support import busy_at, calendar, export, publishing
+
+LONDON = ZoneInfo("Europe/London")
+YEAR = datetime(2027, 1, 1, tzinfo=UTC).timestamp(), datetime(2028, 1, 1, tzinfo=UTC).timestamp()
+TEN = ["01-05 10:00 to 01-05 11:00"]
+
+
+def read(place):
+    """The periods in London's time, or the problem."""
+    answer = reader.answer(str(place), LONDON.key, *YEAR, "@shop.booking")
+    if "problem" in answer:
+        return answer["problem"]
+    return [
+        " to ".join(f"{datetime.fromtimestamp(each, LONDON):%m-%d %R}" for each in period)
+        for period in answer["periods"]
+    ]
+
+
+@pytest.fixture
+def busy(tmp_path):
+    def of(data):
+        (tmp_path / "a.ics").write_bytes(data)
+        return read(tmp_path / "a.ics")
+
+    return of
+
+
+EXPORTS = {
+    "google": [
+        "01-05 10:00 to 01-05 11:00",
+        "01-08 14:00 to 01-08 15:00",  # somebody else declined this one
+        "03-02 15:00 to 03-02 16:00",
+        "03-17 11:00 to 03-17 11:30",  # moved, between a deleted and a cancelled repeat
+        "03-30 15:00 to 03-30 16:00",  # in summer time
+        "04-06 15:00 to 04-06 16:00",
+        "07-05 00:00 to 07-08 00:00",
+    ],
+    "outlook": [
+        "01-04 09:00 to 01-04 10:00",
+        "01-12 11:30 to 01-12 12:30",
+        "01-13 16:00 to 01-13 17:00",  # a Windows zone that the file does not define
+        "01-15 00:00 to 01-16 00:00",
+        "03-16 13:00 to 03-16 13:30",  # America's clocks have changed, and London's not yet
+        "04-05 09:00 to 04-05 10:00",
+    ],
+    "icloud": [
+        "01-20 11:30 to 01-20 12:30",
+        "02-03 11:30 to 02-03 12:30",
+        "03-28 00:00 to 03-29 00:00",  # 23 hours
+        "06-01 09:00 to 06-01 09:30",  # no zone
+    ],
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+@pytest.mark.parametrize(
+    ("encoding", "newline"),
+    [("utf-8", "\r\n"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n")],
+)
+def test_an_export_however_it_was_saved(busy, name, encoding, newline):
+    assert busy(export(name).replace("\n", newline).encode(encoding, "replace")) == EXPORTS[name]
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        ("DTSTART;VALUE=DATE:20270105", ["01-05 00:00 to 01-06 00:00"]),
+        ("DTSTART;VALUE=DATE:20270105 DTEND;VALUE=DATE:20270105", ["01-05 00:00 to 01-06 00:00"]),
+        ("DTSTART:20270105T100000Z", []),
+        ("DTSTART:20270105T110000Z DTEND:20270105T100000Z", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H transp:transparent", []),
+        ("DTSTART:20270105T100000Z DURATION:PT1H UID:7@shop.booking", []),
+        ("DTSTART:20270105T100000Z DURATION:PT1H UID:7@othershop.booking", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H CREATED:00001231T000000Z", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H RECURRENCE-ID:20270104T100000Z", TEN),
+        ("DTSTART:20260105T100000Z DURATION:PT1H RDATE:20270105T100000Z", TEN),
+        ("DTSTART:20261229T100000Z DURATION:PT1H RRULE:FREQ=WEEKLY;UNTIL=20270105", TEN),
+        ("DTSTART:20261229T100000 DURATION:PT1H RRULE:FREQ=WEEKLY;UNTIL=20270105", TEN),
+        ("DTSTART:19990101T000000Z DTEND:20270105T100000Z", ["01-01 00:00 to 01-05 10:00"]),
+        ("DTSTART;TZID=Nowhere:20140105T100000 DURATION:PT1H", []),
+    ],
+)
+def test_one_event(busy, event, expected):
+    assert busy(calendar(event)) == expected
+
+
+def test_one_busy_repeat_of_a_free_series(busy):
+    series = "UID:a DTSTART:20270104T100000Z DURATION:PT1H RRULE:FREQ=DAILY TRANSP:TRANSPARENT"
+    repeat = "UID:a DTSTART:20270105T100000Z DURATION:PT1H RECURRENCE-ID:20270105T100000Z"
+    assert busy(calendar(series, repeat)) == TEN
+
+
+def test_joined_files_and_lists_of_free_and_busy_time(busy):
+    listing = b"""BEGIN:VCALENDAR\nBEGIN:VFREEBUSY
+FREEBUSY:20270106T100000Z/PT1H,20270107T100000Z/PT1H
+FREEBUSY;FBTYPE=FREE:20270108T100000Z/PT1H\nEND:VFREEBUSY\nEND:VCALENDAR"""
+    assert [each[:5] for each in busy(busy_at(10) + listing)] == ["01-05", "01-06", "01-07"]
+
+
+@pytest.mark.parametrize(
+    ("data", "problem"),
+    [
+        (b"", "not a whole iCalendar file"),
+        (b"<!doctype html><title>Sign in</title>", "not a whole iCalendar file"),
+        (b"END:VCALENDAR", "not a whole iCalendar file"),
+        (busy_at(10, 11)[:-40], "not a whole iCalendar file"),
+        (busy_at(10) + busy_at(11)[:-40], "not a whole iCalendar file"),
+        (calendar("SUMMARY:When?"), "an event has dates that cannot be read"),
+        (calendar("DTSTART:20270230T100000Z"), "2027-02-30 has dates that cannot be read"),
+        (calendar("DTSTART:20270105T100000Z DTEND:soon"), "2027-01-05 has dates"),
+        (calendar("DTSTART:20270105T100000Z RRULE:FREQ=OFTEN"), "2027-01-05 has dates"),
+        (calendar("DTSTART:20270105T100000Z RRULE:FREQ=DAILY;INTERVAL=0"), "2027-01-05 has dates"),
+        (calendar("DTSTART:20270105T100000Z RRULE:FREQ=SECONDLY"), "by the minute or the second"),
+        (calendar("DTSTART;TZID=Nowhere:20270105T100000 DURATION:PT1H"), "zone 'Nowhere'"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(busy, data, problem):
+    assert problem in busy(data)
+
+
+def test_an_empty_calendar_is_no_failure(busy):
+    assert busy(calendar()) == []
+
+
+def test_files_that_are_missing_or_too_large(busy, tmp_path):
+    assert "the file cannot be read (No such file" in read(tmp_path / "gone.ics")
+    assert "limit of 10 MB" in busy(b" " * 11 * 2**20)
+
+
+def test_redirects_compression_and_a_password_in_the_address():
+    def guarded(request):
+        is_known = request.headers["Authorization"] == "Basic " + b64encode(b"jo:p@ss").decode()
+        request.answer(200 if is_known else 401, {}, busy_at(10))
+
+    pages = {
+        "/old": (301, {"Location": "/new"}, b""),
+        "/new": (200, {"Content-Encoding": "gzip"}, gzip.compress(busy_at(10))),
+        "/guarded": guarded,
+    }
+    with publishing(pages) as base:
+        assert read(f"{base}/old") == TEN
+        assert read(base.replace("//", "//jo:p%40ss@") + "/guarded") == TEN
+        assert read(f"{base}/guarded") == "the server answered 401 Unauthorized"
+        # This server does not speak TLS, which webcal means.
+        assert "ConnectError" in read(base.replace("http", "webcal") + "/new")
+
+
+def test_downloads_that_fail(monkeypatch):
+    monkeypatch.setattr(reader, "SILENCE_SECONDS", 1)
+    pages = {
+        "/large": (200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 11 * 2**20)),
+        "/cut": (200, {"Content-Length": 9999}, busy_at(10)),
+        "/circle": (302, {"Location": "/circle"}, b""),
+        "/silent": lambda request: request.rfile.read(),
+    }
+    with publishing(pages) as base:
+        assert "limit of 10 MB" in read(f"{base}/large")
+        assert "cannot be downloaded" in read(f"{base}/cut")
+        assert "TooManyRedirects" in read(f"{base}/circle")
+        assert "silent" in read(f"{base}/silent")
+        assert "not a valid" in read(base.replace("http", "htp"))
