@@ -32,30 +32,32 @@ _IS_WITHDRAWN = f"""(kind = 'opening' AND NOT EXISTS (
     SELECT 1 FROM {{booking_waiting}} WHERE {_THEIRS} AND message = o.id))"""
 _IS_OUTDATED = f"({_IS_UNTRUE} OR {_IS_OVERTAKEN} OR {_IS_UNWANTED} OR {_IS_WITHDRAWN})"
 
-_PENDING = "business = :business AND failed_at IS NULL"
+_PENDING = "failed_at IS NULL AND substr(customer_id, 1, :prefix_length) = :prefix"
 # One that waits for a retry need not wait to be dropped, and so holds nothing up.
-_READY = f"""{_PENDING} AND substr(customer_id, 1, :prefix_length) = :prefix
+_READY = f"""business = :business
     AND (due_at IS NULL OR due_at <= :now OR (claim IS NULL AND {_IS_OUTDATED}))"""
-_IS_FIRST = """NOT EXISTS (
-    SELECT 1 FROM {booking_outbox} other
-    WHERE other.customer_id = o.customer_id AND other.business || '' IN ({businesses})
-      AND other.failed_at IS NULL
-      AND (other.id < o.id OR (other.id > o.id AND other.claim IS NOT NULL AND other.due_at > :now))
-    )"""
+# One pass and no join: a queue fills faster than the planner's statistics, which call it empty.
+_FIRSTS = f"""(
+    SELECT *, min(id) OVER theirs AS first_id,
+      count(CASE WHEN due_at > :now THEN claim END) OVER theirs AS on_their_way
+    FROM {{booking_outbox}} WHERE business IN ({{businesses}}) AND {_PENDING}
+    WINDOW theirs AS (PARTITION BY customer_id)) AS o
+    WHERE id = first_id AND on_their_way = 0"""
 
 
-def _candidates(which: str) -> tuple[Query, Query]:
+def _candidates(rows: str) -> tuple[Query, Query]:
     """Whether there is work, which takes no lock; and the rows to work on."""
-    rows = f"FROM {{booking_outbox}} o WHERE {_READY} AND {which}"
+    ready = f"FROM {rows} AND {_READY}"
     return (
-        Query(f"""SELECT 1 WHERE EXISTS (SELECT 1 {rows}) OR EXISTS ({reminders.DUE})
+        Query(f"""SELECT 1 WHERE EXISTS (SELECT 1 {ready}) OR EXISTS ({reminders.DUE})
             OR EXISTS ({waiting.TO_REVIEW})"""),
-        Query(f"SELECT *, {_IS_OUTDATED} AS is_outdated {rows} ORDER BY id LIMIT :limit"),
+        Query(f"""SELECT *, {_IS_OUTDATED} AS is_outdated
+            FROM (SELECT * {ready} ORDER BY id LIMIT :limit) AS o ORDER BY id"""),
     )
 
 
-IN_ORDER = _candidates(_IS_FIRST)
-REMINDERS = _candidates("kind = 'reminder'")
+IN_ORDER = _candidates(_FIRSTS)
+REMINDERS = _candidates(f"{{booking_outbox}} o WHERE kind = 'reminder' AND {_PENDING}")
 
 ADD = Query(f"""
     INSERT INTO {{booking_outbox}} (business, customer_id, kind, reply, outcome, created_at,
@@ -111,8 +113,8 @@ RECORD = Query("""
 STORE = Query(f"SELECT {{store}} FROM {{conversations}} WHERE {_ROW}")
 
 _LISTED = f"""
-    SELECT *, {_IS_OUTDATED} AS is_outdated FROM {{booking_outbox}} o
-    WHERE (failed_at IS NULL) = :pending AND business = :business
+    SELECT * FROM {{booking_outbox}} o
+    WHERE (failed_at IS NULL AND expires_at > :now) = :pending AND business = :business
       AND (failed_at IS NOT NULL OR lasting <> '' OR NOT {_IS_OUTDATED})"""
 LISTED = Query(f"{_LISTED} ORDER BY id DESC LIMIT :limit")
 LISTED_FOR = Query(f"{_LISTED} AND customer_id = :customer_id ORDER BY id DESC LIMIT :limit")

@@ -57,6 +57,7 @@ async def test_a_failure_comes_back_or_ends_with_its_reason(bot, clock):
 async def test_what_nobody_delivers_in_time_ends_as_failed_and_is_pruned(bot, clock):
     await bot.desk.send("a", "Hello")
     clock.advance(days=7)
+    assert texts(await bot.desk.outbox(failed=True)) == ["Hello"]
     assert await bot.desk.claim_outgoing() == []
     [failed] = await bot.desk.outbox(failed=True)
     assert "in time" in failed.reason

@@ -49,6 +49,10 @@ async def use_everything(bot):
     await bot.desk.busy_times(at(0).date())
     await bot.desk.clashes(at(0).date())
     await bot.desk.claim_reminders()
+    await bot.handle("a", "book 7 January", deliver=True)
+    await bot.desk.send("a", "Hello")
+    while messages := await bot.desk.claim_outgoing():
+        await bot.desk.acknowledge(messages[0].token)
     await bot.desk.changes(limit=5)
     await bot.desk.forget("a")
 

@@ -24,6 +24,7 @@ RETRY_AFTER = timedelta(minutes=10)
 QUIET = timedelta(hours=2)  # no reminder follows a booking or a move sooner than this
 _LONGEST_WAIT = timedelta(days=366)
 _LONGEST_REASON = 500
+_TOO_LATE = "No sender delivered it in time."
 _start = attrgetter("starts_at")
 _TOKEN = re.compile(r"([0-9]{1,18})-([0-9a-f]*)")
 
@@ -118,13 +119,16 @@ class Outbox(DeskBase):
     ) -> list[Outgoing]:
         """The latest undelivered messages, oldest first: the failed, the pending, or both."""
         query = sql.LISTED if customer_id is None else sql.LISTED_FOR
-        which = {"limit": checked_limit(limit), "customer_id": customer_id}
+        which = {"limit": checked_limit(limit), "customer_id": customer_id, "now": self._now()}
         if customer_id is not None:
             checked_id(customer_id, "customer_id")
         rows = []
         for is_failed in (False, True) if failed is None else (failed,):
             rows += await self._run(query, pending=not is_failed, **which)
         rows.sort(key=lambda row: row["id"])
+        for row in rows:
+            if not row["failed_at"] and row["expires_at"] <= self._now():  # and nobody has looked
+                row |= {"failed_at": row["expires_at"], "reason": row["reason"] or _TOO_LATE}
         return [await self._outgoing(row) for row in rows[-limit:]]
 
     def _search(self, prefix: str, limit: int, quiet: timedelta, peers: Sequence[str]) -> Row:
@@ -180,7 +184,7 @@ class Outbox(DeskBase):
                 await self._database.run(reminders.GIVE_BACK, **row)
             return True
         if row["expires_at"] <= now:
-            reason = row["reason"] or "No sender delivered it in time."
+            reason = row["reason"] or _TOO_LATE
             await self._run(sql.EXPIRE, id=row["id"], now=now, reason=reason)
             return True
         return False
