@@ -79,15 +79,15 @@ async def test_the_dispatcher_page(sqlite_url):
         assert "Dogs" in (await tell(bot, "+44", "can my dog come?")).reply.text
 
 
-async def test_the_desk_page(sqlite_url):
+async def test_the_outbox_page(sqlite_url):
     sent = []
 
     async def send(customer, text):
         sent.append(customer)
 
     async with bot_on(sqlite_url) as bot:
-        await bot.desk.book(datetime(2026, 12, 29, 9), "Robin", customer_id="a")
-        await defined_by("docs/desk.md")["send_reminders"](bot, send)
+        await bot.desk.send("a", "Hello")
+        await defined_by("docs/outbox.md")["deliver"](bot, send)
     assert sent == ["a"]
 
 

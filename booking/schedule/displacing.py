@@ -38,6 +38,8 @@ async def clear(
         raise Taken("That overlaps an appointment that is already over.")
     if blocks := [each for each in found if each.status == "blocked"]:
         raise Taken(f"That overlaps block {blocks[0].id}. Lift it first.")
+    if person and (unowned := [a for a in found if not staff_of(calendar.business, a)]):
+        raise Taken(f"Appointment {unowned[0].id} is with nobody in the file. Reassign it first.")
     visits: dict[object, list[Appointment]] = {}
     for old in found:
         if person and (moved := await _given_to_another(calendar, old, person)):

@@ -57,6 +57,14 @@ async def test_another_block_in_the_way_changes_nothing(desk):
     assert await desk.outbox() == []
 
 
+async def test_one_persons_block_displaces_no_booking_of_someone_who_has_left(url):
+    async with bot_on(url, "clinic") as bot:
+        await bot.desk.book(at(10), "Ana", customer_id="a", service="Limpieza")
+        await sql(url, "UPDATE appointments SET staff = 'Dr. Gone'")
+        with pytest.raises(Taken, match="Reassign"):
+            await bot.desk.block(at(9), at(14), staff="Vega", displace=True)
+
+
 async def test_a_visit_gets_one_reminder_and_is_confirmed_whole(url, bot, clock):
     for minute, name in (0, "Robin"), (30, "Leo"):
         await bot.desk.book(at(16, minute, day=29), name, customer_id="a")
