@@ -119,7 +119,9 @@ class Calendar(Openings):
         person = current if current in people else people[0]
         return await self._move(old, _place(need, need.service, start, person), alone=True)
 
-    async def hand_over_class(self, place: Appointment, need: Need, force: bool) -> Appointment:
+    async def hand_over_class(
+        self, place: Appointment, need: Need, force: bool
+    ) -> list[Appointment]:
         """A class has one teacher, so all of its places go to the need's person."""
         start = place.starts_at
         places = [
@@ -129,8 +131,7 @@ class Calendar(Openings):
         ]
         need = replace(need, moving=[each.id for each in places])
         people = await self.who_can_take(need, start, force)
-        moved = {each.id: await self.move(each, need, start, people) for each in places}
-        return moved[place.id]
+        return [await self.move(each, need, start, people) for each in places]
 
     async def move_visit(
         self, parts: Sequence[Appointment], need: Need, day: date, at: time

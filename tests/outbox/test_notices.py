@@ -65,6 +65,17 @@ async def test_one_persons_block_displaces_no_booking_of_someone_who_has_left(ur
             await bot.desk.block(at(9), at(14), staff="Vega", displace=True)
 
 
+async def test_a_whole_class_hears_of_its_new_teacher(url):
+    yoga = {"name": "Yoga", "capacity": 4, "starts": {"wed": "10:00"}}
+    shop = business(services=[yoga], staff=[{"name": "Ines"}, {"name": "Omar"}])
+    async with bot_on(url, shop) as bot:
+        for customer in "ab":
+            place = await bot.desk.book(at(10), customer, customer_id=customer, staff="Ines")
+        await bot.desk.move(place.id, at(10), staff="Omar", notify=True)
+        told = {each.customer_id: "Omar" in each.reply.text for each in await drain(bot.desk)}
+    assert told == {"a": True, "b": True}
+
+
 async def test_a_visit_gets_one_reminder_and_is_confirmed_whole(url, bot, clock):
     for minute, name in (0, "Robin"), (30, "Leo"):
         await bot.desk.book(at(16, minute, day=29), name, customer_id="a")

@@ -84,12 +84,13 @@ class Diary(DeskBase):
             old = await self._existing(calendar, appointment_id, "booked")
             need = need_to_move(self._business, old, find("staff", staff, self._business.staff))
             if old.capacity and start == old.starts_at and staff:
-                return await calendar.hand_over_class(old, need, force)
-            people = await calendar.who_can_take(need, start, force)
-            moved = await calendar.move(old, need, start, people)
-            if notify:
-                await self._notices().moved(moved, old)
-            return moved
+                moved = await calendar.hand_over_class(old, need, force)
+            else:
+                people = await calendar.who_can_take(need, start, force)
+                moved = [await calendar.move(old, need, start, people)]
+            for each in moved if notify else ():
+                await self._notices().moved(each, old)
+            return next(each for each in moved if each.id == old.id)
 
         return await self._once(calendar, write, request_id, ["move", appointment_id, start, staff])
 
