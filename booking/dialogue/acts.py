@@ -8,7 +8,7 @@ from typing import Literal
 from booking.reading.mention import Period, Window
 from booking.reading.result import Day
 
-Topic = Literal["faq", "hours", "services", "duration", "help", "bot", "repeat", "waiting"]
+Topic = Literal["faq", "hours", "services", "staff", "duration", "help", "bot", "repeat", "waiting"]
 Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "coming", "late", "answered"]
 
 

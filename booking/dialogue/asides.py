@@ -32,9 +32,9 @@ async def answer(turn: Turn, act: Ask) -> None:
                 " ".join([*(message("DAY_CLOSED", day=day) for day in shut), message("HOURS")])
             )
         case "services":
-            names = [service.name for service in business.services]
-            listed = [*names[:MOST_NAMES], *(["…"] if names[MOST_NAMES:] else [])]
-            turn.say(message("SERVICES", services=", ".join(listed)))
+            turn.say(message("SERVICES", services=_listed([s.name for s in business.services])))
+        case "staff":
+            turn.say(message("STAFF", people=_listed([p.name for p in business.staff])))
         case "duration":
             turn.say(await _durations(turn, act.services))
         case "waiting":
@@ -85,6 +85,10 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:
         return _count_miss(turn, is_explained=bool(reasons or turn.refusals))
     if not turn.flow:
         turn.say(turn.message("CAPABILITIES"))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join([*names[:MOST_NAMES], *(["…"] if names[MOST_NAMES:] else [])])
 
 
 def _count_miss(turn: Turn, *, is_explained: bool) -> None:

@@ -121,6 +121,7 @@ async def _situation(turn: Turn, said: Utterance, is_only_flow: bool) -> Situati
         today=ctx.sent_at.astimezone(zone).date(),
         flows=turn.script.kinds,
         has_services=bool(ctx.business.services),
+        has_staff=bool(ctx.business.staff),
         booked=[
             Booked(each.id, each.starts_at.astimezone(zone), each.name, each.service, each.staff)
             for each in (await turn.upcoming() if is_about_them or prompt else ())

@@ -1,10 +1,13 @@
 """All that one bot can talk about: its flows, and the words that name them and its business."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from booking.business import Business
 from booking.flow import CONFIRM, Flow, Kind, steps_in_order
-from booking.reading.glossary import Glossary
+from booking.reading.glossary import Glossary, TermKind
+from booking.reading.phrases import Phrases
+from booking.text import words
 
 
 class Script:
@@ -27,6 +30,30 @@ class Script:
             self.glossary.add_person(person.name, person.aliases)
         for number, entry in enumerate(business.faq):
             self.glossary.add("faq", str(number), entry.triggers)
+        self._add_synonyms(
+            business, "faq", {str(n): e.triggers for n, e in enumerate(business.faq)}
+        )
+        spellings = {each.name: [each.name, *each.aliases] for each in business.services}
+        self._add_synonyms(business, "service", spellings)
+
+    def _add_synonyms(
+        self, business: Business, kind: TermKind, named: Mapping[str, Sequence[str]]
+    ) -> None:
+        """An owner who has written "address" means "whereabouts are you?" too."""
+        groups, owners = business.language.words.get("synonyms", {}), defaultdict(set)
+        synonyms = Phrases()
+        for group, phrases in groups.items() if named else ():
+            for phrase in phrases:
+                synonyms.add(phrase, group)
+        for key, spellings in named.items():
+            for said in map(words, spellings):
+                # A service that has the word in a longer name ("Beard trim") has a claim to it too.
+                for match in synonyms.find(said):
+                    owners[match.value].add((key, match.size == len(said)))
+        for group, claims in owners.items():
+            whole = [key for key, is_whole in claims if is_whole]
+            if whole and len({key for key, _ in claims}) == 1:
+                self.glossary.add(kind, whole[0], groups[group])
 
     def _name_flow(self, business: Business, flow: Flow) -> None:
         language, add = business.language, self.glossary.add

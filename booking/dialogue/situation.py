@@ -27,6 +27,7 @@ class Situation:
     today: date
     flows: Mapping[str, Kind | None]  # each with the built-in flow that it is, or is a copy of
     has_services: bool = False
+    has_staff: bool = False
     booked: Sequence[Booked] = ()
     paused: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # their slots
     known_name: str | None = None
@@ -80,6 +81,7 @@ class Situation:
             self.today,
             self.flows,
             self.has_services,
+            self.has_staff,
             self.booked,
             known_name=self.known_name,
             flow=flow,

@@ -103,9 +103,7 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return is_about_it or clause.has("yes", "ok")
     if clause.has("want", "request", "figure"):
         return not (clause.is_plain and clause.has("book", "appointment"))
-    # A remark is let through only if enough of it is known to see that it is no condition.
-    is_obscure = 2 * len(clause.unknown) >= len(clause.text.split())
-    return not clause.is_plain and (is_obscure or clause.has_values or clause.has("and", "trade"))
+    return not clause.is_plain and (clause.has_values or clause.has("and", "trade", "obscure"))
 
 
 def _asks_the_way(clause: Clause) -> bool:

@@ -68,7 +68,7 @@ class Reader:
             tags.add("and")
         if mentions and message.follows(mentions[0].start, "to", GLUE):
             tags.add("towards")
-        if tags.isdisjoint({"yes", "no", "amend"}) and any(message.has(i, "enough") for i in span):
+        if tags.isdisjoint({"yes", "amend"}) and any(message.has(i, "enough") for i in span):
             tags.add("enough")
         if any(question_opener(message, i) for i in span if i not in self._name):
             tags.add("question")
@@ -79,6 +79,8 @@ class Reader:
         idle = [p.start for p in pieces if p.role in ("unknown", "figure")]
         idle = [i for i in idle if i not in explained and not _is_grammar(message, i)]
         unknown = [i for i in idle if message.is_unknown(i) or message.has(i, "given_name")]
+        if unknown and not message.knows_doubts:
+            tags.add("obscure")  # for all that the lexicon can tell, it is a condition
         return Clause(
             message.typed(span.start, span.stop),
             tags=frozenset(tags),

@@ -8,6 +8,7 @@ from booking.reading.message import Cursor, Message
 from booking.reading.times import nearest
 
 GLUE = ("article", "on", "at", "near", "of")
+_BOUNDS = ("after", "before", "onwards", "at_latest")
 _PAIRING = ("or", "and", "to", "dash")
 
 
@@ -46,9 +47,11 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
             _settle_pair(message, first, second)
     stated = {mention.kind for mention in mentions}
     for mention in mentions:
-        if mention.kind != "number" or not message.stands_free(mention.start, mention.end):
+        if mention.kind != "number":
             continue
-        is_bound = any(message.follows(mention.start, role, GLUE) for role in ("after", "before"))
+        is_bound = any(message.follows(mention.start, role, GLUE) for role in _BOUNDS)
+        if not is_bound and not message.stands_free(mention.start, mention.end):
+            continue
         if is_bound or (message.asked == "name" and _corrects(message, mention)):
             _make(message, mention, "time")
         elif message.asked not in stated and _answers(message, mention):

@@ -89,6 +89,8 @@ def month_then_day(c: Cursor) -> Mention | None:
     month = c.take("month")
     if month is None:
         return None
+    if c.sees("stand_in") and c.message.follows(c.start, "article"):
+        return None  # "the January one"
     c.skip("article", "dot", "slash", "dash", until=c.i + 2)
     if not c.take("comma") or c.sees("ordinal"):
         ordinal, day = c.sees("ordinal"), _day_number(c)
@@ -140,7 +142,7 @@ def numeric_date(c: Cursor) -> Mention | None:
         expected = message.asked == "date" or message.follows(c.start, "on")
         if not ("/" in digits or expected) or message.is_counting(c.start, c.i):
             return None
-        if c.sees(*_CLOCK_SUFFIXES) or ("/" not in digits and _is_after_time_cue(c)):
+        if c.sees(*_CLOCK_SUFFIXES) or ("/" not in digits and _is_a_time(c, parts[1])):
             return None
     found = _from_parts(parts, message.today, message.month_first)
     if not found and len(parts) == 2 and "/" not in digits:
@@ -148,7 +150,11 @@ def numeric_date(c: Cursor) -> Mention | None:
     return Mention("date" if found else "idiom", c.start, c.i, dates=found)
 
 
-def _is_after_time_cue(c: Cursor) -> bool:
+def _is_a_time(c: Cursor, second_part: str) -> bool:
+    """As in "at 2.15" and "2.15 on Thursday"."""
+    has_a_day = not c.message.roles.isdisjoint(("weekday", "relative_day"))
+    if has_a_day and second_part in ("00", "15", "30", "45"):
+        return True
     return any(c.message.follows(c.start, role) for role in ("at", "weekday", "relative_day"))
 
 

@@ -10,13 +10,13 @@ from booking.reading.message import Message
 from booking.reading.phrases import Phrases
 from booking.text import words
 
-Kind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business"]
+TermKind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business"]
 _TYPO = 0.86  # "limpiesa" is Limpieza, but "exodoncia" is not Endodoncia
 _MOST_TYPOS = 6
 
 
 class Term(NamedTuple):
-    kind: Kind
+    kind: TermKind
     key: str
     is_part: bool = False  # one word of a longer name
 
@@ -34,7 +34,7 @@ class Glossary:
         self._ands = words(" ".join(language.words.get("and", ())))
         self._service_words: dict[str, list[Term]] = {}
 
-    def add(self, kind: Kind, key: str, phrases: Iterable[str]) -> None:
+    def add(self, kind: TermKind, key: str, phrases: Iterable[str]) -> None:
         for phrase in phrases:
             self._phrases.add(phrase, Term(kind, key))
 
@@ -96,7 +96,7 @@ class Glossary:
 def _longest(found: list[Found]) -> Iterator[Found]:
     """A name inside a longer one does not count, as "Cut" does not in "Cut and colour"."""
     names = [each for each in found if each.term.kind in ("service", "staff", "business")]
-    reach: dict[tuple[Kind, int], tuple[int, bool]] = {}
+    reach: dict[tuple[TermKind, int], tuple[int, bool]] = {}
     for each in names:
         for i in each.tokens:
             key = each.term.kind, i

@@ -24,7 +24,7 @@ _DENIABLE = frozenset(
     | {"person", "late", "keep", "drop", "another"}
 )
 # What may stand between a "not" and the verb that it denies: "don't really want to cancel".
-_BRIDGES = ("negated_verb", "want", "filler")
+_BRIDGES = ("negated_verb", "want", "filler", "attend")
 _OWNED, _OWNED_WITHIN = ("appointment", "trade", "all_of_them", "other_one", "digits"), 4
 
 
@@ -60,6 +60,8 @@ def meanings_in(message: Message, names: Container[int], mentions: list[Mention]
 def _holds(message: Message, meaning: Meaning, names: Container[int], dated: set[int]) -> bool:
     if meaning.role == "greeting":  # "evening" is one only when it is no time
         return meaning.start not in dated
+    if meaning.role == "stand_in":  # "the Tuesday one", "la del martes"
+        return meaning.start - 1 in dated or meaning.end in dated or meaning.end + 1 in dated
     if meaning.role != "mine" or message.has(meaning.end, "pause", "to", "and", "contrast"):
         return True
     # "My Tuesday cut" is an appointment, and "my annual leave" is not.

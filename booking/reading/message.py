@@ -20,6 +20,7 @@ _NEUTRAL = frozenset(
     {"pause", "polite", "filler", "or", "and", "to", "at", "near", "on", "yes", "ok", "change"}
     | {"contrast", "ruled_out", "negation", "part_of_day", "relative_day", "weekday", "which"}
     | {"onwards", "at_latest", "after", "before", "between", "from", "question", "doubt"}
+    | {"because", "conjunction", "opener"}
 )
 
 
@@ -29,6 +30,7 @@ class Message:
     def __init__(self, text: str, language: Language, now: datetime, asked: str | None) -> None:
         self.text, self.now, self.today, self.asked = text, now, now.date(), asked
         self.month_first = language.region in _MONTH_FIRST_REGIONS
+        self.knows_doubts = "doubt" in language.words
         self.tokens = tokenize(text[:LONGEST], _MOST_TOKENS)
         # Only so short a message is sure to have been read to its end.
         self.is_short = len(text) <= _MOST_TOKENS

@@ -6,6 +6,7 @@ from booking.reading.context import GLUE, link
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 
+_PHRASE_ENDS = ("pause", "contrast", "change", "because", "conjunction", "and", "polite")
 _BOUNDS = ("after", "before", "between", "from")
 
 
@@ -53,7 +54,7 @@ def _refusal_after(message: Message, mention: Mention) -> int | None:
     start = message.ending[c.i]["ruled_out"]
     if message.end_of(start, "yes", "polite", "doubt") > c.i:
         return None
-    if c.i == start + 1 and not c.sees("pause", "contrast", "change", *GLUE):
+    if c.i == start + 1 and not c.sees(*_PHRASE_ENDS, *GLUE):
         return None
     return c.i
 

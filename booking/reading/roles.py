@@ -26,6 +26,8 @@ TABLES: dict[str, Container[int | str] | None] = {
     "part_of_day": None,
     "wish": ("earliest", "latest", "earlier", "later"),
     "position": range(-2, 10),
+    "short_for": (),  # any word
+    "synonyms": (),
 }
 
 _GRAMMAR = {

@@ -11,16 +11,16 @@ from booking.reading.questions import question_opener
 _MOST_CLAUSES = 40
 _VERBS = ("book", "cancel", "reschedule", "move")
 _JOINTS = ("conjunction", "and", "contrast", "because", "supposing")
-_DIVIDERS = frozenset({"pause", "opener", "question", "question_start", "plain_yes", "to", *_VERBS})
-_DIVIDERS |= {*_JOINTS, "birth"}
 
 
 def split(message: Message, mentions: list[Mention], whole: Iterable[range]) -> list[range]:
     """The clauses, as runs of tokens. None ends inside a mention or inside one of `whole`."""
-    if message.roles.isdisjoint(_DIVIDERS):
-        return [range(message.size)] if message.size else []
+    if not message.size:
+        return []
     inner = {i for span in (*whole, *_phrases_of(message, mentions)) for i in span[1:]}
     targets = _targets(message, mentions)
+    # "A las 10 tengo clase" is one statement, though "tengo" would begin another.
+    inner |= {m.end for m in mentions if message.has(m.end, "having") and _is_first(message, m)}
     starts = [0]
     for i in range(1, message.size):
         if len(starts) == _MOST_CLAUSES:
@@ -35,8 +35,17 @@ def _phrases_of(message: Message, mentions: list[Mention]) -> Iterable[range]:
     yield from (range(mention.start, mention.end) for mention in mentions)
     for first, second in pairwise(mentions):
         joint = link(message, first, second)
-        if joint is not None and not (joint == "comma" and first.kind == second.kind):
+        is_listed = message.has(first.end, "comma") and first.kind == second.kind
+        if joint is not None and (joint in ("or", "and") or not is_listed):
             yield range(first.start, second.end)
+
+
+def _is_first(message: Message, mention: Mention) -> bool:
+    over = (*GLUE, "and", "contrast", "because", "to", "in_month")
+    start = message.start_of(mention.start, "pause", over)
+    return (
+        start is not None or Cursor(message, 0).skip(*over, until=mention.start).i >= mention.start
+    )
 
 
 def _targets(message: Message, mentions: list[Mention]) -> set[int]:
@@ -54,13 +63,16 @@ def _targets(message: Message, mentions: list[Mention]) -> set[int]:
 def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, "pause") and message.tokens[i].text not in "¿¡":
         return False
-    if Cursor(message, start).skip("pause", *_JOINTS[:3], until=i).i >= i:
+    if Cursor(message, start).skip("pause", *_JOINTS[:-1], until=i).i >= i:
         return False  # nothing but a joining word so far
     before = message.ending[i]
     if "dot" in before and _is_abbreviation(message, i - 2):
         return False
     if "pause" in before:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
+    is_after_emoji = message.tokens[i - 1].kind == "mark" and not message.starting[i - 1]
+    if is_after_emoji and message.tokens[i].kind == "word" and not message.touches(i):
+        return not message.tokens[i - 1].text.isascii()
     if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
         return True
     # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".
@@ -92,6 +104,9 @@ def _is_abbreviation(message: Message, i: int) -> bool:
 def _ends_a_plain_yes(message: Message, start: int, i: int) -> bool:
     """What follows a "yes" stands by itself. Without its accent, "si" may be an "if"."""
     first = message.ending[i].get("plain_yes")
-    if first is None or Cursor(message, start).skip("polite", "ok", until=first).i < first:
+    if (
+        first is None
+        or Cursor(message, start).skip("polite", "ok", "padding", until=first).i < first
+    ):
         return False
     return not (message.has(first, "condition") and message.typed(first, i).isascii())

@@ -127,6 +127,8 @@ def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> 
         side = _side(message, mention)
         if side is None or mention in limits.used:
             continue
+        if side == "until" and _is_denied(message, mention):  # "I can't get there until 4"
+            side, mention.rejected = "from", False
         if mention.kind == "time":
             limits.windows.append(_window_beside(mention, side))
         elif span := (mention.dates[0],) * 2 if mention.dates else mention.period:
@@ -145,6 +147,15 @@ def _side(message: Message, mention: Mention) -> str | None:
     if message.has(mention.end, "at_latest") or message.follows(mention.start, "at_latest", GLUE):
         return "until"
     return next((r for r in ("after", "before") if message.follows(mention.start, r, GLUE)), None)
+
+
+def _is_denied(message: Message, mention: Mention) -> bool:
+    for i in reversed(range(max(mention.start - 7, 0), mention.start)):
+        if message.has(i, "pause", "contrast", "and"):
+            return False
+        if message.has(i, "denial", "negation"):
+            return message.follows(mention.start, "to", GLUE)
+    return False
 
 
 def _window_beside(mention: Mention, side: str) -> Window:

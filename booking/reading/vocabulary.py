@@ -12,7 +12,7 @@ from booking.errors import BookingError
 from booking.locales import Language
 from booking.reading.phrases import Phrases
 from booking.reading.roles import LISTS, PUNCTUATION, TABLES
-from booking.reading.tokens import tokenize
+from booking.reading.tokens import fold, tokenize
 
 _STRETCHED = re.compile(r"(.)\1+")
 # A wrong guess at a verb costs a question. At a day it could cost more, so fewer slips count there.
@@ -37,17 +37,24 @@ class Vocabulary:
         self._words: set[str] = set()
         self._typos: dict[str, str] = {}
         self._shortened: dict[str, str] = {}
+        self._stems: set[str] = set()
+        self._in_full: dict[str, str] = {}
         for role, value, phrase in (*_entries(PUNCTUATION), *_entries(_checked(language))):
-            if " ... " in phrase:
+            if role == "short_for":
+                self._in_full[fold(phrase)] = fold(value)
+            elif role == "synonyms":
+                continue  # they count only through a business's own words
+            elif " ... " in phrase:
                 self.gapped.add(phrase, role)
-                continue
-            for parts in product(*(part.split("|") for part in phrase.split(" "))):
-                self._add(role, value, " ".join(parts))
+            else:
+                for parts in product(*(part.split("|") for part in phrase.split(" "))):
+                    self._add(role, value, " ".join(parts))
         for role, value, phrase in _compound_numbers(language.words):
             self._add(role, value, phrase)
 
     def spelling(self, word: str) -> str:
         """The known word that was probably meant: "yesss", "friday's", "wendesday"."""
+        word = self._in_full.get(word, word)
         if word in self._words or len(word) > 30:
             return word
         stem = word.removesuffix("'s")
@@ -57,11 +64,15 @@ class Vocabulary:
             for plain in (_STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)):
                 if plain in self._words and len(word) > 3:
                     return plain
+        stems = (f"{word[:size]}*" for size in range(len(word), 2, -1))
+        if known := self._typos.get(word) or next((s for s in stems if s in self._stems), None):
+            return known
         near = (self._shortened.get(part) for part in (word, *_without_a_letter(word)))
-        return self._typos.get(word) or next(filter(None, near), word)
+        return next(filter(None, near), word)
 
     def _add(self, role: str, value: Any, phrase: str) -> None:
         words = [word for part in phrase.split(" ") for word in _tokens_of(part)]
+        self._stems.update(word for word in words if word.endswith("*"))
         for spelling in (words, [word.replace("'", "") for word in words if word != "'"]):
             node = self.phrases
             for word in spelling:
@@ -85,7 +96,8 @@ def vocabulary_of(language: Language) -> Vocabulary:
 
 @lru_cache(maxsize=8192)
 def _tokens_of(part: str) -> list[str]:
-    return [token.text for token in tokenize(part)]
+    is_stem = part.endswith("*") and part[:-1].isalpha()  # any word that begins so
+    return [fold(part)] if is_stem else [token.text for token in tokenize(part)]
 
 
 def _triples(word: str) -> Iterator[tuple[str, str, str]]:
@@ -134,6 +146,8 @@ def _entries(words: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
 
 
 def _value(role: str, key: str) -> Any:
+    if role in ("short_for", "synonyms"):
+        return key
     allowed = TABLES[role]
     try:
         value = _window(key) if allowed is None else int(key) if key[-1:].isdigit() else key

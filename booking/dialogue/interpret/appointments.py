@@ -61,7 +61,10 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
         others = [(each, _described(each, booked)) for each in clauses if each not in asking]
         found = [fits for each, fits in others if fits or (is_answer and each.is_plain)]
     clues = [fits for fits in found if fits is not None]
-    is_every = any(c.has("all_of_them") and c.is_plain and c.stance != "yes" for c in clauses)
+    is_every = any(
+        c.has("all_of_them") and c.is_plain and c.stance != "yes" and not c.has("stand_in")
+        for c in clauses
+    )
     if not clues:
         return Among(_ids(booked), every=True) if is_every else _the_other(clauses, situation)
     fitting = [each for each in booked if any(each in fits for fits in clues)]

@@ -28,6 +28,7 @@ def questions(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
 def unread(clauses: Sequence[Clause], situation: Situation, *, is_idle: bool) -> list[Unread]:
     """The clauses that may matter. `is_idle`: nothing else in the message did anything."""
     found = []
+    is_answered = any(clause.faq for clause in clauses)
     has_service = any(clause.services.wanted for clause in clauses)
     for clause in clauses:
         stranger = _unknown_service(clause, situation) if not has_service else None
@@ -35,7 +36,7 @@ def unread(clauses: Sequence[Clause], situation: Situation, *, is_idle: bool) ->
             found.append(Unread("service", stranger))
         elif _answers(clause, situation) or (_is_used(clause) and not is_idle):
             continue
-        elif _is_open_question(clause):
+        elif _is_open_question(clause) and (clause.unknown or not is_answered):
             found.append(Unread("question"))
         elif situation.asked == CONFIRM and clause.has("want", "and") and not clause.is_plain:
             found.append(Unread("request", clause.text))
@@ -86,6 +87,8 @@ def _answers(clause: Clause, situation: Situation) -> list[Act]:
         acts.append(Ask("duration", services=clause.services.wanted))
     if clause.has("which_services", "offer") and situation.has_services:
         acts.append(Ask("services"))
+    if clause.has("which_staff") and situation.has_staff and not clause.when:
+        acts.append(Ask("staff"))
     if clause.has("bot"):
         acts.append(Ask("bot"))
     return acts
@@ -98,7 +101,7 @@ def _unknown_service(clause: Clause, situation: Situation) -> str | None:
         return None
     is_answer = situation.asked == "service" and not clause.asks and not clause.has_values
     if is_answer and 0 < len(clause.unknown) <= 2 and len(clause.text.split()) <= 4:
-        return clause.services.stranger or clause.text.strip(" .,!")
+        return clause.services.stranger or " ".join(clause.unknown)
     return clause.services.stranger
 
 

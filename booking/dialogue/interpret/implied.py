@@ -80,8 +80,10 @@ def _asks_to_move(clauses: Sequence[Clause], booked: Sequence[Booked], is_named:
             return True
         if when.wish in ("earlier", "later"):
             return True
-        if is_named and proposes(clause) and not clause.has("having", "verify"):
-            return appointments.wants_another_time([clause], booked)
+        is_elsewhere = proposes(clause) or (clause.has("towards") and not clause.has("appointment"))
+        is_asked = is_named and is_elsewhere and not clause.has("having", "verify")
+        if is_asked and appointments.wants_another_time([clause], booked):
+            return True
     # "Can I come at 5?" takes its day from the appointment.
     is_timed = not is_named and any(c.when.times and c.is_plain and proposes(c) for c in clauses)
     return is_timed and not any(c.when.days or c.when.period or c.services for c in clauses)
@@ -98,7 +100,7 @@ def _asks_to_come(clause: Clause) -> bool:
         return True
     strange, is_wanted = len(clause.unknown), clause.has("want", "propose")
     if clause.has("appointment"):
-        return is_wanted or (strange < 3 and not clause.has("thanks"))
+        return is_wanted or (strange < 3 and (clause.has_values or not clause.has("thanks")))
     if clause.has("trade"):
         is_sought = clause.has("want") or (is_wanted and strange < 3)
         return is_sought or (strange < 2 and not clause.has("verify", "thanks"))
@@ -109,6 +111,8 @@ def _asks_to_come(clause: Clause) -> bool:
     if clause.staff.wanted:
         return clause.is_plain and not clause.has("greeting", "thanks")
     when = clause.when
+    if when.days and when.times and strange < 2 and not clause.has("topic"):
+        return True
     is_dated = bool(when.days or when.times or when.period or when.window or when.wish)
     return is_dated and (
         clause.is_plain or (is_wanted and strange == 0 and not clause.has("topic"))

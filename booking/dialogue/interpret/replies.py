@@ -10,6 +10,7 @@ from booking.reading.answers import agreement, stands_against
 from booking.reading.result import Clause, Utterance
 
 _OWN_VERBS = {"cancel": ("cancel", "absent"), "reschedule": ("reschedule",)}
+_SECOND_THOUGHTS = ("contrast", "instead", "rather", "supposing", "other_one", "give_up")
 _ANOTHER_WAY = ("verify", "date", "time", "name", "other_days", "others", "other_one", "negation")
 
 
@@ -41,15 +42,18 @@ def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
     """Not if the message also says what it wants: "never mind, make it Friday"."""
     is_changing = situation.kind in _OWN_VERBS
     is_kept = any(c.has("keep") and not c.has("date", "time", "same", "same_day") for c in clauses)
+    is_kept |= (
+        any(c.has("as_is") for c in clauses) and _is_refused(clauses) and not _has_values(clauses)
+    )
     if is_changing and is_kept and not any(verbs.verb_of(clause) for clause in clauses):
         return situation.kind == "cancel" or not any(c.has("contrast") for c in clauses)
-    if any(c.when.is_wanted or c.services.wanted or c.staff or c.name for c in clauses):
+    if _has_values(clauses):
         return False
     if any(clause.has("give_up") or "stop" in clause.only for clause in clauses):
         return not any(
             verbs.verb_of(clause) in _OWN_VERBS.get(situation.kind or "", ()) for clause in clauses
         )
-    if any(clause.has("wait") or _hesitates(clause) for clause in clauses):
+    if any(clause.has("wait") for clause in clauses):
         return False
     own = {"cancel", "move", "reschedule"} if is_changing else {"book"}
     if any(clause.denied & own for clause in clauses):
@@ -57,18 +61,23 @@ def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
     if not situation.kind and any("cancel" in clause.only for clause in clauses):
         return True
     is_leaving = any(clause.has("goodbye", "enough") for clause in clauses)
+    if not _is_refused(clauses) and any(map(_hesitates, clauses)):
+        return False
     return is_leaving and not any(clause.asks or verbs.verb_of(clause) for clause in clauses)
 
 
 def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | None:
     """Here "yes, cancel it" is a yes, while "ok, keep it" and "yes, is there a fee?" are not."""
-    if any(clause.has("keep", "price") or clause.denied - {"attend", "want"} for clause in clauses):
+    if any(
+        clause.has("keep", "price") or clause.denied - {"attend", "want", "talk"}
+        for clause in clauses
+    ):
         return None
     own = _OWN_VERBS[situation.kind or ""]
     again = [c for c in clauses if verbs.verb_of(c) in own and c.stance not in ("no", "doubt")]
-    excuses = [c for c in clauses if c.is_plain and c.has("apology") and not c.has_values]
-    rest = [c for c in clauses if c not in again and (c.stance or c not in excuses)]
     is_plain_yes = any(clause.has("plain_yes") for clause in clauses)
+    is_explained = situation.kind == "cancel" and (is_plain_yes or bool(again))
+    rest = [c for c in clauses if c not in again and not _is_an_excuse(c, is_explained)]
     may_mean_keep = any(clause.has("as_is", "attend") for clause in rest)  # "it's fine", "see you"
     if situation.kind == "cancel" and may_mean_keep and not is_plain_yes and not again:
         return None
@@ -82,5 +91,27 @@ def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | N
     return Yes() if is_repeated and not any(stands_against(c, True) for c in rest) else None
 
 
+def _is_refused(clauses: Sequence[Clause]) -> bool:
+    return any(clause.stance == "no" for clause in clauses)
+
+
+def _has_values(clauses: Sequence[Clause]) -> bool:
+    """Values that are wanted, as against those in "I'll call you tomorrow"."""
+    asking = [clause for clause in clauses if not clause.has("someday", "give_up", "goodbye")]
+    asking += [clause for clause in clauses if clause.has("propose", "rather", "instead")]
+    return any(c.when.is_wanted or c.services.wanted or c.staff or c.name for c in asking)
+
+
 def _hesitates(clause: Clause) -> bool:
     return clause.stance == "doubt" and not clause.has("enough", "goodbye")
+
+
+def _is_an_excuse(clause: Clause, is_explained: bool) -> bool:
+    """An apology, or the reason that comes with a clear yes to cancelling: "yes, I'm not well"."""
+    if clause.stance in ("yes", "ok", "no") or clause.asks or clause.has(*_SECOND_THOUGHTS):
+        return False
+    if clause.has("apology"):
+        return not clause.has_values
+    is_for_later = clause.has("someday")  # "I'll ring to rebook"
+    is_hedged = clause.stance == "doubt" or clause.has("move", "reschedule", "wait", "propose")
+    return is_explained and (is_for_later or not is_hedged)

@@ -77,7 +77,13 @@ def _by_verb(clauses: Sequence[Clause], situation: Situation) -> list[Request]:
     for clause in clauses:
         verb, last = verbs.verb_of(clause), requests[-1]
         is_for_later = last.verb and clause.has("someday") and not clause.when.days
-        if verb and not is_for_later:
+        # "I was going to move it, but there's no need any more" is about the move.
+        is_recalled = any(
+            each.has("recalled") and each.has("move", "cancel", "reschedule")
+            for each in last.clauses
+        )
+        is_about_that = is_recalled and clause.denied and not clause.has("appointment")
+        if verb and not is_for_later and not (is_about_that and verb == "cancel"):
             if joint := _together(last, verb, clause, situation):
                 last.verb = joint
             else:

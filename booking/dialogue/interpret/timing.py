@@ -1,7 +1,7 @@
 """Days and times. Relative words count from what is being discussed, and a bound only narrows."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 from msgspec.structs import replace
 
@@ -37,25 +37,26 @@ def acts_for(
 def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
     """Where clauses compete, those that ask outrank the reasons and remarks around them."""
     dated = [clause for clause in clauses if clause.when]
-    asking = [c for c in dated if c.is_plain or c.has("book", "move", "propose", "want", "rather")]
-    asking = [clause for clause in asking if not verbs.is_background(clause)]
+    if not dated:
+        return When()
+    is_pointed_at = any(clause.has("same_day") for clause in clauses)  # "... so that day, please"
+    about_days = [c for c in dated if c.when.days or c.when.period]
+    about_days = verbs.foremost(about_days) or (about_days if is_pointed_at else [])
+    about_times = [c for c in dated if c.when.times or c.when.window or c.when.loose_hours]
+    bounds = [c for c in about_times if c.when.window and not c.when.times]
+    about_times = verbs.foremost(about_times) or bounds
     whens = []
     for clause in dated:
         when = clause.when
-        if clause not in asking:
-            is_reason = verbs.is_background(clause)
-            has_day = is_reason or any(c.when.days or c.when.period for c in asking)
-            has_time = is_reason or any(c.when.times or c.when.loose_hours for c in asking)
-            days = () if has_day else tuple(d for d in when.days if d.on >= situation.today)
-            when = replace(when, days=days, times=() if has_time else when.times, loose_hours=())
-            if is_reason and (clause.when.days or clause.when.times or not clause.when.window):
-                when = replace(when, period=None, window=None, wish=None, shift=None)
-        elif len(clauses) > 1:
-            when = replace(
-                when, days=tuple(d for d in when.days if d.on > situation.today - _LONG_AGO)
-            )
-        whens.append(when)
-    return together(whens) if whens else When()
+        if clause not in about_days:
+            when = replace(when, days=(), period=None)
+        if clause not in about_times:
+            when = replace(when, times=(), window=None, loose_hours=())
+        if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
+            first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
+            when = replace(when, days=tuple(day for day in when.days if day.on >= first))
+        whens.append(replace(when, wish=None, shift=None) if verbs.is_background(clause) else when)
+    return together(whens)
 
 
 def _shifted(when: When, situation: Situation) -> When:
@@ -67,7 +68,7 @@ def _shifted(when: When, situation: Situation) -> When:
         days = () if when.times else when.days
         if at is None:
             return replace(
-                when, days=days, times=(), wish="later" if shift > DAY * 0 else "earlier"
+                when, days=days, times=(), wish="later" if shift > timedelta() else "earlier"
             )
         moved = datetime.combine(situation.today, at) + shift
         return replace(when, days=days, times=(moved.time(),), wish=None)

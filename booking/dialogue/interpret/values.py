@@ -42,8 +42,9 @@ def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
 def _service(
     clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
 ) -> list[Act]:
-    stated = [each for each in clauses if not verbs.is_background(each)]
-    named = _together([each.services for each in stated])
+    naming = [each for each in clauses if each.services.wanted]
+    foremost = verbs.foremost(naming) or naming
+    named = _together([c.services for c in clauses if c in foremost or c not in naming])
     if situation.kind == "reschedule":
         is_other = situation.chosen and set(named.wanted) - {situation.chosen.service}
         return [Decline("NO_SERVICE_CHANGE")] if is_other else []

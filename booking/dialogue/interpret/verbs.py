@@ -1,5 +1,6 @@
 """What one clause does by its own words, before the situation is taken into account."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from booking.reading.result import Clause
@@ -7,7 +8,7 @@ from booking.reading.result import Clause
 # "absent" is "I can't come": a cancellation, or a move, or only a limit on a new booking.
 Verb = Literal["book", "cancel", "reschedule", "list", "absent"]
 
-TOPICS = ("hours", "which_services", "offer", "duration", "price", "bot")
+TOPICS = ("hours", "which_services", "which_staff", "offer", "duration", "price", "bot")
 _ACTING = ("book", "cancel", "reschedule", "move", "available")
 _PROPOSING = (*_ACTING, "propose", "attend", "want", "instead", "rather", "absent", "appointment")
 
@@ -40,13 +41,15 @@ def verb_of(clause: Clause) -> Verb | None:
 
 def names_an_appointment(clause: Clause) -> bool:
     """As in "the booking", and also "my haircut" or "my 4pm"."""
-    return clause.has("appointment") or (clause.has("mine") and _is_a_stand_in(clause))
+    return clause.has("appointment", "stand_in") or (clause.has("mine") and _is_a_stand_in(clause))
 
 
 def names_their_own(clause: Clause) -> bool:
     """As in "my appointment", "I have a cut on Friday" or "confirm the booking"."""
     if clause.has("appointment"):
         return clause.has("mine", "having", "check")
+    if clause.has("stand_in"):
+        return True
     is_had = clause.has("having") and clause.is_plain and not clause.has("available")
     return (is_had and bool(clause.services or clause.has("trade"))) or (
         clause.has("mine") and clause.is_plain and _is_a_stand_in(clause)
@@ -57,13 +60,15 @@ def sets_values(clause: Clause) -> bool:
     """A question sets nothing, unless it proposes."""
     if clause.has("supposing", "recalled", "late") or clause.denied & {"move", "reschedule"}:
         return False
-    if clause.has("enough") and not clause.has("book", "propose", "instead"):
-        return False  # "that's all for today"
-    if clause.faq or clause.has(*TOPICS):
+    is_parting = clause.has("enough", "get_back")
+    if is_parting and not clause.has("book", "propose", "instead", "rather", "drop"):
+        return False  # "that's all for today", "I'll let you know tomorrow"
+    if clause.faq or (clause.has(*TOPICS) and not (clause.has("which_staff") and clause.when)):
         is_beside_it = clause.is_plain and not clause.asks and not clause.has("want", *TOPICS)
         return is_beside_it or (clause.has(*_ACTING) and not _enquires(clause))
     if clause.has("question") and not clause.has(*_PROPOSING):
-        return clause.is_plain and not clause.has("verify")
+        is_apt = clause.is_plain or (len(clause.unknown) < 2 and not clause.has("topic"))
+        return is_apt and not clause.has("verify")
     return True
 
 
@@ -73,7 +78,15 @@ def is_background(clause: Clause) -> bool:
         *_ACTING, "propose", "want", "appointment"
     ):
         return False
-    return not clause.is_plain or clause.has("because", "others")
+    return not clause.is_plain or clause.has("because", "others") or bool(clause.services)
+
+
+def foremost(competing: Sequence[Clause]) -> list[Clause]:
+    """Whose values count: a conclusion, or else a request, or else a remark. Never a reason."""
+    stated = [clause for clause in competing if not is_background(clause)]
+    concluding = [clause for clause in stated if clause.has("therefore")]
+    asking = [c for c in stated if c.is_plain or c.asks or c.has(*_PROPOSING)]
+    return concluding or asking or stated
 
 
 def _enquires(clause: Clause) -> bool:

@@ -201,5 +201,7 @@ def _asks_for_a_person(clause: Clause) -> bool:
     is_somebody = clause.has("person", "someone", "staff") or clause.staff.wanted
     if clause.has("talk"):
         return bool(is_somebody)
-    is_wanted = clause.has("want", "available", "propose") or "person" in clause.only
-    return clause.has("person") and is_wanted and clause.is_plain and not clause.has_values
+    if not clause.has("person") or clause.has_values or clause.has("verify", "price", "book"):
+        return False
+    is_wanted = clause.asks or clause.has("want", "available", "propose")
+    return "person" in clause.only or (is_wanted and not clause.unknown)
