@@ -98,7 +98,7 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
     elif joint == "" and other is first and other.weekday and number.day:
         coming = days.next_day_of_month(message.today, number.day)
         fits = any(day.isoweekday() == other.weekday for day in coming)
-        hourly = message.asked == "time" or message.has(number.end, "part_of_day", "dash")
+        hourly = message.asked != "date" or message.has(number.end, "part_of_day", "dash")
         _make(message, number, "time" if hourly and number.times and not fits else "date")
     elif joint == "" and other is first and other.kind in ("date", "window"):
         if other.window or message.stands_free(number.start, number.end):

@@ -57,7 +57,7 @@ def _is_ruled_out(message: Message, tokens: range, is_second: bool) -> bool:
     if is_second and message.follows(tokens.start, "to", _LINKS):
         return False
     if any(
-        message.follows(tokens.start, role, _LINKS) for role in ("denial", "negation", "except")
+        message.follows(tokens.start, role, _LINKS) for role in ("denial", "except")
     ):
         return True
     after = Cursor(message, tokens.stop)  # "con Vega no"
