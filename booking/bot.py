@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from sqlalchemy.ext.asyncio import AsyncEngine
 
@@ -108,7 +108,7 @@ class Bot:
         message_id: str | None = None,
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
-        deliver: bool = False,
+        deliver: bool | Literal["receipts"] = False,
     ) -> IntentResult:
         """A turn, answered by the built-in dispatcher."""
         async with self.turn(
@@ -130,7 +130,7 @@ class Bot:
         message_id: str | None = None,
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
-        deliver: bool = False,
+        deliver: bool | Literal["receipts"] = False,
     ) -> AsyncIterator[IntentContext]:
         """Hold this customer's conversation for one message. `deliver` queues the reply too."""
         desk = self.desk
@@ -155,7 +155,8 @@ class Bot:
             )
             turn = Turn(ctx, self._script, lease, Calendar(self._database, self.business, now))
             turn.is_too_long = len(text) > MAX_TEXT_LENGTH
-            turn.delivers = deliver
+            turn.delivers_receipts = deliver == "receipts"
+            turn.delivers = bool(deliver) and not turn.delivers_receipts
             if lease.row["seen"]:
                 ctx.previous = await self._first_result(turn.calendar, lease)
             else:

@@ -1,10 +1,11 @@
-"""`booking serve`: the chat page, the HTTP API and the calendar feed."""
+"""`booking serve`: the chat page, the HTTP API, the calendar feed and the channels."""
 
 import argparse
 import logging
 import os
 import signal
 import socket
+from functools import partial
 
 from booking import BookingError
 from booking.cli.common import Commands, add_command, bot_or_switchboard
@@ -19,12 +20,17 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--inspect", action="store_true", help="show slots_filled and the step beside the chat"
     )
-    parser.epilog = "$BOOKING_API_TOKEN opens /api/chat, and $BOOKING_FEED_TOKEN /calendar.ics."
+    parser.epilog = (
+        "$BOOKING_API_TOKEN opens /api/chat, and $BOOKING_FEED_TOKEN /calendar.ics. "
+        "$WHATSAPP_ACCESS_TOKEN, $TELEGRAM_TOKEN and $BOOKING_SMTP_HOST each add a channel: "
+        "see docs/channels.md."
+    )
 
 
 async def serve(options: argparse.Namespace) -> None:
-    """serve the chat page, the HTTP API and the calendar feed"""
+    """serve the chat page, the HTTP API, the calendar feed and the channels"""
     from booking.contrib.calendars import keep_synced
+    from booking.contrib.channels.running import configured, run_beside
     from booking.contrib.extras import needs_extra
     from booking.contrib.web import create_app
 
@@ -34,12 +40,15 @@ async def serve(options: argparse.Namespace) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     with _listen(options.host, options.port) as listener:
         async with bot_or_switchboard(options) as bot, keep_synced(bot):
+            channels = configured(bot)
             app = create_app(
                 bot,
                 api_token=os.environ.get("BOOKING_API_TOKEN"),
                 feed_token=os.environ.get("BOOKING_FEED_TOKEN"),
                 inspect=options.inspect,
+                receipts=any(channel.prefix == "web:" for channel in channels),
             )
+            app.routes.extend(route for channel in channels for route in channel.routes)
             config = uvicorn.Config(
                 app,
                 log_config=None,
@@ -52,7 +61,11 @@ async def serve(options: argparse.Namespace) -> None:
             # Once it has stopped, uvicorn raises the signal again, before the bot is closed.
             signal.signal(signal.SIGTERM, server.handle_exit)
             print(f"{bot.business.name} is at {_url(listener)} (Ctrl-C stops it)", flush=True)
-            await server.serve([listener])
+            if channels:
+                names = ", ".join(type(channel).__name__ for channel in channels)
+                print(f"Channels: {names}", flush=True)
+            stop = partial(setattr, server, "should_exit", True)
+            await run_beside(channels, server.serve([listener]), stop)
 
 
 def _listen(host: str, port: int) -> socket.socket:

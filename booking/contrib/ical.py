@@ -27,6 +27,13 @@ def uid_suffix(business: Business) -> str:
     return f"@{_one_line(business.id)}.booking"
 
 
+def for_customer(business: Business, booked: Appointment) -> bytes:
+    """A customer's calendar should name the business, and not hold the front desk's notes."""
+    kept = ("id", "service", "staff", "starts_at", "ends_at", "status", "revision", "revised_at")
+    known = {key: getattr(booked, key) for key in kept}
+    return to_ical(business, [Appointment(name=business.name, details={}, **known)])
+
+
 class Feed:
     """`to_ical` for a server that is polled: it writes only the events that have changed."""
 

@@ -124,3 +124,23 @@ PRUNE = Query("""
       SELECT id FROM {booking_outbox}
       WHERE business = :business AND coalesce(failed_at, expires_at) < :before LIMIT :limit)
     RETURNING 1 AS pruned""")
+
+
+def _bounce(which: str, lasting: str) -> Query:
+    """Acknowledging deleted the row, so it is made again from the transcript, if that has it."""
+    return Query(f"""
+        INSERT INTO {{booking_outbox}} (id, business, customer_id, kind, reply, outcome, turn,
+          lasting, created_at, expires_at, failed_at, reason)
+        SELECT :id, business, customer_id, :kind, reply, outcome, turn,
+          {lasting}, created_at, :now, :now, :reason
+        FROM {{booking_messages}}
+        WHERE {_ROW} AND text IS NOT NULL AND reply IS NOT NULL AND {which}
+        ORDER BY turn DESC LIMIT 1
+        ON CONFLICT DO NOTHING""")
+
+
+BOUNCE = _bounce("message_id = :message_id", lasting="NULL")
+# With `lasting`, so that IS_UNSEEN finds it.
+BOUNCE_REPLY = _bounce(
+    f"created_at = :created_at AND message_id NOT LIKE '{UNPROMPTED}%'", lasting="''"
+)

@@ -34,6 +34,8 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
     if result.reply:
         _outrank_prompt(turn)
     outgoing = _outgoing(turn, result) if turn.delivers and reply else None
+    if turn.delivers_receipts and reply and result.appointment:
+        outgoing = _outgoing(turn, replace(result, reply=Reply(reply)))  # no question waits on it
     await turn.lease.save(outgoing, **_state(turn), reply=reply, outcome=pack(result))
     turn.result, turn.failed = result, False
     return result

@@ -58,6 +58,7 @@ class Turn:
         # Where the message stands in its conversation.
         self.is_too_long = False
         self.delivers = False  # the reply goes through the outbox
+        self.delivers_receipts = False  # only a copy does, if it books, moves or cancels
         self.is_first = False  # the customer has not written before
         self.is_late = False  # it was sent before one that has been applied
         self.is_after_a_break = False

@@ -1,160 +1,260 @@
-"""docs/examples/telegram_channel.py, against a stand-in for the Bot API."""
+"""The Telegram channel, against a stand-in for the Bot API."""
 
-import itertools
-import time
-from contextlib import asynccontextmanager
-from datetime import UTC, datetime, timedelta
+import asyncio
+from contextlib import aclosing, asynccontextmanager
+from datetime import UTC, datetime
 
 import pytest
 
 from booking import BookingError, Option, Reply, TryAgain
-from tests.channels.examples import EXAMPLES, example
+from booking.contrib.channels.telegram import Telegram
 from tests.channels.stand_ins import BotApi
-from tests.support import BUSINESSES, START, bot_on
-from tests.web.servers import outcome, python, serving, until
-
-channel = example("telegram_channel")
-NOW = int(START.replace(tzinfo=UTC).timestamp())
-CHAT, USER = {"id": 7, "type": "private"}, {"id": 7, "is_bot": False, "first_name": "Robin"}
-numbers = itertools.count(1)
-
-
-def message(text=None, **more):
-    about = {"message_id": next(numbers), "date": NOW, "chat": CHAT, "from": USER}
-    return {"message": about | {"text": text} | more}
-
-
-def tap(data, tap_id):
-    about = {"id": tap_id, "from": USER, "chat_instance": "1", "data": data}
-    return {"callback_query": about | message("An earlier question")}
+from tests.channels.support import NOW, failures, in_background
+from tests.channels.updates import message, tap
+from tests.support import bot_on, stored_slots
+from tests.web.servers import serving, until
 
 
 @pytest.fixture
-def service(monkeypatch):
-    monkeypatch.setattr(channel, "PAUSE_SECONDS", 0)
-    return BotApi()
+async def service():
+    service = BotApi()
+    async with serving(service.app) as service.url:
+        yield service
 
 
-@asynccontextmanager
-async def running(url, service, **options):
-    async with bot_on(url, **options) as bot, serving(service.app) as api_url:
-        api = channel.connect(BotApi.TOKEN, api_url)
-        async with api.session:
-            yield channel.Telegram(bot, api)
+@pytest.fixture
+def opened(sqlite_url, service, clock):
+    @asynccontextmanager
+    async def open_channel(url=sqlite_url, token=BotApi.TOKEN, **options):
+        async with (
+            bot_on(url, clock=clock, **options) as bot,
+            aclosing(Telegram(bot, token, api_url=service.url)) as telegram,
+        ):
+            yield telegram
+
+    return open_channel
 
 
-async def deliver(telegram, *updates):
-    """All under one update_id, which must therefore not be what tells messages apart."""
-    for update in updates:
-        await telegram.dispatcher.feed_raw_update(telegram.api, {"update_id": 1} | update)
+@pytest.fixture
+def running(opened):
+    @asynccontextmanager
+    async def run(*arguments, **options):
+        async with opened(*arguments, **options) as telegram, in_background(telegram):
+            yield telegram
+
+    return run
 
 
-async def test_a_customer_books_with_the_inline_keyboard(url, service):
-    async with running(url, service) as telegram:
-        await deliver(telegram, message("/start"), message("/book"))
-        await deliver(telegram, tap(service.sent[-1]["buttons"]["Tue 29 Dec"], "first"))
-        await deliver(telegram, tap(service.sent[-1]["buttons"]["11:00 am"], "too old"))
-        await deliver(telegram, message("José"))
-        await deliver(telegram, tap(service.sent[-1]["buttons"]["Yes"], "last"))
+async def answer_to(service, update):
+    before = len(service.sent)
+    service.add(update)
+    await until(lambda: len(service.sent) > before)
+    return service.sent[-1]
+
+
+async def all_confirmed(service):
+    await until(lambda: not service.updates)
+
+
+async def test_a_customer_books_with_the_inline_keyboard(url, running, service):
+    async with running(url) as telegram:
+        await answer_to(service, message("/start"))
+        days = await answer_to(service, message("/book"))
+        times = await answer_to(service, tap(days["buttons"]["Tue 29 Dec"], "outage"))
+        await answer_to(service, tap(times["buttons"]["11:00 am"], "too old"))
+        summary = await answer_to(service, message("José"))
+        await answer_to(service, tap(summary["buttons"]["Yes"], "last"))
         [booked] = await telegram.bot.desk.appointments_of("telegram:7")
     assert (booked.name, booked.starts_at) == ("José", datetime(2026, 12, 29, 11, tzinfo=UTC))
-    assert service.answered == ["first", "too old", "last"]
+    assert service.answered == ["outage", "too old", "last"]
     assert [(sent["chat_id"], sent.get("parse_mode")) for sent in service.sent] == [("7", None)] * 6
 
 
-async def test_start_is_a_greeting_in_spanish_too(sqlite_url, service):
-    async with running(sqlite_url, service, which="consultorio") as telegram:
-        await deliver(telegram, message("/start"), message("/start from-a-link"))
-    assert service.sent[1]["text"].startswith("¡Hola!")
+async def test_start_is_a_greeting_in_spanish_too(running, service):
+    async with running(which="consultorio"):
+        await answer_to(service, message("/start"))
+        assert (await answer_to(service, message("/start from-a-link")))["text"].startswith("¡Hola")
 
 
-async def test_an_update_that_comes_again_is_answered_once(sqlite_url, service):
+async def test_an_update_that_comes_again_is_answered_once(running, service):
     book, day = message("book"), tap("book:date:2026-12-29", "t1")
-    async with running(sqlite_url, service) as telegram:
-        await deliver(telegram, book, day, book | {"update_id": 2}, day | {"update_id": 3})
+    async with running() as telegram:
+        await answer_to(service, book)
+        await answer_to(service, day)
+        service.add(book, day)
+        await all_confirmed(service)
+        assert await telegram.bot.desk.outbox() == []
     assert len(service.sent) == 2
 
 
-async def test_groups_and_edits_are_ignored_and_a_photo_is_not(sqlite_url, service):
+async def test_groups_and_edits_are_ignored_and_a_photo_is_not(running, service):
     photo = [{"file_id": "f", "file_unique_id": "u", "width": 1, "height": 1}]
-    in_a_group = message("book", chat={"id": -5, "type": "group"})
-    edit = {"edited_message": message("book")["message"]}
-    async with running(sqlite_url, service) as telegram:
-        await deliver(telegram, in_a_group, edit, message(photo=photo))
+    service.add(message("book", chat={"id": -5, "type": "group"}))
+    service.add({"edited_message": message("book")["message"]})
+    async with running():
+        await answer_to(service, message(photo=photo))
+        await all_confirmed(service)
     [sent] = service.sent
     assert "only read text" in sent["text"]
 
 
-async def test_passing_faults_are_waited_out(sqlite_url, service):
-    outages = [TryAgain("The database is away.")]
+@pytest.mark.parametrize("taps", [1, 100], ids=["in one batch", "across batches"])
+async def test_a_correction_counts_after_a_tap_that_waited(
+    running, service, clock, sqlite_url, taps
+):
+    service.add(*(tap("book:date:2026-12-29", f"t{number}") for number in range(taps)))
+    service.add(message("actually Thursday", date=NOW + 5))
+    clock.advance(minutes=10)  # the bot was down meanwhile
+    async with running():
+        await all_confirmed(service)
+    assert await stored_slots(sqlite_url, "telegram:7") == {"date": "2026-12-31"}
+
+
+async def test_a_correction_counts_when_our_clock_is_ahead(running, service, clock, sqlite_url):
+    clock.advance(seconds=20)
+    async with running():
+        await answer_to(service, tap("book:date:2026-12-29", "t1"))
+        await answer_to(service, message("actually Thursday", date=NOW + 5))
+    assert await stored_slots(sqlite_url, "telegram:7") == {"date": "2026-12-31"}
+
+
+async def test_a_yes_typed_before_the_summary_arrived_books_nothing(running, service, clock):
+    service.add(message("book Tuesday, my name is Robin Hale"))
+    service.add(tap("book:time:2026-12-29T11:00", "t1"), message("yes", date=NOW + 5))
+    clock.advance(minutes=10)
+    async with running() as telegram:
+        await all_confirmed(service)
+        draft = await telegram.bot.desk.conversation("telegram:7")
+        assert telegram.bot.desk.step_of(draft) == "confirm"
+
+
+async def test_html_from_a_proxy_loses_no_reply(running, service, clock):
+    service.poll_failures, service.failures = [502, 409], [502]
+    async with running() as telegram:
+        service.add(message("book"))
+        while not any(each.reason for each in await telegram.bot.desk.outbox()):
+            await asyncio.sleep(0.01)
+        clock.advance(seconds=5)
+        await until(lambda: service.sent)
+    [sent] = service.sent
+    assert "Which day" in sent["text"]
+
+
+async def test_a_reminder_waits_as_long_as_flood_control_asks(opened, service, clock):
+    async with opened() as telegram:
+        await telegram.bot.desk.book(datetime(2026, 12, 29, 15), "Robin", customer_id="telegram:7")
+        service.failures, calls = [429], []
+        for seconds in 6 * 3600, BotApi.RETRY_AFTER - 1, 1, 3600:
+            clock.advance(seconds=seconds)
+            await telegram.deliver()
+            calls.append(service.calls)
+    assert calls == [1, 1, 2, 2]
+    assert "Tuesday 29 December at 3:00 pm" in service.sent[0]["text"]
+
+
+async def test_a_reminders_button_confirms_it(running, service, clock):
+    async with running() as telegram:
+        await telegram.bot.desk.book(datetime(2026, 12, 29, 15), "Robin", customer_id="telegram:7")
+        clock.advance(hours=6)
+        await until(lambda: service.sent)
+        await answer_to(service, tap(next(iter(service.sent[0]["buttons"].values())), "t1"))
+        [booked] = await telegram.bot.desk.appointments_of("telegram:7")
+    assert booked.confirmed_at == clock.now
+
+
+async def test_a_message_to_who_blocked_the_bot_fails_with_the_reason(opened, service, clock):
+    async with opened() as telegram:
+        await telegram.bot.desk.send("telegram:7", "Hello")
+        await telegram.bot.desk.send("whatsapp:+1555", "Not Telegram's")
+        service.failures = [403]
+        for _ in range(2):
+            await telegram.deliver()
+            clock.advance(hours=1)
+        [(_, reason)] = await failures(telegram.bot.desk)
+    assert "blocked by the user" in reason and service.calls == 1
+
+
+async def test_a_slow_turn_delays_only_its_own_chat(running, service):
+    may_finish, seen = asyncio.Event(), []
+
+    async def slow_gate(ctx):
+        if ctx.text == "slow":
+            await may_finish.wait()
+        seen.append(ctx.text)
+
+    async with running(gates=[slow_gate]):
+        service.add(message("slow"), message("after it"))
+        for text in "hello", "book":
+            assert (await answer_to(service, message(text, by=8)))["chat_id"] == "8"
+        may_finish.set()
+        await all_confirmed(service)
+    assert seen == ["hello", "book", "slow", "after it"]
+
+
+async def test_a_turn_that_a_stop_cuts_short_is_taken_up_again(running, service):
+    async def stuck_gate(ctx):
+        if ctx.text == "book":
+            await asyncio.Event().wait()
+
+    async with running(gates=[stuck_gate]):
+        service.add(message("book"))
+        await answer_to(service, message("hello", by=8))
+    async with running():
+        await all_confirmed(service)
+        await until(lambda: len(service.sent) > 1)
+    assert [sent["chat_id"] for sent in service.sent] == ["8", "7"]
+
+
+async def test_update_ids_may_start_lower_after_an_idle_week(running, service):
+    async with running():
+        await answer_to(service, message("hello"))
+        await all_confirmed(service)
+        polls = service.idle_polls
+        await until(lambda: service.idle_polls > polls)
+        service.next_id = 1
+        assert "Which day" in (await answer_to(service, message("book")))["text"]
+
+
+async def test_a_new_token_on_the_same_database_swallows_nothing(running, service):
+    for token, text in (BotApi.TOKEN, "hello"), (BotApi.OTHER_TOKEN, "book"):
+        async with running(token=token):
+            await answer_to(service, message(text, message_id=1))
+            await all_confirmed(service)
+    assert "Which day" in service.sent[1]["text"]
+
+
+async def test_a_database_outage_is_waited_out(running, service):
+    outages = [TryAgain("The database is away.")] * 2
 
     async def flaky_gate(ctx):
         if outages:
             raise outages.pop()
 
-    service.failures = [502, 429]
-    async with running(sqlite_url, service, gates=[flaky_gate]) as telegram:
-        await deliver(telegram, message("book"))
-    [sent] = service.sent
-    assert "Which day" in sent["text"] and outages == service.failures == []
+    async with running(gates=[flaky_gate]):
+        assert "Which day" in (await answer_to(service, message("book")))["text"]
 
 
-async def test_a_fault_is_logged_without_the_customers_words(sqlite_url, service, caplog):
+async def test_a_fault_is_logged_without_the_customers_words(running, service, caplog):
     async def faulty_gate(ctx):
         float(ctx.text)
 
-    async with running(sqlite_url, service, gates=[faulty_gate]) as telegram:
-        await deliver(telegram, message("Robin Hale"))
+    service.add(message("Robin Hale"))
+    async with running(gates=[faulty_gate]):
+        await all_confirmed(service)
     assert "ValueError" in caplog.text and "Robin" not in caplog.text
 
 
-async def test_a_reply_beyond_the_limits_still_gets_out(sqlite_url, service):
+async def test_a_reply_beyond_the_limits_still_gets_out(opened, service):
     reply = Reply("💈" * 3000, [Option("Fits", "é" * 32), Option("Too long", "é" * 33)])
-    async with running(sqlite_url, service) as telegram:
-        await telegram.send(7, reply)
+    async with opened(gates=[lambda ctx: ctx.respond(reply)]) as telegram:
+        await telegram.receive("7", "hello", message_id="1")
+        await telegram.deliver()
     assert "".join(sent["text"] for sent in service.sent) == reply.text
     assert [list(sent["buttons"]) for sent in service.sent] == [[], ["Fits"]]
 
 
-async def test_reminders_go_once_are_retried_and_spare_who_blocked_the_bot(sqlite_url, service):
-    customers = "telegram:1", "telegram:2", "telegram:3", "web:4"
-    async with bot_on(sqlite_url, now=START + timedelta(hours=3)) as bot:
-        for hour, customer in enumerate(customers, 9):
-            await bot.desk.book(datetime(2026, 12, 29, hour), "Robin", customer_id=customer)
-    service.failures = [403, 502]
-    for hours in 4, 5, 6:
-        async with running(sqlite_url, service, now=START + timedelta(hours=hours)) as telegram:
-            await telegram.send_reminders()
-    assert [sent["chat_id"] for sent in service.sent] == ["3", "2"]
-    assert "Tuesday 29 December at 11:00 am" in service.sent[0]["text"]
-
-
-def settings(url, api_url, token=BotApi.TOKEN):
-    return {
-        "BOOKING_DB": url,
-        "BOOKING_BUSINESS": str(BUSINESSES / "barber.toml"),
-        "TELEGRAM_TOKEN": token,
-        "TELEGRAM_API_URL": api_url,
-    }
-
-
-async def test_it_runs_as_a_script_and_stops_cleanly(sqlite_url, service):
-    service.updates = [{"update_id": 1} | message("hello", date=int(time.time()))]
-    async with (
-        serving(service.app) as api_url,
-        python(EXAMPLES / "telegram_channel.py", **settings(sqlite_url, api_url)) as process,
-    ):
-        await until(lambda: service.sent or process.returncode is not None)
-        process.terminate()
-        code, output = await outcome(process)
-    assert "Fleet Lane Barber" in service.sent[0]["text"]
-    assert code == 0 and BotApi.TOKEN not in output
-
-
 @pytest.mark.parametrize("token", ["", "42:revoked"])
-async def test_a_missing_or_wrong_token_is_named(sqlite_url, service, monkeypatch, token):
-    async with serving(service.app) as api_url:
-        for name, value in settings(sqlite_url, api_url, token).items():
-            monkeypatch.setenv(name, value)
-        with pytest.raises(BookingError, match="TELEGRAM_TOKEN"):
-            await channel.main()
+async def test_a_missing_or_wrong_token_is_named(opened, token):
+    with pytest.raises(BookingError, match="TELEGRAM_TOKEN"):
+        async with opened(token=token) as telegram:
+            await telegram.run()

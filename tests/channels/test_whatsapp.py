@@ -1,98 +1,90 @@
-"""docs/examples/whatsapp_channel.py, against a stand-in for the Cloud API."""
+"""The WhatsApp channel, against a stand-in for the Cloud API."""
 
 import asyncio
-import hmac
-import json
-import secrets
-from contextlib import asynccontextmanager
-from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from contextlib import aclosing, asynccontextmanager
+from datetime import UTC, datetime
 
-import httpx
 import pytest
 from starlette.applications import Starlette
 
-from booking import Reply
-from tests.channels.examples import EXAMPLES, example
-from tests.channels.stand_ins import GraphApi, choices_of, text_of
-from tests.postgres import free_port
-from tests.support import BUSINESSES, START, bot_on, business, sql, stored_slots
-from tests.web.servers import client_of, outcome, python, serving
+from booking import Reply, TryAgain
+from booking.contrib.businesses import Switchboard
+from booking.contrib.channels.whatsapp import Settings, WhatsApp
+from booking.contrib.channels.whatsapp.channel import MAX_DELIVERY_BYTES
+from tests.channels.stand_ins import GraphApi, text_of, values_of
+from tests.channels.support import EXAMPLES, NOW, failures, in_background
+from tests.channels.webhooks import (
+    CUSTOMER,
+    PHONE,
+    SECRETS,
+    USER_ID,
+    delivery,
+    message,
+    signed,
+    status,
+    tap,
+)
+from tests.support import bot_on, sql, stored_slots
+from tests.web.servers import client_of, serving, until
 
-channel = example("whatsapp_channel")
-NOW = int(START.replace(tzinfo=UTC).timestamp())
-PHONE, USER_ID = "447700900123", "GB.13491208655302741918"
-CUSTOMER = f"whatsapp:+{PHONE}"
-
-
-def message(text=None, *, at=NOW, sender=None, **content):
-    content = content or {"text": {"body": text}}
-    about = {
-        "id": f"wamid.{secrets.token_hex(8)}",
-        "timestamp": str(at),
-        "type": next(iter(content)),
-    }
-    return about | (sender or {"from": PHONE}) | content
-
-
-def tap(sent, title):
-    [choice] = [each for each in choices_of(sent) if each["title"] == title]
-    kind = f"{sent['interactive']['type']}_reply"
-    return message(interactive={"type": kind, kind: choice})
+BOTH, HIDDEN = {"from": PHONE, "from_user_id": USER_ID}, {"from_user_id": USER_ID}
 
 
-def delivery(*messages, number=GraphApi.NUMBER_ID, **more):
-    value = {"metadata": {"phone_number_id": number}, **more}
-    changes = [{"field": "messages", "value": value | {"messages": [each]}} for each in messages]
-    entry = {"changes": changes or [{"field": "messages", "value": value}]}
-    return json.dumps({"object": "whatsapp_business_account", "entry": [entry]}).encode()
+class Played(WhatsApp):
+    """The channel, with methods that play WhatsApp's part."""
 
+    async def post(self, *messages, **more):
+        request = signed(delivery(*messages, **more))
+        return (await self.client.post("/webhook", **request)).status_code
 
-def signed(body, secret=b"app-secret"):
-    signature = f"sha256={hmac.new(secret, body, 'sha256').hexdigest()}"
-    return {"content": body, "headers": {"X-Hub-Signature-256": signature}}
-
-
-def settings_for(api_url):
-    secrets = GraphApi.TOKEN, "app-secret", "verify-token"
-    return channel.Settings(*secrets, GraphApi.NUMBER_ID, "reminder", api_url=api_url)
+    async def hear(self, *messages):
+        """Each in turn, with its reply sent before the next."""
+        for each in messages:
+            now = int(self.bot.clock().timestamp())
+            assert await self.post(message(each, at=now) if isinstance(each, str) else each) == 200
+            await self.deliver()
 
 
 @pytest.fixture
-def graph():
-    return GraphApi()
+async def graph():
+    graph = GraphApi()
+    async with serving(graph.app) as graph.url:
+        yield graph
 
 
-@asynccontextmanager
-async def running(url, graph, **options):
-    """The example, with `deliver` to play WhatsApp's part."""
-    async with bot_on(url, **options) as bot, client_of(graph.app) as http:
-        whatsapp = channel.WhatsApp(bot, settings_for("http://test"), http)
-        async with client_of(Starlette(routes=whatsapp.routes)) as whatsapp.client:
-
-            async def deliver(*messages, **more):
-                request = signed(delivery(*messages, **more))
-                return (await whatsapp.client.post("/webhook", **request)).status_code
-
-            whatsapp.deliver = deliver
+@pytest.fixture
+def opened(sqlite_url, graph, clock):
+    @asynccontextmanager
+    async def open_channel(url=sqlite_url, gates=(), **settings):
+        async with (
+            bot_on(url, clock=clock, gates=gates) as bot,
+            aclosing(Played(bot, Settings(**SECRETS, api_url=graph.url, **settings))) as whatsapp,
+            client_of(Starlette(routes=whatsapp.routes)) as whatsapp.client,
+        ):
             yield whatsapp
 
+    return open_channel
+
 
 @pytest.fixture
-async def whatsapp(sqlite_url, graph):
-    async with running(sqlite_url, graph) as whatsapp:
+async def whatsapp(opened):
+    async with opened(reminder_template="reminder") as whatsapp:
         yield whatsapp
 
 
+async def remind(whatsapp, clock):
+    await whatsapp.bot.desk.book(datetime(2026, 12, 29, 15), "Robin", customer_id=CUSTOMER)
+    clock.advance(hours=6)
+    await whatsapp.deliver()
+
+
 async def test_a_customer_books_with_buttons_and_a_list(whatsapp, graph):
-    await whatsapp.deliver(message("book"))
-    await whatsapp.deliver(tap(graph.sent[-1], "Tue 29 Dec"))
-    await whatsapp.deliver(tap(graph.sent[-1], "11:00 am"))
-    await whatsapp.deliver(message("José"))
-    await whatsapp.deliver(tap(graph.sent[-1], "Yes"))
-    kinds = [sent.get("interactive", sent)["type"] for sent in graph.sent]
-    assert kinds == ["list", "list", "text", "button", "button"]
-    assert {sent["to"] for sent in graph.sent} == {f"+{PHONE}"}
+    await whatsapp.hear("book")
+    await whatsapp.hear(tap(graph.sent[-1], "Tue 29 Dec"))
+    await whatsapp.hear(tap(graph.sent[-1], "11:00 am"), "José")
+    await whatsapp.hear(tap(graph.sent[-1], "Yes"))
+    assert {"button", "list"} <= {sent.get("interactive", sent)["type"] for sent in graph.sent}
+    assert [sent["to"] for sent in graph.sent] == [f"+{PHONE}"] * 5
     [booked] = await whatsapp.bot.desk.appointments_of(CUSTOMER)
     assert (booked.name, booked.starts_at) == ("José", datetime(2026, 12, 29, 11, tzinfo=UTC))
 
@@ -105,101 +97,222 @@ async def test_verification_echoes_the_challenge_for_the_right_token_only(whatsa
         assert response.status_code == 403 and "1158" not in response.text
 
 
-async def test_unsigned_oversized_and_malformed_deliveries_are_refused(whatsapp, graph):
+async def test_unsigned_oversized_and_malformed_deliveries_are_refused(whatsapp):
     body = delivery(message("book"))
-    for request, status in [
+    for request, code in [
         ({"content": body}, 403),
         (signed(body, b"another secret"), 403),
         (signed(body) | {"content": body + b" "}, 403),
-        (signed(body + b" " * channel.MAX_DELIVERY_BYTES), 413),
+        (signed(body + b" " * MAX_DELIVERY_BYTES), 413),
         (signed(b"{"), 400),
         (signed(b'{"entry": [7]}'), 400),
     ]:
-        assert (await whatsapp.client.post("/webhook", **request)).status_code == status
-    assert graph.sent == []
+        assert (await whatsapp.client.post("/webhook", **request)).status_code == code
+    assert await whatsapp.bot.desk.transcript(CUSTOMER) == []
 
 
-async def test_repeats_are_answered_once_across_workers_and_restarts(url, graph):
-    book = message("book")
-    async with running(url, graph) as one, running(url, graph) as two:
-        assert await asyncio.gather(*(w.deliver(book) for w in (one, two, one))) == [200] * 3
-    async with running(url, graph) as restarted:
-        assert await restarted.deliver(book) == 200
+async def test_an_odd_message_costs_no_other_in_its_batch(whatsapp, graph):
+    odd = [message("a") | {"timestamp": "soon"}, message(text=None), {"type": "text"}]
+    assert await whatsapp.post(*odd, message("book \ud83d")) == 200
+    await whatsapp.deliver()
+    [sent] = graph.sent
+    assert "Which day" in text_of(sent)
+
+
+async def test_repeats_are_answered_once_across_workers_and_restarts(url, opened, graph):
+    book = message("book", sender=BOTH)
+    async with opened(url) as one, opened(url) as two:
+        await asyncio.gather(*(worker.hear(book) for worker in (one, two, one)))
+    async with opened(url) as restarted:
+        await restarted.hear(book)
     assert len(graph.sent) == 1
+    assert await sql(url, "SELECT customer_id FROM conversations") == [(CUSTOMER,)]
 
 
-async def test_a_reply_that_failed_is_sent_on_redelivery_and_then_no_more(url, graph, caplog):
-    batch = message("book Tuesday at 4pm"), message("hello", sender={"from": "15550100"})
-    graph.failures = 1
-    async with running(url, graph) as whatsapp:
-        assert await whatsapp.deliver(*batch) == 503
-    async with running(url, graph) as restarted:
-        assert [await restarted.deliver(*batch) for _ in range(2)] == [200, 200]
-        assert len(await restarted.bot.desk.transcript(CUSTOMER)) == 1
-    assert [sent["to"] for sent in graph.sent] == ["+15550100", f"+{PHONE}"]
-    assert "What name" in text_of(graph.sent[1])
-    assert "131000" in caplog.text and PHONE not in caplog.text
+async def test_the_webhook_answers_once_the_turn_is_committed(whatsapp, graph):
+    graph.is_answering.clear()
+    async with in_background(whatsapp):
+        assert await whatsapp.post(message("book")) == 200
+        await until(lambda: graph.calls)
+        assert await whatsapp.post(message("Tuesday")) == 200
+        assert len(await whatsapp.bot.desk.transcript(CUSTOMER)) == 2 and graph.sent == []
+        graph.is_answering.set()
+        await until(lambda: len(graph.sent) == 2)
+    assert "What time on Tuesday" in text_of(graph.sent[1])
+
+
+async def test_a_turn_that_fails_is_asked_for_again(opened, graph):
+    outages = [TryAgain("The database is away.")]
+
+    async def flaky_gate(ctx):
+        if outages and ctx.text == "book":
+            raise outages.pop()
+
+    batch = message("book"), message("hello", sender={"from": "15550100"})
+    async with opened(gates=[flaky_gate]) as whatsapp:
+        assert [await whatsapp.post(*batch) for _ in range(2)] == [503, 200]
+        await whatsapp.deliver()
+    assert sorted(sent["to"] for sent in graph.sent) == ["+15550100", f"+{PHONE}"]
+
+
+@pytest.mark.parametrize("fault", [131000, 130429, 131056, 190, "html"])
+async def test_a_reply_outlasts_a_passing_fault_and_a_restart(opened, graph, clock, caplog, fault):
+    graph.failures = [fault]
+    async with opened() as whatsapp:
+        await whatsapp.hear("book Tuesday at 4pm")
+    clock.advance(seconds=5)
+    async with opened() as restarted:
+        await restarted.deliver()
+    [sent] = graph.sent
+    assert "What name" in text_of(sent)
+    assert "tried again" in caplog.text and PHONE not in caplog.text
+
+
+async def test_an_outdated_summary_never_goes_out(url, opened, graph, clock):
+    name = message("Robin Hale")
+    async with opened(url) as whatsapp:
+        await whatsapp.hear("book Tuesday at 4pm")
+        graph.failures = [131000]
+        await whatsapp.hear(name, "make it Thursday")
+        clock.advance(minutes=10)
+        await whatsapp.hear(name, "yes")  # the redelivery
+        [booked] = await whatsapp.bot.desk.appointments_of(CUSTOMER)
+    [summary] = [text for text in map(text_of, graph.sent) if "Shall I book" in text]
+    assert "Thursday" in summary and booked.starts_at.day == 31
+
+
+@pytest.mark.parametrize("fault", [131000, 100, "after it was accepted"])
+async def test_a_yes_does_not_book_a_summary_that_never_arrived(url, opened, graph, fault):
+    async with opened(url) as whatsapp:
+        await whatsapp.hear("book Tuesday at 4pm", "Robin Hale")
+        graph.failures = [fault] if isinstance(fault, int) else []
+        await whatsapp.hear("make it Thursday")
+        if isinstance(fault, str):
+            await whatsapp.post(
+                statuses=[status(graph.sent[-1], "failed", errors=[{"code": 131000}])]
+            )
+        await whatsapp.hear("yes")
+        assert await whatsapp.bot.desk.appointments_of(CUSTOMER) == []
+        assert "Thursday" in text_of(graph.sent[-1])
+        await whatsapp.hear("yes")
+        assert len(await whatsapp.bot.desk.appointments_of(CUSTOMER)) == 1
+
+
+@pytest.mark.parametrize("code", [100, 131030, 131026])
+async def test_a_permanent_error_fails_the_message_once(whatsapp, graph, clock, code):
+    graph.failures = [code]
+    await whatsapp.hear("book")
+    clock.advance(hours=1)
+    await whatsapp.deliver()
+    [(kind, reason)] = await failures(whatsapp.bot.desk)
+    assert (kind, graph.calls) == ("reply", 1) and f"error {code}" in reason
+    await whatsapp.hear("Tuesday")
+    assert "What time" in text_of(graph.sent[0])
+
+
+async def test_a_message_that_fails_after_it_was_accepted_shows_at_the_desk(url, opened, graph):
+    async with opened(url, notice_template="notice") as whatsapp:
+        await whatsapp.bot.desk.send(CUSTOMER, "We are closed today.")
+        await whatsapp.deliver()
+        failed = status(graph.sent[0], "failed", errors=[{"code": 131026}])
+        assert [await whatsapp.post(statuses=[failed]) for _ in range(2)] == [200, 200]
+        await whatsapp.deliver()
+        [lost] = await whatsapp.bot.desk.outbox(failed=True)
+    assert (lost.customer_id, lost.reply.text) == (CUSTOMER, "We are closed today.")
+    assert "131026" in lost.reason and len(graph.sent) == 1
+
+
+@pytest.mark.parametrize(
+    ("arrives_as", "listed_as"),
+    [
+        ("5491123456789", "+541123456789"),
+        ("5491123456789", "+5491123456789"),
+        ("5215512345678", "+5215512345678"),
+    ],
+)
+async def test_a_refused_number_is_tried_in_its_other_spelling(
+    whatsapp, graph, arrives_as, listed_as
+):
+    graph.allowed = [listed_as]
+    await whatsapp.hear(message("book", sender={"from": arrives_as}))
+    assert [sent["to"] for sent in graph.sent] == [listed_as]
 
 
 async def test_messages_count_in_the_order_in_which_they_were_sent(whatsapp, sqlite_url):
-    await whatsapp.deliver(
-        message("actually Thursday", at=NOW - 5), message("book Tuesday", at=NOW - 9)
-    )
-    await whatsapp.deliver(message("Wednesday", at=NOW - 7))
+    await whatsapp.post(message("actually Thursday", at=NOW - 5), message("Tuesday", at=NOW - 9))
+    await whatsapp.post(message("Wednesday", at=NOW - 7))
     assert await stored_slots(sqlite_url, CUSTOMER) == {"date": "2026-12-31"}
 
 
-async def test_statuses_reactions_and_other_numbers_are_ignored(
-    whatsapp, graph, sqlite_url, caplog
-):
-    statuses = [{"status": "read"}, {"status": "failed", "errors": [{"code": 131047}]}]
-    assert await whatsapp.deliver(statuses=statuses) == 200
-    assert await whatsapp.deliver(message(reaction={"emoji": "👍"})) == 200
-    assert await whatsapp.deliver(message("book"), number="9999") == 200
-    assert await whatsapp.deliver(message("book") | {"group_id": "g"}) == 200
+async def test_what_is_not_for_the_bot_gets_no_reply(whatsapp, graph, sqlite_url):
+    edited = {"original_message_id": "wamid.1", "message": {"type": "text", "text": {"body": "x"}}}
+    unknown = {"errors": [{"code": 131051, "title": "Message type unknown"}]}
+    await whatsapp.hear(
+        message(reaction={"emoji": "👍"}),
+        message(edit=edited),
+        message(revoke={"original_message_id": "wamid.1"}),
+        message(unsupported={"type": "edit"}) | unknown,
+        message(unsupported={}) | unknown,
+        message("book") | {"group_id": "g"},
+    )
+    others = [{"id": "wamid.2", "status": "failed", "biz_opaque_callback_data": "another app's"}]
+    assert await whatsapp.post(statuses=[{"status": "read"}, *others]) == 200
+    assert await whatsapp.post(message("book"), number="9999") == 200
     assert graph.sent == await sql(sqlite_url, "SELECT * FROM conversations") == []
-    assert "131047" in caplog.text
 
 
-async def test_a_voice_note_gets_a_request_for_text_and_a_caption_is_read(whatsapp, graph):
-    await whatsapp.deliver(message(audio={"id": "1"}))
-    await whatsapp.deliver(message(image={"id": "2", "caption": "book this on Tuesday"}))
-    assert "only read text" in text_of(graph.sent[0])
-    assert "What time on Tuesday" in text_of(graph.sent[1])
+async def test_a_voice_note_or_a_poll_gets_a_request_for_text_and_a_caption_is_read(
+    whatsapp, graph
+):
+    poll = message(unsupported={"type": "poll_creation"}) | {"errors": [{"code": 131051}]}
+    await whatsapp.hear(message(audio={"id": "1"}), poll)
+    await whatsapp.hear(message(image={"id": "2", "caption": "book this on Tuesday"}))
+    assert ["only read text" in text_of(sent) for sent in graph.sent] == [True, True, False]
+    assert "What time on Tuesday" in text_of(graph.sent[2])
 
 
 @pytest.mark.parametrize(
     ("first", "then", "address"),
     [
         ({"from": "5215512345678"}, {"from": "525512345678"}, {"to": "+525512345678"}),
-        ({"from": PHONE}, {"from": PHONE, "from_user_id": USER_ID}, {"to": f"+{PHONE}"}),
-        (
-            {"from_user_id": USER_ID},
-            {"from": PHONE, "from_user_id": USER_ID},
-            {"recipient": USER_ID},
-        ),
+        ({"from": PHONE}, BOTH, {"to": f"+{PHONE}"}),
+        (BOTH, HIDDEN, {"to": f"+{PHONE}"}),
+        (HIDDEN, BOTH, {"recipient": USER_ID}),
     ],
 )
-async def test_one_person_is_one_customer(whatsapp, graph, first, then, address):
-    await whatsapp.deliver(message("book Tuesday", sender=first))
-    await whatsapp.deliver(message("4pm", sender=then))
+async def test_one_person_is_one_customer(opened, graph, first, then, address):
+    for text, sender in ("book Tuesday", first), ("4pm", then):
+        async with opened() as whatsapp:
+            await whatsapp.hear(message(text, sender=sender))
     assert "What name" in text_of(graph.sent[-1])
     for sent in graph.sent:
         assert {key: sent[key] for key in ("to", "recipient") if key in sent} == address
 
 
-async def test_forgetting_a_customer_leaves_nothing_that_names_them(whatsapp, sqlite_url):
-    await whatsapp.deliver(message("I am Robin") | {"id": f"wamid.{PHONE}"})
+async def test_a_customer_known_by_user_id_before_there_were_links_stays_so(whatsapp, graph):
+    await whatsapp.bot.handle(f"whatsapp:{USER_ID}", "book Tuesday")
+    await whatsapp.hear(message("4pm", sender=BOTH))
+    assert "What name" in text_of(graph.sent[0]) and graph.sent[0]["recipient"] == USER_ID
+
+
+async def test_someone_booked_by_number_who_hides_it_keeps_the_booking(whatsapp, graph, clock):
+    await remind(whatsapp, clock)
+    await whatsapp.post(statuses=[status(graph.sent[0], "delivered", recipient_user_id=USER_ID)])
+    await whatsapp.hear(message("my bookings", sender=HIDDEN, at=clock.seconds))
+    assert "Tuesday 29 December at 3:00 pm" in text_of(graph.sent[1])
+
+
+async def test_forgetting_a_customer_leaves_nothing_of_them(whatsapp, sqlite_url):
+    await whatsapp.hear(message("I am Robin", sender=BOTH))
     await whatsapp.bot.desk.forget(CUSTOMER)
-    left = [
-        await sql(sqlite_url, f"SELECT * FROM {t}") for t in ("conversations", "booking_messages")
-    ]
-    assert PHONE not in str(left) and "Robin" not in str(left)
+    for table in "conversations", "booking_messages", "booking_notes", "booking_outbox":
+        assert await sql(sqlite_url, f"SELECT * FROM {table}") == []
 
 
 @pytest.mark.parametrize(
     ("reply", "kinds"),
     [
+        (Reply("Which?", list("abc")), ["button"]),
         (Reply("Which?", ["x" * 21]), ["list"]),
         (Reply("Which?", list("abcdefghij")), ["list"]),
         (Reply("Which?", list("abcdefghijk")), ["text"]),
@@ -209,52 +322,93 @@ async def test_forgetting_a_customer_leaves_nothing_that_names_them(whatsapp, sq
         (Reply("x" * 5000), ["text", "text"]),
     ],
 )
-async def test_a_reply_beyond_the_limits_takes_a_plainer_form(whatsapp, graph, reply, kinds):
-    for part in channel.rendered(reply, business()):
-        await whatsapp.send(CUSTOMER, part)
+async def test_a_reply_beyond_the_limits_takes_a_plainer_form(opened, graph, reply, kinds):
+    async with opened(gates=[lambda ctx: ctx.respond(reply)]) as whatsapp:
+        await whatsapp.hear("hello")
     assert [sent.get("interactive", sent)["type"] for sent in graph.sent] == kinds
     assert "".join(map(text_of, graph.sent)) == reply.text
 
 
-async def test_a_reminder_is_a_template_sent_once_and_retried_if_it_fails(
-    whatsapp, graph, sqlite_url
-):
-    desk = whatsapp.bot.desk
-    await desk.book(datetime(2026, 12, 29, 9), "Robin", customer_id=CUSTOMER)
-    await desk.book(datetime(2026, 12, 29, 9, 30), "Sam", customer_id="telegram:7")
-    graph.failures = 1
-    await whatsapp.send_reminders()
-    assert [each.customer_id for each in await desk.claim_reminders()] == ["telegram:7"]
-    for minutes in 11, 22:
-        async with running(sqlite_url, graph, now=START + timedelta(minutes=minutes)) as later:
-            await later.send_reminders()
+async def test_a_reminder_is_the_template_with_its_three_values(whatsapp, graph, clock):
+    await remind(whatsapp, clock)
     [sent] = graph.sent
     assert (sent["to"], sent["template"]["name"]) == (f"+{PHONE}", "reminder")
-    values = [each["text"] for each in sent["template"]["components"][0]["parameters"]]
-    assert values == ["Fleet Lane Barber", "2026-12-29", "09:00"]
+    assert values_of(sent) == ["Fleet Lane Barber", "2026-12-29", "15:00"]
 
 
-async def test_it_runs_as_a_script(sqlite_url, graph):
-    port = free_port()
-    async with serving(graph.app) as api_url:
-        settings = asdict(settings_for(api_url)) | {"port": port}
-        async with (
-            python(
-                EXAMPLES / "whatsapp_channel.py",
-                BOOKING_DB=sqlite_url,
-                BOOKING_BUSINESS=BUSINESSES / "barber.toml",
-                **{f"WHATSAPP_{name.upper()}": value for name, value in settings.items()},
-            ) as process,
-            httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client,
-        ):
-            async for line in process.stderr:
-                if b"running on" in line:
-                    break
-            await client.post("/webhook", **signed(delivery(message("hello"))), timeout=60)
-    assert "Fleet Lane Barber" in text_of(graph.sent[0])
+async def confirms_only_the_reminder(whatsapp, answer):
+    await whatsapp.hear("book another on Thursday at 10", "Leo Hale", answer)
+    [booked] = await whatsapp.bot.desk.appointments_of(CUSTOMER)
+    return booked.confirmed_at is not None
 
 
-async def test_a_missing_setting_is_named():
-    async with python(EXAMPLES / "whatsapp_channel.py", WHATSAPP_ACCESS_TOKEN="t") as process:
-        code, output = await outcome(process)
-    assert code == 1 and output.startswith("Set WHATSAPP_APP_SECRET")
+async def test_a_template_buttons_payload_is_its_answer(opened, graph, clock):
+    async with opened(reminder_template="reminder_with_buttons", reminder_buttons=3) as whatsapp:
+        await remind(whatsapp, clock)
+        first = graph.sent[0]["template"]["components"][1]
+        button = {"text": "See you there", "payload": first["parameters"][0]["payload"]}
+        assert await confirms_only_the_reminder(whatsapp, message(button=button, at=clock.seconds))
+
+
+@pytest.mark.parametrize(
+    "content", [{"button": {"text": "Confirm", "payload": "Confirm"}}, {"text": "yes please"}]
+)
+async def test_an_answer_belongs_to_the_message_that_it_names(whatsapp, graph, clock, content):
+    await remind(whatsapp, clock)
+    answer = message(**content, answers=graph.sent[0], at=clock.seconds)
+    assert await confirms_only_the_reminder(whatsapp, answer)
+
+
+async def test_cancel_on_a_reminder_is_about_that_appointment(whatsapp, graph, clock):
+    await remind(whatsapp, clock)
+    button = {"text": "Cancel", "payload": "Cancel"}
+    answer = message(button=button, answers=graph.sent[0], at=clock.seconds)
+    await whatsapp.hear("book another on Thursday at 10", answer)
+    assert "Shall I cancel Tuesday 29 December" in text_of(graph.sent[-1])
+
+
+async def test_a_yes_that_quotes_an_old_summary_does_not_book_the_new_one(whatsapp, graph):
+    await whatsapp.hear("book Tuesday at 4pm", "Robin Hale", "make it Thursday")
+    await whatsapp.hear(message("Yes", answers=graph.sent[1]))
+    assert await whatsapp.bot.desk.appointments_of(CUSTOMER) == []
+
+
+async def test_free_text_goes_only_within_24_hours_of_the_customers_message(opened, graph, clock):
+    async with opened(notice_template="notice") as whatsapp:
+        await whatsapp.hear(message("hello", at=NOW - 20 * 3600))  # a late redelivery
+        for hours in 3, 1:
+            clock.advance(hours=hours)
+            await whatsapp.bot.desk.send(CUSTOMER, "Your coat is here.\n\tCome     by!")
+            await whatsapp.deliver()
+        await whatsapp.hear("thanks")
+    assert [sent["type"] == "template" for sent in graph.sent] == [False, False, True, False]
+    assert values_of(graph.sent[2]) == ["Fleet Lane Barber", "Your coat is here. Come by!"]
+
+
+async def test_without_a_template_it_fails_and_names_the_setting(opened, graph, clock):
+    async with opened() as whatsapp:
+        await whatsapp.bot.desk.send(CUSTOMER, "Hello")
+        await remind(whatsapp, clock)
+        (_, notice), (_, reminder) = await failures(whatsapp.bot.desk)
+    assert "WHATSAPP_NOTICE_TEMPLATE" in notice and "WHATSAPP_REMINDER_TEMPLATE" in reminder
+    assert graph.calls == 0
+
+
+async def test_behind_a_switchboard_a_reminder_is_its_own_businesss(sqlite_url, graph, clock):
+    settings = Settings(**SECRETS, api_url=graph.url, reminder_template="reminder")
+    async with (
+        Switchboard(sqlite_url, EXAMPLES / "businesses", clock=clock) as board,
+        aclosing(Played(board, settings)) as whatsapp,
+        client_of(Starlette(routes=whatsapp.routes)) as whatsapp.client,
+    ):
+        barber = board.bots["barber"]
+        service = next((each.name for each in barber.business.services), None)
+        start = datetime(2026, 12, 29, 15)
+        await barber.desk.book(start, "Robin", customer_id=CUSTOMER, service=service)
+        clock.advance(hours=12)
+        await whatsapp.deliver()
+        await whatsapp.post(statuses=[status(graph.sent[0], "failed", errors=[{"code": 131049}])])
+        [(kind, _)] = await failures(barber.desk)
+        await whatsapp.hear(message("Cancel it", answers=graph.sent[0], at=clock.seconds))
+    assert values_of(graph.sent[0]) == [barber.business.name, "2026-12-29", "15:00"]
+    assert kind == "reminder" and "Shall I cancel" in text_of(graph.sent[1])

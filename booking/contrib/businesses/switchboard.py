@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from booking import BookingError, Bot, IntentContext, IntentResult, Outgoing, Reply, TryAgain
 from booking.contrib.businesses import buttons, folders
@@ -92,7 +92,7 @@ class Switchboard:
         message_id: str | None = None,
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
-        deliver: bool = False,
+        deliver: bool | Literal["receipts"] = False,
     ) -> IntentResult:
         """A turn, answered by the business that it is for, or by asking which that is."""
         async with self._front.turn(

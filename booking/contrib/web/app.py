@@ -18,14 +18,18 @@ def create_app(
     api_token: str | None = None,
     feed_token: str | None = None,
     inspect: bool = False,
+    receipts: bool = False,
 ) -> Starlette:
-    """The caller opens and closes `bot`. A route whose token is not given stays closed."""
+    """The caller opens and closes `bot`. A route whose token is not given stays closed.
+
+    With `receipts`, what is booked, moved or cancelled on the page enters the outbox, for email.
+    """
     if api_token and api_token == feed_token:
         raise BookingError(
             "The calendar feed needs a secret of its own: everyone who subscribes to it could "
             "otherwise use the API. Choose two different tokens."
         )
-    api, chat = Api(bot, api_token, feed_token), VisitorChat(bot, inspect)
+    api, chat = Api(bot, api_token, feed_token), VisitorChat(bot, inspect, receipts)
     return Starlette(
         routes=[
             Route("/", chat.home),

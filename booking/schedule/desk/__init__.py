@@ -3,6 +3,7 @@
 A datetime without a zone is the business's local time.
 """
 
+from booking.schedule.desk.bounces import Bounces
 from booking.schedule.desk.diary import Diary
 from booking.schedule.desk.feeds import Feeds
 from booking.schedule.desk.notes import Notes
@@ -12,5 +13,5 @@ from booking.schedule.desk.records import Records
 from booking.schedule.desk.waiting_list import WaitingList
 
 
-class Desk(Diary, Feeds, Notes, Outbox, Outside, Records, WaitingList):
+class Desk(Bounces, Diary, Feeds, Notes, Outbox, Outside, Records, WaitingList):
     """What `bot.desk` is."""

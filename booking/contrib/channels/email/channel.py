@@ -1,0 +1,101 @@
+"""The web customers' share of the outbox, sent over SMTP."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from email.message import EmailMessage
+from typing import Self
+
+import aiosmtplib
+
+from booking import BookingError, Outgoing
+from booking.contrib.channels.channel import AnyBot, Channel, NotSent, bots_of, business_of
+from booking.contrib.channels.email import addresses
+from booking.contrib.channels.email.letter import letter
+from booking.contrib.channels.settings import from_environment
+
+IMPLICIT_TLS_PORT = 465
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_LATER = timedelta(minutes=1)
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    """Each comes from the variable BOOKING_SMTP_ + its name in capitals."""
+
+    host: str
+    sender: str
+    port: int = 587
+    user: str = ""
+    password: str = ""
+
+
+class Email(Channel):
+    """It only sends. Whatever it acknowledges is on the customer's chat page too."""
+
+    prefix = "web:"
+
+    def __init__(self, bot: AnyBot, settings: Settings) -> None:
+        super().__init__(bot)
+        if not (sender := addresses.checked(settings.sender)):
+            raise BookingError("BOOKING_SMTP_SENDER must be one address, without a name.")
+        if bool(settings.user) != bool(settings.password):
+            raise BookingError("Set both BOOKING_SMTP_USER and BOOKING_SMTP_PASSWORD, or neither.")
+        self._settings, self._sender = settings, sender
+
+    @classmethod
+    def from_environment(cls, bot: AnyBot) -> Self:
+        return cls(bot, from_environment(Settings, "BOOKING_SMTP_"))
+
+    async def send(self, address: str, message: Outgoing) -> None:
+        if message.kind == "reply" and not message.appointment:
+            return  # queued with `deliver=True`; it books, moves and cancels nothing
+        if not (given := await self._address_for(message)):
+            return
+        if not (to := addresses.checked(given)):
+            raise NotSent("What the customer gave is not one email address.")
+        if not await addresses.is_within_allowance(self.bot, to, message):
+            raise NotSent(f"That address has had {addresses.A_DAY} emails in 24 hours.")
+        business, now = business_of(self.bot, message), self.bot.clock()
+        await self._submit(letter(message, business, sender=self._sender, to=to, now=now), to)
+
+    async def _address_for(self, message: Outgoing) -> str | None:
+        if message.appointment:
+            return addresses.address_in([message.appointment], business_of(self.bot, message))
+        for bot in bots_of(self.bot):
+            upcoming = await bot.desk.appointments_of(message.customer_id)
+            if address := addresses.address_in(upcoming, bot.business):
+                return address
+        return None
+
+    async def _submit(self, email: EmailMessage, to: str) -> None:
+        """Reasons give only the server's code, since its words may quote the address."""
+        settings = self._settings
+        is_implicit = settings.port == IMPLICIT_TLS_PORT
+        try:
+            await aiosmtplib.send(
+                email,
+                sender=self._sender,
+                recipients=[to],
+                hostname=settings.host,
+                port=settings.port,
+                username=settings.user or None,
+                password=settings.password or None,
+                use_tls=is_implicit,
+                start_tls=not is_implicit and settings.host not in _THIS_MACHINE,
+            )
+        except aiosmtplib.SMTPRecipientsRefused as error:
+            raise _refusal("the address", error.recipients[0].code) from None
+        except aiosmtplib.SMTPDataError as error:
+            raise _refusal("the message", error.code) from None
+        except aiosmtplib.SMTPNotSupported:
+            raise NotSent("The mail server takes only addresses in ASCII.") from None
+        except aiosmtplib.SMTPResponseException as error:  # the operator's to mend
+            reason = f"The mail server refused the login or the sender, with code {error.code}."
+            raise NotSent(reason, retry_after=_LATER) from None
+        except (aiosmtplib.SMTPException, OSError) as error:
+            raise NotSent(f"No session with the mail server: {error}", retry_after=_LATER) from None
+
+
+def _refusal(what: str, code: int) -> NotSent:
+    reason = f"The mail server refused {what}, with code {code}."
+    return NotSent(reason, retry_after=None if code >= 500 else _LATER)

@@ -1,0 +1,54 @@
+"""An email's headers, text and attachment. No header holds a customer's words."""
+
+from datetime import datetime
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import make_msgid
+
+from booking import Business, Outgoing
+from booking.contrib.channels.wording import wording
+from booking.contrib.ical import for_customer
+
+_POLICY = SMTP.clone(cte_type="7bit")  # which every server takes
+
+
+def letter(
+    message: Outgoing, business: Business, *, sender: str, to: str, now: datetime
+) -> EmailMessage:
+    name, topic = " ".join(business.name.split()), _topic(message)
+    mailbox, _, domain = sender.rpartition("@")
+    email = EmailMessage(_POLICY)
+    email["From"] = Address(name, mailbox, domain)
+    email["To"] = Address("", *to.rsplit("@", 1))
+    email["Subject"] = wording(business)[f"subject_{topic}"].format(business=name)
+    email["Date"] = now
+    email["Message-ID"] = make_msgid(domain=domain)
+    email["Auto-Submitted"] = "auto-generated"  # RFC 3834: away messages leave it alone
+    email.set_content(text_of(message, business))
+    if message.appointment and topic in ("booked", "moved", "cancelled"):
+        email.add_attachment(
+            for_customer(business, message.appointment),
+            maintype="text",
+            subtype="calendar",
+            params={"charset": "utf-8"},
+            filename="appointment.ics",
+        )
+    return email
+
+
+def text_of(message: Outgoing, business: Business) -> str:
+    """The whole body, as plain text."""
+    paragraphs = [message.reply.text, wording(business)["footer"]]
+    return "\n\n".join(paragraphs)
+
+
+def _topic(message: Outgoing) -> str:
+    appointment = message.appointment
+    if message.kind == "reminder":
+        return "reminder"
+    if not appointment or message.kind not in ("reply", "moved", "cancelled", "displaced"):
+        return "other"
+    if appointment.status == "cancelled":
+        return "cancelled"
+    return "moved" if appointment.revision else "booked"
