@@ -56,9 +56,7 @@ def _is_ruled_out(message: Message, tokens: range, is_second: bool) -> bool:
         return True
     if is_second and message.follows(tokens.start, "to", _LINKS):
         return False
-    if any(
-        message.follows(tokens.start, role, _LINKS) for role in ("denial", "except")
-    ):
+    if any(message.follows(tokens.start, role, _LINKS) for role in ("denial", "except")):
         return True
     after = Cursor(message, tokens.stop)  # "con Vega no"
     return bool(after.take("denial")) and after.sees("pause", "polite", "contrast", "change")
