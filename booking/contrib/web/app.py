@@ -6,7 +6,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Route
 
 from booking import BookingError
-from booking.contrib.web import page, responses
+from booking.contrib.web import desk, page, responses
 from booking.contrib.web.api import Api
 from booking.contrib.web.bots import AnyBot
 from booking.contrib.web.chat import VisitorChat
@@ -17,6 +17,7 @@ def create_app(
     *,
     api_token: str | None = None,
     feed_token: str | None = None,
+    desk_password: str | None = None,
     inspect: bool = False,
     receipts: bool = False,
 ) -> Starlette:
@@ -36,6 +37,7 @@ def create_app(
             Route("/api/chat", api.chat, methods=["POST"]),
             Route("/calendar.ics", api.feed),
             Route("/health", api.health),
+            *desk.routes(bot, desk_password, tokens=(api_token, feed_token)),
             # What is under /page/ belongs to the page, and changes with it.
             Route("/page/conversation", chat.conversation),
             Route("/page/messages", chat.send, methods=["POST"]),
