@@ -2,36 +2,55 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from booking.bot import Bot
 from booking.business import Business
-from booking.replies import IntentResult
+from booking.db.models import Appointment
+from booking.replies import IntentResult, Reply
 
 __all__ = ["Chat"]
+
+_INCIDENTAL_SLOTS = {"service", "staff", "also", "timezone", "appointment"}
 
 
 class Chat:
     """`options` are `Bot`'s. Without a `url` the database is a temporary SQLite file.
 
-    Times without a zone are the business's local time.
+    Times without a zone are the business's local time. Without `exact_slots`, built-in slots
+    other than date, time and name are compared only where a turn lists them.
     """
 
     def __init__(
-        self, business: Business, *, now: datetime, url: str | None = None, **options: Any
+        self,
+        business: Business,
+        *,
+        now: datetime,
+        url: str | None = None,
+        exact_slots: bool = True,
+        **options: Any,
     ) -> None:
         self._folder = None if url else tempfile.TemporaryDirectory()
         self.url = f"sqlite:///{self._folder.name}/chat.db" if self._folder else str(url)
         self.business, self.now, self._options = business, now, options
         self.results: list[IntentResult] = []
+        questions = {question.slot for question in business.questions}
+        self._incidental_slots = set() if exact_slots else _INCIDENTAL_SLOTS | questions
 
     def bot(self) -> Bot:
         """A bot on this chat's database and clock, for `async with`."""
         return Bot(self.url, self.business, clock=lambda: self._aware(self.now), **self._options)
 
-    async def play(self, turns: Iterable[Mapping[str, Any] | str]) -> IntentResult:
-        """Each turn is a text, or a table of `say`'s arguments with the text under "say"."""
+    async def play(
+        self, turns: Iterable[Mapping[str, Any] | str], *, has: Sequence[str] = ()
+    ) -> IntentResult:
+        """Each turn is a text, or a table of `say`'s arguments with the text under "say".
+
+        Customer "a" `has` these appointments, as "2027-01-05 16:00 Name / service / staff".
+        """
+        if has:
+            await self._book_a_week_ago(has)
         for turn in turns:
             arguments = {"say": turn} if isinstance(turn, str) else dict(turn)
             await self.say(arguments.pop("say", ""), **arguments)
@@ -43,6 +62,8 @@ class Chat:
         *,
         tap: int | None = None,
         option: int = 1,
+        desk: Mapping[str, Any] | None = None,
+        deliver: bool = False,
         by: str = "a",
         id: str | None = None,
         at: datetime | None = None,
@@ -50,33 +71,64 @@ class Chat:
         payload: Mapping[str, Any] | None = None,
         slots: Mapping[str, Any] | None = None,
         booked: Sequence[str] | None = None,
-        **about_the_reply: Any,
+        **expected: Any,
     ) -> IntentResult:
-        """Send a text, or tap an option of the reply to turn number `tap`, and check the outcome.
+        """Send a text, tap an option, call the desk or deliver the outbox, and check the outcome.
 
-        `slots` are all the stored slots. `booked` are all bookings, as "2027-01-05 16:00 Name";
-        without it the turn must leave them alone. The reply is checked against `says`,
-        `never_says`, `offers`, `never_offers` and `silent`.
+        `booked` are all bookings, as "2027-01-05 16:00 Name"; without it the turn must leave them
+        alone. docs/flows.md lists what else can be `expected`.
         """
         self.now = at or self.now
         text = text if tap is None else self._option(tap, option)
         async with self.bot() as bot:
             before = await _bookings(bot)
-            sent = sent and self._aware(sent)
-            result = await bot.handle(by, text, message_id=id, sent_at=sent, payload=payload)
+            if desk:
+                result = await _call_desk(bot, **desk)
+                expected.setdefault("silent", True)
+            elif deliver:
+                result = await _deliver(bot, by)
+            else:
+                sent = sent and self._aware(sent)
+                result = await bot.handle(by, text, message_id=id, sent_at=sent, payload=payload)
             conversation, after = await bot.desk.conversation(by), await _bookings(bot)
         self.results.append(result)
-        faults = list(_faults(result, **about_the_reply))
-        stored = conversation.slots_filled if conversation else {}
-        if slots is not None and stored != slots:
-            faults.append(f"slots are {stored}, not {slots}")
-        if after != (expected := before if booked is None else sorted(booked)):
-            faults.append(f"booked are {after}, not {expected}")
-        if faults:
+        found = {
+            "slots": self._judged(conversation.slots_filled if conversation else {}, slots or {}),
+            "booked": self._lines(after),
+            "intent": (conversation.intent or "") if conversation else "",
+            "services": [each.service for each in after],
+            "staff": [each.staff for each in after],
+            "confirmed": [each.name for each in after if each.confirmed_at],
+            "understood": result.understood,
+            "handed_off": result.handed_off,
+        }
+        expected["slots"] = slots
+        expected["booked"] = self._lines(before) if booked is None else sorted(booked)
+        wanted = {key: expected.pop(key, None) for key in found}
+        if faults := [*_reply_faults(result, **expected), *_differences(found, wanted)]:
             said = result.reply and result.reply.text
             turn = f"turn {len(self.results)} {text!r}"
             raise AssertionError(f"{turn}: {'; '.join(faults)}; the reply was {said!r}")
         return result
+
+    async def _book_a_week_ago(self, lines: Sequence[str]) -> None:
+        then = self._aware(self.now) - timedelta(weeks=1)
+        async with Bot(self.url, self.business, clock=lambda: then, **self._options) as bot:
+            for line in lines:
+                day, time, rest = line.split(" ", 2)
+                name, *more = rest.split(" / ")
+                service = more[0] if more else None
+                staff = more[1] if len(more) > 1 else None
+                start = datetime.fromisoformat(f"{day} {time}")
+                await bot.desk.book(start, name, customer_id="a", service=service, staff=staff)
+
+    def _judged(self, stored: Mapping[str, Any], listed: Mapping[str, Any]) -> dict[str, Any]:
+        ignored = self._incidental_slots - listed.keys()
+        return {slot: value for slot, value in stored.items() if slot not in ignored}
+
+    def _lines(self, bookings: Iterable[Appointment]) -> list[str]:
+        zone = self.business.zone
+        return sorted(f"{a.starts_at.astimezone(zone):%Y-%m-%d %H:%M} {a.name}" for a in bookings)
 
     def _option(self, turn: int, number: int) -> str:
         reply = self.results[turn - 1].reply
@@ -88,15 +140,36 @@ class Chat:
         return moment if moment.tzinfo else moment.replace(tzinfo=self.business.zone)
 
 
-async def _bookings(bot: Bot) -> list[str]:
-    return sorted(
-        f"{each.starts_at.astimezone(bot.business.zone):%Y-%m-%d %H:%M} {each.name}"
-        for each in await bot.desk.agenda(date.min, date.max)
-        if each.status == "booked"
-    )
+async def _call_desk(bot: Bot, /, call: str, **arguments: Any) -> IntentResult:
+    await getattr(bot.desk, call)(**arguments)
+    return IntentResult()
 
 
-def _faults(
+async def _deliver(bot: Bot, customer_id: str) -> IntentResult:
+    """Empty the outbox, and return this customer's part of it as one reply."""
+    theirs: list[Reply] = []
+    while batch := await bot.desk.claim_outgoing():
+        for message in batch:
+            await bot.desk.acknowledge(message.token)
+        theirs += [message.reply for message in batch if message.customer_id == customer_id]
+    if not theirs:
+        return IntentResult()
+    return IntentResult(Reply("\n".join(reply.text for reply in theirs), theirs[-1].options))
+
+
+async def _bookings(bot: Bot) -> list[Appointment]:
+    booked = [each for each in await bot.desk.agenda(date.min, date.max) if each.status == "booked"]
+    return sorted(booked, key=lambda each: (each.starts_at, each.name))
+
+
+def _differences(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in wanted.items():
+        if value is not None and found[key] != value:
+            verb = "are" if isinstance(found[key], list | dict) else "is"
+            yield f"{key} {verb} {found[key]!r}, not {value!r}"
+
+
+def _reply_faults(
     result: IntentResult,
     says: Sequence[str] = (),
     never_says: Sequence[str] = (),

@@ -1,23 +1,63 @@
-"""Every conversation in tests/conversations/, on both databases."""
+"""Every conversation in tests/conversations/ on both databases, and its batches/ on SQLite.
 
+A case names its `business`, and may change it `with` a table. `has` and `turns` go to `Chat.play`.
+A file that begins with `exact_slots = true` lists every slot wherever it lists any.
+"""
+
+import asyncio
+import shutil
 import tomllib
 
 import pytest
 
-from tests.support import ROOT, business
+from booking.testing import Chat
+from tests.support import ROOT, START, bot_on, business
 
-CASES = [
-    pytest.param(case, id=f"{path.stem}: {case['name']}")
-    for path in sorted((ROOT / "tests" / "conversations").glob("*.toml"))
-    for case in tomllib.loads(path.read_text("utf-8"))["case"]
-]
+FOLDER = ROOT / "tests" / "conversations"
 
 
-@pytest.mark.parametrize("case", CASES)
-async def test_conversation(chat, case):
-    talk = chat(business(case["business"], **case.get("with", {})))
-    await talk.play(case["turns"])
+def cases(pattern):
+    found = []
+    for path in sorted(FOLDER.glob(pattern)):
+        file = tomllib.loads(path.read_text("utf-8"))
+        shared = {"exact_slots": file.get("exact_slots", False)}
+        found += [pytest.param(shared | c, id=f"{path.stem}: {c['name']}") for c in file["case"]]
+    return found
+
+
+@pytest.fixture(scope="module")
+def empty_tables(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "booking.db"
+
+    async def create():
+        async with bot_on(f"sqlite:///{path}"):
+            pass
+
+    asyncio.run(create())
+    return path
+
+
+@pytest.fixture
+def sqlite_url(tmp_path, empty_tables):
+    """A copy, since creating the tables takes longer than most conversations."""
+    return f"sqlite:///{shutil.copy(empty_tables, tmp_path)}"
+
+
+async def play(case, url):
+    shop = business(case["business"], **case.get("with", {}))
+    talk = Chat(shop, now=START, url=url, exact_slots=case["exact_slots"])
+    await talk.play(case["turns"], has=case.get("has", []))
     for result in talk.results:
         options = result.reply.options if result.reply else ()
         assert len(options) <= 10
         assert all(len(o.label) <= 20 and len(o.value.encode()) <= 64 for o in options)
+
+
+@pytest.mark.parametrize("case", cases("*.toml"))
+async def test_conversation(url, case):
+    await play(case, url)
+
+
+@pytest.mark.parametrize("case", cases("batches/*.toml"))
+async def test_batch(sqlite_url, case):
+    await play(case, sqlite_url)
