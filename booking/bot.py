@@ -185,9 +185,9 @@ class Bot:
 
     async def _first_result(self, calendar: Calendar, lease: Lease) -> IntentResult:
         rows = await self._database.run(conversations.MESSAGE, **lease.keys)
-        result, appointment_id = unpack(*rows[0].values()) if rows else (IntentResult(), None)
-        made = await calendar.select(appointments.ONE, id=appointment_id) if appointment_id else []
-        return replace(result, appointment=made[0] if made else None)
+        result, ids = unpack(*rows[0].values()) if rows else (IntentResult(), [])
+        made = [row for id in ids for row in await calendar.select(appointments.ONE, id=id)]
+        return replace(result, appointments=made)
 
 
 def _check_message(text: object, sent_at: datetime | None, payload: object) -> None:

@@ -43,6 +43,12 @@ class IntentResult:
     understood: bool = True
     appointment: Appointment | None = None
     handed_off: bool = False
+    appointments: Sequence[Appointment] = ()  # all the parts of a visit; `appointment` is the first
+
+    def __post_init__(self) -> None:
+        parts = tuple(self.appointments or filter(None, [self.appointment]))
+        object.__setattr__(self, "appointments", parts)
+        object.__setattr__(self, "appointment", self.appointment or next(iter(parts), None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,13 +116,14 @@ def pack(result: IntentResult) -> str | None:
         "m": int(not result.understood),
         "h": int(result.handed_off),
         "a": result.appointment and result.appointment.id,
+        "v": [each.id for each in result.appointments[1:]],
     }
     parts = {key: value for key, value in parts.items() if value}
     return to_json(parts) if parts else None
 
 
-def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, int | None]:
-    """The stored result, and the id of its appointment."""
+def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, list[int]]:
+    """The stored result, and the ids of its appointments."""
     parts: dict[str, Any] = msgspec.json.decode(outcome or "{}")
     prefix, flat = parts.get("p", ""), parts.get("o", [])
     options = [Option(flat[n], prefix + flat[n + 1]) for n in range(0, len(flat), 2)]
@@ -126,4 +133,4 @@ def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, int | N
         understood="m" not in parts,
         handed_off="h" in parts,
     )
-    return result, parts.get("a")
+    return result, [parts["a"], *parts.get("v", [])] if "a" in parts else []

@@ -84,6 +84,9 @@ _THEIRS = "customer_id = :customer_id AND business || '' = :business"
 UPCOMING = Query(f"""
     SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked' AND {{starts}} > :now
     ORDER BY {{starts}}, id""")
+LATEST = Query(f"""
+    SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked'
+    ORDER BY {{starts}} > :now, {{starts}} DESC, id DESC LIMIT 10""")
 
 _REVISED = "revision = revision + 1, revised_at = :now"
 ADD = Query("""

@@ -29,6 +29,7 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
         understood=result.understood and turn.understood,
         appointment=result.appointment or ctx.appointment,
         handed_off=result.handed_off,
+        appointments=result.appointments or turn.visit,
     )
     reply = result.reply and result.reply.text
     if result.reply:

@@ -1,7 +1,7 @@
 """The record of one turn: the message, its conversation, and what has come of it so far."""
 
 import hashlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from inspect import isawaitable
@@ -80,6 +80,7 @@ class Turn:
         self.checked: str | None = None  # the fingerprint of the slots when last rechecked
         self.ended = False  # a flow has
         self.understood = True
+        self._visit: Sequence[Appointment] = ()
         self.result: IntentResult | None = None
         self.failed = False
 
@@ -112,6 +113,14 @@ class Turn:
             (slot, step) for slot, step in self.steps.items() if slots.get(slot) is not None
         ]
         return [slot for slot, step in answered if step.ask or step.extract]
+
+    @property
+    def visit(self) -> Sequence[Appointment]:
+        """What was made, moved or cancelled in this turn, unless a host has named another."""
+        return self._visit if self.ctx.appointment in self._visit[:1] else ()
+
+    def changed(self, visit: Sequence[Appointment]) -> None:
+        self._visit, self.ctx.appointment = visit, visit[0]
 
     def fingerprint(self) -> str:
         """Stands for the values of the open flow's slots. Unknown keys do not count."""

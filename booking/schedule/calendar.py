@@ -37,6 +37,12 @@ class Calendar(Openings):
             self._upcoming[customer_id] = found
         return self._upcoming[customer_id]
 
+    async def last_visit(self, customer_id: str) -> list[Appointment]:
+        """The latest that has begun or, failing that, the furthest ahead."""
+        latest = await self.select(sql.LATEST, customer_id=customer_id, now=self.now)
+        visit = [each for each in latest if each.visit and each.visit == latest[0].visit]
+        return sorted(visit or latest[:1], key=_in_order)
+
     async def between(self, start: datetime, end: datetime, cancelled: bool) -> list[Appointment]:
         """In pages by id, so that one that moves meanwhile is neither missed nor listed twice."""
         [listed] = await self._database.run(
