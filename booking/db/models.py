@@ -41,6 +41,8 @@ _CLUSTERED = {"sqlite_with_rowid": False}
 _HAS_REQUEST = text("request_id IS NOT NULL")
 _HAS_TEXT = text("text IS NOT NULL")
 _IS_PENDING = text("failed_at IS NULL")
+_IS_HANDED_OFF = text("handed_off_until IS NOT NULL")
+IS_MISS = """outcome LIKE '%"m":%'"""  # as `replies.pack` writes it
 
 
 class Base(DeclarativeBase):
@@ -54,7 +56,15 @@ class Base(DeclarativeBase):
 
 class Conversation(Base):
     __tablename__ = "conversations"
-    __table_args__ = _CLUSTERED
+    __table_args__ = (
+        Index(
+            "booking_hand_offs",
+            *("business", "handed_off_until"),
+            sqlite_where=_IS_HANDED_OFF,
+            postgresql_where=_IS_HANDED_OFF,
+        ),
+        _CLUSTERED,
+    )
 
     customer_id: Mapped[str] = mapped_column(primary_key=True)
     business: Mapped[str] = mapped_column(primary_key=True)
@@ -120,6 +130,12 @@ class Message(Base):
             *("customer_id", "business", "turn"),
             sqlite_where=_HAS_TEXT,
             postgresql_where=_HAS_TEXT,
+        ),
+        Index(
+            "booking_misses",
+            *("business", "created_at"),
+            sqlite_where=text(IS_MISS),
+            postgresql_where=text(IS_MISS),
         ),
         _CLUSTERED,
     )

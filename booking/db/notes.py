@@ -5,6 +5,12 @@ from booking.db.link import Query
 RECALL = Query("""
     SELECT value FROM {booking_notes}
     WHERE business = :business AND key = :key AND expires > :second""")
+_SEVERAL = """SELECT key, value FROM {booking_notes}
+    WHERE business = :business AND expires > :second AND key IN"""
+RECALL_EACH = Query(
+    f"{_SEVERAL} (SELECT value FROM json_each(:keys))",
+    postgres=f"{_SEVERAL} (SELECT json_array_elements_text(CAST(CAST(:keys AS TEXT) AS JSON)))",
+)
 REMEMBER = Query("""
     INSERT INTO {booking_notes} AS note (business, key, value, customer_id, expires)
     VALUES (:business, :key, :value, :customer_id, :expires)

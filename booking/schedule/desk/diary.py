@@ -17,6 +17,8 @@ from booking.schedule.desk.base import DeskBase, find
 from booking.schedule.held import OUTSIDE
 from booking.text import checked_id, checked_json, storable
 
+_LAST_DAY = date(8999, 1, 1)
+
 
 class Diary(DeskBase):
     async def agenda(
@@ -35,6 +37,23 @@ class Diary(DeskBase):
     ) -> list[time]:
         """What the chat would offer."""
         return await self._calendar().free_times(self._need(service, staff), day)
+
+    async def openings(
+        self,
+        day: date,
+        *,
+        service: str | None = None,
+        staff: str | None = None,
+        moving: int | None = None,
+    ) -> list[time]:
+        """Like `free_times`, without notice or horizon. With `moving`, where that one could go."""
+        calendar = self._calendar()
+        calendar.earliest, calendar.last_day = calendar.now, _LAST_DAY
+        if moving is None:
+            return await calendar.free_times(self._need(service, staff), day)
+        old = await self._existing(calendar, moving, "booked")
+        need = need_to_move(self._business, old, find("staff", staff, self._business.staff))
+        return await calendar.free_times(need, day)
 
     async def book(
         self,

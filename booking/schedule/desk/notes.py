@@ -1,11 +1,12 @@
 """Short facts that a channel must keep across workers and restarts."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from booking.db import notes
 from booking.errors import BookingError
 from booking.schedule.desk.base import DeskBase
-from booking.text import checked_id, storable
+from booking.text import checked_id, storable, to_json
 
 _NEVER = 2**62
 
@@ -35,3 +36,9 @@ class Notes(DeskBase):
         second = int(self._now().timestamp())
         rows = await self._run(notes.RECALL, key=checked_id(key, "key"), second=second)
         return str(rows[0]["value"]) if rows else None
+
+    async def recall_each(self, keys: Iterable[str]) -> dict[str, str]:
+        """The texts of those keys that hold one."""
+        listed = to_json([checked_id(key, "key") for key in keys])
+        rows = await self._run(notes.RECALL_EACH, keys=listed, second=int(self._now().timestamp()))
+        return {row["key"]: row["value"] for row in rows}

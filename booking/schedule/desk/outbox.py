@@ -10,12 +10,12 @@ from typing import Any
 
 import msgspec
 
+from booking.db import notes, reminders
 from booking.db import outbox as sql
-from booking.db import reminders
 from booking.db.link import Query, Row
 from booking.db.models import Appointment
 from booking.errors import BookingError
-from booking.replies import Prompt, Reply, unpack
+from booking.replies import KEPT_FOR, Prompt, Reply, unpack
 from booking.schedule.desk.base import DeskBase, checked_limit
 from booking.schedule.waiting import Review
 from booking.text import MAX_TEXT_LENGTH, checked_id, storable, to_json
@@ -53,12 +53,26 @@ class Reminder:
 
 
 class Outbox(DeskBase):
-    async def send(self, customer_id: str, text: str) -> None:
-        """Queue a person's message to a customer."""
+    async def send(self, customer_id: str, text: str, *, request_id: str | None = None) -> None:
+        """Queue a person's message to a customer. A retry with its `request_id` counts once."""
         checked_id(customer_id, "customer_id")
         if not isinstance(text, str) or not text.strip() or len(text) > MAX_TEXT_LENGTH:
             raise BookingError(f"A message needs a text of 1 to {MAX_TEXT_LENGTH} characters.")
-        await self._notices().message(customer_id, storable(text.strip()))
+        async with self._database.transaction():
+            if request_id is None or await self._is_first(request_id, customer_id):
+                await self._notices().message(customer_id, storable(text.strip()))
+
+    async def _is_first(self, request_id: str, customer_id: str) -> bool:
+        now = self._now()
+        noted = await self._run(
+            notes.REMEMBER,
+            key=f"send:{checked_id(request_id, 'request_id')}",
+            value=secrets.token_hex(8),  # which no later attempt has
+            customer_id=customer_id,
+            second=int(now.timestamp()),
+            expires=int((now + KEPT_FOR).timestamp()),
+        )
+        return bool(noted)
 
     async def claim_outgoing(
         self,

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy.orm import class_mapper
 
-from booking.db import appointments, notes, outbox, waiting
+from booking.db import appointments, inbox, notes, outbox, waiting
 from booking.db import conversations as sql
 from booking.db.link import Query
 from booking.db.models import Conversation
@@ -75,6 +75,7 @@ class Records(DeskBase):
     async def release(self, customer_id: str) -> bool:
         """End a hand-off. False if there was none."""
         async with self._leases.hold(checked_id(customer_id, "customer_id"), "", self._now(), ""):
+            await self._run(inbox.CLEAR_LAPSED, customer_id=customer_id, now=self._now())
             return bool(await self._run(sql.RELEASE, customer_id=customer_id, now=self._now()))
 
     async def forget(self, customer_id: str) -> bool:
