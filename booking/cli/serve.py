@@ -1,16 +1,19 @@
-"""`booking serve`: the chat page, the HTTP API, the calendar feed and the channels."""
+"""`booking serve`: the chat page, the desk page, the HTTP API, the feed and the channels."""
 
 import argparse
 import logging
 import os
+import secrets
 import signal
 import socket
 from functools import partial
+from ipaddress import ip_address
 
 from booking import BookingError
-from booking.cli.common import Commands, add_command, bot_or_switchboard
+from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard
 
 SHUTDOWN_SECONDS = 10
+SHORTEST_GOOD_PASSWORD = 12
 
 
 def add_commands(commands: Commands) -> None:
@@ -21,14 +24,15 @@ def add_commands(commands: Commands) -> None:
         "--inspect", action="store_true", help="show slots_filled and the step beside the chat"
     )
     parser.epilog = (
-        "$BOOKING_API_TOKEN opens /api/chat, and $BOOKING_FEED_TOKEN /calendar.ics. "
+        "$BOOKING_DESK_PASSWORD opens /desk, $BOOKING_API_TOKEN /api/chat, "
+        "and $BOOKING_FEED_TOKEN /calendar.ics. "
         "$WHATSAPP_ACCESS_TOKEN, $TELEGRAM_TOKEN and $BOOKING_SMTP_HOST each add a channel: "
         "see docs/channels.md."
     )
 
 
 async def serve(options: argparse.Namespace) -> None:
-    """serve the chat page, the HTTP API, the calendar feed and the channels"""
+    """serve the chat page, the desk page, the HTTP API, the calendar feed and the channels"""
     from booking.contrib.calendars import keep_synced
     from booking.contrib.channels.running import configured, run_beside
     from booking.contrib.extras import needs_extra
@@ -41,10 +45,12 @@ async def serve(options: argparse.Namespace) -> None:
     with _listen(options.host, options.port) as listener:
         async with bot_or_switchboard(options) as bot, keep_synced(bot):
             channels = configured(bot)
+            password, about_the_desk = _desk(options, listener)
             app = create_app(
                 bot,
                 api_token=os.environ.get("BOOKING_API_TOKEN"),
                 feed_token=os.environ.get("BOOKING_FEED_TOKEN"),
+                desk_password=password,
                 inspect=options.inspect,
                 receipts=any(channel.prefix == "web:" for channel in channels),
             )
@@ -64,8 +70,26 @@ async def serve(options: argparse.Namespace) -> None:
             if channels:
                 names = ", ".join(type(channel).__name__ for channel in channels)
                 print(f"Channels: {names}", flush=True)
+            print(about_the_desk, flush=True)
             stop = partial(setattr, server, "should_exit", True)
             await run_beside(channels, server.serve([listener]), stop)
+
+
+def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | None, str]:
+    """The desk page's password, and the line that says how to get in."""
+    from booking.contrib.web.desk import one_time_token
+
+    url = f"{_url(listener)}desk/"
+    if password := os.environ.get("BOOKING_DESK_PASSWORD", "").strip():
+        if len(password) < SHORTEST_GOOD_PASSWORD:
+            advice = "BOOKING_DESK_PASSWORD is easy to guess. Use %d characters or more."
+            logging.getLogger("booking.web").warning(advice, SHORTEST_GOOD_PASSWORD)
+        return password, f"The front desk is at {url}"
+    if options.business == DEMO and ip_address(listener.getsockname()[0]).is_loopback:
+        password = secrets.token_urlsafe()
+        link = f"{url}#chat=open&enter={one_time_token(password)}"
+        return password, f"See the front desk beside the chat (this link works once): {link}"
+    return None, "The front desk is closed. Set BOOKING_DESK_PASSWORD to open it."
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,19 +1,6 @@
 """The receptionist's page, under /desk."""
 
-from collections.abc import Collection
+from booking.contrib.web.desk.door import one_time_token
+from booking.contrib.web.desk.routing import routes
 
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Route
-
-from booking.contrib.web.bots import AnyBot
-
-
-def routes(bot: AnyBot, password: str | None, tokens: Collection[str | None]) -> list[BaseRoute]:
-    """`tokens` are the app's other secrets, which the password must differ from."""
-    return [Route("/desk", _closed)]
-
-
-async def _closed(request: Request) -> Response:
-    raise HTTPException(403, "The desk is closed.")
+__all__ = ["one_time_token", "routes"]

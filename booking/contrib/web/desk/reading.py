@@ -1,0 +1,126 @@
+"""Looking at the calendar."""
+
+import asyncio
+import zlib
+from datetime import date
+from typing import TypeVar
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from booking import Appointment, Bot, Business
+from booking.contrib.web.bots import AnyBot, by_business
+from booking.contrib.web.desk.shapes import Json, card, full_card, span, wall
+
+T = TypeVar("T")
+
+
+class _Wanted(msgspec.Struct):
+    day: date
+    service: str | None = None
+    staff: str | None = None
+    moving: int | None = None
+
+
+def asked(request: Request, name: str, kind: type[T]) -> T:
+    """A parameter of the query string."""
+    return _converted(request.query_params.get(name), kind)
+
+
+def _converted(given: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(given, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise HTTPException(400, f"{error}.") from None
+
+
+async def existing(bot: Bot, appointment_id: int) -> Appointment:
+    if not (found := await bot.desk.appointment(appointment_id)):
+        raise HTTPException(404, "gone")
+    return found
+
+
+async def setup(whole: AnyBot, bot: Bot, request: Request) -> Json:
+    return _setup(whole, bot.business) | {"now": wall(bot.business, bot.clock())}
+
+
+def _setup(whole: AnyBot, business: Business) -> Json:
+    return {
+        "businesses": {key: each.business.name for key, each in by_business(whole).items()},
+        "id": business.id,
+        "name": business.name,
+        "step": business.step_minutes,
+        "minutes": business.duration_minutes,
+        "staff": [{"name": each.name, "services": each.services} for each in business.staff],
+        "services": [
+            {
+                "name": each.name,
+                "minutes": each.duration_minutes or business.duration_minutes,
+                "price": each.price,
+                "is_class": bool(each.capacity),
+            }
+            for each in business.services
+        ],
+        "questions": business.questions,
+    }
+
+
+async def pulse(whole: AnyBot, bot: Bot, request: Request) -> Json:
+    """What an open page asks every few seconds."""
+    return {
+        "now": wall(bot.business, bot.clock()),
+        "setup": zlib.crc32(msgspec.json.encode(_setup(whole, bot.business))),
+        "fingerprint": await bot.desk.fingerprint(),
+        "unanswered": {
+            key: sum(not waiting.is_answered for waiting in await each.desk.hand_offs())
+            for key, each in by_business(whole).items()
+        },
+    }
+
+
+async def day(bot: Bot, request: Request) -> Json:
+    business, wanted = bot.business, asked(request, "day", date)
+    busy, columns = await bot.desk.busy_times(wanted), []
+    for column in await bot.desk.sheet(wanted):
+        await asyncio.sleep(0)  # a full day is hundreds of cards, and customers are waiting
+        columns.append(
+            {
+                "staff": column.staff,
+                "hours": [span(business, *period) for period in column.hours],
+                "appointments": [card(business, each) for each in column.appointments],
+                "classes": [
+                    {
+                        **span(business, meeting.starts_at, meeting.ends_at),
+                        "service": meeting.service,
+                        "capacity": meeting.capacity,
+                        "places": [card(business, each) for each in meeting.places],
+                    }
+                    for meeting in column.classes
+                ],
+                "busy": [
+                    span(business, each.starts_at, each.ends_at)
+                    for each in busy
+                    if each.staff in (None, column.staff)
+                ],
+            }
+        )
+    return {"day": wanted, "columns": columns}
+
+
+async def openings(bot: Bot, request: Request) -> list[str]:
+    wanted = _converted(dict(request.query_params), _Wanted)
+    times = await bot.desk.openings(**msgspec.structs.asdict(wanted))
+    return [f"{each:%H:%M}" for each in times]
+
+
+async def search(bot: Bot, request: Request) -> list[Json]:
+    found = await bot.desk.search(asked(request, "text", str))
+    return [full_card(bot.business, each) for each in found]
+
+
+async def appointment(bot: Bot, request: Request) -> Json:
+    found = await existing(bot, asked(request, "id", int))
+    theirs = await bot.desk.appointments_of(found.customer_id) if found.customer_id else []
+    others = [card(bot.business, each) for each in theirs if each.id != found.id]
+    return full_card(bot.business, found) | {"others": others}

@@ -1,0 +1,50 @@
+// How a booking looks in the diary and in lists.
+
+import { button, h, icon } from "./dom.js";
+import { shop, today } from "./state.js";
+import { clock, datedDay, dayOf, when } from "./times.js";
+import { dotted, nameOf, words } from "./words.js";
+
+// Amber and red are kept for lateness and trouble.
+const HUES = [165, 215, 275, 330, 100, 190, 245, 305];
+
+export function hueOf(service) {
+  const index = shop.services.findIndex((each) => each.name === service);
+  return HUES[Math.max(index, 0) % HUES.length];
+}
+
+export function standingOf(booking) {
+  if (booking.status === "cancelled") return "cancelled";
+  if (booking.late) return "late";
+  return booking.confirmed ? "confirmed" : null;
+}
+
+export function badge(booking) {
+  const standing = standingOf(booking);
+  const mark = standing && standing !== "cancelled" && icon(standing);
+  return standing && h(`span.badge.${standing}`, mark, words[standing]);
+}
+
+export const phoneLink = (phone) =>
+  phone && h("a", { href: `tel:${phone.replace(/[^+\d]/g, "")}` }, phone);
+
+export function whenIs({ start }) {
+  const isThisYear = start.slice(0, 4) === today().slice(0, 4);
+  return isThisYear || start > shop.now ? when(start) : `${datedDay(dayOf(start))}, ${clock(start)}`;
+}
+
+export const row = (booking, open) =>
+  button(
+    ".row.booking-row",
+    [
+      h("span.lines",
+        h("strong", nameOf(booking)),
+        h("span.muted", dotted(whenIs(booking), booking.service, booking.staff, booking.phone))),
+      badge(booking),
+    ],
+    () => open(booking.id),
+    { key: `row-${booking.id}`, vars: { hue: hueOf(booking.service) } },
+  );
+
+export const nothing = (title, advice) =>
+  h(".nothing", icon("tray"), h("strong", title), advice && h("p.muted", advice));

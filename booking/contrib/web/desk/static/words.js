@@ -1,0 +1,24 @@
+// The page's words, in its language.
+
+export const words = JSON.parse(document.documentElement.dataset.words);
+
+/** A word with blanks. One that is a pair has a form for a `count` of one, and one for the rest. */
+export function say(key, values = {}) {
+  const text = Array.isArray(words[key]) ? words[key][values.count === 1 ? 0 : 1] : words[key];
+  return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+export const nameOf = (booking) =>
+  booking.name || (booking.status === "blocked" ? words.blocked : words.no_name);
+
+export function channelOf({ id }) {
+  const prefix = id.split(":")[0];
+  return Object.hasOwn(words.channels, prefix) ? words.channels[prefix] : "";
+}
+
+export function whoIs(customer) {
+  const channel = channelOf(customer);
+  const stranger = channel ? `${words.customer} ${customer.id.slice(-4)}` : customer.id;
+  return customer.name || customer.phone || stranger;
+}
