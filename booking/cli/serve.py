@@ -70,13 +70,14 @@ async def serve(options: argparse.Namespace) -> None:
             if channels:
                 names = ", ".join(type(channel).__name__ for channel in channels)
                 print(f"Channels: {names}", flush=True)
-            print(about_the_desk, flush=True)
+            if about_the_desk:
+                print(about_the_desk, flush=True)
             stop = partial(setattr, server, "should_exit", True)
             await run_beside(channels, server.serve([listener]), stop)
 
 
-def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | None, str]:
-    """The desk page's password, and the line that says how to get in."""
+def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | None, str | None]:
+    """The desk page's password, and the line that says how to get in. Neither if it is closed."""
     from booking.contrib.web.desk import one_time_token
 
     url = f"{_url(listener)}desk/"
@@ -89,7 +90,7 @@ def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | N
         password = secrets.token_urlsafe()
         link = f"{url}#chat=open&enter={one_time_token(password)}"
         return password, f"See the front desk beside the chat (this link works once): {link}"
-    return None, "The front desk is closed. Set BOOKING_DESK_PASSWORD to open it."
+    return None, None
 
 
 def _listen(host: str, port: int) -> socket.socket:

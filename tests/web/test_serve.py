@@ -18,6 +18,7 @@ async def test_it_serves_on_loopback_logs_nothing_and_stops_cleanly(tmp_path, st
         httpx.AsyncClient(base_url=url, trust_env=False) as client,
     ):
         assert url.startswith("http://127.0.0.1:")
+        assert b"/desk/#" in await process.stdout.readline()
         message = {"customer_id": "a", "text": "hello"}
         bearer = {"Authorization": "Bearer api-secret"}
         assert "Demo Barber" in (await client.post("/api/chat", json=message, headers=bearer)).text

@@ -44,6 +44,7 @@ export function grid(key, columns) {
   for (let at = frame.first; at < frame.last; at += 60) {
     hours.push(h("span", { vars: { at: at - frame.first } }, clock(momentAt(today(), at))));
   }
+  if (columns.some(({ day }) => day === today())) hours.push(h(".hand"));
   const node = h(".sheet.scrolls", { key, tabIndex: 0 },
     h(".grid", { vars },
       h(".corner"),
@@ -57,7 +58,9 @@ export function grid(key, columns) {
 /** Moves the line of the present without drawing the day again. */
 export function markNow(root) {
   const sheet = root.querySelector(".sheet");
-  sheet?.style.setProperty("--now", minutesInto(today(), shop.now) - sheet.dataset.first);
+  if (!sheet) return;
+  sheet.style.setProperty("--now", minutesInto(today(), shop.now) - sheet.dataset.first);
+  for (const hand of sheet.querySelectorAll(".hand")) hand.textContent = clock(shop.now);
 }
 
 function lane(column, frame) {
@@ -82,9 +85,9 @@ function lane(column, frame) {
     column.busy
       .filter((span) => placed(span).length > 0)
       .map((span) => h(".busy", { vars: placed(span), title: hoursOf(span) }, words.busy_elsewhere)),
+    day === today() && h(".now"),
     ghost,
-    cards.map(([, each]) => each),
-    day === today() && h(".now"));
+    cards.map(([, each]) => each));
 
   /** The start on the grid that is under the pointer. */
   function point(event, lead = 0) {

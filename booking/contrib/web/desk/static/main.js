@@ -45,7 +45,7 @@ async function refresh() {
   if (node.parentNode !== view) redraw(view, node);
   markNow(view);
   if (!isSamePage) {
-    view.querySelector(".today")?.scrollIntoView({ inline: "center" });
+    view.querySelector(".today")?.scrollIntoView({ inline: "nearest" });
     view.querySelector(".now")?.scrollIntoView({ block: "center", inline: "nearest" });
   }
   drawn = { address, text };
