@@ -49,6 +49,7 @@ async def world(sqlite_url):
             "BOOKING_SMTP_HOST": "127.0.0.1",
             "BOOKING_SMTP_PORT": mail.port,
             "BOOKING_SMTP_SENDER": "desk@example.org",
+            "BOOKING_PAGE_URL": "https://example.org/book",
         }
         yield SimpleNamespace(graph=graph, telegram=telegram, mail=mail, variables=variables)
 
@@ -108,6 +109,7 @@ async def test_serve_confirms_a_web_booking_by_email(world, tmp_path, is_folder)
         for text in f"book {day} at 4pm", "Robin Hale", "robin@example.com", "yes", "thanks":
             await page.post("/page/messages", json={"text": text, "message_id": text})
         await until(lambda: world.mail.letters)
+        [card] = (await page.get("/page/conversation")).json()["appointments"]
     [letter] = world.mail.letters
     assert (letter["To"], letter["Subject"]) == (
         "robin@example.com",
@@ -115,6 +117,7 @@ async def test_serve_confirms_a_web_booking_by_email(world, tmp_path, is_folder)
     )
     [attachment] = letter.iter_attachments()
     assert "You're booked" in text_of(letter)
+    assert f"\nhttps://example.org/book/visit#{card['link']}\n" in text_of(letter)
     assert f"DTSTART:{day:%Y%m%d}T160000Z" in attachment.get_content()
 
 
@@ -142,6 +145,7 @@ async def test_a_reply_survives_a_kill_before_it_was_sent(world):
         ("WHATSAPP_APP_SECRET", ""),
         ("TELEGRAM_TOKEN", "42:revoked"),
         ("BOOKING_SMTP_PORT", "smtp"),
+        ("BOOKING_PAGE_URL", "example.org"),
     ],
 )
 async def test_serve_names_a_bad_setting(world, variable, value):

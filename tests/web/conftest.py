@@ -1,10 +1,14 @@
 import secrets
+import shutil
 from contextlib import AsyncExitStack
+from datetime import UTC
 
 import pytest
 
+from booking.contrib.businesses import Switchboard
 from booking.contrib.web import create_app
-from tests.support import bot_on
+from tests.support import BUSINESSES, START, bot_on
+from tests.web.browser import SIZES, chromium
 from tests.web.servers import client_of
 
 API_TOKEN, FEED_TOKEN = "api-secret", "feed-secret"
@@ -41,6 +45,24 @@ async def visit():
             return client
 
         yield visit
+
+
+@pytest.fixture
+def flags():
+    return []
+
+
+@pytest.fixture(params=SIZES)
+async def page(request, tmp_path, flags):
+    async with chromium(SIZES[request.param], tmp_path / "profile", flags) as context:
+        yield context.pages[0]
+
+
+def two_businesses(url, tmp_path):
+    for name in "barber", "salon":
+        (folder := tmp_path / "businesses" / name).mkdir(parents=True)
+        shutil.copy(BUSINESSES / f"{name}.toml", folder / "business.toml")
+    return Switchboard(url, folder.parent, clock=lambda: START.replace(tzinfo=UTC))
 
 
 def post(visitor, text, **more):

@@ -20,9 +20,9 @@ def client_of(app, address="127.0.0.1", base_url="http://test", **options):
 
 
 @asynccontextmanager
-async def serving(app):
+async def serving(app, port=0):
     """Yields the app's URL."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none"))
         task = asyncio.create_task(server.serve([listener]))
         try:

@@ -1,63 +1,19 @@
 """The page, in headless Chromium."""
 
-import shutil
-from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
-import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
 from booking import Reply
 from booking.contrib.web import create_app
-from tests.support import bot_on, sql, unavailable
-from tests.web.servers import booking_serve, serving
-
-PATIENCE_MS = 30_000
-NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+from tests.support import bot_on, sql
+from tests.web.browser import button, last_reply, on_a_phone, opened, type_in
+from tests.web.servers import booking_serve
 
 
-@pytest.fixture
-async def page():
-    """A phone-sized page, which must raise no error and load nothing from elsewhere."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        unavailable("No Chromium on PATH.")
-    expect.set_options(timeout=PATIENCE_MS)
-    async with async_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", NO_OTHER_HOSTS]
-        browser = await playwright.chromium.launch(executable_path=chromium, args=flags)
-        page = await browser.new_page(viewport={"width": 320, "height": 600})
-        errors, origins = [], set()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
-        page.on("request", lambda request: origins.add(urlsplit(request.url).netloc))
-        yield page
-        await browser.close()
-    assert errors == [] and len(origins) == 1
-
-
-@asynccontextmanager
-async def opened(page, app, path="/"):
-    async with serving(app) as url:
-        await page.goto(url + path)
-        yield
-        await page.close()
-
-
-async def type_in(page, text):
-    await page.get_by_role("textbox").fill(text)
-    await page.get_by_role("textbox").press("Enter")
-
-
-def button(page, label):
-    return page.get_by_role("button", name=label, exact=True)
-
-
-def last_reply(page):
-    return page.locator(".theirs p").last
-
-
+@on_a_phone
 async def test_a_booking_survives_a_reload_and_a_server_restart(page, url):
     step, mine = page.locator("[aria-current=step]"), page.locator(".mine p")
     async with booking_serve("--db", url, "--port", 0, "--inspect") as (_, address):
@@ -92,6 +48,7 @@ async def test_a_booking_survives_a_reload_and_a_server_restart(page, url):
     assert await sql(url, "SELECT name, status FROM appointments") == [("Robin Hale", "booked")]
 
 
+@on_a_phone
 async def test_a_message_whose_answer_was_lost_is_sent_again_and_counts_once(page, app, sqlite_url):
     ids = []
 
@@ -108,18 +65,6 @@ async def test_a_message_whose_answer_was_lost_is_sent_again_and_counts_once(pag
         await expect(page.get_by_role("status")).to_be_empty()
     assert await sql(sqlite_url, "SELECT message_id FROM booking_messages") == [(ids[0],)]
     assert ids == [ids[0]] * 2
-
-
-async def test_a_message_that_breaks_the_server_does_not_block_the_next(page, sqlite_url):
-    async def faulty_gate(ctx):
-        assert ctx.text != "boom"
-
-    async with bot_on(sqlite_url, gates=[faulty_gate]) as bot, opened(page, create_app(bot)):
-        await type_in(page, "boom")
-        await expect(button(page, "Try again")).to_be_visible()
-        await type_in(page, "book")
-        await expect(last_reply(page)).to_contain_text("Which day")
-        await expect(page.locator(".mine p")).to_have_text(["book"])
 
 
 async def test_markup_is_shown_as_text_and_fits_the_phone(page, sqlite_url):
@@ -153,16 +98,3 @@ async def test_it_works_in_spanish_under_a_prefix_in_a_hosts_app(page, sqlite_ur
             assert (await page.request.get(await link.evaluate("link => link.href"))).ok
             assert [cookie["path"] for cookie in await page.context.cookies()] == ["/citas"]
         assert await sql(sqlite_url, "SELECT name FROM appointments") == [("José Pérez",)]
-
-
-async def test_after_a_hand_off_a_persons_answer_appears(page, app, bot):
-    await page.clock.install()
-    async with opened(page, app):
-        await type_in(page, "I want to talk to a person")
-        await expect(page.get_by_role("status")).to_contain_text("Waiting for a person")
-        [waiting] = await bot.desk.conversations()
-        async with bot.turn(waiting.customer_id, "") as ctx:
-            await ctx.respond("This is Sam. How can I help?")
-        await page.clock.fast_forward(5000)
-        await expect(last_reply(page)).to_have_text("This is Sam. How can I help?")
-        await expect(page.locator(".mine")).to_have_count(1)

@@ -1,24 +1,16 @@
 """The app in front of a switchboard."""
 
-import shutil
-from datetime import UTC
-
 import pytest
 
-from booking.contrib.businesses import Switchboard
 from booking.contrib.web import create_app
-from tests.support import BUSINESSES, START
-from tests.web.conftest import API_TOKEN, BEARER, say
+from tests.web.conftest import API_TOKEN, BEARER, say, two_businesses
 from tests.web.servers import client_of
 from tests.web.test_feed import titles
 
 
 @pytest.fixture
 async def app(url, tmp_path):
-    for name in "barber", "salon":
-        (folder := tmp_path / "businesses" / name).mkdir(parents=True)
-        shutil.copy(BUSINESSES / f"{name}.toml", folder / "business.toml")
-    async with Switchboard(url, folder.parent, clock=lambda: START.replace(tzinfo=UTC)) as board:
+    async with two_businesses(url, tmp_path) as board:
         yield create_app(board, api_token=API_TOKEN, feed_token="f", inspect=True)
 
 
@@ -33,7 +25,7 @@ async def test_a_visitor_chooses_a_business_and_books_there(app, visit):
     ]
 
     [card] = (await say(visitor, "Robin Hale", "yes"))["appointments"]
-    assert titles(await visitor.get(f"/page/appointment.ics?id={card['id']}")) == card["about"]
+    assert titles(await visitor.get(f"/page/appointment.ics?id={card['id']}")) == card["about"][1:]
     assert titles(await visitor.get("/calendar.ics?token=f&business=barber")) == ["Robin Hale"]
     assert titles(await visitor.get("/calendar.ics?token=f&business=salon")) == []
     unnamed = await visitor.get("/calendar.ics?token=f")

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 from icalendar import Calendar
 
-from booking.contrib.web import chat, create_app, rate_limit, view
+from booking.contrib.web import create_app, rate_limit, view
 from tests.support import ROOT, bot_on, business, sql, tell
 from tests.web.conftest import TO_A_BOOKING, post, say
 from tests.web.servers import client_of
@@ -93,7 +93,7 @@ async def test_an_address_gets_30_messages_a_minute_whatever_its_cookie(
 
 
 async def test_reads_are_limited_too(bot, visit, monkeypatch):
-    monkeypatch.setattr(chat, "READS_A_MINUTE", 1)
+    monkeypatch.setattr(rate_limit, "READS_A_MINUTE", 1)
     visitor = await visit(create_app(bot))
     paths = "/page/conversation", "/page/conversation", "/page/appointment.ics?id=1"
     assert [(await visitor.get(path)).status_code for path in paths] == [200, 429, 429]

@@ -108,14 +108,15 @@ class Channel(ABC):
     async def _settle(self, message: Outgoing) -> None:
         refusal = await self._attempt(message)
         try:
-            if refusal:
-                await self._outbox.fail(
-                    message.token, str(refusal), retry_after=refusal.retry_after
-                )
-            else:
-                await self._outbox.acknowledge(message.token)
+            await self._record(message, refusal)
         except Exception as error:
             log.error("A send was not recorded, and will be repeated: %s", cause(error))
+
+    async def _record(self, message: Outgoing, refusal: NotSent | None) -> None:
+        if refusal:
+            await self._outbox.fail(message.token, str(refusal), retry_after=refusal.retry_after)
+        else:
+            await self._outbox.acknowledge(message.token)
 
     async def _attempt(self, message: Outgoing) -> NotSent | None:
         try:

@@ -10,6 +10,8 @@ from booking.contrib.web import desk, page, responses
 from booking.contrib.web.api import Api
 from booking.contrib.web.bots import AnyBot
 from booking.contrib.web.chat import VisitorChat
+from booking.contrib.web.rate_limit import VisitorLimits
+from booking.contrib.web.visit import VisitPage
 
 
 def create_app(
@@ -23,17 +25,20 @@ def create_app(
 ) -> Starlette:
     """The caller opens and closes `bot`. A route whose token is not given stays closed.
 
-    With `receipts`, what is booked, moved or cancelled on the page enters the outbox, for email.
+    `receipts` says that email is running: what is booked, moved or cancelled on the page then
+    enters the outbox, and the page leaves the outbox's messages to email.
     """
     if api_token and api_token == feed_token:
         raise BookingError(
             "The calendar feed needs a secret of its own: everyone who subscribes to it could "
             "otherwise use the API. Choose two different tokens."
         )
-    api, chat = Api(bot, api_token, feed_token), VisitorChat(bot, inspect, receipts)
+    api, limits = Api(bot, api_token, feed_token), VisitorLimits()
+    chat, visit = VisitorChat(bot, limits, inspect, receipts), VisitPage(bot, limits, receipts)
     return Starlette(
         routes=[
             Route("/", chat.home),
+            Route("/visit", visit.home),
             Route("/api/chat", api.chat, methods=["POST"]),
             Route("/calendar.ics", api.feed),
             Route("/health", api.health),
@@ -42,6 +47,8 @@ def create_app(
             Route("/page/conversation", chat.conversation),
             Route("/page/messages", chat.send, methods=["POST"]),
             Route("/page/appointment.ics", chat.appointment),
+            Route("/page/visit", visit.show),
+            Route("/page/visit", visit.change, methods=["POST"]),
             Route("/page/{name}", page.asset),
         ],
         middleware=[Middleware(responses.Faults)],

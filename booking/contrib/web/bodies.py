@@ -21,6 +21,7 @@ class VisitorMessage(msgspec.Struct, forbid_unknown_fields=True):
 
     text: str
     message_id: Id
+    seen: Id | None = None  # the last line on the page when it was typed; "" for none
 
     def __post_init__(self) -> None:
         _check_id("message_id", self.message_id)
@@ -40,6 +41,13 @@ class HostMessage(msgspec.Struct, forbid_unknown_fields=True):
             raise ValueError("`sent_at` is before 1970")
         if _is_deeper(self.payload, MAX_PAYLOAD_DEPTH):
             raise ValueError(f"`payload` is nested more than {MAX_PAYLOAD_DEPTH} deep")
+
+
+async def from_a_page(request: Request) -> VisitorMessage:
+    # Another site's form or script cannot send this type without our consent.
+    if request.headers.get("content-type", "").partition(";")[0] != "application/json":
+        raise HTTPException(415, "Send `Content-Type: application/json`.")
+    return await read(request, VisitorMessage)
 
 
 async def read(request: Request, kind: type[T]) -> T:

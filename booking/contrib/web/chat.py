@@ -1,56 +1,69 @@
-"""The routes that the page calls. Each acts for the holder of the cookie alone."""
+"""The routes that the chat page calls. Each acts for the holder of the visitor's secret alone."""
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from booking import Appointment, Business
+from booking.contrib import links
 from booking.contrib.ical import for_customer
-from booking.contrib.web import bodies, page, responses, view, visitors
-from booking.contrib.web.bots import AnyBot
-from booking.contrib.web.rate_limit import RateLimit
-
-MESSAGES_A_MINUTE = 30
-READS_A_MINUTE = 120
+from booking.contrib.web import bodies, delivery, framing, lines, page, responses, view, visitors
+from booking.contrib.web.bots import AnyBot, by_business
+from booking.contrib.web.rate_limit import VisitorLimits
 
 
 class VisitorChat:
-    def __init__(self, bot: AnyBot, inspect: bool, receipts: bool) -> None:
-        self._bot, self._inspect, self._receipts = bot, inspect, receipts
-        self._messages = RateLimit(MESSAGES_A_MINUTE, "messages")
-        self._reads = RateLimit(READS_A_MINUTE, "reads")
+    def __init__(self, bot: AnyBot, limits: VisitorLimits, inspect: bool, has_email: bool) -> None:
+        self._bot, self._limits, self._inspect, self._has_email = bot, limits, inspect, has_email
+        framing.policy(bot)  # a mistake shows at the start, if the bot is open by then
 
     async def home(self, request: Request) -> Response:
-        response = responses.respond(page.html(self._bot.business), "text/html")
+        headers = {"Content-Security-Policy": framing.policy(self._bot)}
+        html = page.html("index", self._bot.business)
+        response = responses.respond(html, "text/html", headers=headers)
         visitors.welcome(request, response)
         return response
 
     async def conversation(self, request: Request) -> Response:
-        self._reads.count(request)
+        self._limits.reads.count(request)
         return await self._view(visitors.customer_id(request))
 
     async def send(self, request: Request) -> Response:
-        self._messages.count(request)
+        self._limits.messages.count(request)
         customer_id = visitors.customer_id(request)
-        # Another site's form or script cannot send this type without our consent.
-        if request.headers.get("content-type", "").partition(";")[0] != "application/json":
-            raise HTTPException(415, "Send `Content-Type: application/json`.")
-        message = await bodies.read(request, bodies.VisitorMessage)
+        message = await bodies.from_a_page(request)
+        sent_at = None
+        if message.seen is not None:
+            earlier = await lines.latest(self._bot, customer_id, view.MAX_EXCHANGES)
+            sent_at = lines.sent_at(self._bot, earlier, message.seen, message.text)
         await self._bot.handle(
             customer_id,
             message.text,
             message_id=message.message_id,
-            deliver="receipts" if self._receipts else False,
+            sent_at=sent_at,
+            deliver="receipts" if self._has_email else False,
         )
         return await self._view(customer_id)
 
     async def appointment(self, request: Request) -> Response:
-        self._reads.count(request)
-        for business, booked in await view.upcoming(self._bot, visitors.customer_id(request)):
-            if str(booked.id) == request.query_params.get("id"):
+        self._limits.reads.count(request)
+        query = request.query_params
+        request.scope["query_string"] = b""  # uvicorn would log a link's token from here
+        for business, booked in await self._reachable(request, query.get("link")):
+            if str(booked.id) == query.get("id"):
                 calendar = for_customer(business, booked)
                 download = {"Content-Disposition": 'attachment; filename="appointment.ics"'}
                 return responses.respond(calendar, "text/calendar", headers=download)
-        raise HTTPException(404, "You have no such upcoming appointment.")
+        return responses.respond(page.html("gone", self._bot.business), "text/html", 404)
+
+    async def _reachable(
+        self, request: Request, token: str | None
+    ) -> list[tuple[Business, Appointment]]:
+        if token is None:
+            return await view.upcoming(self._bot, visitors.customer_id(request))
+        visit = await links.visit_of(self._bot.desk, by_business(self._bot), token)
+        return [(visit.bot.business, part) for part in visit.parts] if visit else []
 
     async def _view(self, customer_id: str) -> Response:
+        catch_up = delivery.show_held_up if self._has_email else delivery.deliver
+        await catch_up(self._bot, customer_id)
         return responses.json(await view.of(self._bot, customer_id, inspect=self._inspect))

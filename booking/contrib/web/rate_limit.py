@@ -9,6 +9,9 @@ from time import monotonic
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+MESSAGES_A_MINUTE = 30
+READS_A_MINUTE = 120
+
 
 @dataclass
 class _Minute:
@@ -31,6 +34,12 @@ class RateLimit:
             wait = math.ceil(minute.ends - now)
             advice = f"The limit is {self._per_minute} {self._what} a minute. Wait {wait} s."
             raise HTTPException(429, advice, {"Retry-After": str(wait)})
+
+
+class VisitorLimits:
+    def __init__(self) -> None:
+        self.messages = RateLimit(MESSAGES_A_MINUTE, "messages")
+        self.reads = RateLimit(READS_A_MINUTE, "reads")
 
 
 def _network(request: Request) -> str:

@@ -13,11 +13,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from booking import BookingError, TryAgain
 
 log = logging.getLogger("booking.web")
+POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 _EVERY_RESPONSE = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": (
-        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
-    ),
+    "Content-Security-Policy": POLICY,
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }

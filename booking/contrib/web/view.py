@@ -1,12 +1,19 @@
 """All that the page shows of one visitor. It is read afresh each time, so the server keeps none."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
-from booking import SLOT_ORDER, Appointment, Bot, Business, Conversation
+from booking import SLOT_ORDER, Appointment, Bot, Business, Conversation, Option
+from booking.contrib import links
+from booking.contrib.web import lines, page
 from booking.contrib.web.bots import AnyBot, by_business
+from booking.contrib.web.lines import Line
 
 MAX_EXCHANGES = 100
 Json = dict[str, Any]
+# The button that starts to move or cancel an appointment. A switchboard's has more in front.
+_CHANGE = re.compile(r"\b(reschedule|cancel):start:id([0-9]{1,18})$")
 
 
 async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
@@ -16,10 +23,16 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
         if (conversation := await each.desk.conversation(customer_id))
     ]
     drafts = [_draft(each, draft, named=each is not bot) for each, draft in held if draft.intent]
+    handed_off = any(conversation.handed_off_until for _, conversation in held)
+    said = await lines.latest(bot, customer_id, MAX_EXCHANGES + 1)  # one more for labels
+    words = page.words_for(bot.business)
+    starters = [] if drafts or handed_off else [Option(each, each) for each in words["starters"]]
     return {
-        "exchanges": await _exchanges(bot, customer_id),
-        "appointments": [_card(*each) for each in await upcoming(bot, customer_id)],
-        "handed_off": any(conversation.handed_off_until for _, conversation in held),
+        "exchanges": _exchanges(said, words)[-MAX_EXCHANGES:],
+        "options": _last_options(said) or starters,
+        "appointments": [await _own_card(bot, *each) for each in await upcoming(bot, customer_id)],
+        "handed_off": handed_off,
+        "now": bot.clock(),
         "drafts": drafts if inspect else None,
     }
 
@@ -33,26 +46,49 @@ async def upcoming(bot: AnyBot, customer_id: str) -> list[tuple[Business, Appoin
     return sorted(found, key=lambda pair: pair[1].starts_at)
 
 
-async def _exchanges(bot: AnyBot, customer_id: str) -> list[Json]:
+def card(business: Business, booked: Appointment, *, names_business: bool) -> Json:
+    about = (booked.name, booked.service, booked.staff, names_business and business.name)
+    return {
+        "id": booked.id,
+        "starts_at": booked.starts_at,
+        "zone": business.zone.key,
+        "about": [part for part in about if part],
+        "buttons": {flow: f"{flow}:start:id{booked.id}" for flow in ("reschedule", "cancel")},
+    }
+
+
+async def _own_card(bot: AnyBot, business: Business, booked: Appointment) -> Json:
+    is_one_of_several = len(by_business(bot)) > 1
+    shown = card(business, booked, names_business=is_one_of_several)
+    if is_one_of_several:  # the switchboard goes by the name, which the business does not read
+        shown["buttons"] = {k: f"{business.name} {value}" for k, value in shown["buttons"].items()}
+    return shown | {"link": await links.token_for(bot.desk, booked)}
+
+
+def _exchanges(said: Sequence[Line], words: Json) -> list[Json]:
     """A tapped button is stored as its value, and shown as its label."""
     labels: dict[str, str] = {}
     shown = []
-    for each in await bot.desk.transcript(customer_id, MAX_EXCHANGES + 1):  # one more for labels
+    for line in said:
+        from_a_card = _CHANGE.search(line.text)
+        text = labels.get(line.text, words[from_a_card[1]] if from_a_card else line.text)
+        options = line.reply.options if line.reply else ()
+        about = next(filter(None, (_CHANGE.search(each.value) for each in options)), None)
         shown.append(
-            {"id": each.message_id, "text": labels.get(each.text, each.text), "reply": each.reply}
+            {
+                "id": line.message_id,
+                "text": text,
+                "reply": line.reply,
+                "appointment": about and int(about[2]),
+            }
         )
-        if each.reply:
-            labels |= {option.value: option.label for option in each.reply.options}
-    return shown[-MAX_EXCHANGES:]
+        labels |= {option.value: option.label for option in options}
+    return shown
 
 
-def _card(business: Business, appointment: Appointment) -> Json:
-    return {
-        "id": appointment.id,
-        "starts_at": appointment.starts_at,
-        "zone": business.zone.key,
-        "about": [part for part in (business.name, appointment.service, appointment.staff) if part],
-    }
+def _last_options(said: Sequence[Line]) -> Sequence[Option]:
+    """They outlast a message that got no reply."""
+    return next((line.reply.options for line in reversed(said) if line.reply), ())
 
 
 def _draft(bot: Bot, conversation: Conversation, *, named: bool) -> Json:

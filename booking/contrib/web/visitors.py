@@ -1,4 +1,7 @@
-"""Who a visitor is: the holder of a random cookie, and nothing that they can say."""
+"""Who a visitor is: the holder of a random secret, and nothing that they can say.
+
+It is in a cookie. In another site's frame, where browsers refuse ours, the page keeps one itself.
+"""
 
 import hashlib
 import re
@@ -8,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-COOKIE = "booking_visitor"
+COOKIE, HEADER = "booking_visitor", "Booking-Visitor"
 _LIFETIME_SECONDS = 400 * 24 * 3600  # the most that browsers allow; each visit renews it
 
 
@@ -32,5 +35,5 @@ def customer_id(request: Request) -> str:
 
 
 def _secret(request: Request) -> str | None:
-    given = request.cookies.get(COOKIE, "")
+    given = request.cookies.get(COOKIE) or request.headers.get(HEADER, "")
     return given if re.fullmatch("[0-9a-f]{64}", given) else None

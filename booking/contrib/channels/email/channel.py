@@ -1,5 +1,7 @@
 """The web customers' share of the outbox, sent over SMTP."""
 
+import os
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from email.message import EmailMessage
@@ -8,13 +10,15 @@ from typing import Self
 import aiosmtplib
 
 from booking import BookingError, Outgoing
-from booking.contrib.channels.channel import AnyBot, Channel, NotSent, bots_of, business_of
+from booking.contrib import links
+from booking.contrib.channels.channel import AnyBot, Channel, NotSent, bots_of, business_of, log
 from booking.contrib.channels.email import addresses
 from booking.contrib.channels.email.letter import letter
 from booking.contrib.channels.settings import from_environment
 
 IMPLICIT_TLS_PORT = 465
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_PAGE_URL = re.compile(r"https?://[^\s/?#][^\s?#]*")
 _LATER = timedelta(minutes=1)
 
 
@@ -34,17 +38,23 @@ class Email(Channel):
 
     prefix = "web:"
 
-    def __init__(self, bot: AnyBot, settings: Settings) -> None:
+    def __init__(self, bot: AnyBot, settings: Settings, *, page_url: str = "") -> None:
+        """Private links start with `page_url`, since a request could name any host."""
         super().__init__(bot)
+        if page_url and not _PAGE_URL.fullmatch(page_url):
+            raise BookingError("BOOKING_PAGE_URL must be as in https://book.example.com/.")
         if not (sender := addresses.checked(settings.sender)):
             raise BookingError("BOOKING_SMTP_SENDER must be one address, without a name.")
         if bool(settings.user) != bool(settings.password):
             raise BookingError("Set both BOOKING_SMTP_USER and BOOKING_SMTP_PASSWORD, or neither.")
-        self._settings, self._sender = settings, sender
+        self._settings, self._sender, self._page_url = settings, sender, page_url
 
     @classmethod
     def from_environment(cls, bot: AnyBot) -> Self:
-        return cls(bot, from_environment(Settings, "BOOKING_SMTP_"))
+        settings = from_environment(Settings, "BOOKING_SMTP_")
+        if not (page_url := os.environ.get("BOOKING_PAGE_URL", "").strip()):
+            log.warning("Emails will have no private link until BOOKING_PAGE_URL is set.")
+        return cls(bot, settings, page_url=page_url)
 
     async def send(self, address: str, message: Outgoing) -> None:
         if message.kind == "reply" and not message.appointment:
@@ -56,7 +66,25 @@ class Email(Channel):
         if not await addresses.is_within_allowance(self.bot, to, message):
             raise NotSent(f"That address has had {addresses.A_DAY} emails in 24 hours.")
         business, now = business_of(self.bot, message), self.bot.clock()
-        await self._submit(letter(message, business, sender=self._sender, to=to, now=now), to)
+        link = await self._link_for(message)
+        email = letter(message, business, sender=self._sender, to=to, now=now, link=link)
+        await self._submit(email, to)
+
+    async def _record(self, message: Outgoing, refusal: NotSent | None) -> None:
+        """What email cannot take still belongs on the page, where a reply is already."""
+        if refusal and refusal.retry_after is None and message.kind != "reply":
+            await self._outbox.acknowledge(message.token)
+            await self.bot.desk.bounce(message, f"Only on the chat page. {refusal}")
+        else:
+            await super()._record(message, refusal)
+
+    async def _link_for(self, message: Outgoing) -> str | None:
+        booked = message.appointment
+        if not self._page_url or not booked or booked.status != "booked":
+            return None
+        if booked.customer_id != message.customer_id:  # erased meanwhile
+            return None
+        return links.address(self._page_url, await links.token_for(self.bot.desk, booked))
 
     async def _address_for(self, message: Outgoing) -> str | None:
         if message.appointment:

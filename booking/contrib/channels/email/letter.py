@@ -14,7 +14,7 @@ _POLICY = SMTP.clone(cte_type="7bit")  # which every server takes
 
 
 def letter(
-    message: Outgoing, business: Business, *, sender: str, to: str, now: datetime
+    message: Outgoing, business: Business, *, sender: str, to: str, now: datetime, link: str | None
 ) -> EmailMessage:
     name, topic = " ".join(business.name.split()), _topic(message)
     mailbox, _, domain = sender.rpartition("@")
@@ -25,7 +25,7 @@ def letter(
     email["Date"] = now
     email["Message-ID"] = make_msgid(domain=domain)
     email["Auto-Submitted"] = "auto-generated"  # RFC 3834: away messages leave it alone
-    email.set_content(text_of(message, business))
+    email.set_content(_text(message, business, link))
     if message.appointment and topic in ("booked", "moved", "cancelled"):
         email.add_attachment(
             for_customer(business, message.appointment),
@@ -37,10 +37,10 @@ def letter(
     return email
 
 
-def text_of(message: Outgoing, business: Business) -> str:
-    """The whole body, as plain text."""
-    paragraphs = [message.reply.text, wording(business)["footer"]]
-    return "\n\n".join(paragraphs)
+def _text(message: Outgoing, business: Business, link: str | None) -> str:
+    words = wording(business)
+    how_to_answer = f"{words['link']}\n{link}" if link else words["no_link"]
+    return "\n\n".join([message.reply.text, how_to_answer, words["footer"]])
 
 
 def _topic(message: Outgoing) -> str:

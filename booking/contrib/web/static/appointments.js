@@ -1,31 +1,51 @@
-// The visitor's upcoming appointments, each with its link for their own calendar.
+// Upcoming appointments: two lines each, which open to what can be done with it.
 
 import { byId, drawEach, element, words } from "./dom.js";
+import { button } from "./options.js";
 
-export function drawAppointments(appointments) {
+export const privateLink = (token, text) =>
+  element("a", { href: `visit#${token}`, target: "_blank" }, text);
+
+// `tokenOf` gives the private link's token where no cookie will fetch the calendar entry.
+export function drawAppointments(appointments, choose, tokenOf) {
   byId("appointments").hidden = !appointments.length;
-  drawEach(byId("appointments"), appointments, card);
+  drawEach(byId("appointments"), appointments, (appointment) => {
+    const { starts_at, about, buttons, link } = appointment;
+    const summary = element(
+      "summary",
+      {},
+      element("time", { dateTime: starts_at }, when(appointment, " · ")),
+      element("span", {}, about.join(" · ")),
+    );
+    const actions = element(
+      "div",
+      { className: "actions" },
+      ...Object.entries(buttons).map(([flow, value]) =>
+        button(words[flow], () => choose(value, words[flow])),
+      ),
+      calendarLink(appointment, tokenOf(appointment)),
+      link ? privateLink(link, words.private_link) : "",
+    );
+    const open = appointments.length === 1;
+    return element("li", {}, element("details", { name: "appointment", open }, summary, actions));
+  });
 }
 
-function card({ id, starts_at, zone, about }) {
+export function when({ starts_at, zone }, between = ", ") {
   const format = (parts) => inBusinessTime(new Date(starts_at), { ...parts, timeZone: zone });
   const day = format({ weekday: "short", day: "numeric", month: "short" });
   const time = format({ hour: "numeric", minute: "2-digit", hourCycle: words.hour_cycle });
-  return element(
-    "li",
-    {},
-    element(
-      "div",
-      {},
-      element("time", { dateTime: starts_at }, `${day} · ${time}`),
-      element("p", {}, about.join(" · ")),
-    ),
-    element(
-      "a",
-      { href: `page/appointment.ics?id=${id}`, ariaLabel: `${words.add_to_calendar}: ${day} ${time}` },
-      words.add_to_calendar,
-    ),
-  );
+  return day + between + time;
+}
+
+function calendarLink(appointment, link) {
+  const query = new URLSearchParams({ id: appointment.id, ...(link && { link }) });
+  const properties = {
+    href: `page/appointment.ics?${query}`,
+    target: window === top ? "" : "_blank", // a refusal could not be shown in the frame
+    ariaLabel: `${words.add_to_calendar}: ${when(appointment)}`,
+  };
+  return element("a", properties, words.add_to_calendar);
 }
 
 function inBusinessTime(moment, parts) {

@@ -1,16 +1,22 @@
 // The page holds no conversation of its own: it draws the server's view of it, plus the outbox.
 
 import { drawAppointments } from "./appointments.js";
-import { byId, drawEach, element, words } from "./dom.js";
+import { drawChanges, lastSeen } from "./changes.js";
+import { byId, keepingFocus, words } from "./dom.js";
+import { identity, isFramed } from "./frame.js";
 import { drawInspector } from "./inspector.js";
 import { drawLog } from "./log.js";
+import { drawOptions } from "./options.js";
 import * as outbox from "./outbox.js";
+import { NO_ANSWER, request } from "./requests.js";
+import { onChangeInAnotherTab } from "./storage.js";
 
-const TIMEOUT_SECONDS = 30;
 const LONGEST_PAUSE_SECONDS = 30;
+const POLL_SECONDS = 10;
 const HAND_OFF_POLL_SECONDS = 5;
-const NO_ANSWER = 0;
-const PASSING = [NO_ANSWER, 408, 429, 502, 503, 504];
+const NO_COOKIE = 403;
+// These say nothing against the message itself.
+const PASSING = [NO_ANSWER, NO_COOKIE, 408, 429, 502, 503, 504];
 
 let view = null;
 let failure = null; // the last request's status, if it failed
@@ -23,91 +29,88 @@ async function sync() {
   if (isBusy) return;
   isBusy = true;
   clearTimeout(timer);
+  let message, answer;
   do {
-    const [message] = outbox.waiting;
-    const answer = await request(message);
-    if (!answer.view) {
-      failed(answer);
-      break;
-    }
-    if (message) outbox.removeFirst();
-    [view, failure, failuresInARow] = [answer.view, null, 0];
+    message = outbox.next();
+    answer = await request(message ? "page/messages" : "page/conversation", identity, message);
+    if (answer.view) succeeded(message, answer.view);
+    else failed(message, answer.status);
     draw();
-  } while (outbox.waiting.length);
+  } while (outbox.next() && (answer.view || outbox.next().id !== message?.id));
   isBusy = false;
-  if (failure === null && view.handed_off) syncIn(HAND_OFF_POLL_SECONDS);
+  if (failure !== NO_COOKIE) timer = setTimeout(wake, Math.max(answer.wait || 0, pause()) * 1000);
 }
 
-async function request(message) {
-  const post = message && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ message_id: message.id, text: message.text }),
-  };
-  try {
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const response = await fetch(post ? "page/messages" : "page/conversation", { ...post, signal });
-    if (response.ok) return { view: await response.json() };
-    return { status: response.status, wait: Number(response.headers.get("Retry-After")) };
-  } catch {
-    return { status: NO_ANSWER };
-  }
+function succeeded(message, fresh) {
+  if (message) outbox.remove(message.id);
+  [view, failure, failuresInARow] = [fresh, null, 0];
 }
 
-function failed({ status, wait }) {
+function failed(message, status) {
+  if (message && !PASSING.includes(status)) outbox.countRefusal(message.id);
   failure = status;
-  const pause = Math.min(2 ** failuresInARow++, LONGEST_PAUSE_SECONDS);
-  if (PASSING.includes(status)) syncIn(Math.max(wait || 0, pause));
-  draw();
+  failuresInARow += 1;
 }
 
-function syncIn(seconds) {
-  timer = setTimeout(sync, seconds * 1000);
+function pause() {
+  if (failure !== null) return Math.min(2 ** (failuresInARow - 1), LONGEST_PAUSE_SECONDS);
+  return view.handed_off ? HAND_OFF_POLL_SECONDS : POLL_SECONDS;
 }
+
+// Nothing can arrive for someone who has never written, and a hidden page catches up when shown.
+function wake() {
+  const isListening = !document.hidden && view?.exchanges.length !== 0;
+  if (outbox.next() || isListening) sync();
+}
+
+const seen = () => (view ? (view.exchanges.at(-1)?.id ?? "") : lastSeen());
 
 function send(text, label = text) {
-  // A message that the server keeps refusing must not hold up the ones after it.
-  if (failure !== null && !PASSING.includes(failure) && !isBusy) outbox.removeFirst();
+  outbox.add(text, label, seen());
   failure = null;
-  outbox.add(text, label);
   draw();
   sync();
 }
 
 function draw() {
-  const exchanges = view?.exchanges ?? [];
-  const isSending = outbox.waiting.length > 0;
-  const isFresh = view !== null && !exchanges.length && !isSending;
-  const starters = words.starters.map((label) => ({ label, value: label }));
-  const options = isFresh ? starters : (exchanges.at(-1)?.reply?.options ?? []);
-  const hasNews = drawLog(exchanges, outbox.waiting);
-  drawEach(byId("options"), isSending ? [] : options, optionButton);
-  drawAppointments(view?.appointments ?? []);
-  drawInspector(view?.drafts);
-  byId("invitation").hidden = !isFresh;
-  byId("typing").hidden = !isSending || failure !== null;
-  byId("retry").hidden = failure === null || failure === 403;
-  if (byId("notice").textContent !== notice()) byId("notice").textContent = notice();
-  if (hasNews || (isSending && failuresInARow === 1)) scrollToEnd();
+  keepingFocus(() => {
+    const { exchanges = [], appointments = [], options = [], drafts } = view ?? {};
+    const unsent = outbox.all().map((message) => ({
+      ...message,
+      state: outbox.isSetAside(message) ? "refused" : "waiting",
+    }));
+    const isSending = Boolean(outbox.next());
+    const hasNews = drawLog(exchanges, unsent, appointments);
+    const hasChanges = view && drawChanges(view);
+    drawOptions(isSending ? [] : options, send);
+    drawAppointments(appointments, send, ({ link }) => isFramed && link);
+    drawInspector(drafts);
+    byId("invitation").hidden = !view || exchanges.length > 0 || unsent.length > 0;
+    byId("typing").hidden = !isSending || failure !== null;
+    const hasNotice = drawStatus(unsent.some(outbox.isSetAside));
+    if (hasNews || hasChanges || (hasNotice && unsent.length)) scrollToEnd();
+  });
   // The restored conversation is not read aloud; what follows it is.
   if (view) requestAnimationFrame(() => byId("log").setAttribute("aria-live", "polite"));
 }
 
-function notice() {
-  if (failure === null) return view?.handed_off ? words.handed_off : "";
-  if (failure === 403) return words.needs_cookies;
-  if (failure === 429) return words.too_fast;
-  return outbox.waiting.length ? words.not_sent : words.not_loaded;
+// Returns whether the notice has changed.
+function drawStatus(isAnySetAside) {
+  const text = notice(isAnySetAside);
+  const isNew = byId("notice").textContent !== text;
+  if (isNew) byId("notice").textContent = text;
+  byId("retry").hidden = (failure === null && !isAnySetAside) || failure === NO_COOKIE;
+  byId("discard").hidden = !isAnySetAside;
+  return isNew;
 }
 
-function optionButton({ label, value }) {
-  const onclick = (event) => {
-    if (event.detail > 1) return; // the second half of a double click, on the next question
-    // The button is about to go. Focus on the field would raise a phone's keyboard.
-    byId(matchMedia("(pointer: fine)").matches ? "text" : "scroller").focus();
-    send(value, label);
-  };
-  return element("button", { type: "button", onclick }, label);
+function notice(isAnySetAside) {
+  if (failure === NO_COOKIE) return words.needs_cookies;
+  if (failure === 429 && outbox.next()) return words.too_fast;
+  if (isAnySetAside || (failure !== null && outbox.next())) return words.not_sent;
+  if (failure !== null) return words.not_loaded;
+  const hasLastWord = Boolean(view?.exchanges.at(-1)?.text); // a person's line has no text of ours
+  return view?.handed_off && hasLastWord ? words.handed_off : "";
 }
 
 function scrollToEnd() {
@@ -121,8 +124,16 @@ byId("composer").addEventListener("submit", (event) => {
   byId("text").focus();
   if (text) send(text);
 });
-byId("retry").addEventListener("click", sync);
+byId("retry").addEventListener("click", () => {
+  outbox.restoreSetAside(seen());
+  sync();
+});
+byId("discard").addEventListener("click", () => {
+  outbox.discardSetAside();
+  sync();
+});
 addEventListener("online", sync);
+onChangeInAnotherTab(outbox.KEY, sync);
 document.addEventListener("visibilitychange", () => document.hidden || sync());
 new ResizeObserver(scrollToEnd).observe(byId("scroller")); // as when a phone's keyboard opens
 

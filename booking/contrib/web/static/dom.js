@@ -17,3 +17,23 @@ export function drawEach(parent, items, draw) {
   if (drawn.get(parent) !== state) parent.replaceChildren(...items.map(draw));
   drawn.set(parent, state);
 }
+
+// Focus on the field would raise a phone's keyboard.
+export function focusOnTheChat() {
+  const field = matchMedia("(pointer: fine)").matches && byId("text");
+  (field || byId("scroller")).focus({ preventScroll: true });
+}
+
+// If drawing removes or hides what has the focus, the focus stays in the chat.
+export function keepingFocus(draw) {
+  const focused = document.activeElement;
+  draw();
+  const isGone = !focused.isConnected || focused.closest("[hidden]");
+  if (isGone) focusOnTheChat();
+}
+
+// crypto.randomUUID exists only on HTTPS and localhost.
+export function randomHex(bytes) {
+  const random = crypto.getRandomValues(new Uint8Array(bytes));
+  return Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,25 +1,27 @@
 // The bubbles. Each is made once and then left in place, so a screen reader announces only news.
 
+import { privateLink } from "./appointments.js";
 import { byId, element, words } from "./dom.js";
 
 const log = byId("log");
 let bubbles = new Map();
 
 // Returns whether anything was added.
-export function drawLog(exchanges, waiting) {
+export function drawLog(exchanges, unsent, appointments = []) {
   const before = bubbles;
   bubbles = new Map();
-  const keep = (side, id, text) => {
+  const keep = (side, id, text, state = "") => {
     const key = `${side} ${id}`;
     bubbles.set(key, before.get(key) ?? bubble(side, text));
-    return bubbles.get(key);
+    return Object.assign(bubbles.get(key), { className: `bubble ${side} ${state}` });
   };
-  for (const { id, text, reply } of exchanges) {
-    if (text) keep("mine", id, text).classList.remove("waiting");
-    if (reply) keep("theirs", id, withWholeTimes(reply.text));
+  for (const { id, text, reply, appointment } of exchanges) {
+    if (text) keep("mine", id, text);
+    const token = appointments.find((each) => each.id === appointment)?.link;
+    if (reply) setLink(keep("theirs", id, withWholeTimes(reply.text)), token);
   }
-  for (const { id, label } of waiting) {
-    if (!bubbles.has(`mine ${id}`)) keep("mine", id, label).classList.add("waiting");
+  for (const { id, label, state } of unsent) {
+    if (!bubbles.has(`mine ${id}`)) keep("mine", id, label, state);
   }
   for (const [key, old] of before) if (!bubbles.has(key)) old.remove();
   [...bubbles.values()].forEach((each, place) => {
@@ -35,8 +37,14 @@ function bubble(side, text) {
   const speaker = side === "mine" ? words.you : document.body.dataset.name;
   return element(
     "div",
-    { className: `bubble ${side}` },
+    {},
     element("span", { className: "unseen" }, `${speaker}: `),
     element("p", { dir: "auto" }, text),
   );
+}
+
+function setLink(bubble, token) {
+  const link = bubble.querySelector("a");
+  if (!token) link?.remove();
+  else if (!link) bubble.append(privateLink(token, words.keep_link));
 }

@@ -1,34 +1,38 @@
-// Messages that the server has not confirmed. Each keeps its id until it has, even across a
-// reload, so sending one again can never count twice.
+// Messages that the server has not confirmed. Each keeps its id until it has, even in another tab
+// or on another day, so sending one again can never count twice.
 
-const KEY = `booking-outbox:${location.pathname}`;
+import { randomHex } from "./dom.js";
+import { load, save } from "./storage.js";
 
-export const waiting = restore();
+export const KEY = "outbox";
+const MOST_REFUSALS = 3; // then it is set aside, so as not to hold up the ones after it
 
-export function add(text, label) {
-  // crypto.randomUUID exists only on HTTPS and localhost.
-  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  waiting.push({ id, text, label });
-  save();
+export const all = () => load(KEY) ?? [];
+export const isSetAside = (message) => message.refusals >= MOST_REFUSALS;
+export const next = () => all().find((message) => !isSetAside(message));
+
+// `seen` is the last line on the page, which is all that the message can be an answer to.
+export function add(text, label, seen) {
+  save(KEY, [...all(), { id: randomHex(16), text, label, seen, refusals: 0 }]);
 }
 
-export function removeFirst() {
-  waiting.shift();
-  save();
+export function remove(id) {
+  save(KEY, all().filter((message) => message.id !== id));
 }
 
-function restore() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEY)) ?? [];
-  } catch {
-    return [];
-  }
+export function countRefusal(id) {
+  change((message) => message.id === id && { refusals: message.refusals + 1 });
 }
 
-function save() {
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(waiting));
-  } catch {
-    // Where storage is forbidden, the outbox lasts as long as the page.
-  }
+// Each gets one more try, as if typed now.
+export function restoreSetAside(seen) {
+  change((message) => isSetAside(message) && { seen, refusals: MOST_REFUSALS - 1 });
+}
+
+export function discardSetAside() {
+  save(KEY, all().filter((message) => !isSetAside(message)));
+}
+
+function change(changesOf) {
+  save(KEY, all().map((message) => ({ ...message, ...changesOf(message) })));
 }

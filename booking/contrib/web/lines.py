@@ -1,0 +1,64 @@
+"""A visitor's transcript, and the place in it of a message that was typed without seeing it all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from heapq import merge
+from operator import attrgetter
+from typing import Protocol
+
+from booking import Bot, Reply, read
+from booking.contrib.web.bots import AnyBot
+
+_SECOND = timedelta(seconds=1)  # the finest that the bot tells apart
+
+
+class Line(Protocol):
+    """What `desk.transcript` lists."""
+
+    @property
+    def message_id(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def reply(self) -> Reply | None: ...
+    @property
+    def at(self) -> datetime: ...
+
+
+async def latest(bot: AnyBot, customer_id: str, limit: int) -> Sequence[Line]:
+    """Behind a switchboard, a business's own turns do not pass the front, and are added."""
+    lines = await bot.desk.transcript(customer_id, limit)
+    if isinstance(bot, Bot) or not lines:
+        return lines
+    known = {line.message_id for line in lines}
+    for business in bot.bots.values():
+        own = [
+            replace(line, reply=Reply(line.reply.text))  # its buttons would not name the business
+            for line in await business.desk.transcript(customer_id, limit)
+            if line.reply and not line.text and line.message_id not in known
+        ]
+        lines = list(merge(lines, own, key=attrgetter("at")))
+    return lines[-limit:]
+
+
+def sent_at(bot: AnyBot, lines: Sequence[Line], seen: str, text: str) -> datetime:
+    """After the line with the id `seen`, and before any that followed it.
+
+    The bot then takes no yes for a summary that was not on the page yet. The second that every
+    message is dated back leaves room for the next one, should that be typed ahead of the reply.
+    """
+    ids = [line.message_id for line in lines]
+    count = ids.index(seen) + 1 if seen in ids else 0
+    shown, unseen = lines[:count], lines[count:]
+    before = _whole(unseen[0].at if unseen else bot.clock()) - _SECOND
+    if not shown or _whole(shown[-1].at) <= before:
+        return before
+    # Both fell in one second. Coming late costs a yes nothing, but would lose a correction.
+    if unseen and read(text, locale=bot.business.locale, now=bot.clock()).confirm:
+        return before
+    return _whole(shown[-1].at)
+
+
+def _whole(moment: datetime) -> datetime:
+    return moment.replace(microsecond=0)

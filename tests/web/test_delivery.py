@@ -1,0 +1,105 @@
+"""What the page gets from the outbox, alone and beside email; and what a message can answer."""
+
+from datetime import datetime
+
+import pytest
+
+from booking.contrib.channels.email import Email, Settings
+from booking.contrib.web import create_app
+from tests.channels.mail_server import mail_server
+from tests.channels.support import Clock, failures
+from tests.support import bot_on
+from tests.web.conftest import post, say
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def bot(url, clock):
+    async with bot_on(url, clock=clock) as bot:
+        yield bot
+
+
+@pytest.fixture
+async def mail():
+    async with mail_server() as mailbox:
+        yield mailbox
+
+
+@pytest.fixture
+def email(bot, mail):
+    return Email(bot, Settings("127.0.0.1", "desk@example.org", mail.port))
+
+
+async def booked_for(bot, visitor):
+    await say(visitor, "book")
+    [draft] = await bot.desk.conversations()
+    await say(visitor, "never mind")
+    about = {"customer_id": draft.customer_id, "details": {"email": "robin@example.com"}}
+    return await bot.desk.book(datetime(2026, 12, 31, 9), "Robin", **about)
+
+
+async def unprompted(visitor):
+    exchanges = (await visitor.get("/page/conversation")).json()["exchanges"]
+    return [each["reply"]["text"] for each in exchanges if not each["text"]]
+
+
+async def test_a_reminder_appears_once_and_can_be_confirmed(app, bot, visit, clock):
+    booked = await booked_for(bot, robin := await visit(app))
+    await bot.desk.send("web:another", "Not for Robin.")
+    clock.advance(days=2, hours=6)
+    [reminder] = await unprompted(robin)
+    assert "9:00 am" in reminder and await unprompted(robin) == [reminder]
+    await say(robin, "yes")
+    assert (await bot.desk.appointments_of(booked.customer_id))[0].confirmed_at
+    assert [each.customer_id for each in await bot.desk.outbox()] == ["web:another"]
+
+
+async def test_an_open_page_takes_nothing_from_email(bot, visit, email, mail):
+    booked = await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
+    await bot.desk.send(booked.customer_id, "Your coat is here.")
+    await unprompted(robin)
+    await email.deliver()
+    assert await unprompted(robin) == ["Your coat is here."] and len(mail.letters) == 1
+
+
+async def test_what_email_refuses_is_on_the_page_and_shows_at_the_desk(bot, visit, email, mail):
+    booked = await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
+    mail.refusals = [550]
+    await bot.desk.send(booked.customer_id, "Your coat is here.")
+    await email.deliver()
+    [(_, reason)] = await failures(bot.desk)
+    assert await unprompted(robin) == ["Your coat is here."] and "550" in reason
+
+
+async def test_through_a_mail_outage_the_page_has_it_first(bot, visit, email, mail, clock):
+    booked = await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
+    mail.refusals = [451]
+    await say(robin, "move it to Wednesday at 11", "yes")
+    await email.deliver()
+    await say(robin, "cancel it")
+    await bot.desk.send(booked.customer_id, "Is this your coat?")
+    assert await unprompted(robin) == ["Is this your coat?"]
+    assert (await say(robin, "yes"))["appointments"]
+    clock.advance(minutes=2)
+    await email.deliver()
+    assert await unprompted(robin) == ["Is this your coat?"] and len(mail.letters) == 2
+
+
+@pytest.mark.parametrize("pause", [0, 0.4, 1, 90])
+async def test_messages_typed_ahead_count_but_confirm_nothing(app, visit, clock, pause):
+    visitor = await visit(app)
+
+    async def typed(text, seen):
+        clock.advance(seconds=pause)
+        return (await post(visitor, text, seen=seen)).json()
+
+    seen = (await typed("book Tuesday", ""))["exchanges"][-1]["id"]
+    for text in "4pm", "Robin Hale", "ok", "actually Wednesday", "yes":
+        view = await typed(text, seen)
+    assert view["appointments"] == []
+    [card] = (await typed("yes", view["exchanges"][-1]["id"]))["appointments"]
+    assert card["starts_at"].startswith("2026-12-30T16:00") and card["about"] == ["Robin Hale"]

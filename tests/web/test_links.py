@@ -1,0 +1,145 @@
+"""A private link reaches its visit alone, and expires with it."""
+
+import secrets
+from datetime import datetime
+
+import pytest
+
+from booking.contrib.web import create_app
+from tests.channels.support import Clock
+from tests.support import bot_on, business, sql
+from tests.web.conftest import TO_A_BOOKING, say, two_businesses
+from tests.web.servers import client_of
+
+ANOTHER = "book another on Thursday at 11", "for Leo Hale", "yes"
+
+
+class Holder:
+    """Someone with the link and no cookie."""
+
+    def __init__(self, app, card):
+        self.app, self.token = app, card["link"]
+
+    async def request(self, method="GET", path="/page/visit", **options):
+        async with client_of(self.app, headers={"Booking-Link": self.token}) as client:
+            return await client.request(method, path, **options)
+
+    async def ids(self):
+        return [card["id"] for card in (await self.request()).json().get("appointments", [])]
+
+    async def press(self, value, message_id=None):
+        message = {"text": value, "message_id": message_id or secrets.token_hex(8)}
+        return (await self.request("POST", json=message)).raise_for_status().json()
+
+
+def option(view, label):
+    return next(each["value"] for each in view["reply"]["options"] if each["label"] == label)
+
+
+@pytest.fixture
+async def robin(app, visit):
+    visitor = await visit(app)
+    await say(visitor, *TO_A_BOOKING, *ANOTHER)
+    return visitor
+
+
+@pytest.fixture
+async def holder(app, robin):
+    return Holder(app, (await robin.get("/page/conversation")).json()["appointments"][0])
+
+
+async def test_it_opens_nothing_else_of_the_customers(holder, robin):
+    before = await say(robin, "cancel my appointment on Thursday")
+    their_yes = option(before["exchanges"][-1], "Yes")
+    for text in "my bookings", "list:start:", "cancel:start:id2", "yes", their_yes:
+        assert "out of date" in (await holder.press(text))["reply"]["text"]
+    replayed = await holder.press("hello", before["exchanges"][-1]["id"])
+    assert "Leo" not in str(replayed)
+    assert (await robin.get("/page/conversation")).json() == before
+    await holder.press("cancel:start:id1")
+    for text in "cancel:appointment:id2", "the one on Thursday", their_yes:
+        assert "out of date" in (await holder.press(text))["reply"]["text"]
+    entries = [f"/page/appointment.ics?id={n}&link={holder.token}" for n in (1, 2)]
+    statuses = [(await holder.request(path=each)).status_code for each in entries]
+    assert statuses == [200, 404]
+    assert (await holder.request(path="/page/conversation")).status_code == 403
+
+
+async def test_a_draft_that_resumes_is_not_shown_and_a_retry_counts_once(holder, robin):
+    await say(robin, "book another on Saturday at 11", "for Mia Hale")
+    await holder.press("reschedule:start:id1")
+    yes = option(await holder.press("reschedule:date:2026-12-30"), "Yes")
+    first, again = await holder.press(yes, "m"), await holder.press(yes, "m")
+    assert first == again and first["reply"] == {
+        "text": "That is done.",
+        "options": [],
+        "lasting": None,
+    }
+    assert first["appointments"][0]["starts_at"].startswith("2026-12-30T16:00")
+    assert (
+        "Mia Hale"
+        in (await robin.get("/page/conversation")).json()["exchanges"][-1]["reply"]["text"]
+    )
+
+
+async def test_a_wrong_token_opens_nothing(holder):
+    number, secret = holder.token.split("-")
+    for holder.token in "", number, f"2-{secret}", f"{number}-{'0' * 32}", f"{'9' * 40}-{secret}":
+        assert (await holder.request()).status_code == 404
+
+
+async def test_it_waits_while_a_person_has_the_conversation(holder, robin):
+    await say(robin, "I want to talk to a person")
+    assert "A person" in (await holder.press("cancel:start:id1"))["reply"]["text"]
+
+
+@pytest.mark.parametrize("end", ["begins", "is cancelled", "is erased"])
+async def test_it_follows_a_move_and_expires_with_the_visit(url, visit, end):
+    async with bot_on(url, clock=(clock := Clock())) as bot:
+        app = create_app(bot)
+        holder = Holder(app, (await say(await visit(app), *TO_A_BOOKING))["appointments"][0])
+        moved = await bot.desk.move(1, datetime(2027, 6, 1, 11))
+        clock.advance(days=100)
+        assert await holder.ids() == [1]
+        if end == "begins":
+            clock.now = moved.starts_at
+        elif end == "is cancelled":
+            await bot.desk.cancel(1)
+        else:
+            await bot.desk.forget(moved.customer_id)
+            assert await sql(url, "SELECT * FROM booking_notes") == []
+        assert (await holder.request()).status_code == 404
+
+
+async def test_it_covers_every_part_of_a_visit(app, bot, visit, sqlite_url):
+    visitor = await visit(app)
+    await say(visitor, "book")
+    [draft] = await bot.desk.conversations()
+    for hour in 9, 10, 15:
+        await bot.desk.book(datetime(2026, 12, 31, hour), "Robin", customer_id=draft.customer_id)
+    await sql(sqlite_url, "UPDATE appointments SET visit = 'v' WHERE id < 3")
+    holder = Holder(app, (await visitor.get("/page/conversation")).json()["appointments"][0])
+    assert await holder.ids() == [1, 2]
+    await bot.desk.cancel(1)
+    assert await holder.ids() == [2]
+
+
+async def test_the_businesss_rules_hold(sqlite_url, visit):
+    async with bot_on(sqlite_url, business(closed=["2026-12-30"])) as bot:
+        app = create_app(bot)
+        holder = Holder(app, (await say(await visit(app), *TO_A_BOOKING))["appointments"][0])
+        await holder.press("reschedule:start:id1")
+        assert "closed" in (await holder.press("reschedule:date:2026-12-30"))["reply"]["text"]
+
+
+async def test_links_and_cards_reach_their_own_business(sqlite_url, tmp_path, visit):
+    async with two_businesses(sqlite_url, tmp_path) as board:
+        visitor = await visit(app := create_app(board))
+        await say(visitor, "Fleet Lane Barber", *TO_A_BOOKING, "Juniper Salon")
+        barber, salon = (await say(visitor, "book Thursday at 11", "Leo", "yes"))["appointments"]
+        asked = (await say(visitor, barber["buttons"]["cancel"]))["exchanges"][-1]
+        assert asked["text"] == "Cancel"
+        assert (await say(visitor, option(asked, "Yes")))["appointments"] == [salon]
+        holder = Holder(app, salon)
+        yes = option(await holder.press(f"cancel:start:id{salon['id']}"), "Yes")
+        assert (await holder.press(yes))["appointments"] == []
