@@ -25,6 +25,7 @@ from booking.replies import IntentResult, unpack
 from booking.schedule.calendar import Calendar
 from booking.schedule.desk import Desk
 from booking.schedule.desk.records import conversation_from
+from booking.schedule.search import Searches
 from booking.text import MAX_TEXT_LENGTH, checked_id, checked_json, storable
 
 # A sender's clock may run a little ahead. Beyond this, its time is not believed.
@@ -62,6 +63,7 @@ class Bot:
             raise BookingError("This bot is open already.")
         read("", locale=self.business.language, now=_EPOCH)  # checks and indexes its words
         self._script = script_for(self.business, self._given_flows)
+        self._searches = Searches(self.business)
         self._database = await self._open_database()
         self._leases = Leases(self._database, self.business.id)
         self._desk = Desk(
@@ -153,7 +155,8 @@ class Bot:
                 flows=self._script.flows,
                 desk=desk,
             )
-            turn = Turn(ctx, self._script, lease, Calendar(self._database, self.business, now))
+            calendar = Calendar(self._database, self.business, now, self._searches)
+            turn = Turn(ctx, self._script, lease, calendar)
             turn.is_too_long = len(text) > MAX_TEXT_LENGTH
             turn.delivers_receipts = deliver == "receipts"
             turn.delivers = bool(deliver) and not turn.delivers_receipts

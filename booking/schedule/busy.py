@@ -8,7 +8,6 @@ from operator import attrgetter
 
 import msgspec
 
-from booking.business import Business
 from booking.db import appointments as sql
 from booking.db.database import Database
 from booking.schedule.held import EVERYONE, Busy, Held, Holder, Roster
@@ -25,19 +24,18 @@ _start = attrgetter("start")
 class BusyTimes:
     """Remembers the days that it has read. Make a new one to see later changes."""
 
-    def __init__(self, database: Database, business: Business) -> None:
-        self._database, self._business = database, business
-        self._roster = Roster(business)
-        # The last appointment's buffer can reach into the next day.
-        self._spill = max(buffer(business, service) for service in [None, *business.services])
+    def __init__(self, database: Database, roster: Roster) -> None:
+        self._database, self._business, self._roster = database, roster.business, roster
+        self._spill = roster.longest_buffer  # the last appointment's can reach into the next day
         self._rows: dict[date, list[Busy]] = {}
         self._held: dict[tuple[date, frozenset[int]], Held] = {}
 
     async def on(self, day: date, need: Need, read_to: date) -> Held:
         """What stands in the need's way. If a read is due, it also takes in days to `read_to`."""
-        spill = max(buffer(self._business, part) for part in need.parts)
-        if spill > self._spill:
-            self._spill, self._rows, self._held = spill, {}, {}  # it keeps an older, longer buffer
+        if need.moving:  # it may keep an older, longer buffer
+            spill = max(buffer(self._business, part) for part in need.parts)
+            if spill > self._spill:
+                self._spill, self._rows, self._held = spill, {}, {}
         if day not in self._rows and read_to > day:
             await self._load(day, read_to, ROWS_A_READ)
         if day not in self._rows:

@@ -20,6 +20,7 @@ from booking.schedule.assigning import People
 from booking.schedule.availability import instant
 from booking.schedule.need import Need, buffer, duration
 from booking.schedule.openings import Openings
+from booking.schedule.search import Searches
 
 _AGENDA_PAGE = 100
 _in_order = attrgetter("starts_at", "id")
@@ -27,8 +28,14 @@ Place = dict[str, Any]  # the columns that say when a row is, with whom, and wha
 
 
 class Calendar(Openings):
-    def __init__(self, database: Database, business: Business, now: datetime) -> None:
-        super().__init__(database, business, now)
+    def __init__(
+        self,
+        database: Database,
+        business: Business,
+        now: datetime,
+        searches: Searches | None = None,
+    ) -> None:
+        super().__init__(database, business, now, searches)
         self._upcoming: dict[str, list[Appointment]] = {}
 
     async def upcoming(self, customer_id: str) -> list[Appointment]:

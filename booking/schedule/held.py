@@ -1,6 +1,6 @@
 """What is taken on one day: people's time, resources, and places in classes. Pure."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +11,7 @@ import msgspec
 from booking.business import Business, Service, Staff
 from booking.schedule.availability import class_starts, minutes_left, periods
 from booking.schedule.minutes import Minutes, day_in, span
-from booking.schedule.need import does, task_of
+from booking.schedule.need import buffer, does, task_of
 
 Holder = str | None  # a person's name, or EVERYONE
 EVERYONE = None
@@ -38,6 +38,7 @@ class Roster:
 
     def __init__(self, business: Business) -> None:
         self.business = business
+        self.longest_buffer = max(buffer(business, each) for each in [None, *business.services])
         self._names = {person.name for person in business.staff}
         self._by_id = {person.id: person.name for person in business.staff if person.id}
         self._needs = {service.name: service.needs for service in business.services}
@@ -99,7 +100,7 @@ class Held:
         self._frame = day_in(self._business.zone, day)
         self._people: dict[Holder, Minutes] = defaultdict(int)
         self._layers: dict[str, list[Minutes]] = defaultdict(list)  # when more than n are in use
-        self._booked_seconds: Counter[Holder] = Counter()
+        self._booked_seconds: dict[Holder, int] = defaultdict(int)
         self._kept: dict[Holder, Minutes] = defaultdict(int)
         self.sessions: dict[tuple[str, int], Session] = {}  # by service and start, in seconds
         ordinary: list[Busy] = []
@@ -109,7 +110,8 @@ class Held:
         self._hold(ordinary)
         for key, attending in places.items():
             self.sessions[key] = self._session_of(attending)
-        self._hold(max(attending, key=lambda row: row.end) for attending in places.values())
+        if places:
+            self._hold(max(attending, key=lambda row: row.end) for attending in places.values())
         for service in roster.classes:
             for start in class_starts(service, day, self._frame.clock):
                 self._keep_for_class(service, start)

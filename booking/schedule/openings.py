@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from math import ceil
 from time import monotonic
 
 from booking.business import Business, Staff
@@ -12,29 +13,38 @@ from booking.errors import BookingError, Taken
 from booking.schedule import availability
 from booking.schedule.assigning import People, ranked
 from booking.schedule.busy import BusyTimes
-from booking.schedule.held import EVERYONE, OUTSIDE, Held
-from booking.schedule.minutes import Minutes, day_in
+from booking.schedule.held import EVERYONE, OUTSIDE
+from booking.schedule.minutes import Minutes, day_in, span
 from booking.schedule.need import Need, task_of
-from booking.schedule.search import Search
+from booking.schedule.search import Search, Searches
 
 _SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
+Window = tuple[time, time]  # both ends are included
 
 
 class Openings:
-    def __init__(self, database: Database, business: Business, now: datetime) -> None:
+    def __init__(
+        self,
+        database: Database,
+        business: Business,
+        now: datetime,
+        searches: Searches | None = None,
+    ) -> None:
         self._database, self.business, self.now = database, business, now
         self.today, self.last_day = availability.bookable_days(business, now)
         self.earliest = now + timedelta(minutes=business.notice_minutes)
+        self._earliest_second = self.earliest.timestamp()
+        self._searches = searches or Searches(business)
         self._busy: BusyTimes | None = None
 
     async def free_times(self, need: Need, day: date) -> list[time]:
-        search = Search(need, self.earliest, None)
-        starts = await self._starts(search, day, day)
+        search = self._searches.of(need)
+        starts = await self._starts(search, day, None, day)
         return search.times(day, starts) if starts else []
 
     async def is_free(self, need: Need, day: date, at: time | None = None) -> bool:
-        search = Search(need, self.earliest, None if at is None else (at, at))
-        return bool(await self._starts(search, day, day))
+        between = None if at is None else (at, at)
+        return bool(await self._starts(self._searches.of(need), day, between, day))
 
     async def who_is_free(self, need: Need, day: date, at: time) -> People:
         """For the first part, the best choice first. Nobody, unless all the parts fit."""
@@ -48,11 +58,11 @@ class Openings:
         last: date,
         count: int,
         *,
-        between: tuple[time, time] | None = None,
+        between: Window | None = None,
         skip: Callable[[date], bool] | None = None,
     ) -> list[date]:
-        """The first days with a free start `between` two times, both included."""
-        search = Search(need, self.earliest, between)
+        """The first days with a free start `between` two times."""
+        search = self._searches.of(need)
         first, last = max(first, self.today), min(last, self.last_day)
         found: list[date] = []
         pause_at = monotonic() + _SLICE_SECONDS
@@ -62,7 +72,7 @@ class Openings:
                 continue
             # Most searches end within a week. The longer one has run, the further it reads ahead.
             read_to = min(last, day + timedelta(6 + 7 * looked_at))
-            if await self._starts(search, day, read_to):
+            if await self._starts(search, day, between, read_to):
                 found.append(day)
             if len(found) == count:
                 break
@@ -143,21 +153,28 @@ class Openings:
 
     async def _people(self, need: Need, day: date, at: time, usual: People) -> list[People]:
         """Who is free for each leg, the best choice first. Empty if the visit does not fit."""
-        search = Search(need, self.earliest, (at, at))
-        held = await self._held(search, day, day)
-        if not held or not search.starts(day, held):
+        search = self._searches.of(need)
+        if not (starts := await self._starts(search, day, (at, at), day)):
             return []
-        return ranked(search.legs, search.takers(day, held), held, usual)
+        held = await self._busy_times().on(day, need, day)
+        return ranked(search.legs, search.takers(day, held, starts), held, usual)
 
-    async def _starts(self, search: Search, day: date, read_to: date) -> Minutes:
-        held = await self._held(search, day, read_to)
-        return search.starts(day, held) if held else 0
-
-    async def _held(self, search: Search, day: date, read_to: date) -> Held | None:
-        if not self.today <= day <= self.last_day or not search.is_worth_reading(day):
-            return None
-        return await self._busy_times().on(day, search.need, read_to)
+    async def _starts(
+        self, search: Search, day: date, between: Window | None, read_to: date
+    ) -> Minutes:
+        if not self.today <= day <= self.last_day:
+            return 0
+        midnight, _, clock = day_in(self.business.zone, day)
+        too_soon = ceil((self._earliest_second - midnight) / 60)
+        wanted = search.allowed(day) & ~span(0, too_soon)
+        if between:
+            first, last = map(availability.minute_of, between)
+            wanted &= span(clock.real(first), clock.real(last + 1))
+        if not wanted:
+            return 0  # and nothing needs to be read
+        held = await self._busy_times().on(day, search.need, read_to)
+        return search.starts(day, held, wanted)
 
     def _busy_times(self) -> BusyTimes:
-        self._busy = self._busy or BusyTimes(self._database, self.business)
+        self._busy = self._busy or BusyTimes(self._database, self._searches.roster)
         return self._busy

@@ -1,17 +1,19 @@
 """Free starts: those that the hours allow, less those that run into held time. Pure."""
 
-from collections.abc import Iterator, Mapping
-from datetime import date, datetime, time
-from functools import lru_cache
-from math import ceil
+from collections.abc import Hashable, Iterator, Mapping
+from datetime import date, time
+from functools import lru_cache, reduce
+from operator import and_, or_
 from typing import NamedTuple
 
-from booking.business import Service, Staff
+from booking.business import Business, Service, Staff
 from booking.business.hours import Periods, shared
-from booking.schedule.availability import class_starts, minute_of
-from booking.schedule.held import Held
+from booking.schedule.availability import class_starts
+from booking.schedule.held import Held, Roster
 from booking.schedule.minutes import Clock, Minutes, day_in, running_into, span
 from booking.schedule.need import Leg, Need, Task
+
+_MOST_KEPT = 32
 
 
 class _Way(NamedTuple):
@@ -22,56 +24,58 @@ class _Way(NamedTuple):
     starts: Minutes
 
 
+class _Hours(NamedTuple):
+    """What the hours allow on one kind of day."""
+
+    ways: list[list[_Way]]  # for each leg
+    starts: Minutes  # at which every leg has a way
+
+
 class Search:
-    """For one need, from `earliest` on, and for starts `between` two times, both included."""
+    """For one need. What it remembers follows from the business file alone."""
 
-    def __init__(self, need: Need, earliest: datetime, between: tuple[time, time] | None) -> None:
+    def __init__(self, need: Need) -> None:
         self.need, self.legs = need, need.legs()
-        self._business, self._earliest = need.business, earliest.timestamp()
-        self._between = between or (time.min, time.max)
-        self._by_kind_of_day: dict[tuple[date | int, Clock], list[list[_Way]]] = {}
+        self._business = need.business
+        self._by_kind_of_day: dict[tuple[date | int, Clock], _Hours] = {}
 
-    def is_worth_reading(self, day: date) -> bool:
-        """False if the hours alone leave nothing that day."""
-        return day not in self._business.closed and all(self._ways(day))
+    def allowed(self, day: date) -> Minutes:
+        """The starts that the hours leave, if nothing is held."""
+        return 0 if day in self._business.closed else self._hours(day).starts
 
-    def starts(self, day: date, held: Held) -> Minutes:
+    def starts(self, day: date, held: Held, among: Minutes) -> Minutes:
         """Legs never overlap each other, so each can be looked at by itself."""
-        too_soon = ceil((self._earliest - day_in(self._business.zone, day).midnight) / 60)
-        starts = ~span(0, too_soon)
-        for leg, ways in zip(self.legs, self._ways(day), strict=True):
+        for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
             anyones = 0
-            for _, theirs in self._free(leg, ways, day, held):
-                anyones |= theirs
-            if not (starts := starts & anyones):
-                break
-        return starts
+            for way in ways:
+                if way.starts & among:
+                    anyones |= self._free(leg, way, day, held)
+            among &= anyones
+        return among
 
-    def takers(self, day: date, held: Held) -> list[list[Staff | None]]:
+    def takers(self, day: date, held: Held, starts: Minutes) -> list[list[Staff | None]]:
         """For each leg, those who are free for it, in the file's order."""
-        starts = self.starts(day, held)
         takers = []
-        for leg, ways in zip(self.legs, self._ways(day), strict=True):
-            free = [person for person, own in self._free(leg, ways, day, held) if own & starts]
+        for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
+            free = [way.person for way in ways if self._free(leg, way, day, held) & starts]
             takers.append(list({person and person.name: person for person in free}.values()))
         return takers
 
     def times(self, day: date, starts: Minutes) -> list[time]:
         clock = day_in(self._business.zone, day).clock
-        grid = _grid(self._business.timetable.on(day), 1, clock)
+        step = self._business.step_minutes if self.need.keeps_to_grid else 1
+        grid = _grid(self._business.timetable.on(day), step, clock)
         return [at for minute, at in grid.items() if starts & minute]
 
-    def _free(
-        self, leg: Leg, ways: list[_Way], day: date, held: Held
-    ) -> Iterator[tuple[Staff | None, Minutes]]:
-        for person, (_, held_for, service), allowed in ways:
-            if person and day in person.days_off:
-                continue
-            if service and service.classes:
-                free = self._with_places(service, person, len(leg.parts), day, held)
-            else:
-                free = ~running_into(held.of(person) | held.lacking(service), held_for)
-            yield person, allowed & free >> leg.offset
+    def _free(self, leg: Leg, way: _Way, day: date, held: Held) -> Minutes:
+        person, (_, held_for, service), allowed = way
+        if person and day in person.days_off:
+            return 0
+        if service and service.classes:
+            free = self._with_places(service, person, len(leg.parts), day, held)
+        else:
+            free = ~running_into(held.of(person) | held.lacking(service), held_for)
+        return allowed & free >> leg.offset
 
     def _with_places(
         self, service: Service, person: Staff | None, places: int, day: date, held: Held
@@ -83,19 +87,21 @@ class Search:
             if person in held.teachers(service, midnight + start * 60, places)
         )
 
-    def _ways(self, day: date) -> list[list[_Way]]:
+    def _hours(self, day: date) -> _Hours:
         kind = day if self._business.has_own_hours(day) else day.weekday()
         alike = kind, day_in(self._business.zone, day).clock
         if alike not in self._by_kind_of_day:
-            self._by_kind_of_day[alike] = [list(self._allowed(leg, *alike)) for leg in self.legs]
+            if len(self._by_kind_of_day) == _MOST_KEPT:  # a rota may give every date its own hours
+                self._by_kind_of_day.clear()
+            ways = [list(self._ways(leg, *alike)) for leg in self.legs]
+            anyones = (reduce(or_, (way.starts for way in each), 0) for each in ways)
+            self._by_kind_of_day[alike] = _Hours(ways, reduce(and_, anyones))
         return self._by_kind_of_day[alike]
 
-    def _allowed(self, leg: Leg, day: date | int, clock: Clock) -> Iterator[_Way]:
+    def _ways(self, leg: Leg, day: date | int, clock: Clock) -> Iterator[_Way]:
         opening = self._business.timetable.on(day)
-        first, last = map(minute_of, self._between)
-        wanted = span(clock.real(first), clock.real(last + 1))
         step = self._business.step_minutes if self.need.keeps_to_grid else 1
-        on_grid = wanted & _on_grid(opening, step, clock)
+        on_grid = _on_grid(opening, step, clock)
         for person, tasks in leg.takers:
             shift = opening
             if person and person.timetable:
@@ -106,9 +112,27 @@ class Search:
                     hours = shared(shift, service.timetable.on(day))
                 if service and service.classes:
                     starts = sum(1 << at for at in class_starts(service, day, clock)) >> leg.offset
-                    starts &= wanted & _on_grid(opening, 1, clock)
+                    starts &= _on_grid(opening, 1, clock)
                 if starts := starts & _fitting(hours, task.minutes, clock) >> leg.offset:
                     yield _Way(person, task, starts)
+
+
+class Searches:
+    """One business's latest searches. Most customers need the same, so a bot keeps them."""
+
+    def __init__(self, business: Business) -> None:
+        self.roster = Roster(business)
+        self._kept: dict[Hashable, Search] = {}
+
+    def of(self, need: Need) -> Search:
+        # A search holds on to its need, so these identities cannot pass to other objects.
+        people_and_parts = tuple(map(id, (need.staff, need.service, *need.then)))
+        key = people_and_parts, tuple(need.moving), tuple(need.without), need.off_grid
+        if key not in self._kept:
+            if len(self._kept) == _MOST_KEPT:
+                self._kept.clear()
+            self._kept[key] = Search(need)
+        return self._kept[key]
 
 
 @lru_cache(maxsize=256)

@@ -10,6 +10,7 @@ from booking.schedule import availability
 from booking.schedule.busy import BusyTimes
 from booking.schedule.calendar import staff_of
 from booking.schedule.desk.base import DeskBase
+from booking.schedule.held import Roster
 from booking.schedule.minutes import day_in
 
 
@@ -58,7 +59,7 @@ class Sheet(DeskBase):
 
     async def _empty_classes(self, day: date, end: datetime) -> list[tuple[str | None, Meeting]]:
         business, found = self._business, []
-        held = await BusyTimes(self._database, business).through(day, end, ())
+        held = await BusyTimes(self._database, Roster(business)).through(day, end, ())
         for (name, second), session in held.sessions.items():
             if not session.taken and (service := business.service(name)):
                 start, teacher = datetime.fromtimestamp(second, UTC), session.teachers[0]
