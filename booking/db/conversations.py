@@ -15,10 +15,17 @@ _NOT_LEASED = "(lease IS NULL OR lease_until < {now_ms})"
 MESSAGE = Query(
     f"SELECT reply, outcome FROM {{booking_messages}} WHERE {_THEIRS} AND message_id = :message_id"
 )
-TRANSCRIPT = Query(f"""
-    SELECT message_id, text, reply, outcome, created_at FROM {{booking_messages}}
-    WHERE {_THEIRS} AND text IS NOT NULL
-    ORDER BY turn DESC, message_id LIKE '{UNPROMPTED}%' DESC, message_id DESC LIMIT :limit""")
+_EXCHANGES = "SELECT message_id, text, reply, outcome, created_at FROM {booking_messages}"
+_SAID = f"WHERE {_THEIRS} AND text IS NOT NULL"
+_LATEST = f"ORDER BY turn DESC, message_id LIKE '{UNPROMPTED}%' DESC, message_id DESC LIMIT :limit"
+# Left to themselves, the planners expect a short history, and read and sort all of a long one.
+TRANSCRIPT = Query(
+    f"{_EXCHANGES} INDEXED BY booking_transcripts {_SAID} {_LATEST}",
+    postgres=f"""{_EXCHANGES} {_SAID} AND turn >= (
+        SELECT min(turn) FROM (
+          SELECT turn FROM {{booking_messages}} {_SAID} ORDER BY turn DESC LIMIT :limit) AS latest)
+        {_LATEST}""",
+)
 ONE = Query(f"SELECT {_COLUMNS} FROM {{conversations}} WHERE {_THEIRS}")
 OPEN = Query(f"""
     SELECT {_COLUMNS} FROM {{conversations}}

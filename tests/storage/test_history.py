@@ -44,17 +44,11 @@ async def test_prune_reaches_every_batch_and_no_other_business(url, bot, custome
     assert await count(url, "conversations WHERE intent IS NOT NULL") == ROWS
 
 
-async def test_a_transcript_is_read_from_its_end_without_sorting(url, bot):
+async def test_a_transcript_is_the_end_of_the_history(url, bot):
     await sql(url, messages(url, "'one'"))
     await sql(url, "ANALYZE")
     latest = await bot.desk.transcript("one", 100)
     assert [each.text for each in latest] == [f"text {n}" for n in range(ROWS - 99, ROWS + 1)]
-    query = conversations.TRANSCRIPT.sql.format(booking_messages="booking_messages")
-    for name, value in {":customer_id": "'one'", ":business": "'barber'", ":limit": "100"}.items():
-        query = query.replace(name, value)
-    plan = str(await sql(url, f"EXPLAIN {'QUERY PLAN' * url.startswith('sqlite')} {query}"))
-    assert "booking_transcripts" in plan
-    assert "Sort" not in plan and "B-TREE" not in plan
 
 
 async def test_the_second_revision_keeps_rows_and_guards_in_both_directions(url):

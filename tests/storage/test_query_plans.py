@@ -28,6 +28,8 @@ async def fill(url):
         "conversations (business, customer_id) SELECT 'barber', 'c' || n",
         f"""booking_messages (business, customer_id, message_id, created_at, turn)
             SELECT 'barber', 'c' || n, 'm', {moment("02:00")}, 1""",
+        f"""booking_messages (business, customer_id, message_id, text, created_at, turn)
+            SELECT 'barber', 'regular', 'm' || n, 'hello', {moment("02:00")}, n""",
         """booking_changes (business, number, kind, appointment_id)
             SELECT 'barber', n + 1000, 'booked', n""",
         """booking_busy_times (business, source, staff, start_s, end_s)
@@ -41,6 +43,7 @@ async def use_everything(bot):
     for _ in range(2):
         await bot.handle("a", "yes", message_id="twice")
     await bot.desk.transcript("a")
+    await bot.desk.transcript("regular", 10)
     await tell(bot, "a", "move my appointment to 6 January at 11am", "yes")
     assert (await tell(bot, "a", "cancel my appointment", "yes")).appointment
     await bot.desk.cancel((await bot.desk.block(at(9), at(18))).id)
