@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from booking.db.link import Query, Row
+from booking.db.link import Link, Query, Row
 from booking.db.models import Base
 from booking.db.pool import Pool
 from booking.db.shield import uninterrupted
@@ -42,6 +42,9 @@ class Database:
         """Run a query by itself, or inside the transaction that this task has open."""
         if transaction := self.current_transaction():
             return await transaction.run(query, **parameters)
+        # A task for each step is a large part of its cost, and SQLite's link shields itself.
+        if self.is_sqlite and (link := await self._pool.borrow_spare()):
+            return await self._run_on(link, query, parameters)
         return await uninterrupted(self._run_alone(query, parameters))
 
     def current_transaction(self) -> Transaction | None:
@@ -67,7 +70,7 @@ class Database:
     async def run_sync(self, work: Callable[[Connection, str | None], None]) -> None:
         """Run SQLAlchemy's blocking API in one transaction, given the connection and schema."""
         async with self.transaction() as transaction:
-            with self._pool.explaining():
+            with self._pool.explaining:
                 await transaction.connection.run_sync(work, self.schema)
 
     async def use_wal(self) -> None:
@@ -85,9 +88,13 @@ class Database:
 
     async def _run_alone(self, query: Query, parameters: Row) -> list[Row]:
         link = await self._pool.borrow(to_read=query.only_reads)
+        return await self._run_on(link, query, parameters)
+
+    async def _run_on(self, link: Link, query: Query, parameters: Row) -> list[Row]:
+        """Gives the link back afterwards."""
         failed = True
         try:
-            with self._pool.explaining():
+            with self._pool.explaining:
                 rows = await link.run(query, parameters)
             failed = False
             return rows

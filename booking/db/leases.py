@@ -63,12 +63,11 @@ _RECORD = """
       (customer_id, business, message_id, text, reply, created_at, turn, outcome)
     SELECT :customer_id, :business, :message_id, :text, :reply, :now, :turn, :outcome"""
 _SAVE = Query(
-    f"{_UPDATE}; {_RECORD} WHERE changes() = 1 RETURNING turn",
+    f"{_UPDATE}; {_RECORD} WHERE changes() = 1",
     postgres=f"WITH saved AS ({_UPDATE} RETURNING 1) {_RECORD} FROM saved RETURNING turn",
 )
 _SAVE_AND_QUEUE = Query(
-    f"""{_UPDATE}; {_RECORD} WHERE changes() = 1;
-      {outbox.ADD_REPLY} WHERE changes() = 1 RETURNING turn""",
+    f"{_UPDATE}; {_RECORD} WHERE changes() = 1; {outbox.ADD_REPLY} WHERE changes() = 1",
     postgres=f"""WITH saved AS ({_UPDATE} RETURNING 1), recorded AS ({_RECORD} FROM saved)
       {outbox.ADD_REPLY} FROM saved RETURNING turn""",
 )
@@ -105,50 +104,59 @@ class Leases:
         deadline = time.monotonic() + WAIT_SECONDS
         keys = {"customer_id": customer_id, "business": self._business, "message_id": message_id}
         lease = Lease(self._database, keys | {"text": text}, now)
-        async with self._in_order(customer_id):
-            try:
-                await lease.claim(deadline)
-                yield lease
-            except TryAgain:
-                await lease.end()
-                if lease.row:  # the database may be away, and the caller has waited long enough
-                    self._background.add(task := asyncio.create_task(lease.release()))
-                    task.add_done_callback(self._background.discard)
-                raise
-            except BaseException:
-                await lease.release()
-                raise
-            else:
-                await lease.release()
+        queue = await self._wait_in_line(customer_id)
+        try:
+            await lease.claim(deadline)
+            yield lease
+        except TryAgain:
+            await lease.end()
+            if lease.row:  # the database may be away, and the caller has waited long enough
+                self._background.add(task := asyncio.create_task(lease.release()))
+                task.add_done_callback(self._background.discard)
+            raise
+        except BaseException:
+            await lease.release()
+            raise
+        else:
+            await lease.release()
+        finally:
+            queue.holder = None
+            queue.lock.release()
+            self._leave_line(customer_id)
 
     async def drain(self) -> None:
         await asyncio.gather(*self._background)
 
-    @asynccontextmanager
-    async def _in_order(self, customer_id: str) -> AsyncIterator[None]:
-        queue = self._queues.setdefault(customer_id, _Queue())
-        if queue.holder is asyncio.current_task():
+    async def _wait_in_line(self, customer_id: str) -> _Queue:
+        """Returns with the queue's lock held."""
+        queue, task = self._queues.setdefault(customer_id, _Queue()), asyncio.current_task()
+        if queue.holder is task:
             raise BookingError(
                 "A turn for this customer is already open here, and would wait for itself. "
                 "Pass its ctx to the handler instead."
             )
         queue.length += 1
         try:
-            try:
-                async with asyncio.timeout(WAIT_SECONDS if queue.length > 1 else None):
-                    await queue.lock.acquire()
-            except TimeoutError:
-                raise TryAgain("This customer's earlier message is still being handled.") from None
-            queue.holder = asyncio.current_task()
-            try:
-                yield
-            finally:
-                queue.holder = None
-                queue.lock.release()
-        finally:
-            queue.length -= 1
-            if not queue.length:
-                del self._queues[customer_id]
+            await (queue.lock.acquire() if queue.length == 1 else _in_time(queue.lock))
+        except BaseException:
+            self._leave_line(customer_id)
+            raise
+        queue.holder = task
+        return queue
+
+    def _leave_line(self, customer_id: str) -> None:
+        queue = self._queues[customer_id]
+        queue.length -= 1
+        if not queue.length:
+            del self._queues[customer_id]
+
+
+async def _in_time(lock: asyncio.Lock) -> None:
+    try:
+        async with asyncio.timeout(WAIT_SECONDS):
+            await lock.acquire()
+    except TimeoutError:
+        raise TryAgain("This customer's earlier message is still being handled.") from None
 
 
 class Lease:

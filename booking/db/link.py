@@ -38,8 +38,8 @@ class TooManyClients(TryAgain):
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """On SQLite, `sql` may be several statements, which commit together. Outside a transaction
-    their rows come back empty: there is one for each row that the last statement changed."""
+    """On SQLite, `sql` may be several statements, which commit together. They return an empty
+    row for each row that the last one changed."""
 
     sql: str
     postgres: str | None = None  # where one text cannot serve both
@@ -62,6 +62,7 @@ class Link(ABC):
     """A connection for as long as it is checked out."""
 
     fragments: ClassVar[dict[str, str]]
+    can_be_dropped: ClassVar[bool]  # by a network, without a word
     may_skip_flush = False  # only on our own SQLite file in WAL mode, where it cannot corrupt
     is_shared = False  # a host's code has had `connection`, and may still hold it
 

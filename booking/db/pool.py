@@ -1,19 +1,19 @@
 """The queue in front of an engine's pool: in order of arrival, and within a time limit.
 
 The engine opens, keeps and recycles the connections. Each step checks one out, except that on our
-own engine the steps of one turn, which follow each other closely, can share a checkout.
+own engine one checkout is kept for the next step: on PostgreSQL, only if that follows closely.
 """
 
 import asyncio
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from sqlalchemy import QueuePool, exc
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from booking.db import sqlite
 from booking.db.link import POOL_SIZE, Link, Statements, TooManyClients
+from booking.db.shield import uninterrupted
 from booking.errors import BookingError, TryAgain
 
 CONNECTION_WAIT_SECONDS = 10
@@ -22,10 +22,28 @@ TRUSTED_SECONDS = 0.1  # a connection that was idle for longer is tested before 
 _LAST_USED = "booking_last_used"
 
 
+class _Explaining:
+    """A `with` block in which the driver's errors become ours."""
+
+    def __init__(self, link_class: type[Link]) -> None:
+        self._link_class = link_class
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        cause: BaseException | None = error if isinstance(error, Exception) else None
+        while cause and not isinstance(cause, BookingError):
+            if explained := self._link_class.explained(cause):
+                raise explained from None  # a driver's error can quote rows or a password
+            cause = cause.__cause__
+
+
 class Pool:
     def __init__(self, engine: AsyncEngine, is_own: bool, tables: dict[str, str]) -> None:
         self._engine, self._is_own = engine, is_own
         self._link_class = _link_class(engine.dialect.driver)
+        self.explaining = _Explaining(self._link_class)
         self._statements = Statements(self._link_class.fragments | tables)
         is_sqlite = self._link_class is sqlite.SqliteLink
         if is_sqlite:
@@ -43,6 +61,8 @@ class Pool:
         self.in_wal = False  # our own SQLite file, once readers need not wait for the writer
 
     async def borrow(self, *, to_read: bool = False) -> Link:
+        if link := await self.borrow_spare():
+            return link
         if self._closed:
             raise BookingError("The bot is closed. Use it inside `async with Bot(...) as bot:`.")
         overtakes = to_read and self.in_wal and self._writers.locked()
@@ -53,22 +73,28 @@ class Pool:
         except BaseException:
             self._borrowers -= 1
             raise
-        self._lent[link] = queue
-        link.may_skip_flush = self.in_wal
-        return link
+        return self._lend(link, queue)
+
+    async def borrow_spare(self) -> Link | None:
+        """Never waits: None unless a link is checked out already, and nobody is ahead."""
+        if self._closed or self._writers.locked() or not (link := self._take_spare()):
+            return None
+        await self._writers.acquire()
+        self._borrowers += 1
+        return self._lend(link, self._writers)
 
     async def give_back(self, link: Link, *, failed: bool = False) -> None:
         try:
             # A new connection is the only way to make SQLite forget that a file was read-only.
             is_spent = (failed and not self._in_memory) or (self._closed and self._is_own)
             if is_spent or not link.is_idle():
-                await _discard(link)
+                await uninterrupted(_discard(link))
                 return
             link.notes[_LAST_USED] = self._last_return = time.monotonic()
             if self._is_own and not self._spare and not link.is_shared:
                 self._spare = link
             else:
-                await link.connection.close()
+                await uninterrupted(link.connection.close())
         finally:
             self._borrowers -= 1
             self._lent.pop(link).release()
@@ -84,27 +110,16 @@ class Pool:
         if self._is_own:
             await self._engine.dispose()
 
-    @contextmanager
-    def explaining(self) -> Iterator[None]:
-        """Turns the driver's errors into ours."""
-        try:
-            yield
-        except Exception as error:
-            cause: BaseException | None = error
-            while cause and not isinstance(cause, BookingError):
-                if explained := self._link_class.explained(cause):
-                    raise explained from None  # a driver's error can quote rows or a password
-                cause = cause.__cause__
-            raise
+    def _lend(self, link: Link, queue: asyncio.Semaphore) -> Link:
+        self._lent[link] = queue
+        link.may_skip_flush = self.in_wal
+        return link
 
     def _size(self) -> int:
         pool = self._engine.pool
         return pool.size() if self._is_own and isinstance(pool, QueuePool) else POOL_SIZE
 
     async def _next_link_in_time(self, queue: asyncio.Semaphore) -> Link:
-        if not queue.locked() and (link := self._take_spare()):
-            await queue.acquire()  # nothing to wait for, so no timer to pay for
-            return link
         try:
             async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
                 while not (link := await self._next_link(queue)):
@@ -115,9 +130,9 @@ class Pool:
 
     def _take_spare(self) -> Link | None:
         link = self._spare
-        if not link or time.monotonic() - link.checked_out_at > TRUSTED_SECONDS:
+        if not link or not link.is_open():
             return None
-        if not link.is_open():
+        if link.can_be_dropped and time.monotonic() - link.checked_out_at > TRUSTED_SECONDS:
             return None
         self._spare = None
         return link
@@ -151,7 +166,7 @@ class Pool:
     async def _live_link(self) -> Link:
         while True:  # a restart leaves dead connections in any pool
             await self._check_in_spare()
-            with self.explaining():
+            with self.explaining:
                 connection = await self._engine.connect()
             link = self._link_class(connection, self._statements)
             if link.in_transaction():
@@ -178,7 +193,7 @@ class Pool:
                 return False  # probably dropped with the other, and each test would take time
             if time.monotonic() - last_used < TRUSTED_SECONDS:
                 return True
-        with self.explaining():
+        with self.explaining:
             if await link.answers():
                 return True
         if self._is_own and not last_used:

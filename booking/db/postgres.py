@@ -129,6 +129,7 @@ def _connector(url: URL) -> Callable[[], Awaitable[Any]]:
 
 
 class PostgresLink(Link):
+    can_be_dropped = True
     fragments: ClassVar = {
         "now_ms": "CAST(date_part('epoch', clock_timestamp()) * 1000 AS BIGINT)",
         "starts": "starts_at",

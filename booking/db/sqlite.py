@@ -4,15 +4,17 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from datetime import UTC, datetime
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar
 
 from sqlalchemy import URL, AsyncAdaptedQueuePool, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from booking.db import values
-from booking.db.link import PARAMETER, STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
+from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Overlap, Query, Row
 from booking.db.models import Base
+from booking.db.shield import uninterrupted
+from booking.db.sqlite_thread import DriverThread
 from booking.errors import BookingError, TryAgain
 from booking.text import to_json
 
@@ -22,7 +24,8 @@ _READERS = {
     **dict.fromkeys(values.json_columns(*_TABLES), values.read_json),
     **dict.fromkeys(values.time_columns(*_TABLES), values.read_time),
 }
-_FLUSHES, _SCRIPT = "booking_flushes", "booking_script"
+_JSON = dict, list
+_FLUSHES, _THREAD = "booking_flushes", "booking_thread"
 _SYNCHRONOUS = {True: "PRAGMA synchronous = FULL", False: "PRAGMA synchronous = NORMAL"}
 _LENIENT_TEXT = partial(str, encoding="utf-8", errors="replace")  # else one bad byte fails a read
 _PASSING = ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL")
@@ -62,6 +65,7 @@ def is_in_memory(url: URL) -> bool:
 
 
 class SqliteLink(Link):
+    can_be_dropped = False
     fragments: ClassVar = {
         "now_ms": "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)",
         # datetime() also reads the forms that people write by hand, such as a T or an offset.
@@ -83,66 +87,32 @@ class SqliteLink(Link):
         return query.sql.format_map(self._names).split(";")
 
     async def _run(self, query: Query, text: list[str], parameters: Mapping[str, Any]) -> list[Row]:
-        given = _Parameters({name: _encoded(value) for name, value in parameters.items()})
-        if self.driver.in_transaction or query.only_reads:
-            return await self._fetch(text, given)
+        if _THREAD not in self.notes:
+            self.notes[_THREAD] = await uninterrupted(DriverThread.of(self.driver))
+        step = partial(self._step, query, text, _encoded(parameters))
+        return _decoded(await self.notes[_THREAD].run(step))
+
+    def _step(
+        self, query: Query, statements: list[str], given: Row, connection: sqlite3.Connection
+    ) -> list[Row]:
+        """All on the driver's thread, so that the write lock never waits for the event loop."""
+        if connection.in_transaction or query.only_reads:
+            return _fetch(connection, statements, given)
+        if self.may_skip_flush and self.notes.get(_FLUSHES) != query.durable:
+            connection.execute(_SYNCHRONOUS[query.durable])
+            self.notes[_FLUSHES] = query.durable
         if query is _BEGIN:
-            await self._set_flushing(True)
-            return await self._fetch(text, given)
+            return _fetch(connection, statements, given)
         try:
-            if len(text) > 1:
-                return await self._run_script(query, text, given)
-            await self._set_flushing(query.durable)
-            rows = await self._fetch(text, given)
-            if self.driver.in_transaction:  # a host's connection may begin one by itself
-                await self._command("COMMIT")
+            if len(statements) > 1:
+                connection.execute(_BEGIN.sql)
+            rows = _fetch(connection, statements, given)
+            if connection.in_transaction:  # a host's connection may also begin one by itself
+                connection.execute("COMMIT")
             return rows
         finally:
-            if self.driver.in_transaction:
-                await self._command(_ROLLBACK.sql)
-
-    async def _set_flushing(self, flushes: bool) -> None:
-        if self.may_skip_flush and self.notes.get(_FLUSHES) != flushes:
-            await self._command(_SYNCHRONOUS[flushes])
-            self.notes[_FLUSHES] = flushes
-
-    async def _run_script(self, query: Query, statements: list[str], given: Row) -> list[Row]:
-        """One call for the whole transaction, so the write lock never waits for the event loop.
-
-        A script cannot bind parameters or return rows, so SQL functions pass them in and out.
-        """
-        if _SCRIPT not in self.notes:
-            passed: Row = {}
-            await self.driver.create_function("booking_get", 1, passed.get, deterministic=True)
-            await self.driver.create_function("booking_set", 2, passed.__setitem__)
-            self.notes[_SCRIPT] = passed
-        passed = self.notes[_SCRIPT]
-        script = _script(";".join(statements))
-        if self.may_skip_flush:
-            script = f"{_SYNCHRONOUS[query.durable]}; {script}; {_SYNCHRONOUS[False]}"
-        self.notes.pop(_FLUSHES, None)  # unknown, if the script fails halfway
-        passed.update(given)
-        try:
-            await self.driver.executescript(script)
-            self.notes[_FLUSHES] = False
-            return [{} for _ in range(passed["changes()"])]
-        finally:
-            passed.clear()
-
-    async def _command(self, statement: str) -> None:
-        await self.driver.execute_fetchall(statement)
-
-    async def _fetch(self, statements: list[str], given: Row) -> list[Row]:
-        """The rows of the last statement."""
-        driver = self.driver
-        factories = driver.row_factory, driver.text_factory  # the connection may be a host's
-        driver.row_factory, driver.text_factory = sqlite3.Row, _LENIENT_TEXT
-        try:
-            for statement in statements:
-                rows = await driver.execute_fetchall(statement, given)
-        finally:
-            driver.row_factory, driver.text_factory = factories
-        return _decoded(rows)
+            if connection.in_transaction:
+                connection.execute(_ROLLBACK.sql)
 
     async def begin(self) -> None:
         await self.connection.begin()
@@ -177,30 +147,40 @@ class SqliteLink(Link):
         return kind(f"SQLite refused: {error}.")
 
 
-@cache
-def _script(statements: str) -> str:
-    body = PARAMETER.sub(r"booking_get('\1')", statements)
-    return f"{_BEGIN.sql}; {body}; SELECT booking_set('changes()', changes()); COMMIT"
+def _fetch(connection: sqlite3.Connection, statements: list[str], given: Row) -> list[Row]:
+    """The rows of the last statement."""
+    cursor = connection.cursor()
+    cursor.row_factory = None  # the connection may be a host's, with factories of its own
+    usual, connection.text_factory = connection.text_factory, _LENIENT_TEXT
+    try:
+        for statement in statements:
+            rows = cursor.execute(statement, given).fetchall()
+    finally:
+        connection.text_factory = usual
+    if not cursor.description:
+        return [{} for _ in range(cursor.rowcount)] if len(statements) > 1 else []
+    columns = [column[0] for column in cursor.description]
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-class _Parameters(dict[str, Any]):
-    def __repr__(self) -> str:
-        return "(hidden)"  # aiosqlite logs its arguments, and these hold customers' text
+def _encoded(parameters: Mapping[str, Any]) -> Row:
+    given = dict(parameters)
+    for name, value in parameters.items():
+        if isinstance(value, datetime):
+            given[name] = _as_text(value.astimezone(UTC))
+        elif isinstance(value, _JSON):
+            given[name] = to_json(value)
+    return given
 
 
-def _encoded(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat(" ", "seconds")[:-6]
-    return to_json(value) if isinstance(value, dict | list) else value
+@lru_cache(maxsize=256)  # a turn's statements share their times, as do reads of one day
+def _as_text(in_utc: datetime) -> str:
+    return in_utc.isoformat(" ", "seconds")[:-6]
 
 
-def _decoded(rows: list[sqlite3.Row]) -> list[Row]:
-    if not rows:
-        return []
-    columns = rows[0].keys()
-    found = [dict(zip(columns, row, strict=True)) for row in rows]
-    for column in _READERS.keys() & columns:
-        for each in found:
+def _decoded(rows: list[Row]) -> list[Row]:
+    for column in _READERS.keys() & rows[0] if rows else ():
+        for each in rows:
             if each[column] is not None:
                 each[column] = _READERS[column](each[column])
-    return found
+    return rows

@@ -52,7 +52,7 @@ class Transaction:
     async def run(self, query: Query, **parameters: Any) -> list[Row]:
         link = self._held()
         try:
-            with self._pool.explaining():
+            with self._pool.explaining:
                 return await uninterrupted(link.run(query, parameters))
         except TryAgain:
             self._failed = True
@@ -91,7 +91,7 @@ class Transaction:
 
     async def _begin(self) -> None:
         self._link = await self._pool.borrow()
-        with self._pool.explaining():
+        with self._pool.explaining:
             await self._link.begin()
 
     async def _close(self, link: Link) -> None:

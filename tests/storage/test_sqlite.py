@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from pathlib import Path
 
 import pytest
 from sqlalchemy import text
@@ -29,12 +30,23 @@ async def test_turns_are_flushed_and_leases_are_not(sqlite_url):
         await up_to_the_summary(bot)
         await bot.handle("a", "yes")
     level, levels = "FULL", {"conversations": set(), "booking_messages": set()}
-    for words in map(str.split, ran):
+    for statement in ran:
+        words = statement.replace("--", "").split()  # how SQLite marks those that a function ran
         if words[:2] == ["PRAGMA", "synchronous"]:
             level = words[3].rstrip(";")
         elif words[:2] == ["INSERT", "INTO"] and words[2] in levels:
             levels[words[2]].add(level)
     assert levels == {"conversations": {"NORMAL"}, "booking_messages": {"FULL"}}
+
+
+async def test_the_write_ahead_log_is_folded_back_as_turns_go_by(sqlite_url):
+    async with bot_on(sqlite_url) as bot:
+        async with bot.turn("setup", "") as ctx:
+            await (await ctx.transaction()).execute(text("PRAGMA wal_autocheckpoint = 10"))
+        log = Path(sqlite_url.removeprefix("sqlite:///") + "-wal")
+        for customer in range(40):
+            await bot.handle(str(customer), "book 5 January")
+        assert log.stat().st_size < 40 * 4096  # each turn writes several pages
 
 
 async def test_a_save_that_fails_halfway_stores_nothing(sqlite_url):
