@@ -25,6 +25,8 @@ def storable(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of a text, without case, accents or punctuation."""
+    if text.isascii() and text.isalnum():
+        return [text.lower()]
     return _WORD.findall(_ACCENTS_AND_APOSTROPHES.sub("", _decomposed(text).casefold()))
 
 

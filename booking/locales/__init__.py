@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, time
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -57,16 +57,7 @@ class Language:
 
     def day(self, day: date, today: date, *, short: bool = False) -> str:
         """A date in words. The year is left out only where it could not be another."""
-        key = "short_day" if short else "day"
-        pattern: str = getattr(self.formats, key)
-        if self.region in MONTH_FIRST_REGIONS:
-            pattern = self.formats.month_first.get(key, pattern)
-        if not 0 <= (day - today).days < 300:
-            pattern = pattern + " {year}" if short else pattern + self.formats.with_year
-        cut = 3 if short else None
-        weekday, month = self.formats.weekdays[day.weekday()], self.formats.months[day.month - 1]
-        values = {"weekday": weekday[:cut], "month": month[:cut], "day": day.day, "year": day.year}
-        return templates.render(pattern, lambda name: str(values[name]))
+        return _day_in_words(self, day, short, 0 <= (day - today).days < 300)
 
     def clock(self, at: time) -> str:
         if self.formats.clock == 24:
@@ -80,6 +71,23 @@ class Language:
         """ "a, b or c"; semicolons where the items hold commas."""
         comma = "; " if any("," in item for item in items) else ", "
         return self.formats.either.join(filter(None, [comma.join(items[:-1]), *items[-1:]]))
+
+
+@lru_cache(maxsize=1024)  # most customers are offered the same few days
+def _day_in_words(language: Language, day: date, short: bool, is_near: bool) -> str:
+    key = "short_day" if short else "day"
+    pattern: str = getattr(language.formats, key)
+    if language.region in MONTH_FIRST_REGIONS:
+        pattern = language.formats.month_first.get(key, pattern)
+    if not is_near:
+        pattern = pattern + " {year}" if short else pattern + language.formats.with_year
+    cut = 3 if short else None
+    weekday, month = (
+        language.formats.weekdays[day.weekday()],
+        language.formats.months[day.month - 1],
+    )
+    values = {"weekday": weekday[:cut], "month": month[:cut], "day": day.day, "year": day.year}
+    return templates.render(pattern, lambda name: str(values[name]))
 
 
 def load_language(locale: str, path: Path | None = None) -> Language:

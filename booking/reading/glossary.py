@@ -62,6 +62,8 @@ class Glossary:
             for start, end, size, term in message.find(self._phrases)
         ]
         found += self._misspelt_services(message, {i for each in found for i in each.tokens})
+        if not found:
+            return []
         found = list(_longest(found))
         times_named = Counter(each.term for each in found)  # "oil changed" is two parts of one name
         return [

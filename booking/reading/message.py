@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
 from booking.locales import Language
@@ -43,6 +42,7 @@ class Message:
         self.ending: list[dict[str, int]] = [{} for _ in self.tokens]
         self.starting[-1]["pause"] = (self.size, True)
         self.roles: set[str] = set()
+        self._words = self._words_and_places()
         self._find_phrases(language)
         self._find_numerals()
 
@@ -71,19 +71,23 @@ class Message:
             return []
         said, places = self._words
         return [
-            match._replace(start=places[match.start].start, end=places[match.end - 1].stop)
-            for match in phrases.find(said)
+            Match(places[start].start, places[end - 1].stop, size, value)
+            for start, end, size, value in phrases.find(said)
         ]
 
-    @cached_property
-    def _words(self) -> tuple[list[str], list[range]]:
+    def _words_and_places(self) -> tuple[list[str], list[range]]:
         runs: list[range] = []
         for i, token in enumerate(self.tokens):
             if token.kind != "mark":
                 is_stuck = runs and runs[-1].stop == i and self.touches(i)
                 runs.append(range(runs.pop().start if is_stuck else i, i + 1))
-        found = [(word, run) for run in runs for word in words(self.typed(run.start, run.stop))]
-        return [word for word, _ in found], [run for _, run in found]
+        said: list[str] = []
+        places: list[range] = []
+        for run in runs:
+            for word in words(self.typed(run.start, run.stop)):
+                said.append(word)
+                places.append(run)
+        return said, places
 
     def _find_numerals(self) -> None:
         for i, token in enumerate(self.tokens):
@@ -122,12 +126,12 @@ class Message:
         """The end of the longest phrase that starts here in any of these roles, or 0."""
         here, end = self.starting[i], 0
         for role in roles:
-            if role in here:
-                end = max(end, here[role][0])
+            if role in here and here[role][0] > end:
+                end = here[role][0]
         return end
 
     def follows(self, i: int, role: str, over: Collection[str] = ()) -> bool:
-        return self.start_of(i, role, over) is not None
+        return role in self.roles and self.start_of(i, role, over) is not None
 
     def start_of(self, i: int, role: str, over: Collection[str] = ()) -> int | None:
         """Where a phrase in `role` starts, if only a few in `over` lie between it and `i`."""

@@ -64,7 +64,10 @@ class Phrases:
         # For each phrase under way: where it began, and where its latest word ended.
         under_way: dict[_Node, tuple[int, int]] = {}
         for at, word in enumerate(said):
-            reached = dict.fromkeys(self._root.by_word.get(word, ()), at)
+            beginning = self._root.by_word.get(word, ())
+            if not beginning and not under_way:
+                continue
+            reached = dict.fromkeys(beginning, at)
             for node, (start, end) in list(under_way.items()):
                 for following in node.by_word.get(word, ()):
                     if at - end <= following.gap:
@@ -73,7 +76,8 @@ class Phrases:
                     del under_way[node]
             for node, start in reached.items():
                 under_way[node] = start, at + 1
-                yield from (Match(start, at + 1, node.size, value) for value in node.values)
+                for value in node.values:
+                    yield Match(start, at + 1, node.size, value)
 
     def matches(self, said: Sequence[str]) -> Iterator[range]:
         return (range(match.start, match.end) for match in self.find(said))
