@@ -33,7 +33,6 @@ class Openings:
         self._database, self.business, self.now = database, business, now
         self.today, self.last_day = availability.bookable_days(business, now)
         self.earliest = now + timedelta(minutes=business.notice_minutes)
-        self._earliest_second = self.earliest.timestamp()
         self._searches = searches or Searches(business)
         self._busy: BusyTimes | None = None
 
@@ -165,7 +164,7 @@ class Openings:
         if not self.today <= day <= self.last_day:
             return 0
         midnight, _, clock = day_in(self.business.zone, day)
-        too_soon = ceil((self._earliest_second - midnight) / 60)
+        too_soon = ceil((self.earliest.timestamp() - midnight) / 60)
         wanted = search.allowed(day) & ~span(0, too_soon)
         if between:
             first, last = map(availability.minute_of, between)
