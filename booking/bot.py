@@ -16,6 +16,7 @@ from booking.db.database import Database
 from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
 from booking.dialogue import drafts, pipeline, prompts
+from booking.dialogue.given import GivenAct
 from booking.dialogue.turn import Turn
 from booking.errors import BookingError
 from booking.flow import Flow
@@ -111,8 +112,9 @@ class Bot:
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
         deliver: bool | Literal["receipts"] = False,
+        acts: Iterable[GivenAct] = (),
     ) -> IntentResult:
-        """A turn, answered by the built-in dispatcher."""
+        """A turn, answered by the built-in dispatcher. `acts` say what the message is for."""
         async with self.turn(
             customer_id,
             text,
@@ -121,7 +123,9 @@ class Bot:
             payload=payload,
             deliver=deliver,
         ) as ctx:
-            return await pipeline.run(turn_of(ctx), gates=self._gates, fallbacks=self._fallbacks)
+            return await pipeline.run(
+                turn_of(ctx), gates=self._gates, fallbacks=self._fallbacks, acts=list(acts)
+            )
 
     @asynccontextmanager
     async def turn(

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from booking.dialogue import ask, drafts, pipeline, saving, validate
+from booking.dialogue.given import GivenAct
 from booking.dialogue.turn import Incoming, Turn
 from booking.flow import Flow, Slots
 from booking.reading.phrases import Phrases
@@ -36,6 +37,11 @@ class IntentContext(Incoming):
     def flow(self) -> Flow | None:
         return self._turn.flow
 
+    @property
+    def is_partly_understood(self) -> bool:
+        """In a fallback: the rules have acted on some of the message, and left the rest."""
+        return self._turn.heard
+
     def say(self, text: Reply | str) -> None:
         """Put a line in front of this turn's reply."""
         self._turn.say(text)
@@ -63,6 +69,11 @@ class IntentContext(Incoming):
             if not self.previous:
                 await validate.start(self._turn, flow, slots or {})
             return await ask.proceed(self._turn)
+
+    async def act(self, *acts: GivenAct) -> IntentResult:
+        """Apply these acts, under the checks that typed words meet, and proceed."""
+        async with saving.undoable(self._turn):
+            return await pipeline.act(self._turn, acts)
 
     async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
         """Commit the turn, and stay silent for this customer until released or timed out."""

@@ -28,7 +28,7 @@ class Option:
 class Reply:
     text: str
     options: Sequence[Option] = ()
-    # Private. Of a reply that asks, what is still worth sending once its question is out of date.
+    # Of a reply that asks, what is still worth sending once its question is out of date.
     lasting: str | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:

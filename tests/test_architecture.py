@@ -14,7 +14,7 @@ LAYERS = [
     "__main__",
     "cli",
     "contrib testing",
-    "__init__",
+    "__init__ toolkit",
     "bot",
     "intents validators",
     "context",
@@ -69,7 +69,7 @@ def test_interpreting_reaches_no_database():
 
 def test_contrib_stands_on_the_public_api():
     used = {b for a, imported in IMPORTS.items() if layer_of(a) == "contrib" for b in imported}
-    utilities = {"booking.reading.phrases", "booking.text", "booking.files"}
+    utilities = {"booking.reading.phrases", "booking.toolkit"}
     outside = {each for each in used if layer_of(each) != "contrib"}
     assert outside <= {booking.__name__, "booking.validators", *utilities}
 

@@ -84,6 +84,11 @@ _THEIRS = "customer_id = :customer_id AND business || '' = :business"
 UPCOMING = Query(f"""
     SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked' AND {{starts}} > :now
     ORDER BY {{starts}}, id""")
+UPCOMING_AMONG = Query("""
+    SELECT * FROM {appointments}
+    WHERE customer_id = :customer_id AND business || '' IN ({businesses})
+      AND status = 'booked' AND {starts} > :now
+    ORDER BY {starts}, id""")
 LATEST = Query(f"""
     SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked'
     ORDER BY {{starts}} > :now, {{starts}} DESC, id DESC LIMIT 10""")

@@ -105,6 +105,9 @@ SET_PROMPT = Query("""
 REPLACE_PROMPT = Query(
     f"UPDATE {{conversations}} SET prompt = :prompt WHERE {_ROW} AND prompt IS NOT NULL"
 )
+PROMPTS = Query("""
+    SELECT business, prompt FROM {conversations}
+    WHERE customer_id = :customer_id AND business || '' IN ({businesses}) AND prompt IS NOT NULL""")
 RECORD = Query("""
     INSERT INTO {booking_messages}
       (customer_id, business, message_id, text, reply, created_at, turn, outcome)

@@ -1,13 +1,29 @@
 """One turn: read, interpret, admit, apply, ask. `bot.handle` and `handle_book` both end up here."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
-from booking.dialogue import asides, ask, buttons, echoes, menus, saving, validate
-from booking.dialogue.acts import Act, Ask, Attend, Courtesy, HandOff, Remind, StopWaiting, Unread
+from booking.dialogue import asides, ask, buttons, echoes, given, menus, saving, validate
+from booking.dialogue.acts import (
+    Act,
+    Ask,
+    Attend,
+    Choose,
+    Courtesy,
+    Give,
+    HandOff,
+    Mention,
+    Remind,
+    Start,
+    StopWaiting,
+    Unread,
+    Yes,
+)
 from booking.dialogue.admit import admit
 from booking.dialogue.apply import apply_all
+from booking.dialogue.given import GivenAct
 from booking.dialogue.interpret import flow_chosen, interpret, needs_appointments
 from booking.dialogue.situation import Booked, Situation
 from booking.dialogue.turn import Turn
@@ -16,11 +32,18 @@ from booking.reading.result import Utterance
 from booking.replies import IntentResult, Option, Reply, as_reply
 
 Handlers = Sequence[Callable[[Any], Any]]
+Fallback = TypeVar("Fallback", bound=Callable[..., Any])
+Progress = tuple[str | None, dict[str, Any], int]  # the flow, its slots, and how much is said
 _ASIDES = (Ask, Courtesy, Unread, Attend, Remind, StopWaiting)
 
 
 async def run(
-    turn: Turn, *, only: str | None = None, gates: Handlers = (), fallbacks: Handlers = ()
+    turn: Turn,
+    *,
+    only: str | None = None,
+    gates: Handlers = (),
+    fallbacks: Handlers = (),
+    acts: Sequence[GivenAct] = (),
 ) -> IntentResult:
     """Answer the message and commit. With `only`, it is for that flow and starts no other."""
     turn.is_only_flow = bool(only)
@@ -30,26 +53,40 @@ async def run(
         return await ask.proceed(turn)
     if turn.is_first and not turn.flow:
         turn.say(turn.message("WELCOME"))
-    before = turn.conversation.intent, dict(turn.slots), len(turn.said)
+    before = _progress(turn)
+    await _recheck(turn)
+    if acts:
+        return await _carry_out(turn, await _directed(turn, acts), before)
 
-    acts = await _understand(turn)
-    acts = admit(acts, turn.memory, turn.ctx.sent_at.timestamp(), is_late=turn.is_late)
-    await apply_all(turn, acts)
+    said, meant = await _understand(turn)
+    meant = await _admit_and_apply(turn, meant)
 
-    if HandOff() in acts:
-        return await hand_off(turn, None)
-    if turn.is_late:
-        is_news = before != (turn.conversation.intent, turn.slots, len(turn.said)) or turn.refusals
-        is_awaited = turn.flow and not turn.draft.question
-        return await (ask.proceed(turn) if is_news or is_awaited else respond(turn, None))
+    if result := await _cut_short(turn, meant, before):
+        return result
     if echoes.is_automatic(turn, is_idle=before[:2] == (turn.conversation.intent, turn.slots)):
         return await saving.commit(turn, IntentResult(understood=False))
-    unread = [act for act in acts if isinstance(act, Unread)]
-    if unread or not turn.heard:
-        if result := await _fall_back(turn, fallbacks):
-            return result
+    unread = [act for act in meant if isinstance(act, Unread)]
+    is_missed = bool(unread) or not turn.heard
+    if result := await _fall_back(turn, fallbacks if is_missed else _eager(fallbacks, said, meant)):
+        return result
+    if is_missed:
         await asides.apologise(turn, unread)
-    return await _without_a_question(turn, acts) or await ask.proceed(turn)
+    return await _without_a_question(turn, meant) or await ask.proceed(turn)
+
+
+async def act(turn: Turn, acts: Sequence[GivenAct]) -> IntentResult:
+    """Commit the turn with a handler's own acts."""
+    if turn.ctx.previous:
+        return await respond(turn, None)
+    before = _progress(turn)
+    await _recheck(turn)
+    return await _carry_out(turn, given.checked(turn, acts), before)
+
+
+def eager(fallback: Fallback) -> Fallback:
+    """Mark a fallback that also wants messages which the rules took, but for some words."""
+    vars(fallback)["is_eager"] = True
+    return fallback
 
 
 async def respond(
@@ -97,9 +134,53 @@ async def _open(turn: Turn, flow: str) -> bool:
     return turn.conversation.intent == flow
 
 
-async def _understand(turn: Turn) -> list[Act]:
+def _progress(turn: Turn) -> Progress:
+    return turn.conversation.intent, dict(turn.slots), len(turn.said)
+
+
+async def _recheck(turn: Turn) -> None:
+    """The slots may have been edited since the last turn."""
     with validate.stoppable(turn):
-        await validate.recheck(turn)  # the slots may have been edited since the last turn
+        await validate.recheck(turn)
+
+
+async def _admit_and_apply(turn: Turn, acts: list[Act]) -> list[Act]:
+    acts = admit(acts, turn.memory, turn.ctx.sent_at.timestamp(), is_late=turn.is_late)
+    await apply_all(turn, acts)
+    return acts
+
+
+async def _cut_short(turn: Turn, acts: list[Act], before: Progress) -> IntentResult | None:
+    """A hand-off asks nothing more, and a late message is answered only if it brought news."""
+    if HandOff() in acts:
+        return await hand_off(turn, None)
+    if not turn.is_late:
+        return None
+    is_news = before != _progress(turn) or turn.refusals
+    is_awaited = turn.flow and not turn.draft.question
+    return await (ask.proceed(turn) if is_news or is_awaited else respond(turn, None))
+
+
+async def _carry_out(turn: Turn, acts: list[Act], before: Progress) -> IntentResult:
+    if not turn.is_late and not turn.heard:  # it answers no earlier "which would you like?"
+        turn.memory.held = None
+    acts = await _admit_and_apply(turn, acts)
+    return await _cut_short(turn, acts, before) or await ask.proceed(turn)
+
+
+async def _directed(turn: Turn, acts: Sequence[GivenAct]) -> list[Act]:
+    """The host's acts. The words are read only for the flow that those start."""
+    checked = given.checked(turn, acts)
+    started = [act.flow for act in checked if isinstance(act, Start)]
+    if not started or not turn.ctx.text.strip():
+        return checked
+    said = turn.read(turn.ctx.text, None)
+    situation = await _situation(turn, said, is_only_flow=True, is_about_them=True)
+    there = replace(situation.within(started[-1], is_new=True), is_only_flow=True)
+    return given.with_the_words(checked, interpret(said, there))
+
+
+async def _understand(turn: Turn) -> tuple[Utterance, list[Act]]:
     said, is_chosen = turn.read(turn.ctx.text, turn.asked), turn.is_only_flow
     if (held := turn.memory.held) and not turn.is_late:
         turn.memory.held = None
@@ -107,14 +188,16 @@ async def _understand(turn: Turn) -> list[Act]:
         if flow := flow_chosen(said, labels, turn.script.kinds):
             turn.ctx.text, turn.heard, is_chosen = held.text, True, True
             if not await _open(turn, flow):
-                return []
+                return said, []
             said = turn.read(held.text, None)
-    return interpret(said, await _situation(turn, said, is_chosen))
+    return said, interpret(said, await _situation(turn, said, is_only_flow=is_chosen))
 
 
-async def _situation(turn: Turn, said: Utterance, is_only_flow: bool) -> Situation:
+async def _situation(
+    turn: Turn, said: Utterance, *, is_only_flow: bool, is_about_them: bool = False
+) -> Situation:
     ctx, draft, zone = turn.ctx, turn.draft, turn.ctx.business.zone
-    is_about_them = turn.kind in ("cancel", "reschedule") or needs_appointments(said, turn.flow)
+    is_about_them |= turn.kind in ("cancel", "reschedule") or needs_appointments(said, turn.flow)
     name = turn.conversation.store.get("name")
     prompt = turn.prompt if turn.prompt and (turn.prompt.is_last or not turn.flow) else None
     return Situation(
@@ -154,6 +237,23 @@ async def _free_text_slots(turn: Turn) -> list[str]:
         with validate.stoppable(turn):
             slots += [turn.asked] if await turn.call(asked.extract) is not None else []
     return slots
+
+
+def _eager(fallbacks: Handlers, said: Utterance, acts: list[Act]) -> Handlers:
+    """Those that get a message although the rules have acted on it."""
+    marked = [each for each in fallbacks if getattr(each, "is_eager", False)]
+    return marked if marked and _has_leftovers(said, acts) else []
+
+
+def _has_leftovers(said: Utterance, acts: list[Act]) -> bool:
+    """Unknown words, unless they were taken as an answer or came with a yes or a courtesy."""
+    if any(isinstance(act, Give | Yes | Choose) for act in acts):
+        return False
+    if all(isinstance(act, Courtesy) or act == Mention() for act in acts):
+        return False
+    has_name = any(isinstance(act, Mention) and "name" in act.found for act in acts)
+    strange = [each for each in said.clauses if each.unknown and not each.faq]
+    return any(not (has_name and each.loose_name) for each in strange)
 
 
 async def _fall_back(turn: Turn, fallbacks: Handlers) -> IntentResult | None:

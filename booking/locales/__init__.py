@@ -38,6 +38,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     triggers: dict[str, list[str]] = {}
     hints: dict[str, list[str]] = {}
     phrases: dict[str, list[str]] = {}
+    places: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,7 @@ class Language:
     parameters: dict[str, list[str]]  # the variables that each message is given
     triggers: dict[str, list[str]]  # by flow
     hints: dict[str, list[str]]  # triggers that count only when no flow is open
+    places: dict[str, list[str]]  # phrases for choosing among several businesses
     padding: frozenset[str]  # words that may surround a command without making it anything else
 
     def day(self, day: date, today: date, *, short: bool = False) -> str:
@@ -137,5 +139,6 @@ def _language(locale: str, path: Path | None) -> Language:
         parameters={k: templates.fields(text) for k, text in _shipped("en")["messages"].items()},
         triggers=file.triggers,
         hints=file.hints,
+        places=file.places,
         padding=frozenset(words(" ".join(map(str, all_words["padding"])))),
     )

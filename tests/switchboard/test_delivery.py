@@ -23,7 +23,8 @@ async def test_a_redelivery_after_a_switch_and_a_restart_gets_its_first_result(s
     async with switchboard(url) as board:
         again = await board.handle("a", "yes", message_id="m1")
         assert again.appointment.id == first.appointment.id
-        assert again == replace(first, duplicate=True, appointment=again.appointment)
+        made = {"appointment": again.appointment, "appointments": again.appointments}
+        assert again == replace(first, duplicate=True, **made)
         assert await board.handle("a", "hello", message_id="m0") == replace(asked, duplicate=True)
         assert await sql(url, "SELECT business FROM appointments") == [("barber",)]
         done = await board.handle("a", "yes")

@@ -176,3 +176,63 @@ async def test_in_spanish(switchboard, folder):
         assert "1. Consultorio Roble: 18:00" in free.reply.text
         await board.handle("a", "el primero")
         assert await drafts(board) == {"consultorio": TUESDAY | {"time": "18:00"}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I have the dentist on Wednesday, can we do Thursday",
+        "I have a dentist appointment on Wednesday, can we do Thursday?",
+        "dentist on Wednesday, can we do Thursday",
+        "I'm getting a filling on Wednesday, can we do Thursday",
+        "not Wednesday, I'm seeing the dentist. Thursday?",
+        "Thursday, after the dentist",
+        "Thursday, my car is at the garage",
+        "Thursday. I'm a mechanic",
+    ],
+)
+@pytest.mark.parametrize("has_one_there", [False, True])
+async def test_a_business_that_is_only_mentioned_does_not_get_the_draft(board, text, has_one_there):
+    if has_one_there:
+        at = datetime(2026, 12, 30, 10)
+        await board.bots["dentist"].desk.book(at, "Robin", customer_id="a", service="Filling")
+    await tell(board, "a", "book the barber", text)
+    assert await drafts(board) == {"barber": {"date": "2026-12-31"}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wrong place",
+        "Sorry, I think I have the wrong shop",
+        "start over",
+        "not the barber",
+        "me equivoqué de negocio",
+        "empezar de nuevo",
+    ],
+)
+@pytest.mark.parametrize("before", ["barber", "book the barber Tuesday", "book the barber at 2pm"])
+async def test_starting_over_brings_the_list_back(board, before, text):
+    question = (await tell(board, "a", before, text)).reply
+    assert "Which business" in question.text and len(question.options) == 3
+    assert await drafts(board) == {"barber": {}}
+    assert "Alba Dental" in (await board.handle("a", "2")).reply.text
+
+
+@pytest.mark.parametrize("text", ["is there another place to park?", "the time is wrong"])
+async def test_other_talk_of_places_and_mistakes_keeps_the_draft(board, text):
+    await tell(board, "a", "book the barber Tuesday", text)
+    assert await drafts(board) == {"barber": TUESDAY}
+
+
+@pytest.mark.parametrize(
+    "text", ["never mind", "none", "no thanks", "nope", "ninguno", "no gracias"]
+)
+async def test_the_question_can_be_declined(board, text):
+    assert (await tell(board, "a", "book", text)).reply.text == "All right. Write any time."
+
+
+async def test_the_switchboards_own_answer_does_not_leave_a_summary_unseen(board):
+    await tell(board, "a", "book the barber Tuesday at 2pm", "Robin Hale")
+    text = (await board.handle("a", "is anywhere free on Sunday?")).reply.text
+    assert text.startswith("Sorry, nobody is free") and text.endswith("Shall I book it?")

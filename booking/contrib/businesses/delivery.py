@@ -5,15 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 from booking import BookingError, Bot, Outgoing, Reply
-from booking.contrib.businesses import buttons
-from booking.contrib.businesses.routing import Route, Router
+from booking.contrib.businesses import buttons, speakers
 
 
 class Delivery:
     """Replies are in the front's outbox; what a business says unprompted is in its own."""
 
-    def __init__(self, front: Bot, bots: Mapping[str, Bot], router: Router) -> None:
-        self._front, self._bots, self._router = front, bots, router
+    def __init__(self, front: Bot, bots: Mapping[str, Bot]) -> None:
+        self._front, self._bots = front, bots
 
     async def claim(self, prefix: str, limit: int, retry_after: timedelta) -> list[Outgoing]:
         everyone, claimed = self._everyone(), list[Outgoing]()
@@ -42,13 +41,11 @@ class Delivery:
         return replace(message, reply=await self._through_the_front(message))
 
     async def _through_the_front(self, message: Outgoing) -> Reply:
-        """A typed answer then reaches the business that spoke, and so does a tapped one."""
+        """It joins the whole conversation, and its buttons name the business that spoke."""
         message_id = f"outbox:{message.id:012}"
         async with self._front.turn(message.customer_id, "", message_id=message_id) as ctx:
-            if not ctx.previous:
-                self._router.follow(ctx, Route(message.business))
-            options = [buttons.tagged(ctx, message.business, o) for o in message.reply.options]
-            await ctx.respond(reply := Reply(message.reply.text, options))
+            speakers.note_sent(ctx, message.business)
+            await ctx.respond(reply := buttons.with_tags(ctx, message.business, message.reply))
         return reply
 
     def _everyone(self) -> dict[str, Bot]:

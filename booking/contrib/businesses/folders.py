@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from booking import BookingError, Business
-from booking.files import read_toml
+from booking.toolkit import read_toml
 
 ROUTES_SUFFIX = ":routes"
 

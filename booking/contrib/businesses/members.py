@@ -3,41 +3,62 @@
 import re
 from contextlib import suppress
 
-from booking import BOOK, Bot, Business, Conversation, IntentContext, IntentResult
+from booking import (
+    BOOK,
+    CANCEL,
+    RESCHEDULE,
+    Bot,
+    Business,
+    Conversation,
+    IntentContext,
+    IntentResult,
+)
 from booking.contrib.businesses.plugins import Plugin
-from booking.contrib.businesses.rating import Rater
-from booking.contrib.businesses.wording import FILLER, request
-from booking.text import words
+from booking.contrib.businesses.state import Route
+from booking.toolkit import Act, Ask, Courtesy, Drop, Give, Start, words
 
 
 class Member:
     def __init__(self, front: Bot, business: Business, plugin: Plugin) -> None:
-        self.business, self.rater = business, Rater(business, plugin.detector)
-        self._flows = [BOOK, *plugin.flows]
+        self.business, self.detector = business, plugin.detector
+        self.flows = {flow.name: flow for flow in (BOOK, CANCEL, RESCHEDULE, *plugin.flows)}
         self._name = re.compile(rf"(?<!\w){re.escape(business.name)}(?!\w)", re.IGNORECASE)
-        gates = [self._drop_own_name, *plugin.gates]
         self.bot = Bot(
             front,
             business,
             flows=plugin.flows,
-            gates=gates,
+            gates=[self._drop_own_name, *plugin.gates],
             fallbacks=plugin.fallbacks,
             clock=front.clock,
         )
 
-    def awaits_free_text(self, draft: Conversation) -> bool:
-        flow = {flow.name: flow for flow in self._flows}.get(draft.intent or "")
-        step = flow and flow.steps.get(self.bot.desk.step_of(draft) or "")
-        return bool(step and (step.free_text or not step.extract))
+    def question(self, draft: Conversation | None) -> tuple[str | None, bool]:
+        """The slot that a draft asks for, and whether any text at all could answer it."""
+        slot = self.bot.desk.step_of(draft) if draft else None
+        flow = self.flows.get(draft.intent or "") if draft else None
+        step = flow.steps.get(slot) if flow and slot else None
+        return slot, bool(step and (step.free_text or not step.extract))
+
+    def acts_for(self, route: Route, text: str) -> list[Act]:
+        if route.drops:
+            return [Drop(flow) for flow in route.drops]
+        if route.preface:
+            return [Ask("repeat")]
+        if not route.errand or not (flow := self.flows.get(route.errand.flow)):
+            return [Courtesy("greeting")] if words(text) == words(self.business.name) else []
+        # A plugin's flow may lack a slot, and a stored errand may have been edited.
+        settable = set(flow.order) - {"confirm"}
+        if flow.name == "book" and len(self.business.services) > 1:
+            settable.add("service")
+        gives = [Give(slot, each) for slot, each in route.errand.slots.items() if slot in settable]
+        return [Start(flow.name), *gives]
 
     async def _drop_own_name(self, ctx: IntentContext) -> None:
         """The name was for the switchboard: "Studio 5" is no time, and no customer's name."""
         also = [each.name for each in self.business.staff] + [s.name for s in ctx.business.services]
         rest = self._name.sub("", ctx.text)
-        if rest == ctx.text or any(map(self._name.search, also)):
-            return
-        is_all = FILLER.issuperset(words(rest))
-        ctx.text = request(self.business.locale, "greet") if is_all else rest.strip(" ,:\n")
+        if rest != ctx.text and not any(map(self._name.search, also)):
+            ctx.text = rest.strip(" ,:\n")
 
 
 class _Unseen(Exception):

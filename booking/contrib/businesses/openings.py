@@ -1,58 +1,52 @@
 """A question for all, such as "who is free on Friday at 4?", put to each one's calendar."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, time
+from datetime import time
 
-from booking import IntentContext, read
-from booking.contrib.businesses.members import Member
-from booking.contrib.businesses.wording import request
-from booking.text import words
+from booking import Reply
+from booking.contrib.businesses.call import Call, Choice
+from booking.contrib.businesses.state import Errand, Route
+from booking.toolkit import Gist
 
 _SHOWN = 3
 
 
-@dataclass(frozen=True)
-class Opening:
-    member: Member
-    times: list[time]
-    is_as_asked: bool  # False: the time asked for is not free, and these are the nearest
-    request: str  # the message that starts this booking
+def is_for_all(call: Call, gist: Gist) -> bool:
+    """In the middle of a booking with several staff, "who is free?" means among them."""
+    if not (gist.dates or gist.times) or {"name", "staff"} & set(gist.claims.values()):
+        return False
+    has_staff = call.here and call.flow and len(call.members[call.here].business.staff) > 1
+    return gist.wish == "anywhere" or (gist.wish == "anyone" and not has_staff)
 
 
-def day_and_times(
-    ctx: IntentContext, members: Sequence[Member]
-) -> tuple[date, Sequence[time]] | None:
-    """As read in the switchboard's language or, failing that, in a business's. A time alone is
-    today's."""
-    now = ctx.sent_at.astimezone(ctx.business.zone)
-    businesses = [ctx.business, *(member.business for member in members)]
-    locales = dict.fromkeys(each.locale for each in businesses if not each.language_file)
-    readings = [read(ctx.text, locale=locale, now=now) for locale in locales]
-    best = max(readings, key=lambda each: (bool(each.dates), bool(each.times)), default=None)
-    if not best or not (best.dates or best.times):
-        return None
-    return (*best.dates, now.date())[0], best.times
-
-
-async def openings(
-    text: str, members: Sequence[Member], day: date, wanted: Sequence[time]
-) -> list[Opening]:
-    """If a service is named, only among those that offer it. Exact matches come first."""
-    services = {member: member.rater.service_in(words(text)) for member in members}
-    found = []
-    for member in [member for member in members if services[member]] or members:
-        service = services[member]
-        if not (free := await member.bot.desk.free_times(day, service=service)):
+async def who_is_free(call: Call, gist: Gist) -> Route | Reply:
+    """If a service is named, only among those that offer it. A time alone is today's."""
+    day = gist.dates[0] if gist.dates else call.ctx.sent_at.astimezone(call.ctx.now.tzinfo).date()
+    as_asked: list[Choice] = []
+    nearby: list[Choice] = []
+    for id in gist.services or call.members:
+        service = gist.services.get(id)
+        if not (free := await call.members[id].bot.desk.free_times(day, service=service)):
             continue
-        exact = [at for at in wanted if at in free][:1]
-        nearest = sorted(free, key=lambda at: min((_gap(at, w) for w in wanted), default=0))
-        parts = [request(member.business.locale, "book"), service, day.isoformat()]
-        message = " ".join(filter(None, [*parts, *(f"{at:%H:%M}" for at in exact)]))
-        times = exact or sorted(nearest[:_SHOWN])
-        found.append(Opening(member, times, bool(exact or not wanted), message))
-    return sorted(found, key=lambda opening: not opening.is_as_asked)
+        slots: dict[str, str | int] = {"service": service} if service else {}
+        slots["date"] = day.isoformat()
+        if exact := [at for at in gist.times if at in free][:1]:
+            slots["time"] = f"{exact[0]:%H:%M}"
+        note = ", ".join(map(call.shown, exact or _nearest(free, gist.times)))
+        if exact or not gist.times:
+            as_asked.append(Choice(id, Errand("book", slots), note))
+        else:
+            note = call.wording.message("NEAREST", times=note)
+            nearby.append(Choice(id, Errand("book", slots), note))
+    if not (as_asked or nearby):
+        return call.answer(call.wording.message("NOBODY_FREE", day=call.shown(day)))
+    call.state.business = call.state.message = None
+    return call.ask("FREE_ON", [*as_asked, *nearby], day=call.shown(day))
 
 
-def _gap(one: time, other: time) -> int:
-    return abs((one.hour - other.hour) * 60 + one.minute - other.minute)
+def _nearest(free: Sequence[time], wanted: Sequence[time]) -> list[time]:
+    def gap(at: time) -> int:
+        gaps = (abs((at.hour - w.hour) * 60 + at.minute - w.minute) for w in wanted)
+        return min(gaps, default=0)
+
+    return sorted(sorted(free, key=gap)[:_SHOWN])

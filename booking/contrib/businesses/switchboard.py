@@ -5,24 +5,37 @@ route is written first, so after a crash at any point the redelivery reaches the
 which knows the message id.
 """
 
-import json
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from booking import BookingError, Bot, IntentContext, IntentResult, Outgoing, Reply, TryAgain
+import msgspec
+
+from booking import (
+    BookingError,
+    Bot,
+    Flow,
+    IntentContext,
+    IntentResult,
+    Outgoing,
+    Reply,
+    Step,
+    TryAgain,
+)
 from booking.contrib.businesses import buttons, folders
 from booking.contrib.businesses.delivery import Delivery
 from booking.contrib.businesses.members import Member, first_result
 from booking.contrib.businesses.plugins import load_plugin
-from booking.contrib.businesses.routing import Route, Router
+from booking.contrib.businesses.routing import Router
+from booking.contrib.businesses.state import FLOW, Route
 from booking.contrib.businesses.wording import Wording
+from booking.toolkit import Reader
 
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncEngine
@@ -53,18 +66,17 @@ class Switchboard:
         self._shared = shared
         self._wording = Wording(self.business.locale, settings.messages)
         self._members: dict[str, Member] = {}
-        self._router = Router(self._members, self._wording)
         self._front = Bot(
             url,
             self.business,
-            flows=[self._router.flow],
+            flows=[Flow(FLOW, ["business"], {"business": Step(ask="Which business?")})],
             clock=lambda: self.clock(),
             schema=schema,
             migrate=migrate,
         )
         routes = replace(self.business, id=self.business.id + folders.ROUTES_SUFFIX)
         self._routes = Bot(self._front, routes, clock=self._front.clock)
-        self._delivery = Delivery(self._front, self.bots, self._router)
+        self._delivery = Delivery(self._front, self.bots)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
@@ -73,6 +85,11 @@ class Switchboard:
             opened.callback(self._members.clear)
             opened.callback(self.bots.clear)
             await self._open_members(opened)
+            flows = [flow for member in self._members.values() for flow in member.flows.values()]
+            own_locale = self.business.locale
+            businesses = sorted(self._businesses.values(), key=lambda b: b.locale != own_locale)
+            reader = Reader(businesses, flows)
+            self._router = Router(self._members, self._wording, reader)
             self._opened = opened.pop_all()
         return self
 
@@ -113,12 +130,14 @@ class Switchboard:
                 route = decision
                 if message_id:  # without an id there can be no redelivery
                     await self._record(ctx, route)
+            text = text if route.text is None else route.text
             result = await self.bots[route.business].handle(
                 customer_id,
-                text if route.text is None else route.text,
+                text,
                 message_id=ctx.message_id,
-                sent_at=datetime.fromisoformat(route.sent_at) if route.sent_at else sent_at,
+                sent_at=route.sent_at or sent_at,
                 payload=route.payload or payload,
+                acts=self._members[route.business].acts_for(route, text),
             )
             return await self._pass_back(ctx, route, result)
 
@@ -166,12 +185,17 @@ class Switchboard:
     async def _record(self, ctx: IntentContext, route: Route) -> None:
         customer_id = ctx.conversation.customer_id
         async with self._routes.turn(customer_id, "", message_id=ctx.message_id) as record:
-            await record.respond(json.dumps(asdict(route)))
+            await record.respond(msgspec.json.encode(route).decode())
 
     async def _recorded_route(self, ctx: IntentContext) -> Route | None:
         record = await first_result(self._routes, ctx.conversation.customer_id, ctx.message_id)
-        route = Route(**json.loads(record.reply.text)) if record and record.reply else None
-        return route if route and route.business in self.bots else None
+        if not (record and record.reply):
+            return None
+        try:
+            route = msgspec.json.decode(record.reply.text, type=Route)
+        except msgspec.DecodeError:  # edited, or blanked by pruning
+            return None
+        return route if route.business in self.bots else None
 
     async def _again(
         self, ctx: IntentContext, front: IntentResult, route: Route | None
@@ -184,16 +208,27 @@ class Switchboard:
     async def _pass_back(
         self, ctx: IntentContext, route: Route, result: IntentResult
     ) -> IntentResult:
-        has_switched = self._router.follow(ctx, route)
-        if reply := result.reply:
-            name = self.bots[route.business].business.name
-            if has_switched and name not in reply.text and len(self.bots) > 1:
-                ctx.say(self._wording.message("NOW_WITH", business=name))
-            options = [buttons.tagged(ctx, route.business, option) for option in reply.options]
-            reply = replace(reply, options=options)
-            if result.duplicate and not result.appointment:  # it may have been a question
-                reply = replace(reply, lasting="")
+        reply = result.reply
+        if route.drops and reply:
+            ctx.say(reply.text)
+            reply = self._router.ask_anew(ctx)
+        else:
+            has_switched = self._router.follow(ctx, route, is_settled=bool(result.appointment))
+            reply = self._relayed(ctx, route, result, has_switched=has_switched)
         ctx.appointment = result.appointment
         sent = await ctx.respond(reply, understood=result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.
         return replace(result, reply=sent.reply, duplicate=False)
+
+    def _relayed(
+        self, ctx: IntentContext, route: Route, result: IntentResult, *, has_switched: bool
+    ) -> Reply | None:
+        if not (reply := result.reply):
+            return Reply(route.preface) if route.preface else None
+        ctx.say(route.preface)
+        name = self.bots[route.business].business.name
+        if has_switched and name not in reply.text and len(self.bots) > 1:
+            ctx.say(self._wording.message("NOW_WITH", business=name))
+        if result.duplicate and not result.appointment:  # it may have been a question
+            reply = replace(reply, lasting="")
+        return buttons.with_tags(ctx, route.business, reply)

@@ -4,7 +4,7 @@ import tomllib
 from importlib.resources import files
 
 from booking import Business
-from booking.text import words
+from booking.toolkit import words
 
 _LANGUAGES: dict[str, dict[str, str]] = tomllib.loads(
     files(__package__).joinpath("wording.toml").read_text("utf-8")

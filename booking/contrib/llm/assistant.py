@@ -10,7 +10,7 @@ from booking.contrib.llm.facts import Facts, claims_in
 from booking.contrib.llm.model import Model
 from booking.contrib.llm.settings import settings_of
 from booking.contrib.providers import Provider, ask_all
-from booking.text import words
+from booking.toolkit import words
 
 MAX_ADDED_CHARACTERS = 600
 # Never the model's words, which could make a dropped draft sound like a cancelled appointment.

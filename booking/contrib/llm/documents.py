@@ -10,7 +10,7 @@ from pathlib import Path
 from textwrap import wrap
 
 from booking import BookingError
-from booking.text import words
+from booking.toolkit import words
 
 _LONGEST_PASSAGE, _MOST_TERMS = 800, 32
 _SAYS_LITTLE = frozenset(

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 
 from booking import BOOK, IntentContext
 from booking.reading.phrases import Phrases
-from booking.text import words
+from booking.toolkit import words
 
 # An address, a figure such as 4:30 or $40, or a word.
 _TOKEN = re.compile(

@@ -8,6 +8,7 @@ from booking.schedule.desk.diary import Diary
 from booking.schedule.desk.feeds import Feeds
 from booking.schedule.desk.finding import Finding
 from booking.schedule.desk.inbox import Inbox
+from booking.schedule.desk.neighbours import Neighbours
 from booking.schedule.desk.notes import Notes
 from booking.schedule.desk.outbox import Outbox
 from booking.schedule.desk.outside import Outside
@@ -17,6 +18,17 @@ from booking.schedule.desk.waiting_list import WaitingList
 
 
 class Desk(
-    Bounces, Diary, Feeds, Finding, Inbox, Notes, Outbox, Outside, Records, Sheet, WaitingList
+    Bounces,
+    Diary,
+    Feeds,
+    Finding,
+    Inbox,
+    Neighbours,
+    Notes,
+    Outbox,
+    Outside,
+    Records,
+    Sheet,
+    WaitingList,
 ):
     """What `bot.desk` is."""

@@ -10,7 +10,7 @@ import msgspec
 from booking import Outgoing, Reply, read
 from booking.contrib.channels.channel import AnyBot
 from booking.contrib.channels.whatsapp.deliveries import Incoming
-from booking.text import words
+from booking.toolkit import words
 
 PREFIX = "whatsapp:"
 WINDOW = timedelta(hours=23, minutes=55)  # short of WhatsApp's 24 hours, since clocks differ

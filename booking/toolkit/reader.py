@@ -1,0 +1,241 @@
+"""`Reader`: the bot's own reading of a message, for code that stands in front of several bots."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any, Literal
+
+from booking.business import Business
+from booking.db.models import Appointment
+from booking.dialogue.acts import Among, Mention, Start
+from booking.dialogue.interpret import interpret, verbs
+from booking.dialogue.script import Script
+from booking.dialogue.situation import Booked, Situation
+from booking.errors import BookingError
+from booking.flow import CONFIRM, Flow, Kind
+from booking.locales import Language, load_language
+from booking.reading import read_clauses
+from booking.reading.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded
+from booking.reading.glossary import Glossary
+from booking.reading.message import Message
+from booking.reading.phrases import Phrases
+from booking.reading.result import Clause, Utterance
+from booking.reading.values import together
+from booking.text import words
+
+Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late"]
+_BUILT_IN: tuple[Kind, ...] = ("book", "cancel", "reschedule", "list")
+_MOST_OTHER_WORDS = 2  # "I think I have the wrong place"
+_LONGEST_NO = 3  # words
+_RESPONDING = ("attend", "late", "instead", "rather", "thanks", "stop_word", "reminders", "keep")
+
+
+@dataclass(frozen=True)
+class Gist:
+    """What a message is about. docs/toolkit.md explains each field."""
+
+    claims: Mapping[str, Claim]
+    services: Mapping[str, str]
+    is_only_names: bool
+    is_response: bool
+    has_yes_or_no: bool
+    option: int | None
+    wish: Wish | None
+    flow: str | None
+    appointments: Sequence[Appointment] | None
+    means_all: bool
+    dates: Sequence[date]
+    times: Sequence[time]
+
+
+class Reader:
+    """Reads in the businesses' languages, the first one's foremost, and in English and Spanish.
+
+    The triggers of `flows` are known too, so that "cancel my order" is about no appointment.
+    """
+
+    def __init__(self, businesses: Iterable[Business], flows: Iterable[Flow] = ()) -> None:
+        self._businesses = {each.id: each for each in businesses}
+        if not self._businesses:
+            raise BookingError("A Reader needs at least one business.")
+        self._vocabularies = {id: _vocabulary(each) for id, each in self._businesses.items()}
+        own = [flow for flow in flows if flow.name not in _BUILT_IN]
+        self._kinds: dict[str, Kind | None] = {flow.name: flow._kind for flow in own}
+        self._kinds |= {"waiting_list": None} | {kind: kind for kind in _BUILT_IN}
+        languages: dict[tuple[str, str | None], Language] = {}
+        for each in self._businesses.values():
+            languages.setdefault((each.language.code, each.language_file), each.language)
+        for code in "en", "es":
+            languages.setdefault((code, None), load_language(code))
+        self._tongues = [_Tongue(each, self._businesses, own) for each in languages.values()]
+
+    def read(
+        self,
+        text: str,
+        *,
+        now: datetime,
+        appointments: Sequence[Appointment] = (),
+        flow: str | None = None,
+        slots: Mapping[str, Any] | None = None,
+        asked: str | None = None,
+        is_free_text: bool = False,
+        options: Sequence[str] = (),
+    ) -> Gist:
+        """Pure. The other arguments are the customer's bookings, their draft and its question."""
+        if now.utcoffset() is None:
+            raise BookingError("`now` must be an aware datetime.")
+        tongue, said = self._in_its_language(text, now, asked)
+        message = Message(text, tongue.language, now, None)
+        claims = Claims(
+            message,
+            said.clauses,
+            tongue.places,
+            _is_request,
+            is_in_a_draft=bool(flow),
+            is_free_text=is_free_text,
+        )
+        namings = claims.on(self._vocabularies)
+        situation = Situation(
+            now.date(),
+            self._kinds,
+            booked=[self._booked(each) for each in appointments],
+            flow=flow if flow in self._kinds else None,
+            slots=slots or {},
+            asked=asked,
+            free_text=[asked] if asked and is_free_text else [],
+            was_summary=asked == CONFIRM,
+        )
+        about, among = _about_their_own(said, situation)
+        has_a_reason = any(each.claim == "passing" for each in namings.values())
+        if not _is_explicit(said, situation, has_a_reason=has_a_reason):
+            about, among = None, None
+        is_only_names = claims.are_all_of_it()
+        when = together([each.when for each in said.clauses])
+        return Gist(
+            claims={id: each.claim for id, each in namings.items()},
+            services={id: each.service for id, each in namings.items() if each.service},
+            is_only_names=is_only_names,
+            is_response=any(map(_is_response, said.clauses)),
+            has_yes_or_no=any(each.stance for each in said.clauses),
+            option=_option(said, options, tongue.language),
+            wish=tongue.wish_in(message, said, is_free_text=is_free_text),
+            flow=about if among or not is_only_names else None,
+            appointments=[each for each in appointments if each.id in among.ids] if among else None,
+            means_all=bool(among and among.every),
+            dates=list(dict.fromkeys(day.on for day in when.days)),
+            times=when.times,
+        )
+
+    def _in_its_language(
+        self, text: str, now: datetime, asked: str | None
+    ) -> tuple["_Tongue", Utterance]:
+        """The first that knows the most of its words."""
+        readings = []
+        for tongue in self._tongues:
+            said = read_clauses(text, tongue.language, now, asked, tongue.glossary)
+            readings.append((tongue, said))
+            if not _unknown(said):
+                break
+        return min(readings, key=lambda reading: _unknown(reading[1]))
+
+    def _booked(self, appointment: Appointment) -> Booked:
+        start = appointment.starts_at.astimezone(self._businesses[appointment.business].zone)
+        return Booked(
+            appointment.id, start, appointment.name, appointment.service, appointment.staff
+        )
+
+
+class _Tongue:
+    """One language, with the names of all the businesses."""
+
+    def __init__(
+        self, language: Language, businesses: Mapping[str, Business], flows: Sequence[Flow]
+    ) -> None:
+        self.language, self.glossary = language, Glossary(language)
+        for id, business in businesses.items():
+            self.glossary.add("business", id, [business.name, *business.aliases])
+            for service in business.services:
+                self.glossary.add_service(service.name, [service.name, *service.aliases])
+            for person in business.staff:
+                self.glossary.add_person(person.name, person.aliases)
+        for flow in flows:
+            self.glossary.add("trigger", flow.name, flow.triggers)
+        self.places = {key: Phrases(phrases) for key, phrases in language.places.items()}
+
+    def wish_in(self, message: Message, said: Utterance, *, is_free_text: bool) -> Wish | None:
+        if message.find(self.places["who_is_free"]):
+            return "anywhere" if message.find(self.places["anywhere"]) else "anyone"
+        if any(self._starts_over(each, is_free_text) for each in said.clauses):
+            return "start_over"
+        if any(each.has("late") and not each.has("supposing") for each in said.clauses):
+            return "late"
+        if said.is_only("give_up", "stop", "others"):
+            return "give_up"
+        is_short = len(words(said.text)) <= _LONGEST_NO
+        is_no = any(each.stance == "no" or each.has("negation") for each in said.clauses)
+        is_bare = not any(each.has_values or each.has("named") for each in said.clauses)
+        return "give_up" if is_short and is_no and is_bare else None
+
+    def _starts_over(self, clause: Clause, is_free_text: bool) -> bool:
+        """Not "is there another place to park?", nor "the screw is in the wrong place"."""
+        said = words(clause.text)
+        matched = {at for match in self.places["wrong_place"].matches(said) for at in match}
+        rest = {word for at, word in enumerate(said) if at not in matched} - self.language.padding
+        most = 0 if clause.asks or is_free_text else _MOST_OTHER_WORDS
+        return "start_over" in clause.only or (bool(matched) and len(rest) <= most)
+
+
+def _vocabulary(business: Business) -> Vocabulary:
+    glossary = Script(business, {}, {}).glossary
+    glossary.add("business", FULL_NAME, [business.name])
+    glossary.add("business", ALIAS, business.aliases)
+    spellings = [s for each in business.services for s in (each.name, *each.aliases)]
+    for person in business.staff:
+        spellings += [person.name, *person.aliases, " ".join(words(person.name)[-2:])]
+    return Vocabulary(glossary, frozenset(map(folded, spellings)))
+
+
+def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None, Among | None]:
+    """The flow, if the message lists, moves or cancels; and the appointments that it points at."""
+    flow, among, is_started = situation.kind, None, False
+    for act in interpret(said, situation):
+        if isinstance(act, Start) and not among:
+            flow, is_started = situation.flows[act.flow], True
+        elif isinstance(act, Mention) and isinstance(found := act.found.get("appointment"), Among):
+            among = found
+    return (flow, among) if flow != "book" and (among or is_started) else (None, None)
+
+
+def _is_explicit(said: Utterance, situation: Situation, *, has_a_reason: bool) -> bool:
+    """ "Can I come at 5?" may be a move, but is no reason to look at another business."""
+    if situation.kind in ("cancel", "reschedule") or any(map(verbs.verb_of, said.clauses)):
+        return True
+    naming = [each for each in said.clauses if verbs.names_their_own(each)]
+    return any(each.asks for each in naming) if has_a_reason else bool(naming)
+
+
+def _option(said: Utterance, options: Sequence[str], language: Language) -> int | None:
+    """By its number or position, or by words that only its label has."""
+    meant = [word for word in words(said.text) if word not in language.padding]
+    if not options:
+        return None
+    if len(meant) == 1 and meant[0].isdecimal() and len(meant[0]) < 4:
+        return int(meant[0]) - 1
+    for clause in said.clauses:
+        if clause.position is not None and clause.is_plain and not clause.has("negation"):
+            return clause.position + len(options) if clause.position < 0 else clause.position
+    fitting = [n for n, label in enumerate(options) if meant and set(meant) <= set(words(label))]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _is_request(clause: Clause) -> bool:
+    return bool(verbs.verb_of(clause)) or clause.has("available", "talk", "resume")
+
+
+def _is_response(clause: Clause) -> bool:
+    is_about_it = verbs.verb_of(clause) not in (None, "book") or clause.has(*_RESPONDING)
+    return is_about_it or clause.asks or bool(clause.stance) or clause.text.isdecimal()
+
+
+def _unknown(said: Utterance) -> int:
+    return sum(len(each.unknown) for each in said.clauses)
