@@ -49,6 +49,7 @@ class Step:
     label: str | None = None
     show: Callable[[Any, Any], str] | None = None
     variables: Mapping[str, object] = field(default_factory=dict)
+    remember: bool = False  # keep the answer in the customer's store, and do not ask again
 
     @property
     def is_needed(self) -> bool:
@@ -121,8 +122,8 @@ class _CheckedSlots(Slots):
 
     def __init__(self, slots: Mapping[str, Any], known: Collection[str]) -> None:
         super().__init__(slots)
-        # A business adds these two only if it has services or staff to choose from.
-        self._known = {*known, *slots, "service", "staff"}
+        # A bot adds these only where they apply.
+        self._known = {*known, *slots, "service", "staff", "also", "timezone"}
 
     def __missing__(self, key: str) -> Any:
         self._check(key)

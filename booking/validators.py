@@ -13,9 +13,11 @@ from booking.reading.answers import yes_or_no
 from booking.replies import FollowUp, Invalid, Option
 from booking.text import words
 
-__all__ = ["choice", "email", "free_text", "number", "optional", "several", "yes_no"]
+__all__ = ["choice", "email", "free_text", "number", "optional", "phone", "several", "yes_no"]
 
 _EMAIL = re.compile(r"(?<![\w.+%'@-])[\w.+%'-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}(?![\w@])")
+_PHONE = re.compile(r"[+(]?\d[\d ().\-–/]{3,28}\d")
+_PHONE_DIGITS = range(7, 16)
 
 
 def _plain(ctx: IntentContext, value: object) -> str:
@@ -107,6 +109,18 @@ def email() -> Validator:
             raise Invalid(turn_of(ctx).message("NEED_EMAIL"))
         mailbox, _, domain = found[0].partition("@")
         return f"{mailbox}@{domain.lower()}"
+
+    return validate
+
+
+def phone() -> Validator:
+    """The one number of 7 to 15 digits in the message, as it was typed."""
+
+    def validate(ctx: IntentContext, value: object) -> str:
+        found = [n for n in _PHONE.findall(str(value)) if sum(map(str.isdigit, n)) in _PHONE_DIGITS]
+        if len(found) != 1:
+            raise Invalid(turn_of(ctx).message("NEED_PHONE"))
+        return str(found[0])
 
     return validate
 

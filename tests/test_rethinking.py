@@ -79,7 +79,7 @@ async def test_with_no_appointment_it_is_a_booking(url, shop, text):
         ("Robin Hale, and make it 5 actually", "17:00"),
         ("I'm Robin Hale but can we do 3 instead", "15:00"),
         ("Robin Hale, table for 2", "16:00"),
-        ("Robin Hale, sorry 2 people", "16:00"),
+        ("Robin Hale, sorry 2 questions", "16:00"),
     ],
 )
 async def test_a_name_can_come_with_a_new_hour(url, text, expected):

@@ -28,7 +28,7 @@ from booking.text import words
 log = logging.getLogger("booking")
 
 BUILT_IN_SLOTS = ("service", "staff", "date", "time", "name")
-_TAKEN_SLOTS = (*BUILT_IN_SLOTS, "also", "timezone")
+_TAKEN_SLOTS = (*BUILT_IN_SLOTS, "also", "companion", "timezone", "confirm", "appointment")
 
 
 @dataclass(kw_only=True)

@@ -1,21 +1,28 @@
 """The business's messages, with their variables filled in."""
 
-from collections.abc import Callable, Mapping
-from datetime import date, datetime, time
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, datetime, time, tzinfo
 from itertools import groupby
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from booking.business import Business
-from booking.business.hours import Periods
+from booking.business.hours import Periods, Week
 from booking.db.models import Appointment
 from booking.locales import templates
 
 
-def zone_in(store: object) -> ZoneInfo | None:
+def zone_in(store: object) -> tzinfo | None:
     """The customer's own, if their store names one."""
-    name = store.get("timezone") if isinstance(store, dict) else None
+    return zone_called(store.get("timezone")) if isinstance(store, dict) else None
+
+
+def zone_called(name: object) -> tzinfo | None:
+    """By its IANA name, or as in "UTC+05:30"."""
+    if not isinstance(name, str):
+        return None
     try:
-        return ZoneInfo(name) if isinstance(name, str) else None
+        is_offset = name.startswith(("UTC+", "UTC-"))
+        return datetime.strptime(name, "UTC%z").tzinfo if is_offset else ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return None
 
@@ -27,7 +34,7 @@ class Wording:
         now: datetime,
         nearer: Callable[[str], object] = lambda _: None,
         *,
-        zone: ZoneInfo | None = None,
+        zone: tzinfo | None = None,
     ) -> None:
         """`nearer` resolves a variable ahead of the business's own, or returns None.
 
@@ -62,14 +69,31 @@ class Wording:
 
     def when(self, day: date, at: time) -> str:
         ours = self._language.day_and_time(day, at, self._today)
-        start = datetime.combine(day, at, self._business.zone)
-        there = start.astimezone(self.zone or self._business.zone)
-        if there.utcoffset() == start.utcoffset():
+        return self.with_theirs(ours, day, at)
+
+    def with_theirs(self, ours: str, day: date, at: time) -> str:
+        if not (there := self.there(day, at)):
             return ours
         theirs = self._language.clock(there.time())
         if there.date() != day:
             theirs = self._language.day_and_time(there.date(), there.time(), self._today)
         return self.message("BOTH_TIMES", when=ours, theirs=theirs)
+
+    def clock(self, day: date | None, at: time) -> str:
+        """Short enough for a button, with the customer's time in brackets."""
+        clock, there = self._language.clock, self.there(day or self._today, at)
+        return f"{clock(at)} ({clock(there.time())})" if there else clock(at)
+
+    def there(self, day: date, at: time) -> datetime | None:
+        """The customer's clock at that moment, if it differs."""
+        if not self.zone:
+            return None
+        start = datetime.combine(day, at, self._business.zone)
+        there = start.astimezone(self.zone)
+        return there if there.utcoffset() != start.utcoffset() else None
+
+    def visit(self, parts: Iterable[Appointment]) -> str:
+        return "; ".join(map(self.appointment, parts))
 
     def appointment(self, appointment: Appointment) -> str:
         start = appointment.starts_at.astimezone(self._business.zone)
@@ -88,21 +112,21 @@ class Wording:
             return self._business.name
         if name == "today":
             return self.day(self._today)
-        return self._hours() if name == "hours" else ""
+        return self.week(self._business.week) if name == "hours" else ""
 
-    def _hours(self) -> str:
+    def week(self, week: Week, *, starts_only: bool = False) -> str:
         names, span = self._language.formats.weekdays, self._language.formats.span
         lines = []
-        for periods, run in groupby(range(7), self._business.week.__getitem__):
+        for periods, run in groupby(range(7), week.__getitem__):
             first, *rest = run
             if periods:
                 days = span.join(names[day] for day in (first, *rest[-1:]))
-                lines.append(f"{days} {self._periods(periods)}")
+                lines.append(f"{days} {self.periods(periods, starts_only=starts_only)}")
         return "; ".join(lines)
 
-    def _periods(self, periods: Periods) -> str:
+    def periods(self, periods: Periods, *, starts_only: bool = False) -> str:
         clock = self._language.clock
         return ", ".join(
-            "–".join(clock(time(minute // 60 % 24, minute % 60)) for minute in period)
-            for period in periods
+            "–".join(clock(time(minute // 60 % 24, minute % 60)) for minute in minutes)
+            for minutes in (period[:1] if starts_only else period for period in periods)
         )

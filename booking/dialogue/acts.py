@@ -6,9 +6,12 @@ from datetime import date, time
 from typing import Literal
 
 from booking.reading.mention import Period, Window
-from booking.reading.result import Day
+from booking.reading.result import Day, Zone
 
-Topic = Literal["faq", "hours", "services", "staff", "duration", "help", "bot", "repeat", "waiting"]
+Topic = (
+    Literal["faq", "hours", "services", "staff", "duration", "price", "description"]
+    | Literal["help", "bot", "repeat", "waiting"]
+)
 Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "coming", "late", "answered"]
 
 
@@ -40,6 +43,23 @@ class Mention:
     """Offer the message to each step's `extract`. The built-in ones find their values here."""
 
     found: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """The further parts of a booking, as the slot `also` holds them."""
+
+    also: list[dict[str, str | None]]
+
+
+@dataclass(frozen=True)
+class Usual:
+    """The service and the person of the customer's last visit."""
+
+
+@dataclass(frozen=True)
+class Locate:
+    zone: Zone
 
 
 @dataclass(frozen=True)
@@ -153,13 +173,14 @@ class HandOff:
 class Unread:
     """Words that may matter but led to no other act. The fallbacks get their turn."""
 
-    kind: Literal["noise", "question", "request", "service", "answer"]
+    kind: Literal["noise", "question", "request", "service", "payment", "answer"]
     words: str = ""
 
 
 Act = (
     (Start | Choose | Drop | Undo | HandOff)
     | (Give | Mention | Clear | Narrow | RuleOut | Browse | Yes | No)
+    | (Visit | Usual | Locate)
     | (Attend | Propose | Remind | StopWaiting)
     | (Ask | Courtesy | Decline | Unread)
 )
@@ -181,6 +202,15 @@ class Times:
     """Any of these, likeliest first: "at 8" is two."""
 
     options: tuple[time, ...]
+    is_ours: bool = False  # on the business's clock, whatever the customer's zone
+
+
+@dataclass(frozen=True)
+class Beside:
+    """Straight after, or before, the visit that this appointment belongs to."""
+
+    appointment: int
+    is_before: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What each act does to the turn."""
 
-from booking.dialogue import asides, ask, buttons, drafts, prompts, validate
+from booking.dialogue import asides, ask, buttons, drafts, prompts, validate, zones
 from booking.dialogue.acts import (
     Act,
     Ask,
@@ -12,6 +12,7 @@ from booking.dialogue.acts import (
     Decline,
     Drop,
     Give,
+    Locate,
     Mention,
     Narrow,
     No,
@@ -21,16 +22,19 @@ from booking.dialogue.acts import (
     Start,
     StopWaiting,
     Undo,
+    Usual,
+    Visit,
     Yes,
 )
 from booking.dialogue.memory import Held
 from booking.dialogue.situation import as_day, as_time
 from booking.dialogue.turn import Turn
+from booking.dialogue.visit import ALSO
 from booking.flow import CONFIRM, first_unfilled
 from booking.replies import FollowUp, Reply
 
 _MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
-_FOR_THE_OPEN_FLOW = (Give, Mention, Clear, Narrow, RuleOut, Browse, Yes, No)
+_FOR_THE_OPEN_FLOW = (Give, Mention, Visit, Usual, Clear, Narrow, RuleOut, Browse, Yes, No)
 
 
 async def apply_all(turn: Turn, acts: list[Act]) -> None:
@@ -51,6 +55,14 @@ async def _apply(turn: Turn, act: Act) -> None:
             return await validate.give(turn, slot, value)
         case Mention(found):
             return await validate.mention(turn, found)
+        case Visit(also) if turn.has_built_in(ALSO):
+            return await validate.give(turn, ALSO, also)
+        case Visit():
+            turn.say(turn.message("ONE_AT_A_TIME"))
+        case Usual():
+            await _as_last_time(turn)
+        case Locate(zone):
+            zones.locate(turn, zone)
         case Narrow() | RuleOut() | Browse() if {"date", "time"}.isdisjoint(turn.steps):
             return
         case Narrow():
@@ -116,6 +128,19 @@ async def _start(turn: Turn, act: Start) -> None:
     await validate.start(turn, act.flow, {})
 
 
+async def _as_last_time(turn: Turn) -> None:
+    business = turn.ctx.business
+    if not business.services and not business.staff:
+        return
+    if not (visit := await turn.calendar.last_visit(turn.conversation.customer_id)):
+        return turn.say(turn.message("NO_USUAL"))
+    first, *rest = [each for each in visit if each.name == visit[0].name]
+    also = [{"service": each.service} for each in rest]
+    for slot, value in ("service", first.service), ("staff", first.staff), (ALSO, also):
+        if value and turn.has_built_in(slot):
+            await validate.give(turn, slot, value)
+
+
 def _narrow(turn: Turn, act: Narrow) -> None:
     """A chosen day or time that lies outside the new bounds is given up."""
     wishes, slots = turn.draft.wishes, turn.slots
@@ -124,20 +149,22 @@ def _narrow(turn: Turn, act: Narrow) -> None:
         if day and not act.period[0] <= day <= act.period[1]:
             del slots["date"]
     if act.window:
-        wishes.window, at = act.window, as_time(slots.get("time"))
+        wishes.window, at = zones.our_window(turn, act.window), as_time(slots.get("time"))
         if at and not wishes.suits(at):
             del slots["time"]
 
 
 def _rule_out(turn: Turn, act: RuleOut) -> None:
     wishes, slots = turn.draft.wishes, turn.slots
+    on = as_day(slots.get("date")) or turn.calendar.today
+    times = [zones.ours(turn, on, at).time() for at in act.times]
     wishes.not_days = (*wishes.not_days, *act.days)[-_MOST_RULED_OUT:]
-    wishes.not_times = (*wishes.not_times, *act.times)[-_MOST_RULED_OUT:]
+    wishes.not_times = (*wishes.not_times, *times)[-_MOST_RULED_OUT:]
     wishes.not_staff = tuple(dict.fromkeys([*wishes.not_staff, *act.staff]))
     day = as_day(slots.get("date"))
     if day and any(each.fits(day) for each in act.days):
         del slots["date"]
-    if as_time(slots.get("time")) in act.times:
+    if as_time(slots.get("time")) in times:
         del slots["time"]
     if slots.get("staff") in act.staff:
         del slots["staff"]

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from booking.dialogue import drafts, prompts
+from booking.dialogue import drafts, facts, prompts
 from booking.dialogue.acts import Ask, Courtesy, Unread
 from booking.dialogue.turn import Turn
-from booking.schedule.availability import duration, periods
+from booking.dialogue.visit import visits_of
 
 MAX_MISSES = 3
 MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
-_MOST_DURATIONS = 8
 _LONGEST_QUOTE = 80
 _COURTESIES = {
     "answered": "PASSED_ON",
@@ -17,7 +16,12 @@ _COURTESIES = {
     "goodbye": "GOODBYE",
     "wait": "TAKE_YOUR_TIME",
 }
-_APOLOGIES = {"question": "OFF_TOPIC", "request": "NOT_USED", "service": "NOT_OFFERED"}
+_APOLOGIES = {
+    "question": "OFF_TOPIC",
+    "request": "NOT_USED",
+    "service": "NOT_OFFERED",
+    "payment": "NO_PAYMENTS",
+}
 
 
 async def answer(turn: Turn, act: Ask) -> None:
@@ -26,17 +30,13 @@ async def answer(turn: Turn, act: Ask) -> None:
         case "faq":
             turn.say(turn.wording.render(business.faq[act.entry].answer))
         case "hours":
-            # The weekly hours alone would mislead someone who asks about a holiday.
-            shut = [turn.wording.day(day) for day in act.days if not periods(business, day)]
-            turn.say(
-                " ".join([*(message("DAY_CLOSED", day=day) for day in shut), message("HOURS")])
-            )
+            turn.say(facts.hours(turn, act.days, act.services))
         case "services":
             turn.say(message("SERVICES", services=_listed([s.name for s in business.services])))
         case "staff":
             turn.say(message("STAFF", people=_listed([p.name for p in business.staff])))
-        case "duration":
-            turn.say(await _durations(turn, act.services))
+        case "duration" | "price" | "description":
+            turn.say(await facts.about_services(turn, act.topic, act.services))
         case "waiting":
             turn.say(await prompts.waiting_for(turn))
         case "bot":
@@ -75,7 +75,7 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:
     reasons = {_APOLOGIES[each.kind]: each.words for each in unread if each.kind in _APOLOGIES}
     for key, words in reasons.items():
         turn.say(turn.message(key, words=words[:_LONGEST_QUOTE], choice=words[:_LONGEST_QUOTE]))
-    if turn.heard or (turn.flow and not turn.asked):
+    if turn.heard or "payment" in kinds or (turn.flow and not turn.asked):
         return
     turn.understood, payload = False, turn.ctx.payload
     if payload and not any(map(str.isalnum, turn.ctx.text)):
@@ -102,20 +102,5 @@ def _count_miss(turn: Turn, *, is_explained: bool) -> None:
 async def _next_appointment(turn: Turn) -> str:
     """It names the appointment, so as to promise no other."""
     if own := await turn.upcoming():
-        return turn.message("SEE_YOU", appointment=turn.wording.appointment(own[0]))
+        return turn.message("SEE_YOU", appointment=turn.wording.visit(visits_of(own)[0]))
     return turn.message("NO_APPOINTMENTS")
-
-
-async def _durations(turn: Turn, named: Sequence[str]) -> str:
-    """Of the services named, or else the draft's, or else the customer's own, or else of all."""
-    business = turn.ctx.business
-    names: Sequence[object] = named or [turn.slots.get("service")]
-    if not names[0] and turn.kind != "book":
-        names = [each.service for each in await turn.upcoming()]
-    services = [each for each in business.services if each.name in names] or business.services
-    if not services:
-        return turn.message("DURATION", minutes=business.duration_minutes)
-    return " ".join(
-        turn.message("SERVICE_DURATION", service=each.name, minutes=duration(business, each))
-        for each in services[:_MOST_DURATIONS]
-    )

@@ -62,6 +62,9 @@ async def _finish(turn: Turn, flow: Flow) -> None:
             raise Stop(refusal.text) from None
         turn.refusals[slot] = refusal
         return
+    for slot, step in turn.steps.items():
+        if step.remember and turn.slots.get(slot) is not None:
+            turn.conversation.store[slot] = turn.slots[slot]
     if following := flow.then(turn.slots) if callable(flow.then) else flow.then:
         drafts.end(turn, last or "", resume=False)
         await validate.start(turn, following, {})

@@ -46,6 +46,7 @@ class Wishes(msgspec.Struct, omit_defaults=True):
     period: Period | None = None
     window: Window | None = None
     hours: tuple[time, ...] = ()  # the readings of "at 8", while it is open which is meant
+    hours_are_theirs: bool = False  # on the customer's clock, and yet to be converted
     not_days: tuple[Day, ...] = ()
     not_times: tuple[time, ...] = ()
     not_staff: tuple[str, ...] = ()
@@ -69,7 +70,9 @@ class Draft(msgspec.Struct, omit_defaults=True):
     wishes: Wishes = msgspec.field(default_factory=Wishes)
     reopened: list[str] = []  # slots that the customer emptied, and that are asked, not computed
     items: dict[str, list[Any]] = {}  # what `several` has collected so far
-    shown: str | None = None  # the appointment to cancel or move, as the summary described it
+    shown: str | None = None  # what is to be cancelled or moved, as the summary described it
+    beside: int | None = None  # the appointment that a booking is to be added to
+    clash: int | None = None  # the appointment at the same time that the customer has been told of
     kept_time: bool = False  # a move has tried the appointment's own time
     missed: dict[str, str] = {}  # the day and time last refused as taken, for the waiting list
 

@@ -205,9 +205,13 @@ async def _situation(
         flows=turn.script.kinds,
         has_services=bool(ctx.business.services),
         has_staff=bool(ctx.business.staff),
+        priced=turn.script.priced,
+        described=turn.script.described,
+        timetabled=turn.script.timetabled,
+        zone=zone.key,
         booked=[
-            Booked(each.id, each.starts_at.astimezone(zone), each.name, each.service, each.staff)
-            for each in (await turn.upcoming() if is_about_them or prompt else ())
+            Booked(a.id, a.starts_at.astimezone(zone), a.name, a.service, a.staff, a.visit)
+            for a in (await turn.upcoming() if is_about_them or prompt else ())
         ],
         paused={each["intent"]: each["slots"] for each in turn.conversation.paused},
         known_name=name if isinstance(name, str) else None,

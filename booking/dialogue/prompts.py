@@ -9,6 +9,7 @@ from booking.db.models import Appointment
 from booking.dialogue import buttons, drafts, validate
 from booking.dialogue.acts import Attend, Propose, Remind, StopWaiting
 from booking.dialogue.turn import Turn
+from booking.dialogue.visit import chosen_among
 from booking.replies import KEPT_FOR, LEAVE, Option, Prompt, Reply
 from booking.schedule.notices import answers_about
 from booking.schedule.waiting import Wish
@@ -46,9 +47,8 @@ async def attend(turn: Turn, act: Attend) -> None:
         if not own or act.start not in (None, int(own.starts_at.timestamp())):
             return turn.say(turn.message("OLD_OPTION"))
         visit = await turn.calendar.confirm(own)
-    described = "; ".join(map(turn.wording.appointment, visit))
-    turn.tell(turn.message("ATTENDING", appointment=described))
-    if turn.kind == "cancel" and turn.slots.get("appointment") == own.id:
+    turn.tell(turn.message("ATTENDING", appointment=turn.wording.visit(visit)))
+    if turn.kind == "cancel" and chosen_among(visit, turn.slots.get("appointment", 0)):
         drafts.end(turn)
 
 

@@ -1,9 +1,10 @@
 """All that one bot can talk about: its flows, and the words that name them and its business."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from booking.business import Business
+from booking.dialogue.visit import ALSO, COMPANION
 from booking.flow import CONFIRM, Flow, Kind, steps_in_order
 from booking.reading.glossary import Glossary, TermKind
 from booking.reading.phrases import Phrases
@@ -12,10 +13,19 @@ from booking.text import words
 
 class Script:
     def __init__(
-        self, business: Business, flows: Mapping[str, Flow], kinds: Mapping[str, Kind | None]
+        self,
+        business: Business,
+        flows: Mapping[str, Flow],
+        kinds: Mapping[str, Kind | None],
+        added: Mapping[str, Collection[str]],
     ) -> None:
-        self.flows, self.kinds = flows, kinds
+        """`added`: each flow's slots that the bot supplied. A host's may bear the same names."""
+        self.flows, self.kinds, self.added = flows, kinds, added
         self.steps = {name: steps_in_order(flow) for name, flow in flows.items()}
+        services = business.services
+        self.priced = {each.name for each in services if each.price}
+        self.described = {each.name for each in services if each.description}
+        self.timetabled = {each.name for each in services if each.timetable or each.classes}
         self.glossary = Glossary(business.language)
         self._name_the_business(business)
         for flow in flows.values():
@@ -62,5 +72,7 @@ class Script:
         if self.kinds[flow.name] != flow.name:  # the lexicon has the built-in ones
             add("flow", flow.name, [flow.name, flow.label or flow.name])
         for slot, step in self.steps[flow.name].items():
+            if slot in self.added[flow.name] and slot in (ALSO, COMPANION, "timezone"):
+                continue
             if step.label or slot not in (CONFIRM, "appointment", *language.words):
                 add("slot", slot, [step.label or language.labels.get(slot) or slot])

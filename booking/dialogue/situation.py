@@ -1,11 +1,12 @@
 """All that a message's meaning depends on, besides its words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any
 
 from booking.dialogue.memory import Offer
+from booking.dialogue.visit import chosen_among
 from booking.flow import Kind
 from booking.reading.mention import Period, Window
 from booking.replies import Prompt
@@ -20,6 +21,7 @@ class Booked:
     name: str | None = None
     service: str | None = None
     staff: str | None = None
+    visit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Situation:
     flows: Mapping[str, Kind | None]  # each with the built-in flow that it is, or is a copy of
     has_services: bool = False
     has_staff: bool = False
+    # The services of which the business file tells each of these.
+    priced: Collection[str] = ()
+    described: Collection[str] = ()
+    timetabled: Collection[str] = ()
+    zone: str = ""  # the business's
     booked: Sequence[Booked] = ()
     paused: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # their slots
     known_name: str | None = None
@@ -55,12 +62,14 @@ class Situation:
 
     @property
     def chosen(self) -> Booked | None:
-        """The appointment that is being cancelled or moved, once there is no doubt which."""
+        return next(iter(self.chosen_parts), None)
+
+    @property
+    def chosen_parts(self) -> list[Booked]:
+        """What is being cancelled or moved, once there is no doubt about it."""
         if self.kind not in ("cancel", "reschedule"):
-            return None
-        if len(self.booked) == 1:
-            return self.booked[0]
-        return next((b for b in self.booked if b.id == self.slots.get("appointment")), None)
+            return []
+        return chosen_among(self.booked, self.slots.get("appointment"))
 
     @property
     def day(self) -> date | None:
@@ -82,6 +91,10 @@ class Situation:
             self.flows,
             self.has_services,
             self.has_staff,
+            self.priced,
+            self.described,
+            self.timetabled,
+            self.zone,
             self.booked,
             known_name=self.known_name,
             flow=flow,

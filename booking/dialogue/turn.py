@@ -10,12 +10,13 @@ from typing import Any
 import msgspec
 
 from booking.business import Business
-from booking.business.wording import Wording
+from booking.business.wording import Wording, zone_in
 from booking.db.leases import Lease
 from booking.db.models import Appointment, Conversation
 from booking.dialogue import memory
 from booking.dialogue.acts import Browse
 from booking.dialogue.script import Script
+from booking.dialogue.visit import ALSO, COMPANION, Guest, guests_in
 from booking.flow import Flow, Kind, Slots, Step
 from booking.reading import read_clauses
 from booking.reading.result import Utterance
@@ -52,7 +53,8 @@ class Turn:
         self.script, self.lease, self.calendar = script, lease, calendar
         self.conversation = ctx.conversation
         self.memory = memory.load(ctx.conversation.memo, ctx.now.timestamp())
-        self.wording = Wording(ctx.business, ctx.now, self._variable)
+        zone = zone_in(ctx.conversation.store)
+        self.wording = Wording(ctx.business, ctx.now, self._variable, zone=zone)
         self.message = self.wording.message
 
         # Where the message stands in its conversation.
@@ -75,6 +77,7 @@ class Turn:
         self.browsing: Browse | None = None
         self.days_in_view: tuple[date, ...] = ()
         self.said_yes = False
+        self.has_named_zone = False
         self.has_prompted = False  # the reply asks something that belongs to no flow
         self.step: str | None = None  # the slot whose step is running
         self.checked: str | None = None  # the fingerprint of the slots when last rechecked
@@ -119,6 +122,14 @@ class Turn:
         """What was made, moved or cancelled in this turn, unless a host has named another."""
         return self._visit if self.ctx.appointment in self._visit[:1] else ()
 
+    @property
+    def guests(self) -> list[Guest]:
+        """Who the booking is for, and what each is to have."""
+        return guests_in(self.slots if self.has_built_in(ALSO) else self.slots | {ALSO: None})
+
+    def has_built_in(self, slot: str) -> bool:
+        return slot in self.script.added.get(self.conversation.intent or "", ())
+
     def changed(self, visit: Sequence[Appointment]) -> None:
         self._visit, self.ctx.appointment = visit, visit[0]
 
@@ -131,6 +142,7 @@ class Turn:
     def read(self, text: str, asked: str | None) -> Utterance:
         ctx = self.ctx
         sent = ctx.sent_at.astimezone(ctx.business.zone)
+        asked = "name" if asked == COMPANION else asked
         return read_clauses(text, ctx.business.language, sent, asked, self.script.glossary)
 
     async def upcoming(self) -> list[Appointment]:

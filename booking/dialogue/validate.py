@@ -3,7 +3,7 @@
 import logging
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from booking.dialogue import drafts
@@ -88,10 +88,20 @@ async def fill_unasked(turn: Turn, slot: str) -> bool:
             value = None if computed is None else await _run(turn, slot, computed)
         except Invalid as refusal:
             turn.refusals[slot] = refusal
+    if value is None and step.remember and not is_reopened:
+        value = await _remembered(turn, slot)
     if value is None and step.ask:
         return False
     turn.slots[slot] = bool(step.say) if value is None else value
     return True
+
+
+async def _remembered(turn: Turn, slot: str) -> Any:
+    """An answer that no longer passes is simply asked for again."""
+    if (before := turn.conversation.store.get(slot)) is not None:
+        with suppress(Invalid):
+            return await _run(turn, slot, before)
+    return None
 
 
 async def _offer(turn: Turn, slot: str, whole: object) -> None:

@@ -6,15 +6,15 @@ stored. To add a slot, extend `SLOT_ORDER` and declare its step just like these.
 
 from datetime import date, time
 
+from booking.business import BUILT_IN_SLOTS
 from booking.context import IntentContext, handle_flow, turn_of
-from booking.flow import Flow
-from booking.intents.slots import days, names, summary, times
-from booking.intents.slots.needs import mentioned, need_of
-from booking.replies import IntentResult, Invalid, Stop
-from booking.schedule.availability import instant
+from booking.dialogue.turn import Turn
+from booking.flow import Flow, Slots
+from booking.intents.slots import days, names, summary, times, visits
+from booking.intents.slots.needs import mentioned, need_of, services_of
+from booking.replies import IntentResult, Stop
 
 SLOT_ORDER = ["date", "time", "name", "confirm"]
-_COLUMNS = ("service", "staff", "date", "time", "name")  # any other slot goes into `details`
 
 
 async def handle_book(ctx: IntentContext) -> IntentResult:
@@ -25,27 +25,39 @@ async def handle_book(ctx: IntentContext) -> IntentResult:
 async def _book(ctx: IntentContext) -> str:
     turn = turn_of(ctx)
     day, at = date.fromisoformat(ctx.slots["date"]), time.fromisoformat(ctx.slots["time"])
-    own = [slot for slot, step in turn.steps.items() if slot not in _COLUMNS and not step.only_says]
+    people = [guest.name for guest in turn.guests for _ in guest.services]
     async with turn.calendar.locked():
         await _refuse_over_limit(ctx)
         need = await need_of(turn)
-        free = await times.secure(turn, need, day, at)
-        ctx.appointment = await turn.calendar.book(
+        joining = await visits.joined(turn, need, day, at)
+        booked = await turn.calendar.book_visit(
             need,
-            instant(day, at, ctx.business.zone),
-            free[0],
+            day,
+            at,
+            names=people,
             customer_id=ctx.conversation.customer_id,
-            name=ctx.slots.get("name"),
-            details={slot: ctx.slots[slot] for slot in own if ctx.slots.get(slot) is not None},
+            details=_details(turn),
+            joining=joining,
         )
-    if ctx.appointment.name:
-        ctx.store["name"] = ctx.appointment.name
-    return turn.message("BOOK_CONFIRMED", appointment=turn.wording.appointment(ctx.appointment))
+    turn.changed(booked)
+    if people[0] and not joining:
+        ctx.store["name"] = people[0]
+    return turn.message("BOOK_CONFIRMED", appointment=turn.wording.visit(booked))
+
+
+def _details(turn: Turn) -> Slots:
+    """The slots that have no column of their own."""
+    return {
+        slot: turn.slots[slot]
+        for slot, step in turn.steps.items()
+        if turn.slots.get(slot) is not None and not step.only_says
+        if slot not in BUILT_IN_SLOTS and not turn.has_built_in(slot)
+    }
 
 
 async def _refuse_over_limit(ctx: IntentContext) -> None:
     turn, limit = turn_of(ctx), ctx.business.max_bookings
-    if len(await turn.upcoming()) >= limit:
+    if len(await turn.upcoming()) + len(services_of(turn)) > limit:
         raise Stop(turn.message("BOOK_LIMIT", limit=limit))
 
 
@@ -91,10 +103,9 @@ async def _step_time(ctx: IntentContext, value: object) -> str | None:
 
 
 @BOOK.step("name", ask=names.ask, extract=mentioned("name"), free_text=True, recheck=True)
-def _step_name(ctx: IntentContext, value: object) -> str:
-    name = " ".join(value.split()) if isinstance(value, str) else ""
-    if len(name) > names.LONGEST or not any(letter.isalpha() for letter in name):
-        raise Invalid(turn_of(ctx).message("NOT_UNDERSTOOD"))
+async def _step_name(ctx: IntentContext, value: object) -> str:
+    name = names.tidied(turn_of(ctx), value)
+    await names.refuse_twice_at_once(turn_of(ctx), name)
     return name
 
 

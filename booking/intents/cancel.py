@@ -18,8 +18,8 @@ async def _cancel(ctx: IntentContext) -> str:
         cancelled = [
             await turn.calendar.cancel(each) for each in await existing.as_summarised(turn)
         ]
-    ctx.appointment = cancelled[0]
-    return turn.message("CANCELLED", appointment=existing.described(turn, cancelled))
+    turn.changed(cancelled)
+    return turn.message("CANCELLED", appointment=turn.wording.visit(cancelled))
 
 
 async def _ask_confirm(ctx: IntentContext) -> str:

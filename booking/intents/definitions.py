@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from booking.business import BUILT_IN_SLOTS, Business
 from booking.dialogue.script import Script
+from booking.dialogue.zones import TIMEZONE
 from booking.errors import BookingError
 from booking.flow import CONFIRM, Flow, Kind, Step, steps_in_order
 from booking.intents.book import BOOK
 from booking.intents.cancel import CANCEL
 from booking.intents.listing import LIST
 from booking.intents.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move
-from booking.intents.slots import services, summary
+from booking.intents.slots import questions, services, summary, visits, zones
 from booking.intents.waiting import WAITING
 from booking.locales import templates
 
@@ -37,13 +38,17 @@ def script_for(business: Business, given: Iterable[Flow]) -> Script:
         own.setdefault(WAITING.name, WAITING)
     flows = {name: flow.copy() for name, flow in [*_BUILT_IN.items(), *own.items()]}
     kinds = {name: _kind_of(flow) for name, flow in flows.items()}
+    added: dict[str, list[str]] = {}
     for name, flow in flows.items():
         if problem := next(_problems(flow, flows), None):
             raise BookingError(f"The flow {name!r}: {problem}")
-        _complete(flow, kinds[name], flows["book"], business)
+        _complete(flow, flows["book"])
+        added[name] = _add_built_in(flow, kinds[name], business)
+        if kinds[name] == "book":
+            _add_questions(flow, business)
         _check_variables(flow, business)
     _check_slots_in_messages(business, flows.values())
-    return Script(business, flows, kinds)
+    return Script(business, flows, kinds, added)
 
 
 def _kind_of(flow: Flow) -> Kind | None:
@@ -52,22 +57,47 @@ def _kind_of(flow: Flow) -> Kind | None:
     return flow._kind or next(alike, None)
 
 
-def _complete(flow: Flow, kind: Kind | None, book: Flow, business: Business) -> None:
-    """Add what a flow need not declare: its summary, and this business's service and staff."""
+def _complete(flow: Flow, book: Flow) -> None:
     if CONFIRM in flow.order:
         flow.steps.setdefault(CONFIRM, summary.STEP)
-    is_new = kind == "book" or flow.finish is WAITING.finish
-    extra = {"staff": services.STAFF} if business.staff and (is_new or kind == "reschedule") else {}
-    if is_new and len(business.services) > 1:
-        extra["service"] = services.SERVICE
-    for slot, step in extra.items():
-        flow.steps.setdefault(slot, step)
-        if slot not in flow.order:
-            flow.order.insert(1 if flow.order[:1] == ["appointment"] else 0, slot)
     # A host's own rules for a booking's day and time hold for a move too.
     for slot, usual in DAY_AND_TIME.items():
         if flow.steps.get(slot) is usual and isinstance(book.steps.get(slot), Step):
             flow.steps[slot] = for_a_move(slot, book.steps[slot])
+
+
+def _add_built_in(flow: Flow, kind: Kind | None, business: Business) -> list[str]:
+    """The slots that a flow need not declare. Returns those for which it had no step of its own."""
+    is_new = kind == "book" or flow.finish is WAITING.finish
+    is_timed = is_new or kind == "reschedule"
+    first = {"staff": services.STAFF} if business.staff and is_timed else {}
+    if is_new and len(business.services) > 1:
+        first["service"] = services.SERVICE
+    for slot in first:
+        if slot not in flow.order:
+            flow.order.insert(1 if flow.order[:1] == ["appointment"] else 0, slot)
+    later = {TIMEZONE: zones.STEP} if is_timed else {}
+    if flow.finish is BOOK.finish and not flow.steps.keys() & visits.STEPS:
+        later = visits.STEPS | later
+    _insert_after(flow, ["name"], later)
+    added = {slot: step for slot, step in (first | later).items() if slot not in flow.steps}
+    flow.steps |= added
+    return list(added)
+
+
+def _add_questions(flow: Flow, business: Business) -> None:
+    """A step in code takes the place of the file's question for the same slot."""
+    steps = questions.steps_for(business)
+    if long := [slot for slot in steps if len(f"{flow.name}{slot}".encode()) > MAX_NAMES_BYTES]:
+        raise BookingError(f"questions: the slot {long[0]!r} is too long. Shorten it.")
+    _insert_after(flow, ["name", *visits.STEPS], steps)
+    flow.steps = steps | flow.steps
+
+
+def _insert_after(flow: Flow, earlier: list[str], slots: Iterable[str]) -> None:
+    places = [flow.order.index(slot) + 1 for slot in earlier if slot in flow.order]
+    place = max(places, default=len(flow.order))
+    flow.order[place:place] = [slot for slot in slots if slot not in flow.order]
 
 
 def _problems(flow: Flow, flows: dict[str, Flow]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from booking.context import IntentContext, handle_flow, turn_of
 from booking.dialogue.turn import Turn
 from booking.flow import Flow, Step
 from booking.intents.book import BOOK
-from booking.intents.slots import existing, needs, summary, times
+from booking.intents.slots import existing, names, needs, summary, times
 from booking.replies import IntentResult
 from booking.schedule.availability import instant
 from booking.schedule.calendar import staff_of
@@ -21,12 +21,10 @@ async def _move(ctx: IntentContext) -> str:
     turn = turn_of(ctx)
     day, at = _wanted(ctx)
     async with turn.calendar.locked():
-        (old,) = await existing.as_summarised(turn)
-        need = await needs.need_of(turn)
-        free = await times.secure(turn, need, day, at)
-        start = instant(day, at, ctx.business.zone)
-        ctx.appointment = await turn.calendar.move(old, need, start, free)
-    return turn.message("MOVED", appointment=turn.wording.appointment(ctx.appointment))
+        old = await existing.as_summarised(turn)
+        moved = await turn.calendar.move_visit(old, await needs.need_of(turn), day, at)
+    turn.changed(moved)
+    return turn.message("MOVED", appointment=turn.wording.visit(moved))
 
 
 def _wanted(ctx: IntentContext) -> tuple[date, time]:
@@ -34,7 +32,7 @@ def _wanted(ctx: IntentContext) -> tuple[date, time]:
 
 
 async def _old_start(turn: Turn) -> datetime:
-    (old,) = await existing.chosen(turn)
+    old, *_ = await existing.chosen(turn)
     return old.starts_at.astimezone(turn.ctx.business.zone)
 
 
@@ -62,16 +60,19 @@ async def _same_time(ctx: IntentContext) -> object:
 async def _ask_confirm(ctx: IntentContext) -> str | None:
     turn = turn_of(ctx)
     day, at = _wanted(ctx)
-    when, (old,) = turn.wording.when(day, at), await existing.chosen(turn)
+    when, old = turn.wording.when(day, at), await existing.chosen(turn)
     staff = ctx.business.person(ctx.slots.get("staff"))
-    if staff and staff is not staff_of(ctx.business, old):
+    if staff and any(staff is not staff_of(ctx.business, part) for part in old):
         when += " " + turn.message("WITH_STAFF", staff=staff.name)
-    elif instant(day, at, ctx.business.zone) == old.starts_at:
+    elif instant(day, at, ctx.business.zone) == old[0].starts_at:
         # All that was said named the appointment, and not where it should go.
         for slot in "date", "time", "staff":
             ctx.slots.pop(slot, None)
         turn.draft.kept_time, turn.draft.wishes.window = False, None
         return None
+    people = [part.name for part in old]
+    if clash := await names.booked_then(turn, await needs.need_of(turn), people, day, at):
+        turn.say(turn.message("MOVE_OVERLAPS", appointment=turn.wording.appointment(clash)))
     return turn.message("MOVE_CONFIRM", appointment=await existing.summarise(turn), when=when)
 
 

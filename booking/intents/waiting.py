@@ -65,7 +65,7 @@ def _wish(ctx: IntentContext) -> Wish:
         service=slots.get("service"),
         staff=slots.get("staff"),
         name=slots.get("name"),
-        appointment=slots.get("appointment"),
+        appointment=moving if isinstance(moving := slots.get("appointment"), int) else None,
     )
 
 

@@ -18,9 +18,10 @@ from booking.reading.glossary import Glossary
 from booking.reading.message import Message
 from booking.reading.numbers import number_in
 from booking.reading.result import Reading, Utterance
+from booking.reading.tokens import tokenize
 from booking.reading.values import together
 
-__all__ = ["read", "read_choice", "read_clauses", "read_number"]
+__all__ = ["read", "read_choice", "read_clauses", "read_contacts", "read_number"]
 
 
 def read_clauses(
@@ -45,6 +46,15 @@ def read_choice(
         glossary.add_service(value, names)
     said = read_clauses(text, language, now, "service", glossary)
     return list(dict.fromkeys(name for each in said.clauses for name in each.services.wanted))
+
+
+def read_contacts(text: str) -> dict[str, list[str]]:
+    """What can only be a "phone" number or an "email" address, whatever was asked."""
+    codes = [text[each.start : each.end] for each in tokenize(text) if each.kind == "code"]
+    return {
+        "phone": [each for each in codes if not any(map(str.isalpha, each))],
+        "email": [each for each in codes if "@" in each and "/" not in each],
+    }
 
 
 def read_number(text: str, language: Language, now: datetime) -> float | None:

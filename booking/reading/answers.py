@@ -25,7 +25,7 @@ _CHANGING = {"change", "move"}
 _ASKING = {"question", "query"}
 _REFUSING = {"no", "negation"}
 _OBJECTIONS = frozenset(
-    {*_CHANGING, "no", "limit", "cancel", "reschedule", "several", "recurring"}
+    {*_CHANGING, "no", "limit", "cancel", "reschedule", "recurring"}
     | {"wait", "give_up", "amend", "call_me", "relative"}
 )
 # Words that belong to the value after them.

@@ -1,11 +1,12 @@
 """A message, read once: names, then days and times, then clauses and what each one holds."""
 
-from booking.reading import answers, names, naming
+from booking.reading import answers, names, naming, places
 from booking.reading.context import GLUE, loose_numbers, resolve
 from booking.reading.glossary import Found, Glossary
 from booking.reading.meanings import meanings_in
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
+from booking.reading.party import Party
 from booking.reading.questions import question_opener
 from booking.reading.rejection import mark_rejected
 from booking.reading.result import Clause, Named, Trigger, Utterance
@@ -14,7 +15,22 @@ from booking.reading.splitting import split
 from booking.reading.values import when_of
 
 # These tag a clause wherever they stand, even inside a longer phrase.
-_MARKERS = frozenset({"topic", "contact", "terms", "plain_yes", "with", "thanks", "appointment"})
+_MARKERS = frozenset(
+    {"topic", "contact", "terms", "plain_yes", "with", "thanks", "appointment"}
+    | {
+        "or",
+        "as_well",
+        "beside",
+        "beforehand",
+        "just",
+        "usual",
+        "cost",
+        "describe",
+        "payment",
+        "myself",
+    }
+    | {"which_days"}
+)
 _NOBODY = Named()
 
 
@@ -26,10 +42,18 @@ class Reader:
         terms = glossary.find(message) if glossary else []
         staff = [each.tokens for each in terms if each.term.kind == "staff"]
         others = [each.tokens for each in terms if each.term.kind != "staff"]
+        self._zone, self._zone_words = places.zone_in(message)
+        self._party = party = Party(message, terms)
+        guests = [each.name for each in party.people]
         self._name = names.find_name(message, others, staff)
+        apart = [*guests, *self._zone_words]
+        if any(
+            self._name.start in each or each.start in self._name for each in filter(None, apart)
+        ):
+            self._name = names.NO_NAME
         self._terms = [each for each in terms if each.tokens.start not in self._name]
         proper = [each.tokens for each in self._terms if _is_proper_name(each)]
-        self._names = [*filter(None, [self._name]), *dict.fromkeys(proper)]
+        self._names = [*filter(None, dict.fromkeys([self._name, *proper, *apart, party.count_at]))]
         hidden = {i for name in self._names for i in name}
         self._known = hidden | {i for each in self._terms for i in each.tokens}
 
@@ -45,6 +69,8 @@ class Reader:
         whole = [range(each.start, each.end) for each in self._meanings]
         whole += [range(each.start, each.end) for each in self._pieces]
         whole += [each.tokens for each in self._terms]
+        if people := self._party.people:
+            whole.append(range(people[0].tokens.start, people[-1].tokens.stop))
         return Utterance(
             message.text,
             tuple(map(self._clause, split(message, self._mentions, whole))),
@@ -76,11 +102,14 @@ class Reader:
 
         explained = self._known.union(*(range(each.start, each.end) for each in meanings))
         explained.update(*(range(each.start, each.end) for each in numbers))
+        explained.update(*(each.tokens for each in self._party.people))
         idle = [p.start for p in pieces if p.role in ("unknown", "figure")]
         idle = [i for i in idle if i not in explained and not _is_grammar(message, i)]
         unknown = [i for i in idle if message.is_unknown(i) or message.has(i, "given_name")]
         if unknown and not message.knows_doubts:
             tags.add("obscure")  # for all that the lexicon can tell, it is a condition
+        party, services = self._party, self._named("service", span, terms, bool(unknown))
+        is_zoned = self._zone and self._zone_words[0].start in span
         return Clause(
             message.typed(span.start, span.stop),
             tags=frozenset(tags),
@@ -92,8 +121,11 @@ class Reader:
             is_plain=not idle,
             when=when_of(message, span, mentions, numbers),
             position=next((m.value for m in mentions if m.kind == "position"), None),
-            services=self._named("service", span, terms, bool(unknown)),
+            services=services,
             staff=self._named("staff", span, terms, bool(unknown)),
+            listed=party.listed(span) if services or party.people else (),
+            count=party.count if party.count_at.start in span else 0,
+            zone=self._zone if is_zoned else None,
             name=self._typed(self._name if self._name and self._name.start in span else None),
             loose_name=self._typed(names.loose_name(message, span) if unknown else None),
             not_name=self._typed(names.denied_name(message, span) if unknown else None),

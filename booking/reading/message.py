@@ -52,7 +52,7 @@ class Message:
         self.roles.add(role)
 
     def _find_phrases(self, language: Language) -> None:
-        vocabulary = vocabulary_of(language)
+        self.vocabulary = vocabulary = vocabulary_of(language)
         said = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
         for start, here in enumerate(self.starting):
             node, end = vocabulary.phrases.longer.get(said[start]), start + 1

@@ -79,6 +79,23 @@ class Named(msgspec.Struct, frozen=True):
         return bool(self.wanted or self.ruled_out)
 
 
+class Listed(msgspec.Struct, frozen=True):
+    """One entry in a list of people or services."""
+
+    kind: Literal["person", "service"]
+    names: tuple[str, ...]  # a person's, if given; every service that the words could mean
+    is_added: bool = False  # to the service before it, and no alternative or correction
+
+
+class Zone(msgspec.Struct, frozen=True):
+    """A time zone as it was named. With no `names` it is unknown, and with several ambiguous."""
+
+    typed: str
+    names: tuple[str, ...] = ()
+    # "EST"; "I'm in Lima"; "my time"; "your time".
+    kind: Literal["named", "whereabouts", "theirs", "ours"] = "named"
+
+
 class Trigger(msgspec.Struct, frozen=True):
     flow: str
     size: int
@@ -100,6 +117,9 @@ class Clause(msgspec.Struct, frozen=True):
     position: int | None = None  # "the second one" is 1, and "the last one" is -1
     services: Named = Named()
     staff: Named = Named()
+    listed: tuple[Listed, ...] = ()
+    count: int = 0  # of people: "two cuts", "both of us"
+    zone: Zone | None = None
     name: str | None = None
     # What could be a name but is not introduced as one, and what is said not to be the name.
     loose_name: str | None = None
@@ -114,7 +134,8 @@ class Clause(msgspec.Struct, frozen=True):
 
     @property
     def has_values(self) -> bool:
-        return bool(self.when or self.services or self.staff or self.name)
+        is_named = self.services or self.staff or self.name or self.listed
+        return bool(self.when or is_named or self.count)
 
 
 class Utterance(msgspec.Struct, frozen=True):

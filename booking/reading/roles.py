@@ -28,6 +28,8 @@ TABLES: dict[str, Container[int | str] | None] = {
     "position": range(-2, 10),
     "short_for": (),  # any word
     "synonyms": (),
+    "zone": (),  # one IANA name, or several with spaces between
+    "zone_code": (),
 }
 
 _GRAMMAR = {
@@ -40,6 +42,8 @@ _GRAMMAR = {
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
     "questions": "question question_start topic contact terms option",
+    "visits": "followed_by beforehand myself both party_of",
+    "zones": "zone_before zone_after located my_time your_time travelling",
     "clauses": "conjunction opener padding is",
     "names": "name_intro name_hint name_for name_lead name_outro given_name name_part command "
     "common title doctor with",

@@ -70,6 +70,8 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return False
     if "pause" in before:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
+    if message.has(i, "keep", "cost") and not _is_a_statement(message, range(start, i)):
+        return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
     is_after_emoji = message.tokens[i - 1].kind == "mark" and not message.starting[i - 1]
     if is_after_emoji and message.tokens[i].kind == "word" and not message.touches(i):
         return not message.tokens[i - 1].text.isascii()
@@ -82,6 +84,12 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, *_VERBS) and before.keys() & {"weekday", "relative_day", "meridiem"}:
         return any(message.has(j, *_VERBS) for j in range(start, i))  # "cancel today book Friday"
     return message.has(i, *_JOINTS, "birth") or _opens(message, i)
+
+
+def _is_a_statement(message: Message, clause: range) -> bool:
+    roles = (*_VERBS, "want", "propose", "yes", "no", "ok", "polite", "greeting", "absent")
+    timed = ("weekday", "relative_day", "digits", "number")
+    return len(clause) > 5 or any(message.has(i, *roles, *timed) for i in clause)
 
 
 def _asks(message: Message, clause: range) -> bool:

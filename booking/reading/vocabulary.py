@@ -34,6 +34,7 @@ class Vocabulary:
     def __init__(self, language: Language) -> None:
         self.phrases = Node()
         self.gapped = Phrases()
+        self.zones: dict[str, dict[str, tuple[str, ...]]] = {"zone": {}, "zone_code": {}}
         self._words: set[str] = set()
         self._typos: dict[str, str] = {}
         self._shortened: dict[str, str] = {}
@@ -44,6 +45,8 @@ class Vocabulary:
                 self._in_full[fold(phrase)] = fold(value)
             elif role == "synonyms":
                 continue  # they count only through a business's own words
+            elif role in ("zone", "zone_code"):  # kept apart, so that Austin can be a name too
+                self.zones[role][" ".join(_tokens_of(phrase))] = tuple(value.split())
             elif " ... " in phrase:
                 self.gapped.add(phrase, role)
             else:
@@ -146,9 +149,8 @@ def _entries(words: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
 
 
 def _value(role: str, key: str) -> Any:
-    if role in ("short_for", "synonyms"):
+    if (allowed := TABLES[role]) == ():
         return key
-    allowed = TABLES[role]
     try:
         value = _window(key) if allowed is None else int(key) if key[-1:].isdigit() else key
         if allowed is None or value in allowed:

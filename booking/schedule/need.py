@@ -119,6 +119,12 @@ def task_of(business: Business, service: Service | None) -> Task:
     return Task(minutes, minutes + buffer(business, service), service)
 
 
+def length_of(need: Need) -> int:
+    """Minutes from the start of its first part until its last lets go."""
+    last = need.legs()[-1]
+    return last.offset + task_of(need.business, last.service).held_for
+
+
 def does(person: Staff | None, service: Service | None) -> bool:
     return not person or not service or person.services is None or service.name in person.services
 

@@ -7,7 +7,7 @@ taken whole. In any other, every clause counts: it may ask a question (`asides`)
 
 from collections.abc import Sequence
 
-from booking.dialogue.acts import Act, Choose, Courtesy, Drop, Mention, Start, Unread
+from booking.dialogue.acts import Act, Among, Choose, Courtesy, Drop, Mention, Start, Unread
 from booking.dialogue.interpret import asides, replies, unprompted, values, whole
 from booking.dialogue.interpret.requests import Request, requests_in
 from booking.dialogue.interpret.whole import flow_chosen
@@ -19,7 +19,7 @@ __all__ = ["flow_chosen", "interpret", "needs_appointments"]
 _TAKEN_WHOLE = (whole.button, whole.option, whole.command, whole.free_text, whole.hand_off)
 _ABOUT_APPOINTMENTS = (
     *("cancel", "drop", "reschedule", "move", "absent", "list", "late", "denial"),
-    *("mine", "having"),
+    *("mine", "having", "beside"),
 )
 
 
@@ -32,7 +32,7 @@ def _by_itself(said: Utterance, situation: Situation) -> list[Act]:
         if acts := rule(said, situation):
             return acts
     answers = asides.questions(said.clauses, situation)
-    acts = _requested(said, situation)
+    acts = _requested(said, situation) or values.zone_named(said.clauses, situation)
     unread = asides.unread(said.clauses, situation, is_idle=not _does_something(acts))
     if answers or unread or _does_something(acts):
         return [*answers, *acts, *unread]
@@ -85,8 +85,8 @@ def _starting(request: Request, situation: Situation) -> list[Act]:
     there = situation.within(request.flow, is_new=request.is_new)
     if not (request.replaces and situation.chosen):
         return [Start(request.flow, request.replaces), *values.acts_for(request.clauses, there)]
-    there = there.with_slot("appointment", situation.chosen.id)
-    same = Mention({"appointment": situation.chosen.id})
+    ids = [each.id for each in situation.chosen_parts]
+    there, same = there.with_slot("appointment", ids), Mention({"appointment": Among(tuple(ids))})
     return [Start(request.flow, replaces=True), same, *values.acts_for(request.clauses, there)]
 
 

@@ -5,20 +5,22 @@ from collections.abc import Callable, Sequence
 from booking.dialogue.acts import Among
 from booking.dialogue.interpret import verbs
 from booking.dialogue.situation import Booked, Situation
+from booking.dialogue.visit import visits_of
 from booking.reading.result import Clause, When
 from booking.text import words
 
 
 def at(when: When, booked: Sequence[Booked]) -> list[Booked] | None:
-    """Those at this day and time; None if it names neither."""
+    """Those at this day and time, with any visit that begins then; None if it names neither."""
     days, times = when.days, when.times or when.loose_hours
     if not days and not times:
         return None
     return [
         each
-        for each in booked
+        for parts in visits_of(booked)
+        for each in parts
         if (not days or any(day.fits(each.start.date()) for day in days))
-        and (not times or each.start.time() in times)
+        and (not times or each.start.time() in times or parts[0].start.time() in times)
     ]
 
 
@@ -69,20 +71,22 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
         return Among(_ids(booked), every=True) if is_every else _the_other(clauses, situation)
     fitting = [each for each in booked if any(each in fits for fits in clues)]
     listed = sum(len(each.when.days) for each in asking or clauses)  # "Tuesday and Thursday"
-    return Among(_ids(fitting), every=is_every or 1 < listed == len(fitting))
+    return Among(_ids(fitting), every=is_every or 1 < listed == len(visits_of(fitting)))
 
 
 def to_move(clauses: Sequence[Clause], situation: Situation) -> tuple[Among | None, list[Clause]]:
     """Which appointment, and the clauses that are left to say where it goes."""
     booked, clues = situation.booked, []
     if situation.slots.get("appointment") is not None:
-        return _the_other(clauses, situation), list(clauses)
+        return _the_other(clauses, situation) or _a_part(clauses, situation), list(clauses)
     rest: list[Clause] = []
     for clause in clauses:
         is_origin = not clause.has("towards", "instead") and not any(c.when.is_wanted for c in rest)
         points = situation.asked == "appointment" or _speaks_of_it(clause)
         if is_origin and points and is_at_own_time(clause, booked):
             clues.append(_described(clause, booked))
+            continue
+        if clause.has("keep") and not clause.when.is_wanted:
             continue
         if clause.when and not clause.when.is_wanted and clause.has("towards"):
             rest.append(clause)
@@ -109,10 +113,12 @@ def _described(clause: Clause, booked: Sequence[Booked]) -> list[Booked] | None:
         clues.append([b for b in booked if when.period[0] <= b.start.date() <= when.period[1]])
     if when.window and not clause.has("negation"):
         clues.append([b for b in booked if when.window[0] <= b.start.time() <= when.window[1]])
+    visits = visits_of(booked)
+    in_turn = visits if len(visits) > 1 else [[each] for each in booked]
     if when.wish and booked:
-        clues.append([booked[0] if when.wish in ("earliest", "earlier") else booked[-1]])
-    if clause.position is not None and -len(booked) <= clause.position < len(booked):
-        clues.append([booked[clause.position]])
+        clues.append(in_turn[0 if when.wish in ("earliest", "earlier") else -1])
+    if clause.position is not None and -len(in_turn) <= clause.position < len(in_turn):
+        clues.append(in_turn[clause.position])
     given = [fits for fits in clues if fits is not None]
     return [each for each in booked if all(each in fits for fits in given)] if given else None
 
@@ -132,10 +138,20 @@ def _by_name(clause: Clause, booked: Sequence[Booked], *, by_staff: bool) -> lis
     return [each for each in booked if all(test(each) for test in tests)] if tests else None
 
 
+def _a_part(clauses: Sequence[Clause], situation: Situation) -> Among | None:
+    """As in "only the colour", when a whole visit is about to be moved."""
+    for clause in clauses:
+        if clause.has("just") and (
+            part := _by_name(clause, situation.chosen_parts, by_staff=False)
+        ):
+            return Among(_ids(part))
+    return None
+
+
 def _the_other(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     if not situation.chosen or not any(clause.has("other_one") for clause in clauses):
         return None
-    others = [each for each in situation.booked if each != situation.chosen]
+    others = [each for each in situation.booked if each not in situation.chosen_parts]
     return Among(_ids(others)) if others else None
 
 

@@ -1,6 +1,6 @@
 """What a message holds besides its request: questions, courtesy, and words that found no use."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from booking.dialogue.acts import Act, Ask, Courtesy, Decline, Unread
 from booking.dialogue.interpret import verbs
@@ -17,11 +17,11 @@ def questions(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     """Those that the business file answers, and requests that the bot knows it cannot grant."""
     acts: list[Act] = [act for clause in clauses for act in _answers(clause, situation)]
     is_booking = situation.kind == "book" or any(
-        clause.has(*_ABOUT_BOOKING) or clause.has_values for clause in clauses
+        clause.has(*_ABOUT_BOOKING, "want", "propose") or clause.has_values for clause in clauses
     )
     if is_booking and not any(verbs.verb_of(c) in ("cancel", "reschedule") for c in clauses):
-        is_many = any(clause.has("recurring", "several") and not clause.faq for clause in clauses)
-        acts += [Decline("ONE_AT_A_TIME")] if is_many and situation.kind != "cancel" else []
+        is_repeated = any(clause.has("recurring") and not clause.faq for clause in clauses)
+        acts += [Decline("NO_REPEATS")] if is_repeated and situation.kind != "cancel" else []
     return list(dict.fromkeys(acts))[:_MOST_ANSWERS]
 
 
@@ -32,7 +32,9 @@ def unread(clauses: Sequence[Clause], situation: Situation, *, is_idle: bool) ->
     has_service = any(clause.services.wanted for clause in clauses)
     for clause in clauses:
         stranger = _unknown_service(clause, situation) if not has_service else None
-        if stranger and not clause.faq:
+        if clause.has("payment") and not is_answered and _asks_for_it(clause):
+            found.append(Unread("payment"))
+        elif stranger and not clause.faq:
             found.append(Unread("service", stranger))
         elif _answers(clause, situation) or (_is_used(clause) and not is_idle):
             continue
@@ -79,19 +81,52 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
 
 def _answers(clause: Clause, situation: Situation) -> list[Act]:
     acts: list[Act] = [Ask("faq", entry) for entry in clause.faq]
+    services, days = clause.services.wanted, tuple(day.on for day in clause.when.days)
+    timetabled = tuple(each for each in services if each in situation.timetabled)
     if clause.has("hours") and not (clause.when.shift or clause.has("late", "duration")):
-        acts.append(Ask("hours", days=tuple(day.on for day in clause.when.days)))
+        acts.append(Ask("hours", days=days, services=timetabled))
+    elif timetabled and clause.asks and clause.has("which_days"):
+        acts.append(Ask("hours", services=timetabled))
+    if _asks_the_price(clause) and _is_told(services, situation.priced):
+        acts += [Ask("price", services=services)] if services or not clause.faq else []
     if clause.faq:  # the owner's own answer comes first
         return acts
+    is_what = clause.has("verify") and clause.asks and clause.is_plain and not clause.when
+    is_about_it = clause.has("describe") or (is_what and services and not acts)
+    if is_about_it and not clause.has("duration") and _is_told(services, situation.described):
+        acts.append(Ask("description", services=services))
     if clause.has("duration") and len(clause.unknown) < 3:
         acts.append(Ask("duration", services=clause.services.wanted))
-    if clause.has("which_services", "offer") and situation.has_services:
+    if (
+        clause.has("which_services", "offer")
+        and situation.has_services
+        and not clause.has("available")
+    ):
         acts.append(Ask("services"))
     if clause.has("which_staff") and situation.has_staff and not clause.when:
         acts.append(Ask("staff"))
     if clause.has("bot"):
         acts.append(Ask("bot"))
     return acts
+
+
+def _asks_the_price(clause: Clause) -> bool:
+    """Of a service, and not of parking or of cancelling."""
+    if not clause.has("cost") or clause.has("duration", "cancel", "move", "reschedule", "late"):
+        return False
+    return bool(clause.services.wanted) or (
+        len(clause.unknown) < 2 and not clause.services.stranger
+    )
+
+
+def _is_told(named: Sequence[str], told: Collection[str]) -> bool:
+    return any(each in told for each in named) if named else bool(told)
+
+
+def _asks_for_it(clause: Clause) -> bool:
+    return not clause.has("cost") and (
+        clause.asks or clause.has("want", "request", "propose", "myself")
+    )
 
 
 def _unknown_service(clause: Clause, situation: Situation) -> str | None:
@@ -108,13 +143,15 @@ def _unknown_service(clause: Clause, situation: Situation) -> str | None:
 def _is_used(clause: Clause) -> bool:
     if verbs.verb_of(clause) or clause.triggers or verbs.names_their_own(clause):
         return True
+    if clause.zone:
+        return True
     return verbs.sets_values(clause) and (clause.has_values or clause.has(*_ABOUT_BOOKING))
 
 
 def _is_open_question(clause: Clause) -> bool:
     if clause.has("greeting", "thanks", "goodbye", "wait", "enough") and not clause.has("topic"):
         return False
-    if clause.has("price", "offer", "which_services", "supposing"):
-        return clause.asks or clause.has("price")
+    if clause.has("price", "cost", "describe", "offer", "which_services", "supposing"):
+        return clause.asks or clause.has("price", "cost")
     is_request = clause.has("topic") and clause.has("want", "request")
     return is_request or (clause.asks and not clause.is_plain)

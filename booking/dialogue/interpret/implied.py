@@ -96,7 +96,9 @@ def _asks_to_come(clause: Clause) -> bool:
         return False
     if clause.has("topic") and clause.asks and not (clause.has_values or clause.has("appointment")):
         return False
-    if clause.services.wanted:
+    if clause.services.wanted or (clause.has("usual") and len(clause.unknown) < 2):
+        return True
+    if (clause.count or clause.listed) and (clause.is_plain or clause.has("want", "trade")):
         return True
     strange, is_wanted = len(clause.unknown), clause.has("want", "propose")
     if clause.has("appointment"):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from booking.dialogue.acts import Act, Drop, No, Yes
-from booking.dialogue.interpret import verbs
+from booking.dialogue.interpret import verbs, visits
 from booking.dialogue.situation import Situation
 from booking.flow import CONFIRM
 from booking.reading.answers import agreement, stands_against
@@ -47,7 +47,7 @@ def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
     )
     if is_changing and is_kept and not any(verbs.verb_of(clause) for clause in clauses):
         return situation.kind == "cancel" or not any(c.has("contrast") for c in clauses)
-    if _has_values(clauses):
+    if _has_values(clauses) or any(visits.is_about_a_part(c, situation) for c in clauses):
         return False
     if any(clause.has("give_up") or "stop" in clause.only for clause in clauses):
         return not any(
@@ -99,6 +99,7 @@ def _has_values(clauses: Sequence[Clause]) -> bool:
     """Values that are wanted, as against those in "I'll call you tomorrow"."""
     asking = [clause for clause in clauses if not clause.has("someday", "give_up", "goodbye")]
     asking += [clause for clause in clauses if clause.has("propose", "rather", "instead")]
+    asking = [c for c in asking if c.is_plain or not c.when.wish]  # "it's too busy right now"
     return any(c.when.is_wanted or c.services.wanted or c.staff or c.name for c in asking)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from booking.dialogue.acts import Act, Courtesy, Drop
-from booking.dialogue.interpret import appointments, implied, verbs
+from booking.dialogue.interpret import appointments, implied, verbs, visits
 from booking.dialogue.interpret.verbs import Verb
 from booking.dialogue.situation import Situation
 from booking.reading.answers import agreement
@@ -133,6 +133,8 @@ def _settle(request: Request, situation: Situation) -> None:
             meant = _while_moving(request, situation)
         case _ if situation.flow:
             meant = _by_its_verb(request, situation) if _is_explicit(request) else situation.flow
+        case _ if visits.added_to(request.clauses, situation.booked):
+            meant = "book"
         case _:
             meant = _by_its_verb(request, situation) or implied.meaning(request.clauses, situation)
     if isinstance(meant, Drop | Courtesy):
@@ -158,6 +160,8 @@ def _by_its_verb(request: Request, situation: Situation) -> str | None:
             return "reschedule" if is_a_move else "cancel"
         case "reschedule" if not booked and wants_a_time and not _is_explicit(request):
             return "book"
+        case "list" if not booked and any(each.has("available") for each in clauses):
+            return "book"
         case "book" if wants_a_time and implied.replaces_their_own(clauses, booked):
             return "reschedule"
     return request.verb
@@ -166,6 +170,8 @@ def _by_its_verb(request: Request, situation: Situation) -> str | None:
 def _while_booking(request: Request, situation: Situation) -> str | Drop | None:
     """The booking that is meant is the one being made, unless the words point at another."""
     clauses, verb = request.clauses, request.verb
+    if any(visits.is_about_a_part(each, situation) for each in clauses):
+        return "book"
     if verb in ("cancel", "reschedule", "absent") and _is_about_their_own(clauses, situation):
         return _by_its_verb(request, situation)
     if verb == "cancel" and not any(clause.when.is_wanted for clause in clauses):
@@ -230,7 +236,8 @@ def _is_taken_back(request: Request) -> bool:
         return False
     for clause in after:
         is_bare_denial = clause.has("denial") and clause.is_plain and len(clause.text.split()) < 4
-        if clause.has("keep") or (is_bare_denial and not clause.has("polite", "wait")):
+        is_kept = clause.has("keep") and not clause.unknown and not clause.services
+        if is_kept or (is_bare_denial and not clause.has("polite", "wait")):
             return True
         if clause.has("give_up") and request.verb != "cancel":
             return True

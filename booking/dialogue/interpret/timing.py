@@ -9,7 +9,7 @@ from booking.dialogue.acts import Act, Browse, Days, Extreme, Narrow, RuleOut, T
 from booking.dialogue.interpret import verbs
 from booking.dialogue.situation import Situation
 from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
-from booking.reading.result import Clause, Day, When
+from booking.reading.result import Clause, Day, When, Zone
 from booking.reading.values import together
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
@@ -25,13 +25,20 @@ def acts_for(
     if days:
         found["date"] = Days(tuple(dict.fromkeys(days)), when.conflict)
     if times:
-        found["time"] = Times(times)
+        is_counted = bool(when.shift or when.minute)  # from a time that is on the table
+        is_said = any(each.zone and is_ours(each.zone, situation) for each in clauses)
+        found["time"] = Times(times, is_ours=is_counted or is_said)
     acts: list[Act] = []
     if (when.period and not days) or (when.window and not times):
         acts.append(Narrow(None if days else when.period, None if times else when.window))
     if ruled_out := _ruled_out(clauses, when, situation):
         acts.append(ruled_out)
     return acts + _wished(clauses, when, situation, found, has_acts=bool(acts))
+
+
+def is_ours(zone: Zone, situation: Situation) -> bool:
+    """As in "your time", and "UK time" said to a business in London."""
+    return zone.kind == "ours" or (zone.kind == "named" and situation.zone in zone.names)
 
 
 def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:

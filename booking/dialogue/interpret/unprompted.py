@@ -20,8 +20,9 @@ from booking.dialogue.acts import (
     Unread,
 )
 from booking.dialogue.buttons import WAIT, Button, tapped
-from booking.dialogue.interpret import appointments, asides, values, verbs
+from booking.dialogue.interpret import appointments, asides, values, verbs, visits
 from booking.dialogue.situation import Booked, Situation
+from booking.dialogue.visit import visit_with
 from booking.reading.answers import agreement
 from booking.reading.result import Clause, Utterance
 from booking.replies import COMING, LEAVE, TAKE, Prompt
@@ -170,18 +171,19 @@ def _about_their_own(
 ) -> list[Act]:
     """After a reminder, "it" is that appointment, and another day is in its place."""
     clauses, prompt = said.clauses, situation.prompt
-    others = [each for each in situation.booked if each != own]
+    visit = visit_with(situation.booked, own.id)
+    others = [each for each in situation.booked if each not in visit]
     if not prompt or said.has("another", "other_one", "all_of_them"):
         return []
     if any(_is_about(each, others) and not _is_about(each, [own]) for each in clauses):
         return []
-    idle = replace(situation.within(""), booked=[own])
+    idle = replace(situation.within(""), booked=visit)
     acts, answers = usual(said, idle), asides.questions(clauses, situation)
     started = {act.flow for act in acts if isinstance(act, Start)}
     is_asked = prompt.is_last and prompt.kind != "declined"
     if Courtesy("late") in acts:
         return acts
-    if started & {"cancel", "reschedule"}:
+    if started & {"cancel", "reschedule"} or visits.added_to(clauses, visit):
         return _pointed_at(own, acts)
     if appointments.wants_another_time(clauses, [own]):
         is_for_the_draft = situation.flow and is_asked and not said.refuses
@@ -203,7 +205,7 @@ def _pointed_at(own: Booked, acts: list[Act]) -> list[Act]:
     for act in acts:
         pointed.append(act)
         if isinstance(act, Start) and act.flow in ("cancel", "reschedule"):
-            pointed.append(Give("appointment", own.id))
+            pointed.append(Give("appointment", f"id{own.id}"))
     return [act for act in pointed if act != Mention()]
 
 

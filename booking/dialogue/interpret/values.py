@@ -1,13 +1,26 @@
 """What a message's clauses give the flow that they are for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
-from booking.dialogue.acts import Act, Browse, Clear, Decline, Mention, RuleOut
-from booking.dialogue.interpret import appointments, timing, verbs
+from booking.dialogue.acts import (
+    Act,
+    Browse,
+    Clear,
+    Decline,
+    Give,
+    Locate,
+    Mention,
+    RuleOut,
+    Usual,
+    Visit,
+)
+from booking.dialogue.interpret import appointments, timing, verbs, visits
 from booking.dialogue.situation import Situation
+from booking.dialogue.visit import COMPANION, also_for, chosen_among, guests_in, visits_of
 from booking.flow import CONFIRM
-from booking.reading.result import Clause, Named
+from booking.reading.result import Clause, Named, Zone
 from booking.text import words
 
 _ALIKE = 0.55  # "Jon" and "John", "Stephen" and "Steven"
@@ -15,6 +28,18 @@ _CALLED = ("date", "time", "name", "service", "staff")
 
 
 def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
+    return [*zone_named(clauses, situation), *_values(clauses, situation)]
+
+
+def zone_named(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
+    """The business's own zone is no news, unless that is where the customer now is."""
+    zone = next((clause.zone for clause in clauses if clause.zone), None)
+    if zone and situation.asked != "timezone" and timing.is_ours(zone, situation):
+        return [Locate(Zone(zone.typed, kind="ours"))]
+    return [Locate(zone)] if zone else []
+
+
+def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     if situation.kind == "list":
         return []
     if situation.kind == "cancel":
@@ -26,27 +51,66 @@ def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
         which, clauses = appointments.to_move(clauses, situation)
         if which:
             found["appointment"] = which
-        if which and len(which.ids) == 1:
-            situation = situation.with_slot("appointment", which.ids[0])
+        if which and len(visits_of(chosen_among(situation.booked, list(which.ids)))) == 1:
+            situation = situation.with_slot("appointment", list(which.ids))
     live = [clause for clause in clauses if verbs.sets_values(clause)]
-    acts += timing.acts_for(live, situation, found)
+    is_booking = situation.kind == "book"
+    joined = visits.added_to(clauses, situation.booked) if is_booking and not situation.day else []
+    if is_booking and not joined and (later := visits.for_another_day(live, situation)):
+        acts.append(Decline("ONE_AT_A_TIME"))
+        live, clauses = ([c for c in each if c not in later] for each in (live, clauses))
+    if is_booking and situation.asked != "name" and any(each.has("usual") for each in live):
+        acts.append(Usual())
+    timed = timing.acts_for(live, situation, found)
+    acts += [] if joined else timed
     acts += _staff(live, situation, found)
-    acts += _service(live, situation, found)
+    served = _service(live, situation, found)
     if name := _name(clauses, situation):
         found["name"] = name
+    if joined:
+        acts += visits.joining(clauses, joined, found)
+    elif is_booking:
+        acts += (
+            _companion(clauses, situation, found)
+            or visits.acts_for(live, situation, found)
+            or served
+        )
+    else:
+        acts += served
     is_browsing = any(isinstance(act, Browse) for act in acts)
     wrong = [] if is_browsing else _said_to_be_wrong(clauses, situation)
     return [*(Clear(slot) for slot in wrong if slot not in found), *acts, Mention(found)]
+
+
+def _companion(
+    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
+) -> list[Act]:
+    """The names of the others in a visit, as they are asked for or put right."""
+    first, *others = guests_in(situation.slots)
+    names = [
+        name for c in clauses for each in c.listed if each.kind == "person" for name in each.names
+    ]
+    if situation.asked == COMPANION and (names or "name" in found):
+        return [Give(COMPANION, name) for name in names or [str(found.pop("name"))]]
+    wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
+    for new in (c.name or c.loose_name for c in clauses if not c.has("as_well", "just")):
+        for index, guest in enumerate(others if new and not names else ()):
+            if new and new != guest.name and (name := _corrected(guest.name or "", new, wrong)):
+                others[index] = replace(guest, name=name)
+                found.pop("name", None)
+                return [Visit(also_for([first, *others]))]
+    return []
 
 
 def _service(
     clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
 ) -> list[Act]:
     naming = [each for each in clauses if each.services.wanted]
-    foremost = verbs.foremost(naming) or naming
+    chosen = [each for each in naming if each.has("just", "instead", "rather")]
+    foremost = chosen or verbs.foremost(naming) or naming
     named = _together([c.services for c in clauses if c in foremost or c not in naming])
     if situation.kind == "reschedule":
-        is_other = situation.chosen and set(named.wanted) - {situation.chosen.service}
+        is_other = situation.chosen and set(named.wanted) - {b.service for b in situation.booked}
         return [Decline("NO_SERVICE_CHANGE")] if is_other else []
     if named.wanted:
         found["service"] = named

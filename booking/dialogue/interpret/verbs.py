@@ -8,7 +8,10 @@ from booking.reading.result import Clause
 # "absent" is "I can't come": a cancellation, or a move, or only a limit on a new booking.
 Verb = Literal["book", "cancel", "reschedule", "list", "absent"]
 
-TOPICS = ("hours", "which_services", "which_staff", "offer", "duration", "price", "bot")
+TOPICS = (
+    *("hours", "which_services", "which_staff", "offer", "bot"),
+    *("duration", "price", "cost", "describe"),
+)
 _ACTING = ("book", "cancel", "reschedule", "move", "available")
 _PROPOSING = (*_ACTING, "propose", "attend", "want", "instead", "rather", "absent", "appointment")
 
@@ -46,6 +49,8 @@ def names_an_appointment(clause: Clause) -> bool:
 
 def names_their_own(clause: Clause) -> bool:
     """As in "my appointment", "I have a cut on Friday" or "confirm the booking"."""
+    if clause.has("usual", "payment") or (clause.count and not clause.has("appointment")):
+        return False
     if clause.has("appointment"):
         return clause.has("mine", "having", "check")
     if clause.has("stand_in"):
@@ -63,6 +68,8 @@ def sets_values(clause: Clause) -> bool:
     is_parting = clause.has("enough", "get_back")
     if is_parting and not clause.has("book", "propose", "instead", "rather", "drop"):
         return False  # "that's all for today", "I'll let you know tomorrow"
+    if clause.has("payment") and _enquires(clause):
+        return False
     if clause.faq or (clause.has(*TOPICS) and not (clause.has("which_staff") and clause.when)):
         is_beside_it = clause.is_plain and not clause.asks and not clause.has("want", *TOPICS)
         return is_beside_it or (clause.has(*_ACTING) and not _enquires(clause))
@@ -91,6 +98,8 @@ def foremost(competing: Sequence[Clause]) -> list[Clause]:
 
 def _enquires(clause: Clause) -> bool:
     """As in "is there a fee to cancel?" and "how long does it take to book?"."""
+    if clause.has("payment") and not clause.has("book", "cancel", "reschedule") and not clause.when:
+        return True
     return clause.has("price", "duration") and (clause.asks or not clause.has("want", "book"))
 
 

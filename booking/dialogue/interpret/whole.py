@@ -115,7 +115,9 @@ def free_text(said: Utterance, situation: Situation) -> list[Act]:
 
 
 def hand_off(said: Utterance, situation: Situation) -> list[Act]:
-    return [HandOff()] if any(map(_asks_for_a_person, said.clauses)) else []
+    live = [each for each in said.clauses if not each.has("recalled", "bot") and not each.name]
+    is_split = any(each.has("person") for each in live) and any(each.has("talk") for each in live)
+    return [HandOff()] if is_split or any(map(_asks_for_a_person, live)) else []
 
 
 def flow_chosen(
@@ -194,8 +196,6 @@ def _is_something_else(said: Utterance, situation: Situation) -> bool:
 
 
 def _asks_for_a_person(clause: Clause) -> bool:
-    if clause.has("recalled", "bot") or clause.name:
-        return False
     if clause.has("call_me"):
         return not clause.has("supposing") and not clause.faq
     is_somebody = clause.has("person", "someone", "staff") or clause.staff.wanted
@@ -203,5 +203,7 @@ def _asks_for_a_person(clause: Clause) -> bool:
         return bool(is_somebody)
     if not clause.has("person") or clause.has_values or clause.has("verify", "price", "book"):
         return False
+    if clause.has("with") and clause.has("rather", "want") and not clause.has("appointment"):
+        return True
     is_wanted = clause.asks or clause.has("want", "available", "propose")
     return "person" in clause.only or (is_wanted and not clause.unknown)

@@ -11,7 +11,7 @@ from booking.intents.slots import needs
 from booking.reading.days import DAY, WEEK, week_of
 from booking.reading.mention import Period
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
-from booking.schedule.availability import Need, periods
+from booking.schedule.availability import Need, periods, runs_on
 
 OFFERED = 3
 OFFERED_IN_A_WEEK = 7
@@ -60,12 +60,12 @@ async def refusal(turn: Turn, need: Need, day: date) -> Invalid:
     if reason := why_never(turn, need, day):
         return await _with_nearest(turn, need, day, reason)
     full = await _with_nearest(turn, need, day, turn.message("DAY_FULL", day=turn.wording.day(day)))
-    return or_wait(turn, full, day)
+    return or_wait(turn, need, full, day)
 
 
-def or_wait(turn: Turn, refused: Invalid, day: date, at: time | None = None) -> Invalid:
-    """Add the offer of the waiting list, if there is one."""
-    if not turn.ctx.business.waiting_list:
+def or_wait(turn: Turn, need: Need, refused: Invalid, day: date, at: time | None = None) -> Invalid:
+    """Add the offer of the waiting list, if there is one. It is for single appointments."""
+    if not turn.ctx.business.waiting_list or need.then:
         return refused
     turn.draft.missed = {"date": day.isoformat()} | ({} if at is None else {"time": f"{at:%H:%M}"})
     wait = Option(turn.wording.label("waiting_list"), buttons.WAIT)
@@ -95,6 +95,9 @@ def why_never(turn: Turn, need: Need, day: date) -> str | None:
         return turn.message("DAY_CLOSED", day=named)
     if need.staff and not periods(need.business, day, need.staff):
         return turn.message("DAY_OFF", day=named, staff=need.staff.name)
+    for service in filter(None, need.parts):
+        if not runs_on(Need(need.business, service), day):
+            return turn.message("DAY_NO_SERVICE", day=named, service=service.name)
     return None
 
 
@@ -111,7 +114,9 @@ async def _in_view(turn: Turn) -> Period:
     if turn.draft.wishes.period:
         return turn.draft.wishes.period
     if towards != "earliest" and (old := await needs.to_move(turn)):
-        return week_of(old.starts_at.astimezone(turn.ctx.business.zone).date())[0], last_day + WEEK
+        return week_of(old[0].starts_at.astimezone(turn.ctx.business.zone).date())[
+            0
+        ], last_day + WEEK
     return today, last_day + WEEK
 
 

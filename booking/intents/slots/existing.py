@@ -1,11 +1,13 @@
 """The `appointment` slot, which cancelling and moving share."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from booking.context import IntentContext, turn_of
 from booking.db.models import Appointment
 from booking.dialogue.acts import Among
 from booking.dialogue.turn import Turn
+from booking.dialogue.visit import chosen_among, visit_with, visits_of
 from booking.flow import Step
 from booking.intents.slots import needs
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
@@ -19,74 +21,89 @@ async def own_appointments(turn: Turn) -> list[Appointment]:
 
 async def chosen(turn: Turn) -> list[Appointment]:
     """Looked up among the customer's own, so no value of the slot reaches another's."""
-    value = turn.slots.get("appointment")
-    ids = value if isinstance(value, list) else [value]
-    if found := [each for each in await turn.upcoming() if each.id in ids]:
+    if found := chosen_among(await turn.upcoming(), turn.slots.get("appointment")):
         return found
     raise Stop(turn.message("NO_SUCH_APPOINTMENT"))
 
 
 async def summarise(turn: Turn) -> str:
     """The chosen ones in words, remembered so that a yes is for these words alone."""
-    turn.draft.shown = described(turn, await chosen(turn))
+    turn.draft.shown = turn.wording.visit(await chosen(turn))
     return turn.draft.shown
 
 
 async def as_summarised(turn: Turn) -> list[Appointment]:
     """If the front desk has changed one since the summary, the customer is asked again."""
     appointments = await chosen(turn)
-    if turn.draft.shown != described(turn, appointments):
+    if turn.draft.shown != turn.wording.visit(appointments):
         raise Invalid(turn.message("APPOINTMENT_CHANGED"), understood=True)
     return appointments
 
 
-def described(turn: Turn, appointments: Sequence[Appointment]) -> str:
-    return "; ".join(map(turn.wording.appointment, appointments))
-
-
 def listed(turn: Turn, appointments: Sequence[Appointment]) -> str:
-    return "\n".join(f"{n}. {turn.wording.appointment(a)}" for n, a in enumerate(appointments, 1))
+    visits = map(turn.wording.visit, visits_of(appointments))
+    return "\n".join(f"{n}. {visit}" for n, visit in enumerate(visits, 1))
 
 
-def _which(turn: Turn, appointments: Sequence[Appointment]) -> Reply:
+def _which(turn: Turn, appointments: Sequence[Appointment], own: list[Appointment]) -> Reply:
     business, options = turn.ctx.business, []
-    for each in appointments:
-        start = each.starts_at.astimezone(business.zone)
+    for parts in visits_of(appointments):
+        start = parts[0].starts_at.astimezone(business.zone)
         day, at = turn.wording.day(start.date(), short=True), business.language.clock(start.time())
-        options.append(Option(f"{day} {at}", f"id{each.id}"))
+        is_whole = parts == visit_with(own, parts[0].id)
+        options.append(Option(f"{day} {at}", f"id{parts[0].id}" if is_whole else _only(parts)))
     text = turn.message("WHICH_APPOINTMENT", appointments=listed(turn, appointments))
     return Reply(text, options)
 
 
+def _only(parts: Sequence[Appointment]) -> str:
+    return "only" + "+".join(str(each.id) for each in parts)
+
+
 async def _ask(ctx: IntentContext) -> Reply:
-    return _which(turn_of(ctx), await own_appointments(turn_of(ctx)))
-
-
-async def _only_one(ctx: IntentContext) -> int | None:
     own = await own_appointments(turn_of(ctx))
-    return own[0].id if len(own) == 1 else None
+    return _which(turn_of(ctx), own, own)
+
+
+async def _only_visit(ctx: IntentContext) -> list[int] | None:
+    own = await own_appointments(turn_of(ctx))
+    return [each.id for each in chosen_among(own, None)] or None
 
 
 async def _step_appointment(ctx: IntentContext, value: object) -> int | list[int]:
-    """An id or, where several are cancelled at once, a list of them."""
+    """An id or, for a visit or for several that are cancelled at once, a list of them."""
     turn = turn_of(ctx)
-    given = value.ids if isinstance(value, Among) else value if isinstance(value, list) else [value]
     own = await own_appointments(turn)
-    fitting = [each for each in own if each.id in given or f"id{each.id}" in given]
-    if not fitting:
+    if not (fitting := _named(own, value)):
         raise Invalid(turn.message("NO_SUCH_APPOINTMENT"), understood=True)
-    if len(fitting) == 1:
-        return fitting[0].id
-    if turn.kind == "cancel" and (not isinstance(value, Among) or value.every):
-        return [each.id for each in fitting]
-    question = _which(turn, fitting)
-    raise FollowUp(question.text, question.options)
+    is_every = turn.kind == "cancel" and (not isinstance(value, Among) or value.every)
+    if len(visits_of(fitting)) > 1 and not is_every:
+        question = _which(turn, fitting, own)
+        raise FollowUp(question.text, question.options)
+    _refuse_too_close(turn, fitting)
+    return [each.id for each in fitting] if fitting[1:] else fitting[0].id
+
+
+def _named(own: list[Appointment], value: object) -> list[Appointment]:
+    """An option's "id7" is the whole visit that has appointment 7, and "only7+8" just those."""
+    if isinstance(value, str):
+        whole = next((each.id for each in own if value == f"id{each.id}"), None)
+        only = value.removeprefix("only").split("+") if value.startswith("only") else []
+        return visit_with(own, whole) or [each for each in own if str(each.id) in only]
+    return chosen_among(own, list(value.ids) if isinstance(value, Among) else value)
+
+
+def _refuse_too_close(turn: Turn, appointments: list[Appointment]) -> None:
+    hours = turn.ctx.business.cancel_notice_hours
+    if appointments[0].starts_at < turn.ctx.now + timedelta(hours=hours):
+        first = turn.wording.visit(visits_of(appointments)[0])
+        raise Stop(turn.message("TOO_LATE_TO_CHANGE", notice=f"{hours:g}", appointment=first))
 
 
 APPOINTMENT = Step(
     _step_appointment,
     ask=_ask,
     extract=needs.mentioned("appointment"),
-    compute=_only_one,
+    compute=_only_visit,
     recheck=True,
 )

@@ -1,8 +1,15 @@
 """For the name step."""
 
+from datetime import date, time, timedelta
+
 from booking.context import IntentContext, turn_of
+from booking.db.models import Appointment
+from booking.dialogue.turn import Turn
 from booking.intents.slots import needs
-from booking.replies import Option, Reply
+from booking.replies import Invalid, Option, Reply
+from booking.schedule.availability import Need, instant
+from booking.schedule.need import length_of
+from booking.text import words
 
 LONGEST = 100
 
@@ -12,7 +19,43 @@ def ask(ctx: IntentContext) -> Reply:
     day, at = needs.chosen_day(turn), needs.chosen_time(turn)
     when = turn.wording.when(day, at) if day and at else turn.wording.label("appointment").lower()
     question = turn.message("ASK_NAME", when=when)
-    if not isinstance(before := ctx.store.get("name"), str):
+    if turn.draft.beside or not isinstance(before := ctx.store.get("name"), str):
         return Reply(question)
     offer = turn.message("SAME_NAME", options=before)
     return Reply(f"{question} {offer}", [Option(before, before)])
+
+
+def tidied(turn: Turn, value: object) -> str:
+    name = " ".join(value.split()) if isinstance(value, str) else ""
+    if len(name) > LONGEST or not any(letter.isalpha() for letter in name):
+        raise Invalid(turn.message("NOT_UNDERSTOOD"))
+    return name
+
+
+async def refuse_twice_at_once(turn: Turn, name: str) -> None:
+    """Once: a customer who gives the name again means it."""
+    day, at = needs.chosen_day(turn), needs.chosen_time(turn)
+    if not day or at is None or turn.kind != "book":
+        return
+    people = [name, *(guest.name for guest in turn.guests[1:])]
+    clash = await booked_then(turn, await needs.need_of(turn), people, day, at)
+    if clash and clash.id != turn.draft.clash:
+        turn.draft.clash = clash.id
+        told = turn.message("ALREADY_THEN", appointment=turn.wording.appointment(clash))
+        raise Invalid(told, [Option(name, name)], understood=True)
+
+
+async def booked_then(
+    turn: Turn, need: Need, people: list[str | None], day: date, at: time
+) -> Appointment | None:
+    """Another of the customer's appointments at the same time, under one of these names."""
+    business = need.business
+    if len(business.staff) < 2 and not any(part and part.classes for part in need.parts):
+        return None  # one chair cannot hold two, so spare the query
+    start, names = instant(day, at, business.zone), [words(each) for each in people if each]
+    end = start + timedelta(minutes=length_of(need))
+    for each in await turn.upcoming():
+        is_then = each.starts_at < end and start < each.ends_at and each.id not in need.moving
+        if is_then and words(each.name or "") in names:
+            return each
+    return None

@@ -5,14 +5,16 @@ from datetime import date, time
 
 from msgspec.structs import replace
 
+from booking.business import Service
 from booking.context import IntentContext, turn_of
 from booking.db.models import Appointment
 from booking.dialogue.acts import Mention
 from booking.dialogue.interpret import values
 from booking.dialogue.situation import Situation, as_day, as_time
 from booking.dialogue.turn import Turn
+from booking.dialogue.visit import chosen_among
 from booking.schedule.availability import Need
-from booking.schedule.calendar import need_to_move
+from booking.schedule.calendar import need_to_move_visit
 
 
 def mentioned(slot: str) -> Callable[[IntentContext], object]:
@@ -33,24 +35,28 @@ async def need_of(turn: Turn) -> Need:
     business, without = turn.ctx.business, turn.draft.wishes.not_staff
     staff = business.person(turn.slots.get("staff"))
     if turn.kind != "reschedule":
-        only = business.services[0] if len(business.services) == 1 else None
-        service = only or business.service(turn.slots.get("service"))
-        return Need(business, service, staff, without=without)
+        first, *rest = services_of(turn)
+        return Need(business, first, staff, without=without, then=rest)
     if not (old := await to_move(turn)):
         # Until it is known which one moves, any of them might give up its time.
         moving = [each.id for each in await turn.upcoming()]
         return Need(business, None, staff, moving, without)
-    need = need_to_move(business, old, staff)
+    need = need_to_move_visit(business, old, staff)
     is_unwanted = need.staff and need.staff.name in without
     return replace(need, staff=None if is_unwanted else need.staff, without=without)
 
 
-async def to_move(turn: Turn) -> Appointment | None:
+def services_of(turn: Turn) -> list[Service | None]:
+    """One for each part of the visit."""
+    business = turn.ctx.business
+    only = business.services[0] if len(business.services) == 1 else None
+    return [only or business.service(name) for guest in turn.guests for name in guest.services]
+
+
+async def to_move(turn: Turn) -> list[Appointment]:
     """Looked up among the customer's own, so no value of the slot reaches another's."""
     own = await turn.upcoming() if turn.kind == "reschedule" else []
-    if len(own) == 1:
-        return own[0]
-    return next((each for each in own if each.id == turn.slots.get("appointment")), None)
+    return chosen_among(own, turn.slots.get("appointment"))
 
 
 def chosen_day(turn: Turn) -> date | None:

@@ -40,9 +40,9 @@ def _step_service(ctx: IntentContext, value: object) -> str:
 
 async def _step_staff(ctx: IntentContext, value: object) -> str | None:
     turn, business = turn_of(ctx), ctx.business
-    wanted, wishes = (await needs.need_of(turn)).service, turn.draft.wishes
-    service = wanted and business.service(wanted.name)
-    able = [person.name for person in business.staff if does(person, service)]
+    need, wishes = await needs.need_of(turn), turn.draft.wishes
+    parts = [each and business.service(each.name) for each in need.parts]
+    able = [person.name for person in business.staff if any(does(person, each) for each in parts)]
     if not business.person(value):
         value = needs.as_if_typed(turn, "staff", value)
     if value == Named():  # anyone
@@ -60,7 +60,9 @@ async def _step_staff(ctx: IntentContext, value: object) -> str | None:
     if not business.person(value):
         raise Invalid(_choices(turn, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
     if value not in able:
-        reason = turn.message("STAFF_LACKS_SERVICE", staff=value, service=service and service.name)
+        reason = turn.message(
+            "STAFF_LACKS_SERVICE", staff=value, service=parts[0] and parts[0].name
+        )
         raise Invalid(reason, understood=True)
     wishes.not_staff = tuple(name for name in wishes.not_staff if name != value)
     return str(value)

@@ -1,6 +1,7 @@
 """The confirm step that every flow shares."""
 
 from booking.context import IntentContext, turn_of
+from booking.dialogue.turn import Turn
 from booking.flow import CONFIRM, Step
 from booking.intents.slots import needs
 from booking.replies import FollowUp, Option
@@ -13,7 +14,16 @@ def ask(ctx: IntentContext) -> str:
         for slot, step in turn.steps.items()
         if not step.only_says and (text := turn.shown(slot))
     ]
+    if turn.kind == "book" and (price := _price(turn)):
+        lines.append(f"{turn.wording.label('price')}: {price}")
     return turn.flow_message("CONFIRM", summary="\n".join(lines))
+
+
+def _price(turn: Turn) -> str:
+    """Prices are text, so they are listed and never added up."""
+    services = needs.services_of(turn)
+    prices = [(each.name, each.price) for each in services if each and each.price]
+    return ", ".join(f"{name} {price}" if services[1:] else price for name, price in prices)
 
 
 def validate(ctx: IntentContext, value: object) -> bool:

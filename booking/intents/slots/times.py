@@ -3,14 +3,16 @@
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import date, time
 
-from booking.business import Staff
+from msgspec.structs import replace
+
 from booking.context import IntentContext, turn_of
-from booking.dialogue import buttons
-from booking.dialogue.acts import Extreme, Times
+from booking.dialogue import buttons, facts, zones
+from booking.dialogue.acts import Beside, Days, Extreme, Times
 from booking.dialogue.situation import as_day, as_time
 from booking.dialogue.turn import Turn
+from booking.dialogue.zones import TIMEZONE
 from booking.errors import Taken
-from booking.intents.slots import days, needs
+from booking.intents.slots import days, needs, visits
 from booking.replies import FollowUp, Invalid, Option, Reply
 from booking.schedule import availability
 from booking.schedule.availability import Need, instant, minute_of
@@ -21,14 +23,20 @@ Action = Callable[[IntentContext], Awaitable[str]]
 
 
 def show(ctx: IntentContext, value: str) -> str:
-    return ctx.business.language.clock(time.fromisoformat(value))
+    turn, at = turn_of(ctx), time.fromisoformat(value)
+    day = needs.chosen_day(turn) or turn.calendar.today
+    return turn.wording.with_theirs(ctx.business.language.clock(at), day, at)
 
 
 def left_open(ctx: IntentContext) -> Times | None:
     """Remove and return the hour that waits for a day, or for an "am" or a "pm"."""
-    wishes = turn_of(ctx).draft.wishes
+    turn = turn_of(ctx)
+    wishes = turn.draft.wishes
     hours, wishes.hours = wishes.hours, ()
-    return Times(hours) if hours else None
+    is_zone_unknown = not turn.wording.zone and TIMEZONE not in turn.refusals
+    if not hours or (wishes.hours_are_theirs and is_zone_unknown):
+        return None
+    return Times(hours, is_ours=not wishes.hours_are_theirs)
 
 
 async def ask(ctx: IntentContext) -> Reply | None:
@@ -53,8 +61,13 @@ async def meant(turn: Turn, need: Need, value: object) -> tuple[date | None, tim
     chosen, (day, at) = needs.chosen_day(turn), _exact(value)
     if at is not None:
         return (chosen or day) if turn.is_late else (day or chosen), at
-    turn.draft.wishes.hours = ()
+    turn.draft.wishes.hours, turn.draft.wishes.hours_are_theirs = (), False
     match needs.as_if_typed(turn, "time", value):
+        case Beside() as wish:
+            start = await visits.start_beside(turn, need, wish)
+            return start.date(), start.time()
+        case Times(options, is_ours=False) if turn.wording.zone or TIMEZONE in turn.refusals:
+            return await _from_their_clock(turn, need, options)
         case Times(options):
             return chosen, await _settled(turn, need, chosen, options)
         case Extreme(is_last):
@@ -65,6 +78,8 @@ async def meant(turn: Turn, need: Need, value: object) -> tuple[date | None, tim
 
 
 async def is_possible(turn: Turn, need: Need, day: date | None, at: time) -> bool:
+    if await visits.joined(turn, need, day, at):
+        need = replace(need, off_grid=True)
     if day:
         return await turn.calendar.is_free(need, day, at)
     return availability.obstacle(need, None, at) is None
@@ -73,7 +88,8 @@ async def is_possible(turn: Turn, need: Need, day: date | None, at: time) -> boo
 async def refusal(turn: Turn, need: Need, day: date | None, at: time) -> Invalid:
     if day and not turn.calendar.today <= day <= turn.calendar.last_day:
         return Invalid((await days.refusal(turn, need, day)).text, understood=True)
-    why = reason(turn, need, day, at)
+    is_joined = bool(await visits.joined(turn, need, day, at))
+    why = reason(turn, replace(need, off_grid=is_joined), day, at)
     if not day:
         return Invalid(f"{why} {turn.message('HOURS')}", understood=True)
     free = await _free(turn, need, day)
@@ -83,14 +99,7 @@ async def refusal(turn: Turn, need: Need, day: date | None, at: time) -> Invalid
     refused = Invalid(f"{why} {offer.text}".strip(), offer.options, understood=True)
     is_ahead = instant(day, at, need.business.zone) >= turn.calendar.earliest
     is_taken = is_ahead and not availability.obstacle(need, day, at)
-    return days.or_wait(turn, refused, day, at) if is_taken else refused
-
-
-async def secure(turn: Turn, need: Need, day: date, at: time) -> list[Staff | None]:
-    """Under the calendar's lock: who can still take this time."""
-    if free := await turn.calendar.who_is_free(need, day, at):
-        return free
-    raise Taken("That time was taken.")
+    return days.or_wait(turn, need, refused, day, at) if is_taken else refused
 
 
 def losing_gracefully(action: Action) -> Action:
@@ -119,6 +128,37 @@ def _exact(value: object) -> tuple[date | None, time | None]:
 async def _free(turn: Turn, need: Need, day: date) -> list[time]:
     free = await turn.calendar.free_times(need, day)
     return [at for at in free if at not in turn.draft.wishes.not_times]
+
+
+async def _from_their_clock(
+    turn: Turn, need: Need, hours: Sequence[time]
+) -> tuple[date | None, time | None]:
+    """The day is needed first, since the two clocks do not always differ by as much."""
+    day, wishes = _their_day(turn), turn.draft.wishes
+    if not day or TIMEZONE in turn.refusals:
+        turn.slots.pop("time", None)
+        wishes.hours, wishes.hours_are_theirs = tuple(hours), True
+        return day, None
+    starts = [zones.ours(turn, day, at) for at in hours]
+    listed = [] if turn.has_named_zone else needs.on_offer(turn, "time")
+    offered = {at for on, at in map(_exact, listed) if at and on == day}
+    if offered.isdisjoint(each.time() for each in starts) and (as_listed := offered & {*hours}):
+        return day, min(as_listed)  # they have copied our time from the list
+    is_open = [each for each in starts if not availability.obstacle(need, each.date(), each.time())]
+    ours = (is_open or starts)[0].date()
+    if ours != day:
+        turn.refusals.pop("date", None)
+    same_day = [each.time() for each in is_open or starts if each.date() == ours]
+    return ours, await _settled(turn, need, ours, same_day)
+
+
+def _their_day(turn: Turn) -> date | None:
+    day, at = needs.chosen_day(turn), needs.chosen_time(turn)
+    match turn.found.get("date"):
+        case Days((named,)):
+            return named
+    there = turn.wording.there(day, at) if day and at is not None else None
+    return there.date() if there else day
 
 
 async def _settled(turn: Turn, need: Need, day: date | None, hours: Sequence[time]) -> time | None:
@@ -166,7 +206,7 @@ async def _seen(turn: Turn, day: date) -> list[time]:
     if chosen := needs.chosen_time(turn):
         return [chosen]
     old = await needs.to_move(turn)
-    return [old.starts_at.astimezone(turn.ctx.business.zone).time()] if old else []
+    return [old[0].starts_at.astimezone(turn.ctx.business.zone).time()] if old else []
 
 
 def _spaced(times: list[time]) -> list[time]:
@@ -185,13 +225,16 @@ def _nearest(turn: Turn, day: date, free: list[time], at: time) -> Reply:
 
 def _offering(turn: Turn, message: str, day: date, times: list[time], free: list[time]) -> Reply:
     language, times = turn.ctx.business.language, times[:OFFERED_ON_A_PAGE]
-    options = [Option(language.clock(at), f"{day} {at.isoformat('minutes')}") for at in times]
+    clock = turn.wording.clock
+    options = [Option(clock(day, at), f"{day} {at.isoformat('minutes')}") for at in times]
     named = language.either([option.label for option in options])
     if len(times) < len(free):
         options.append(Option(turn.wording.label("more_times"), buttons.MORE))
     else:
         options.append(Option(turn.wording.label("more_days"), buttons.OTHER_DAYS))
-    return Reply(turn.message(message, day=turn.wording.day(day), options=named), options)
+    text = turn.message(message, day=turn.wording.day(day), options=named)
+    is_doubled = turn.wording.there(day, times[0])
+    return Reply(f"{text} {turn.message('YOUR_TIME')}" if is_doubled else text, options)
 
 
 def reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
@@ -202,5 +245,9 @@ def reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
     elif day and key != "TIME_CLOSED" and instant(day, at, business.zone) < turn.calendar.earliest:
         is_past = instant(day, at, business.zone) < turn.ctx.now
         key, minutes = "TIME_PAST" if is_past else "TIME_TOO_SOON", business.notice_minutes
+    if key == "TIME_TAKEN" and need.service and need.service.classes:
+        key = "TIME_CLASS_FULL"
     staff = need.staff and need.staff.name
-    return turn.message(key, at=business.language.clock(at), minutes=minutes, staff=staff)
+    why = turn.message(key, at=turn.wording.clock(day, at), minutes=minutes, staff=staff)
+    is_about_hours = day and key in ("TIME_CLOSED", "TIME_OVERRUNS")
+    return f"{why} {facts.unusual_hours(turn, day)}".strip() if day and is_about_hours else why
