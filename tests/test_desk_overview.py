@@ -132,8 +132,9 @@ async def test_someone_whom_nobody_answered_stays_listed_after_the_hand_off_laps
 
 async def test_taking_over_silences_the_bot(bot):
     await tell(bot, "a", "hello")
-    await bot.desk.take_over("a")
-    assert (await tell(bot, "a", "book")).reply is None
+    for customer in "a", "has never written":
+        await bot.desk.take_over(customer)
+        assert (await tell(bot, customer, "book")).reply is None
 
 
 async def test_a_message_sent_again_under_its_request_id_counts_once(bot):

@@ -13,13 +13,18 @@ _IS_ANSWERED = f"""(
     EXISTS (SELECT 1 FROM {{booking_messages}} WHERE {_THEIRS} AND text IS NOT NULL AND text = ''
       AND reply IS NOT NULL AND outcome IS NULL AND turn >= coalesce((SELECT turn {_LAST_WORD}), 0))
     OR EXISTS (SELECT 1 FROM {{booking_outbox}} WHERE {_THEIRS} AND kind = 'message'
-      AND failed_at IS NULL AND created_at >= (SELECT created_at {_LAST_WORD})))"""
+      AND failed_at IS NULL
+      AND created_at >= coalesce((SELECT created_at {_LAST_WORD}), created_at)))"""
 
 HAND_OFFS = Query(f"""
     SELECT customer_id, {{handed_off_until}}, {{updated_at}}, {_IS_ANSWERED} AS is_answered
     FROM {_HANDED_OFF} ORDER BY c.handed_off_until DESC LIMIT :limit""")
 _ROW = "customer_id = :customer_id AND business = :business"
 TAKE_OVER = Query(f"UPDATE {{conversations}} SET handed_off_until = :until WHERE {_ROW}")
+# A lease leaves no row behind for a customer who has never written.
+TAKE_OVER_A_STRANGER = Query("""
+    INSERT INTO {conversations} (customer_id, business, handed_off_until, updated_at)
+    VALUES (:customer_id, :business, :until, :now) ON CONFLICT DO NOTHING""")
 CLEAR_LAPSED = Query(f"""
     UPDATE {{conversations}} SET handed_off_until = NULL
     WHERE {_ROW} AND handed_off_until <= :now""")

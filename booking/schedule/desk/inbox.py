@@ -45,6 +45,7 @@ class Inbox(DeskBase):
         until = now + timedelta(hours=self._business.handoff_hours)
         async with self._leases.hold(checked_id(customer_id, "customer_id"), "", now, ""):
             await self._run(sql.TAKE_OVER, customer_id=customer_id, until=until)
+        await self._run(sql.TAKE_OVER_A_STRANGER, customer_id=customer_id, until=until, now=now)
 
     async def not_understood(self, *, limit: int = 100) -> list[Miss]:
         """The latest messages that the bot answered without understanding, the newest first."""

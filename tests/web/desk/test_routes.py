@@ -1,0 +1,162 @@
+"""The page's requests, where they race, repeat or are wrong."""
+
+import asyncio
+import re
+from datetime import timedelta
+
+import pytest
+
+from booking.contrib.web.desk import page
+from tests.support import START, bot_on, business, sql, tell
+from tests.web.desk.conftest import STUDIO, TODAY, TUESDAY, app_of, at, physio, signed_in
+
+BOOKING = {"request_id": "r", "name": "Robin", "service": "Physio", "staff": "Hannah"}
+BLOCK = {"request_id": "b", "start": "2026-12-28T11:00:00", "end": "2026-12-28T13:00:00"}
+
+
+@pytest.fixture
+async def bot(url):
+    async with bot_on(url, business(**STUDIO)) as bot:
+        yield bot
+
+
+async def post(desk, name, body):
+    return (await desk.post(f"/desk/api/{name}", json=body)).json()
+
+
+async def get(desk, name, **query):
+    return (await desk.get(f"/desk/api/{name}", params=query)).raise_for_status().json()
+
+
+async def test_each_change_counts_once(bot, desk):
+    async def twice(name, body):
+        first, second = await asyncio.gather(post(desk, name, body), post(desk, name, body))
+        assert first == second == await post(desk, name, body) and "error" not in first
+        return first
+
+    made = await twice("book", BOOKING | {"start": "2026-12-28T11:00:00", "customer_id": "a"})
+    about = {"id": made["id"], "notify": True}
+    move = {"request_id": "m", "was": made["start"], "start": "2026-12-28T12:00:00"}
+    moved = await twice("move", about | move)
+    await twice("cancel", about | {"was": moved["start"]})
+    await twice("block", BLOCK)
+    await twice("reply", {"customer_id": "a", "text": "Sorry", "request_id": "s"})
+    kinds = [change.kind for change in await bot.desk.changes()]
+    assert kinds == ["booked", "moved", "cancelled", "blocked"]
+    assert [each.kind for each in await bot.desk.outbox()] == ["cancelled", "message"]
+
+
+async def test_only_closed_hours_and_busy_time_can_be_overruled(bot, desk):
+    await physio(bot, at(11), "Ana")
+    await bot.desk.set_busy("rota", [(at(12), at(13), "Hannah")])
+    for hour, refusal in (11, "taken"), (12, "busy"), (13, "outside_hours"):
+        body = BOOKING | {"request_id": refusal, "start": f"2026-12-28T{hour}:00:00"}
+        assert await post(desk, "book", body) == {"error": refusal}
+        forced = await post(desk, "book", body | {"force": True})
+        assert forced.get("error") == ("taken" if refusal == "taken" else None)
+
+
+async def test_a_booking_that_changed_since_it_was_shown_is_left_alone(bot, desk):
+    booked = await physio(bot, at(11), "Ana")
+    await bot.desk.move(booked.id, at(15))
+    seen = {"id": booked.id, "was": "2026-12-28T11:00"}
+    move = seen | {"request_id": "m", "start": "2026-12-28T11:00:00", "staff": "Omar"}
+    assert await post(desk, "cancel", seen) == {"error": "changed"}
+    assert await post(desk, "move", move) == {"error": "changed"}
+    await bot.desk.cancel(booked.id)
+    assert await post(desk, "move", move) == {"error": "gone"}
+
+
+async def test_a_block_displaces_nobody_who_was_not_shown(bot, desk):
+    first = await physio(bot, at(11), "Ana")
+    second = await physio(bot, at(12), "Ben")
+    asked = await post(desk, "block", BLOCK | {"displacing": [first.id]})
+    assert [each["name"] for each in asked["in_the_way"]] == ["Ana", "Ben"]
+    assert len(await bot.desk.agenda(TODAY)) == 2
+    done = await post(desk, "block", BLOCK | {"displacing": [first.id, second.id]})
+    assert [each["status"] for each in done["displaced"]] == ["cancelled"] * 2
+
+
+async def test_bad_input_is_refused_with_a_reason(desk):
+    good = BOOKING | {"start": "2026-12-28T11:00:00"}
+    bookings = {"name": " "}, {"service": "Tattoo"}, {"staff": "Zoe"}, {"start": "soon"}, {"x": 1}
+    for name, body in [
+        *(("book", good | wrong) for wrong in bookings),
+        ("book", good | {"start": "0001-01-01T00:00:00", "force": True}),
+        ("cancel", {"id": 2**63, "was": ""}),
+        ("block", BLOCK | {"end": BLOCK["start"]}),
+        ("block", BLOCK | {"end": "9999-12-31T23:59:00"}),
+        ("reply", {"customer_id": "a", "text": "x" * 4097, "request_id": "r"}),
+        ("hand-back", {"customer_id": "\0"}),
+        ("dismiss", {"key": "\0"}),
+    ]:
+        response = await desk.post(f"/desk/api/{name}", json=body)
+        assert response.status_code in (400, 404) and response.json()["error"], body
+    for query in (
+        *("day", "day?day=31", "day?day=2026-12-28&business=other", "appointment?id=x"),
+        *(
+            "openings?day=2026-12-28&moving=99",
+            "conversation?customer=",
+            f"search?text={'a' * 101}",
+        ),
+    ):
+        assert (await desk.get(f"/desk/api/{query}")).status_code in (400, 404), query
+    for day in "0001-01-01", "9999-12-31":
+        assert (await get(desk, "day", day=day))["columns"]
+        assert await get(desk, "openings", day=day) == []
+
+
+async def test_rows_that_plain_sql_wrote_are_shown(url, desk):
+    await sql(
+        url,
+        f"""INSERT INTO appointments (business, starts_at, ends_at, details)
+        VALUES ('barber', '{at(11)}', '{at(12)}', '[1]')""",
+    )
+    *_, unassigned = (await get(desk, "day", day=str(TODAY)))["columns"]
+    [card] = unassigned["appointments"]
+    assert (await get(desk, "appointment", id=card["id"]))["details"] == {}
+
+
+async def test_times_are_the_wall_clocks_on_the_day_that_it_changes(url):
+    shop = business(timezone="America/New_York", hours={"daily": "01:00-05:00"})
+    async with bot_on(url, shop) as bot, signed_in(app_of(bot)) as desk:
+        await post(desk, "book", {"request_id": "r", "name": "Ana", "start": "2027-03-14T03:00:00"})
+        [column] = (await get(desk, "day", day="2027-03-14"))["columns"]
+    assert column["hours"] == [{"start": "2027-03-14T01:00", "end": "2027-03-14T05:00"}]
+    assert column["appointments"][0]["start"] == "2027-03-14T03:00"
+
+
+async def test_answering_a_lapsed_hand_off_renews_it(url, bot):
+    await tell(bot, "a", "I want to talk to a person")
+    await bot.desk.send("b", "Nobody delivers this")
+    async with (
+        bot_on(url, bot.business, now=START + timedelta(3)) as later,
+        signed_in(app_of(later)) as desk,
+    ):
+        [overdue] = (await get(desk, "inbox"))["undelivered"]
+        await post(desk, "reply", {"customer_id": "a", "text": "Sorry!", "request_id": "r"})
+        assert (await tell(later, "a", "about Tuesday")).reply is None
+    assert (overdue["customer"]["id"], overdue["has_failed"]) == ("b", False)
+
+
+async def test_misses_are_grouped_and_return_after_they_were_dismissed(url, bot, desk):
+    await tell(bot, "a", "Qwfp zxcv?")
+    await tell(bot, "b", "qwfp zxcv")
+    [miss] = (await get(desk, "inbox"))["misses"]
+    await post(desk, "dismiss", {"key": miss["key"]})
+    assert miss["count"] == 2 and (await get(desk, "inbox"))["misses"] == []
+    async with bot_on(url, bot.business, now=at(9, day=TUESDAY)) as later:
+        await tell(later, "c", "qwfp zxcv")
+    assert [each["count"] for each in (await get(desk, "inbox"))["misses"]] == [3]
+
+
+def test_both_languages_have_every_word_with_the_same_blanks():
+    def blanks(words):
+        if isinstance(words, dict):
+            return {key: blanks(each) for key, each in words.items()}
+        return set(re.findall(r"\{\w+\}", str(words)))
+
+    assert blanks(page.WORDS["es"]) == blanks(page.WORDS["en"])
+    scripts = "".join(file.read_text("utf-8") for file in page._FOLDER.glob("*.js"))
+    used = set(re.findall(r'(?:(?<!/)\bwords\.|say\(")(\w+)', scripts))
+    assert len(used) > 50 and used <= page.WORDS["en"].keys()
