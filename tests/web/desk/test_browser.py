@@ -343,7 +343,7 @@ async def test_the_demos_link_shows_both_pages_once(page, sqlite_url):
         await page.get_by_role("button", name="Needs a reply").click()
         await page.get_by_role("textbox").fill("This is Sam.")
         await page.keyboard.press("Enter")
-        await expect(chat.get_by_role("log")).to_contain_text("This is Sam.")
+        await expect(chat.locator("#log")).to_contain_text("This is Sam.")
         await page.context.clear_cookies()
         await page.goto(link)
         await expect(page.get_by_role("alert")).to_contain_text("That link has been used")

@@ -44,7 +44,7 @@ function answerIn({ kind }, { value }) {
 }
 
 /** `wanted` may give a day, time, service, staff, name, phone, customer or details. */
-export function openNewBooking(wanted = {}) {
+export function openNewBooking(wanted = {}, afterwards = null) {
   const choice = picker({ day: shownDay(), ...wanted });
   const name = h("input", {
     value: wanted.name ?? "", required: true, pattern: ".*\\S.*", maxLength: 200,
@@ -76,7 +76,8 @@ export function openNewBooking(wanted = {}) {
       details: Object.fromEntries(answers),
     });
     finish(say("booked_for", { name: made.name, when: when(made.start) }));
-    goToDay(dayOf(made.start));
+    if (afterwards) await afterwards();
+    else goToDay(dayOf(made.start));
   }
 
   const [first, ...rest] = asked.map(({ node }) => node);

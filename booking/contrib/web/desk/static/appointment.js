@@ -14,7 +14,8 @@ const withAppointment = (id, use) => toasting(async () => use(await get("appoint
 
 export const openAppointment = (id) =>
   withAppointment(id, (found) => (found.status === "blocked" ? showBlock : showBooking)(found));
-export const proposeMove = (id, to) => withAppointment(id, (found) => showMove(found, to));
+export const proposeMove = (id, to, afterwards) =>
+  withAppointment(id, (found) => showMove(found, to, afterwards));
 
 function facts(...pairs) {
   const known = pairs.filter(([, value]) => value);
@@ -69,7 +70,7 @@ function telling(booking) {
   return [box, booking.customer ? ticked(words.tell_them, box) : warning];
 }
 
-function showMove(booking, to = {}) {
+function showMove(booking, to = {}, afterwards = null) {
   const { id, start: was, service, staff } = booking;
   const isAble = staffFor(service).some(({ name }) => name === to.staff);
   const target = { day: dayOf(was), time: timeOf(was), ...to, staff: isAble ? to.staff : staff };
@@ -82,6 +83,7 @@ function showMove(booking, to = {}) {
     if (isAsItWas) return closePanel();
     const moved = await post({ ...placed, id, was, notify: notify.checked });
     finish(say("moved_to", { name: nameOf(moved), when: dotted(when(moved.start), moved.staff) }));
+    await afterwards?.();
   }
   const isClass = shop.services.some((each) => each.name === service && each.is_class);
   const aboutClasses = isClass && shop.staff.length > 1 && h("p.muted", words.whole_class);

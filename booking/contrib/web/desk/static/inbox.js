@@ -51,10 +51,10 @@ const ITEMS = {
     const span = { start: `${day}T${wish.earliest}`, end: `${day}T${wish.latest}` };
     const isAnyTime = timeOf(span.start) === "00:00" && timeOf(span.end) === "23:59";
     const wanted = { day, service, staff, name, phone: customer.phone, customer: customer.id };
-    const book = wish.appointment
-      ? () => proposeMove(wish.appointment, { day, time: "" })
-      : () => openNewBooking(wanted);
     const leave = toasting(() => post("stop-waiting", { customer_id: customer.id, day }));
+    const book = wish.appointment
+      ? () => proposeMove(wish.appointment, { day, time: "" }, leave)
+      : () => openNewBooking(wanted, leave);
     return item(`waiting-${index}`, customer, {
       title: name,
       lines: [

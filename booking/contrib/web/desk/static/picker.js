@@ -1,6 +1,6 @@
 // Choosing a service, a person and a day, and then one of the free times.
 
-import { get, Refusal } from "./api.js";
+import { get } from "./api.js";
 import { button, fill, h, icon } from "./dom.js";
 import { field, form, offer } from "./panel.js";
 import { shop } from "./state.js";
@@ -108,7 +108,7 @@ export function placingForm(choice, fields, label, place) {
     try {
       await place({ ...choice.chosen(), force: submitter === anyway });
     } catch (error) {
-      anyway.hidden = !(error instanceof Refusal && CAN_BE_FORCED.includes(error.code));
+      if (error.code !== "unreachable") anyway.hidden = !CAN_BE_FORCED.includes(error.code);
       choice.load();
       throw error;
     }
