@@ -71,6 +71,8 @@ async def run(
         return result
     if is_missed:
         await asides.apologise(turn, unread)
+    if before[:2] == (turn.conversation.intent, turn.slots) and not turn.refusals:
+        meant = [act for act in meant if act != Mention()]  # no step found anything in it
     return await _without_a_question(turn, meant) or await ask.proceed(turn)
 
 
