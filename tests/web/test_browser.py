@@ -94,6 +94,8 @@ async def test_it_works_in_spanish_under_a_prefix_in_a_hosts_app(page, sqlite_ur
             await type_in(page, "José Pérez")
             await button(page, "Sí").click()
             await expect(page.locator("#appointments time")).to_contain_text("29 de dic · 16:00")
+            for action in await page.locator(".actions > *").all():
+                await expect(action).to_be_in_viewport(ratio=1)
             link = page.get_by_role("link", name="Añadir al calendario")
             assert (await page.request.get(await link.evaluate("link => link.href"))).ok
             assert [cookie["path"] for cookie in await page.context.cookies()] == ["/citas"]
