@@ -1,6 +1,7 @@
 """The commands for what is said to customers."""
 
 import argparse
+import sys
 
 from booking import Bot
 from booking.cli import output
@@ -28,7 +29,14 @@ async def send(options: argparse.Namespace) -> None:
     """queue a person's message to a customer"""
     async with desk_bot(options) as bot:
         await bot.desk.send(options.customer, options.text)
+        if not await _is_known(bot, options.customer):
+            print("note: this business has no record of that customer id.", file=sys.stderr)
     print("Queued. `booking outbox` lists it until it is delivered.")
+
+
+async def _is_known(bot: Bot, customer_id: str) -> bool:
+    desk = bot.desk
+    return bool(await desk.conversation(customer_id) or await desk.appointments_of(customer_id))
 
 
 async def transcript(options: argparse.Namespace) -> None:

@@ -27,11 +27,11 @@ def uid_suffix(business: Business) -> str:
     return f"@{_one_line(business.id)}.booking"
 
 
-def for_customer(business: Business, booked: Appointment) -> bytes:
+def for_customer(business: Business, visit: Iterable[Appointment]) -> bytes:
     """A customer's calendar should name the business, and not hold the front desk's notes."""
     kept = ("id", "service", "staff", "starts_at", "ends_at", "status", "revision", "revised_at")
-    known = {key: getattr(booked, key) for key in kept}
-    return to_ical(business, [Appointment(name=business.name, details={}, **known)])
+    parts = [{key: getattr(part, key) for key in kept} for part in visit]
+    return to_ical(business, [Appointment(name=business.name, details={}, **p) for p in parts])
 
 
 class Feed:

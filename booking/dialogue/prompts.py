@@ -8,11 +8,12 @@ import msgspec
 from booking.db.models import Appointment
 from booking.dialogue import buttons, drafts, validate
 from booking.dialogue.acts import Attend, Propose, Remind, StopWaiting
+from booking.dialogue.interpret.unprompted import opts_out
 from booking.dialogue.turn import Turn
 from booking.dialogue.visit import chosen_among
 from booking.replies import KEPT_FOR, LEAVE, Option, Prompt, Reply
 from booking.schedule.notices import answers_about
-from booking.schedule.waiting import Wish
+from booking.schedule.waiting import LEFT_AT, Wish
 
 _CLOCK_SKEW = 5  # between a channel and a sender, in seconds
 _LONGEST_NOTE = 500
@@ -30,6 +31,14 @@ def take_in(turn: Turn) -> None:
         memory.prompt = None
     if memory.prompt and turn.ctx.sent_at.timestamp() >= memory.prompt.at - _CLOCK_SKEW:
         turn.prompt = memory.prompt
+    if turn.conversation.handed_off_until:
+        _heed_stop(turn)
+
+
+def _heed_stop(turn: Turn) -> None:
+    """The bot says nothing during a hand-off, but it must not go on writing after a STOP."""
+    if not turn.is_too_long and opts_out(turn.read(turn.ctx.text, None), is_idle=True):
+        turn.conversation.store |= {"no_reminders": True, LEFT_AT: int(turn.ctx.now.timestamp())}
 
 
 def pass_over_question(turn: Turn) -> None:

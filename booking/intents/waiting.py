@@ -57,7 +57,7 @@ async def _join(ctx: IntentContext) -> Reply:
 
 def _wish(ctx: IntentContext) -> Wish:
     turn, slots = turn_of(ctx), ctx.slots
-    at = needs.chosen_time(turn)
+    at, moving = needs.chosen_time(turn), slots.get("appointment")
     between = (at, at) if at is not None else turn.draft.wishes.window or (time.min, time(23, 59))
     return Wish(
         date.fromisoformat(slots["date"]),
@@ -65,7 +65,7 @@ def _wish(ctx: IntentContext) -> Wish:
         service=slots.get("service"),
         staff=slots.get("staff"),
         name=slots.get("name"),
-        appointment=moving if isinstance(moving := slots.get("appointment"), int) else None,
+        appointment=moving[0] if isinstance(moving, list) else moving,
     )
 
 

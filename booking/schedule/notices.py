@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 from booking.business import Business
@@ -25,7 +26,7 @@ class Notices:
     async def reminder(self, visit: Sequence[Appointment]) -> None:
         first = visit[0]
         wording = await self._wording(first.customer_id)
-        text = wording.message("REMINDER", appointment=_described(wording, visit))
+        text = wording.message("REMINDER", appointment=wording.visit(visit))
         reply = Reply(text, answers_about(wording, first))
         await self._add(first.customer_id, "reminder", reply, first, until=first.starts_at)
 
@@ -46,11 +47,14 @@ class Notices:
     async def displaced(self, visit: Sequence[Appointment]) -> None:
         old = visit[0]
         wording = await self._wording(old.customer_id)
-        text = wording.message("DISPLACED", appointment=_described(wording, visit))
+        text = wording.message("DISPLACED", appointment=wording.visit(visit))
         reply = Reply(text, [Option(wording.label("new_time"), f"{TAKE}id{old.id}")])
-        staff = None if old.any_staff else old.staff
+        is_one_person = all(not part.any_staff and part.staff == old.staff for part in visit)
+        staff = old.staff if is_one_person else None
         details = old.details if isinstance(old.details, dict) else {}
         slots = details | {"service": old.service, "staff": staff, "name": old.name}
+        if visit[1:]:
+            slots["also"] = [_following(*pair) for pair in pairwise(visit)]
         await self._add(old.customer_id, "displaced", reply, old, proposal=slots)
 
     async def opening(self, customer_id: str, start: datetime, slots: Mapping[str, Any]) -> int:
@@ -105,5 +109,8 @@ def answers_about(wording: Wording, about: Appointment) -> list[Option]:
     ]
 
 
-def _described(wording: Wording, visit: Sequence[Appointment]) -> str:
-    return "; ".join(map(wording.appointment, visit))
+def _following(before: Appointment, part: Appointment) -> dict[str, str | None]:
+    """An entry of the slot `also`, where a name stands for another person."""
+    if part.name == before.name and part.service != before.service:
+        return {"service": part.service}
+    return {"service": part.service, "name": part.name}

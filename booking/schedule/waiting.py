@@ -6,17 +6,20 @@ from typing import Any
 
 import msgspec
 
+from booking.db import outbox
 from booking.db import waiting as sql
 from booking.db.database import Database
 from booking.db.link import Row
 from booking.db.models import Appointment
 from booking.schedule.availability import instant
-from booking.schedule.calendar import Calendar, need_to_move
+from booking.schedule.calendar import Calendar, need_to_move_visit
 from booking.schedule.need import Need
 from booking.schedule.notices import Notices
 
 HEAD_START = timedelta(minutes=30)  # before the next in line hears of the same times
 REVIEW_EVERY = timedelta(minutes=5)  # time also comes free without a change at the desk
+# In a customer's store, when they said STOP to a person. It ends the entries made until then.
+LEFT_AT = "left_waiting_list_at"
 
 
 class Wish(msgspec.Struct, frozen=True):
@@ -26,7 +29,7 @@ class Wish(msgspec.Struct, frozen=True):
     service: str | None = None
     staff: str | None = None
     name: str | None = None
-    appointment: int | None = None  # the one that would move there
+    appointment: int | None = None  # the one that would move there, with its visit
 
     def holds(self, at: time) -> bool:
         return self.earliest <= at <= self.latest
@@ -54,13 +57,15 @@ async def free_for(calendar: Calendar, customer_id: str, wish: Wish) -> list[tim
         own = await calendar.upcoming(customer_id)
         if not (old := next((each for each in own if each.id == wish.appointment), None)):
             return []
-        need = need_to_move(business, old, staff)
+        visit = [each for each in own if each == old or (old.visit and each.visit == old.visit)]
+        need = need_to_move_visit(business, visit, staff)
     return list(filter(wish.holds, await calendar.free_times(need, wish.day)))
 
 
 def proposal_for(wish: Wish, at: time) -> dict[str, Any]:
     """The slots that would take the time."""
-    slots = {name: getattr(wish, name) for name in ("appointment", "service", "staff", "name")}
+    slots = {name: getattr(wish, name) for name in ("service", "staff", "name")}
+    slots["appointment"] = wish.appointment and f"id{wish.appointment}"  # its whole visit
     slots |= {"date": wish.day.isoformat(), "time": f"{at:%H:%M}"}
     return {slot: value for slot, value in slots.items() if value is not None}
 
@@ -81,7 +86,7 @@ class Review:
         untold: list[tuple[Waiting, list[time]]] = []
         for row in await run(sql.ALL, **self._keys):
             entry = entry_from(row)
-            if await self._is_settled(entry):
+            if await self._is_settled(entry) or await self._has_left(entry):
                 await run(sql.REMOVE, id=entry.id, **self._keys)
                 continue
             free = await free_for(self._calendar, entry.customer_id, entry.wish)
@@ -109,6 +114,13 @@ class Review:
         if wish.appointment and all(each.id != wish.appointment for each in own):
             return True
         return any(self._grants(each, entry) for each in own)
+
+    async def _has_left(self, entry: Waiting) -> bool:
+        keys = {"business": self._calendar.business.id, "customer_id": entry.customer_id}
+        match await self._database.run(outbox.STORE, **keys):
+            case [{"store": dict(store)}] if isinstance(store.get(LEFT_AT), int):
+                return bool(int(entry.created_at.timestamp()) <= store[LEFT_AT])
+        return False
 
     def _grants(self, appointment: Appointment, entry: Waiting) -> bool:
         start = appointment.starts_at.astimezone(self._calendar.business.zone)

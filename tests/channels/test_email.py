@@ -77,6 +77,17 @@ async def test_changes_by_chat_carry_one_event_that_updates_in_place(url, opened
     assert (before["STATUS"], after["STATUS"]) == ("CONFIRMED", "CANCELLED")
 
 
+async def test_a_visits_email_has_all_of_its_parts(opened, mail):
+    async with opened(shop=business(questions=ASKING)) as email:
+        booking = "book Thursday at 9 for me and my son", "Robin Hale", "Leo Hale", ROBIN, "yes"
+        for texts in booking, ["cancel my appointment", "yes"]:
+            for text in texts:
+                await email.bot.handle("web:a", text, deliver="receipts")
+            await email.deliver()
+    booked, cancelled = (next(each.iter_attachments()).get_content() for each in mail.letters)
+    assert booked.count("STATUS:CONFIRMED") == cancelled.count("STATUS:CANCELLED") == 2
+
+
 async def test_a_mail_outage_holds_up_no_chat(email, mail):
     await book(email)
     mail.refusals = [451]

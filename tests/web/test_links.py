@@ -1,7 +1,7 @@
 """A private link reaches its visit alone, and expires with it."""
 
 import secrets
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 
@@ -25,7 +25,9 @@ class Holder:
             return await client.request(method, path, **options)
 
     async def ids(self):
-        return [card["id"] for card in (await self.request()).json().get("appointments", [])]
+        return [
+            id for card in (await self.request()).json()["appointments"] for id in card["parts"]
+        ]
 
     async def press(self, value, message_id=None):
         message = {"text": value, "message_id": message_id or secrets.token_hex(8)}
@@ -111,25 +113,27 @@ async def test_it_follows_a_move_and_expires_with_the_visit(url, visit, end):
         assert (await holder.request()).status_code == 404
 
 
-async def test_it_covers_every_part_of_a_visit(app, bot, visit, sqlite_url):
+async def test_it_covers_every_part_of_a_visit(app, bot, visit):
+    for_two = "book Thursday at 9 for me and my son", "Robin Hale", "Leo Hale", "yes"
     visitor = await visit(app)
-    await say(visitor, "book")
-    [draft] = await bot.desk.conversations()
-    for hour in 9, 10, 15:
-        await bot.desk.book(datetime(2026, 12, 31, hour), "Robin", customer_id=draft.customer_id)
-    await sql(sqlite_url, "UPDATE appointments SET visit = 'v' WHERE id < 3")
-    holder = Holder(app, (await visitor.get("/page/conversation")).json()["appointments"][0])
-    assert await holder.ids() == [1, 2]
+    [card] = (await say(visitor, *for_two))["appointments"]
+    assert card["about"] == ["Robin Hale, Leo Hale"]
+    assert (await visitor.get("/page/appointment.ics?id=1")).text.count("BEGIN:VEVENT") == 2
+    holder = Holder(app, card)
+    await holder.press(card["buttons"]["reschedule"])
+    await holder.press(option(await holder.press("reschedule:date:2026-12-30"), "Yes"))
+    assert [each.id for each in await bot.desk.agenda(date(2026, 12, 30))] == [1, 2]
     await bot.desk.cancel(1)
     assert await holder.ids() == [2]
 
 
 async def test_the_businesss_rules_hold(sqlite_url, visit):
-    async with bot_on(sqlite_url, business(closed=["2026-12-30"])) as bot:
+    async with bot_on(sqlite_url, business(cancel_notice_hours=48)) as bot:
         app = create_app(bot)
         holder = Holder(app, (await say(await visit(app), *TO_A_BOOKING))["appointments"][0])
-        await holder.press("reschedule:start:id1")
-        assert "closed" in (await holder.press("reschedule:date:2026-12-30"))["reply"]["text"]
+        for flow in "reschedule", "cancel":
+            reply = (await holder.press(f"{flow}:start:id1"))["reply"]
+            assert "48 hours" in reply["text"] and reply["options"] == []
 
 
 async def test_links_and_cards_reach_their_own_business(sqlite_url, tmp_path, visit):

@@ -48,20 +48,20 @@ class VisitorChat:
         self._limits.reads.count(request)
         query = request.query_params
         request.scope["query_string"] = b""  # uvicorn would log a link's token from here
-        for business, booked in await self._reachable(request, query.get("link")):
-            if str(booked.id) == query.get("id"):
-                calendar = for_customer(business, booked)
+        for business, parts in await self._reachable(request, query.get("link")):
+            if any(str(part.id) == query.get("id") for part in parts):
+                calendar = for_customer(business, parts)
                 download = {"Content-Disposition": 'attachment; filename="appointment.ics"'}
                 return responses.respond(calendar, "text/calendar", headers=download)
         return responses.respond(page.html("gone", self._bot.business), "text/html", 404)
 
     async def _reachable(
         self, request: Request, token: str | None
-    ) -> list[tuple[Business, Appointment]]:
+    ) -> list[tuple[Business, list[Appointment]]]:
         if token is None:
             return await view.upcoming(self._bot, visitors.customer_id(request))
         visit = await links.visit_of(self._bot.desk, by_business(self._bot), token)
-        return [(visit.bot.business, part) for part in visit.parts] if visit else []
+        return [(visit.bot.business, visit.parts)] if visit else []
 
     async def _view(self, customer_id: str) -> Response:
         catch_up = delivery.show_held_up if self._has_email else delivery.deliver

@@ -37,32 +37,39 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
     }
 
 
-async def upcoming(bot: AnyBot, customer_id: str) -> list[tuple[Business, Appointment]]:
-    found = [
-        (each.business, appointment)
-        for each in by_business(bot).values()
-        for appointment in await each.desk.appointments_of(customer_id)
+async def upcoming(bot: AnyBot, customer_id: str) -> list[tuple[Business, list[Appointment]]]:
+    """The customer's visits, each with its parts."""
+    visits: dict[object, tuple[Business, list[Appointment]]] = {}
+    for each in by_business(bot).values():
+        for part in await each.desk.appointments_of(customer_id):
+            _, parts = visits.setdefault(part.visit or part.id, (each.business, []))
+            parts.append(part)
+    return sorted(visits.values(), key=lambda visit: visit[1][0].starts_at)
+
+
+def card(business: Business, parts: Sequence[Appointment], *, names_business: bool) -> Json:
+    """The buttons of its first part stand for the whole visit."""
+    first = parts[0]
+    about = [
+        ", ".join(dict.fromkeys(filter(None, (getattr(part, column) for part in parts))))
+        for column in ("name", "service", "staff")
     ]
-    return sorted(found, key=lambda pair: pair[1].starts_at)
-
-
-def card(business: Business, booked: Appointment, *, names_business: bool) -> Json:
-    about = (booked.name, booked.service, booked.staff, names_business and business.name)
     return {
-        "id": booked.id,
-        "starts_at": booked.starts_at,
+        "id": first.id,
+        "parts": [part.id for part in parts],
+        "starts_at": first.starts_at,
         "zone": business.zone.key,
-        "about": [part for part in about if part],
-        "buttons": {flow: f"{flow}:start:id{booked.id}" for flow in ("reschedule", "cancel")},
+        "about": list(filter(None, [*about, names_business and business.name])),
+        "buttons": {flow: f"{flow}:start:id{first.id}" for flow in ("reschedule", "cancel")},
     }
 
 
-async def _own_card(bot: AnyBot, business: Business, booked: Appointment) -> Json:
+async def _own_card(bot: AnyBot, business: Business, parts: Sequence[Appointment]) -> Json:
     is_one_of_several = len(by_business(bot)) > 1
-    shown = card(business, booked, names_business=is_one_of_several)
+    shown = card(business, parts, names_business=is_one_of_several)
     if is_one_of_several:  # the switchboard goes by the name, which the business does not read
         shown["buttons"] = {k: f"{business.name} {value}" for k, value in shown["buttons"].items()}
-    return shown | {"link": await links.token_for(bot.desk, booked)}
+    return shown | {"link": await links.token_for(bot.desk, parts[0])}
 
 
 def _exchanges(said: Sequence[Line], words: Json) -> list[Json]:

@@ -75,7 +75,7 @@ class VisitPage:
         if not visit:
             return []
         named = len(by_business(self._bot)) > 1
-        return [view.card(visit.bot.business, part, names_business=named) for part in visit.parts]
+        return [view.card(visit.bot.business, visit.parts, names_business=named)]
 
     async def _find(self, request: Request) -> Visit | None:
         token = request.headers.get(HEADER, "")

@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from booking.dialogue.acts import (
     Act,
     Ask,
     Attend,
     Courtesy,
     Decline,
+    Drop,
     Give,
     Mention,
     Narrow,
@@ -31,6 +34,7 @@ WAITING_LIST = "waiting_list"  # its flow
 Interpreter = Callable[[Utterance, Situation], list[Act]]
 _COMING = re.compile(rf"{COMING}(\d{{1,18}}):(\d{{1,12}})")
 _ENDING = ("stop", "cancel", "drop", "opt_out", "give_up", "leave")
+_CHECKING = ("list", "check", "verify", "having")
 _DENYING = ("no", "denial", "negation", "enough")
 
 
@@ -82,7 +86,7 @@ def _option_chosen(said: Utterance, prompt: Prompt) -> str | None:
 
 def _besides_reminders(said: Utterance, situation: Situation, usual: Interpreter) -> list[Act]:
     about = ("reminders", "opt_out", "opt_in", "stop_word")
-    rest = tuple(each for each in said.clauses if not each.has(*about))
+    rest = tuple(each for each in _with_denials(said.clauses) if not each.has(*about))
     if not rest or rest == said.clauses or all(each.stance == "no" for each in rest):
         return []
     remainder = Utterance(" ".join(each.text for each in rest), rest)
@@ -92,19 +96,26 @@ def _besides_reminders(said: Utterance, situation: Situation, usual: Interpreter
     return [act for act in acts if not isinstance(act, Courtesy | Unread)]
 
 
+def opts_out(said: Utterance, *, is_idle: bool) -> bool:
+    """Of all that is unprompted. In the middle of a flow, a bare "stop" is about the flow."""
+    if is_idle and said.is_only("stop_word"):
+        return True
+    return said.has("opt_out") and not said.has("waiting_list", "appointment")
+
+
 def _about_reminders(said: Utterance, situation: Situation) -> list[Act]:
-    """In the middle of a flow, a bare "stop" is about the flow."""
     is_idle = not situation.flow or bool(situation.prompt and situation.prompt.is_last)
-    is_stop = is_idle and said.is_only("stop_word")
-    if is_stop or (said.has("opt_out") and not said.has("waiting_list", "appointment")):
+    if opts_out(said, is_idle=is_idle):
         return [Remind(is_wanted=False), StopWaiting(is_quiet=True)]
     if situation.has_no_reminders and is_idle and said.is_only("opt_in"):
         return [Remind(is_wanted=True)]
-    about = [each for each in said.clauses if each.has("reminders") and not each.faq]
+    about = [each for each in _with_denials(said.clauses) if each.has("reminders") and not each.faq]
     if not about or any(verbs.names_an_appointment(c) and verbs.verb_of(c) for c in said.clauses):
         return []
     if any(each.has("recalled") or _only_enquires(each) for each in about):
         return []
+    if any(map(_keeps_it, about)):
+        return [Remind(is_wanted=True)]
     if any(map(_ends_it, about)):
         return [Remind(is_wanted=False)]
     is_asked_for = any(each.has("opt_in", "want", "resume", "back") for each in about)
@@ -117,11 +128,16 @@ def _about_waiting(said: Utterance, situation: Situation) -> list[Act]:
         return []
     if WAITING_LIST not in situation.flows:
         return [Decline("NO_WAITING_LIST")] if len(said.clauses) == 1 else []
+    if any(map(_keeps_it, about)):
+        return [Ask("waiting")]
     if any(map(_ends_it, about)):
+        days = tuple(day for each in about for day in each.when.days)
+        if situation.flow == WAITING_LIST:
+            return [StopWaiting(days, is_quiet=True), Drop()]
         if situation.missed or any(verbs.verb_of(c) == "book" for c in said.clauses):
             return []  # it declines the offer to wait
-        return [StopWaiting(tuple(day for each in about for day in each.when.days))]
-    if any(each.has("list", "check", "verify") and each.asks and not each.when for each in about):
+        return [StopWaiting(days)]
+    if any(each.has(*_CHECKING) and each.asks and not each.when for each in about):
         return [Ask("waiting")]
     joining = _joining(situation)
     there = replace(situation.within(WAITING_LIST), slots=_wanted(situation))
@@ -229,6 +245,27 @@ def _is_yes_or_no(said: Utterance) -> bool:
         return False
     is_denial = any(each.is_plain and each.has("negation") for each in said.clauses)
     return is_denial or any(each.stance in ("yes", "ok", "no") for each in said.clauses)
+
+
+def _with_denials(clauses: Sequence[Clause]) -> list[Clause]:
+    """A request starts a clause of its own, which leaves the "don't" of "don't send me" behind."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        if joined and clause.has("opt_in") and _is_bare_denial(joined[-1]):
+            clause = msgspec.structs.replace(clause, tags=clause.tags | joined.pop().tags)
+        joined.append(clause)
+    return joined
+
+
+def _is_bare_denial(clause: Clause) -> bool:
+    return clause.has("negation") and clause.tags <= {"negation", "denial", "polite", "filler"}
+
+
+def _keeps_it(clause: Clause) -> bool:
+    """As in "don't stop the reminders" and "don't take me off the waiting list"."""
+    if not clause.denied.isdisjoint(_ENDING):
+        return True
+    return clause.has("negation") and clause.has("stop_word") and not clause.denied
 
 
 def _ends_it(clause: Clause) -> bool:

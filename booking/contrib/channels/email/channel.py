@@ -9,7 +9,7 @@ from typing import Self
 
 import aiosmtplib
 
-from booking import BookingError, Outgoing
+from booking import Appointment, BookingError, Outgoing
 from booking.contrib import links
 from booking.contrib.channels.channel import AnyBot, Channel, NotSent, bots_of, business_of, log
 from booking.contrib.channels.email import addresses
@@ -66,8 +66,8 @@ class Email(Channel):
         if not await addresses.is_within_allowance(self.bot, to, message):
             raise NotSent(f"That address has had {addresses.A_DAY} emails in 24 hours.")
         business, now = business_of(self.bot, message), self.bot.clock()
-        link = await self._link_for(message)
-        email = letter(message, business, sender=self._sender, to=to, now=now, link=link)
+        visit, link = await self._visit_of(message), await self._link_for(message)
+        email = letter(message, business, visit, sender=self._sender, to=to, now=now, link=link)
         await self._submit(email, to)
 
     async def _record(self, message: Outgoing, refusal: NotSent | None) -> None:
@@ -77,6 +77,16 @@ class Email(Channel):
             await self.bot.desk.bounce(message, f"Only on the chat page. {refusal}")
         else:
             await super()._record(message, refusal)
+
+    async def _visit_of(self, message: Outgoing) -> list[Appointment]:
+        """With its cancelled parts, so that a calendar drops them."""
+        booked = message.appointment
+        if not booked or not booked.visit:
+            return [booked] if booked else []
+        bot = next(each for each in bots_of(self.bot) if each.business.id == booked.business)
+        day = booked.starts_at.astimezone(bot.business.zone).date()
+        around = await bot.desk.agenda(day - timedelta(1), day + timedelta(1), cancelled=True)
+        return [each for each in around if each.visit == booked.visit]
 
     async def _link_for(self, message: Outgoing) -> str | None:
         booked = message.appointment

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import make_msgid
 
-from booking import Business, Outgoing
+from booking import Appointment, Business, Outgoing
 from booking.contrib.channels.wording import wording
 from booking.contrib.ical import for_customer
 
@@ -14,7 +14,14 @@ _POLICY = SMTP.clone(cte_type="7bit")  # which every server takes
 
 
 def letter(
-    message: Outgoing, business: Business, *, sender: str, to: str, now: datetime, link: str | None
+    message: Outgoing,
+    business: Business,
+    visit: list[Appointment],
+    *,
+    sender: str,
+    to: str,
+    now: datetime,
+    link: str | None,
 ) -> EmailMessage:
     name, topic = " ".join(business.name.split()), _topic(message)
     mailbox, _, domain = sender.rpartition("@")
@@ -26,9 +33,9 @@ def letter(
     email["Message-ID"] = make_msgid(domain=domain)
     email["Auto-Submitted"] = "auto-generated"  # RFC 3834: away messages leave it alone
     email.set_content(_text(message, business, link))
-    if message.appointment and topic in ("booked", "moved", "cancelled"):
+    if visit and topic in ("booked", "moved", "cancelled"):
         email.add_attachment(
-            for_customer(business, message.appointment),
+            for_customer(business, visit),
             maintype="text",
             subtype="calendar",
             params={"charset": "utf-8"},

@@ -17,7 +17,7 @@ export function drawLog(exchanges, unsent, appointments = []) {
   };
   for (const { id, text, reply, appointment } of exchanges) {
     if (text) keep("mine", id, text);
-    const token = appointments.find((each) => each.id === appointment)?.link;
+    const token = appointments.find(({ parts }) => parts.includes(appointment))?.link;
     if (reply) setLink(keep("theirs", id, withWholeTimes(reply.text)), token);
   }
   for (const { id, label, state } of unsent) {
