@@ -186,7 +186,7 @@ class _Tongue:
 
 
 def _vocabulary(business: Business) -> Vocabulary:
-    glossary = Script(business, {}, {}).glossary
+    glossary = Script(business, {}, {}, {}).glossary
     glossary.add("business", FULL_NAME, [business.name])
     glossary.add("business", ALIAS, business.aliases)
     spellings = [s for each in business.services for s in (each.name, *each.aliases)]
