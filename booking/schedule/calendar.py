@@ -22,7 +22,7 @@ from booking.schedule.need import Need, buffer, duration
 from booking.schedule.openings import Openings
 from booking.schedule.search import Searches
 
-_AGENDA_PAGE = 100
+_AGENDA_PAGE = 40  # rows that are built without letting the event loop run
 _in_order = attrgetter("starts_at", "id")
 Place = dict[str, Any]  # the columns that say when a row is, with whom, and what it takes
 

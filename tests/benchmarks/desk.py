@@ -45,7 +45,7 @@ async def measure(kind, new):
     """Prints a table's rows, and returns the longest hold."""
     async with shop(await new()) as bot:
         usual, _ = await median_turn(bot, "book Wednesday", 60)
-    print(f"| {kind} | An ordinary turn | {usual * 1000:.1f} | 1.0 | |")
+    print(f"| {kind} | An ordinary turn | {usual * 1000:.1f} | 1.0 | | |")
     holds = []
     async with shop(url := await new(), STAFF) as bot, signed_in(app_of(bot)) as desk:
         await fill(url, bot)
@@ -56,14 +56,13 @@ async def measure(kind, new):
             timings = [await timed(desk.get(f"/desk/api/{path}")) for _ in range(9)]
             taken, held = map(statistics.median, zip(*timings, strict=True))
             holds.append(held / usual)
-            print(
-                f"| {kind} | {label} | {taken * 1000:.1f} | {taken / usual:.1f} | {holds[-1]:.1f} |"
-            )
+            figures = taken * 1000, taken / usual, held * 1000, held / usual
+            print("|", " | ".join([kind, label, *(f"{each:.1f}" for each in figures)]), "|")
     return max(holds)
 
 
 async def main(kinds):
-    print("| Database | Request | ms | Takes | Holds |\n|---|---|---|---|---|")
+    print("| Database | Request | ms | Takes | Holds, ms | Holds |\n|---|---|---|---|---|---|")
     holds = []
     for kind in kinds:
         with databases(kind) as new:

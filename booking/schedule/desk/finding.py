@@ -14,6 +14,7 @@ from booking.text import checked_id, to_json, words
 
 LONGEST_SEARCH = 100
 _FEWEST_DIGITS = 3
+_PAGE = 40  # so that the event loop runs in between
 _PHONE = re.compile(r"\+?[0-9 ().-]+")
 _LATIN_GREEK_AND_CYRILLIC = (*range(0x41, 0x500), *range(0x1E00, 0x1F00))
 
@@ -45,8 +46,11 @@ class Finding(DeskBase):
 
     async def last_bookings(self, customer_ids: Iterable[str]) -> dict[str, Appointment]:
         """The one that each of them made last, which says who they are."""
-        customers = to_json([checked_id(each, "customer_id") for each in set(customer_ids)])
-        found = await self._calendar().select(sql.LAST_OF_EACH, customers=customers)
+        customers = [checked_id(each, "customer_id") for each in set(customer_ids)]
+        calendar, found = self._calendar(), []
+        for first in range(0, len(customers), _PAGE):
+            page = to_json(customers[first : first + _PAGE])
+            found += await calendar.select(sql.LAST_OF_EACH, customers=page)
         return {str(each.customer_id): each for each in found}
 
 

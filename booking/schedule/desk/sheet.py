@@ -1,5 +1,6 @@
 """A day laid out by person, as on the sheet of a paper diary."""
 
+import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
@@ -43,7 +44,9 @@ class Sheet(DeskBase):
         listed = [Column(p.name if p else None, _hours(business, day, p)) for p in people]
         columns = {column.staff: column for column in listed}
         by_holder: dict[tuple[str | None, str | None], list[Appointment]] = defaultdict(list)
-        for each in await self._calendar().between(start, end, cancelled=False):
+        rows = await self._calendar().between(start, end, cancelled=False)
+        await asyncio.sleep(0)
+        for each in rows:
             if each.status == "blocked" and not each.staff:
                 for column in listed:
                     column.appointments.append(each)
