@@ -1,4 +1,7 @@
-"""python -m tests.web.screenshot: takes the README's picture, of a clinic's Tuesday morning."""
+"""python -m tests.web.screenshot: takes the README's picture, of a clinic's Tuesday morning.
+
+Reduce it to a palette of 256 colours before committing it.
+"""
 
 import asyncio
 import random
@@ -15,7 +18,7 @@ from booking.contrib.web import create_app
 from tests.support import ROOT, sql, tell
 from tests.web.servers import serving
 
-NOW = datetime(2027, 1, 12, 10, 20, tzinfo=UTC)
+NOW = datetime(2027, 2, 2, 10, 20, tzinfo=UTC)
 PASSWORD = "only for the picture"
 FIRST_NAMES = "Amara Ben Chloe Diego Elena Farid Grace Hugo Imani Jonas Keira Luis Maya Noah"
 LAST_NAMES = "Adler Brooks Chen Duarte Evans Fraser Gill Haddad Ito Novak Okoye Patel Quinn"
@@ -97,12 +100,7 @@ async def main():
             await page.get_by_label("Password").fill(PASSWORD)
             await page.keyboard.press("Enter")
             chat = page.frame_locator("iframe")
-            for text in (
-                "Could I get a massage today after 2?",
-                "the first one",
-                "Robin Hale",
-                "yes",
-            ):
+            for text in "Can I get a follow-up with Omar at 11:30 today?", "Robin Hale", "yes":
                 await chat.get_by_role("textbox").fill(text)
                 await chat.get_by_role("textbox").press("Enter")
                 await page.wait_for_timeout(1000)
