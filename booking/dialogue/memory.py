@@ -100,6 +100,9 @@ class Memory(msgspec.Struct, omit_defaults=True):
     paused: dict[str, Draft] = {}
 
 
+_NO_DRAFT = Draft()
+
+
 def load(memo: dict[str, Any], now: float) -> Memory:
     """What cannot be read is forgotten, which costs the customer one question at most."""
     try:
@@ -120,7 +123,7 @@ def load(memo: dict[str, Any], now: float) -> Memory:
 
 def dump(memory: Memory) -> dict[str, Any]:
     memo: dict[str, Any] = msgspec.to_builtins(memory)
-    if memory.draft == Draft():
+    if memory.draft == _NO_DRAFT:
         del memo["draft"]
     return memo | {"v": _VERSION}
 

@@ -107,6 +107,8 @@ class Situation:
 
 def as_day(value: object) -> date | None:
     """A stored date. Plain SQL can put anything in a slot, and that counts as none."""
+    if not isinstance(value, (str, date)):
+        return None
     try:
         return date.fromisoformat(str(value)) if len(str(value)) == 10 else None
     except ValueError:
@@ -114,6 +116,8 @@ def as_day(value: object) -> date | None:
 
 
 def as_time(value: object) -> time | None:
+    if not isinstance(value, (str, time)):
+        return None
     try:
         at = time.fromisoformat(str(value)) if str(value)[2:3] == ":" else None
     except ValueError:

@@ -52,6 +52,9 @@ class Turn:
         ctx._turn, self.ctx = self, ctx
         self.script, self.lease, self.calendar = script, lease, calendar
         self.conversation = ctx.conversation
+        self._columns = vars(
+            ctx.conversation
+        )  # read a hundred times a turn, so not through the ORM
         self.memory = memory.load(ctx.conversation.memo, ctx.now.timestamp())
         zone = zone_in(ctx.conversation.store)
         self.wording = Wording(ctx.business, ctx.now, self._variable, zone=zone)
@@ -89,20 +92,21 @@ class Turn:
 
     @property
     def flow(self) -> Flow | None:
-        return self.script.flows.get(self.conversation.intent or "")
+        return self.script.flows.get(self._columns["intent"])
 
     @property
     def kind(self) -> Kind | None:
-        return self.script.kinds.get(self.conversation.intent or "")
+        return self.script.kinds.get(self._columns["intent"])
 
     @property
     def steps(self) -> Mapping[str, Step]:
         """The open flow's, in order."""
-        return self.script.steps.get(self.conversation.intent or "", {})
+        return self.script.steps.get(self._columns["intent"], {})
 
     @property
     def slots(self) -> Slots:
-        return self.conversation.slots_filled
+        slots: Slots = self._columns["slots_filled"]
+        return slots
 
     @property
     def draft(self) -> memory.Draft:

@@ -62,9 +62,7 @@ class Language:
         return _day_in_words(self, day, short, 0 <= (day - today).days < 300)
 
     def clock(self, at: time) -> str:
-        if self.formats.clock == 24:
-            return f"{at.hour:02}:{at.minute:02}"
-        return f"{at.hour % 12 or 12}:{at.minute:02} {'am' if at.hour < 12 else 'pm'}"
+        return _clock(at.hour, at.minute, self.formats.clock)
 
     def day_and_time(self, day: date, at: time, today: date) -> str:
         return self.day(day, today) + self.formats.day_and_time + self.clock(at)
@@ -90,6 +88,13 @@ def _day_in_words(language: Language, day: date, short: bool, is_near: bool) -> 
     )
     values = {"weekday": weekday[:cut], "month": month[:cut], "day": day.day, "year": day.year}
     return templates.render(pattern, lambda name: str(values[name]))
+
+
+@cache
+def _clock(hour: int, minute: int, dial: int) -> str:
+    if dial == 24:
+        return f"{hour:02}:{minute:02}"
+    return f"{hour % 12 or 12}:{minute:02} {'am' if hour < 12 else 'pm'}"
 
 
 def load_language(locale: str, path: Path | None = None) -> Language:

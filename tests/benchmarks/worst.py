@@ -30,15 +30,31 @@ MESSAGES = [
     ("book the earliest", 10, 0, 60, 16),
     ("book the earliest", 0, 0, 366, 16),
 ]
+GAPPED = "a ... a ... a ... a ... a ... a ... z"
+FAQ_ENTRIES = 5000
 
 
-def shop(url, staff=0, services=0, resources=0):
+def named(initial, count):
+    letters = str.maketrans("0123456789", "bcdfghjklm")
+    return [{"name": f"{initial}{n:03}o".translate(letters)} for n in range(count)]
+
+
+def faq(triggers):
+    return [{"triggers": [trigger], "answer": "See our website."} for trigger in triggers]
+
+
+def wordy_cases():
+    """A label, the business's FAQ, and a message that ends by asking its last entry."""
+    topics = [topic["name"] for topic in named("Wo", FAQ_ENTRIES)]
+    many = faq(f"do you ... {topic}" for topic in topics)
+    yield f"One of {FAQ_ENTRIES:,} FAQ entries", many, f"do you sell {topics[-1]}?"
+    for words in 100, 999:
+        label = f"A trigger with six gaps, on {words} words that all begin it"
+        yield label, faq([GAPPED]), "a " * words + "z"
+
+
+def shop(url, staff=0, services=0, resources=0, **more):
     """Each service needs one of the resources, of which there are 8 each."""
-
-    def named(initial, count):
-        letters = str.maketrans("0123456789", "bcdfghjklm")
-        return [{"name": f"{initial}{n:03}o".translate(letters)} for n in range(count)]
-
     rooms = {room["name"]: 8 for room in named("Ro", resources)}
     needs = cycle([[name] for name in rooms] or [[]])
     business = Business(
@@ -48,6 +64,7 @@ def shop(url, staff=0, services=0, resources=0):
         staff=named("Za", staff),
         services=[service | {"needs": next(needs)} for service in named("Qu", services)],
         resources=rooms,
+        **more,
     )
     return bot_on(url, business, now=MONDAY.replace(hour=6))
 
@@ -139,6 +156,10 @@ async def measure(kind, new):
         async with shop(url := await new(), staff, services) as bot:
             await book_up(url, bot.business, days, half_hours)
             label = f'"{text}": {staff} staff, {services} services, {days} days booked'
+            within.append(report(label, *await median_turn(bot, text, 5)))
+    for label, entries, text in wordy_cases():
+        async with shop(await new(), faq=entries) as bot:
+            assert "See our website." in (await bot.handle("first", text)).reply.text
             within.append(report(label, *await median_turn(bot, text, 5)))
     async with shop(url := await new(), 30, 50, 5) as bot:
         await book_up(url, bot.business, 30, 14)  # the hour that is left is too short
