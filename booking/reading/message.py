@@ -151,8 +151,10 @@ class Message:
 
     def is_unknown(self, i: int) -> bool:
         """A word that the lexicon does not list by itself."""
-        is_listed = any(end == i + 1 for end, _ in self.starting[i].values())
-        return self.tokens[i].kind == "word" and not is_listed
+        for end, _ in self.starting[i].values():
+            if end == i + 1:
+                return False
+        return self.tokens[i].kind == "word"
 
     def is_counting(self, start: int, end: int) -> bool:
         """The number here is a price, a party size, a duration or part of an address."""

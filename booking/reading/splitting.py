@@ -21,12 +21,14 @@ def split(message: Message, mentions: list[Mention], whole: Iterable[range]) -> 
     targets = _targets(message, mentions)
     # "A las 10 tengo clase" is one statement, though "tengo" would begin another.
     inner |= {m.end for m in mentions if message.has(m.end, "having") and _is_first(message, m)}
-    starts = [0]
+    starts, joined = [0], _after_joints(message, 0)
     for i in range(1, message.size):
         if len(starts) == _MOST_CLAUSES:
             break
-        if i in targets or (i not in inner and _begins_clause(message, starts[-1], i)):
+        may_begin = i > joined and i not in inner
+        if i in targets or (may_begin and _begins_clause(message, starts[-1], i)):
             starts.append(i)
+            joined = _after_joints(message, i)
     return [range(start, end) for start, end in pairwise([*starts, message.size])]
 
 
@@ -60,11 +62,14 @@ def _targets(message: Message, mentions: list[Mention]) -> set[int]:
     }
 
 
+def _after_joints(message: Message, start: int) -> int:
+    """Joining words alone make no clause."""
+    return Cursor(message, start).skip("pause", *_JOINTS[:-1]).i
+
+
 def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, "pause") and message.tokens[i].text not in "¿¡":
         return False
-    if Cursor(message, start).skip("pause", *_JOINTS[:-1], until=i).i >= i:
-        return False  # nothing but a joining word so far
     before = message.ending[i]
     if "dot" in before and _is_abbreviation(message, i - 2):
         return False
