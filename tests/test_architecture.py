@@ -6,14 +6,14 @@ import subprocess
 import sys
 from graphlib import TopologicalSorter
 
-import booking
 from tests.support import ROOT
 
 PACKAGE = ROOT / "booking"
 LAYERS = [
     "__main__",
     "cli",
-    "contrib testing",
+    "contrib",
+    "testing",
     "__init__ toolkit",
     "bot",
     "intents",
@@ -70,9 +70,8 @@ def test_interpreting_reaches_no_database():
 
 def test_contrib_stands_on_the_public_api():
     used = {b for a, imported in IMPORTS.items() if layer_of(a) == "contrib" for b in imported}
-    utilities = {"booking.reading.phrases", "booking.toolkit"}
     outside = {each for each in used if layer_of(each) != "contrib"}
-    assert outside <= {booking.__name__, "booking.validators", *utilities}
+    assert outside <= {"booking", "booking.validators", "booking.testing", "booking.toolkit"}
 
 
 def test_the_core_knows_nothing_of_the_optional_parts():

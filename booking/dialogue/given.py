@@ -40,7 +40,7 @@ def checked(turn: Turn, given: Iterable[GivenAct]) -> list[Act]:
                 flow = act.flow
                 acts.append(act)
             case Drop() if act.flow in (None, flow):
-                acts += [Drop()] if flow else []
+                acts += [Drop()] if flow and not turn.said_yes else []  # their yes outranks it
                 flow = None
             case Drop():
                 is_paused = any(each["intent"] == act.flow for each in turn.conversation.paused)

@@ -252,11 +252,11 @@ def _eager(fallbacks: Handlers, said: Utterance, acts: list[Act]) -> Handlers:
 
 
 def _has_leftovers(said: Utterance, acts: list[Act]) -> bool:
-    """Unknown words, unless they were taken as an answer or came with a yes or a courtesy."""
+    """Unknown words, unless they were taken as an answer or came with a yes."""
     if any(isinstance(act, Give | Yes | Choose) for act in acts):
         return False
-    if all(isinstance(act, Courtesy) or act == Mention() for act in acts):
-        return False
+    if any(isinstance(act, Courtesy) and act.kind != "noted" for act in acts):
+        return sum(len(each.unknown) for each in said.clauses) > 1  # not "thanks, legend"
     has_name = any(isinstance(act, Mention) and "name" in act.found for act in acts)
     strange = [each for each in said.clauses if each.unknown and not each.faq]
     return any(not (has_name and each.loose_name) for each in strange)

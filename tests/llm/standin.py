@@ -10,22 +10,31 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from tests.llm import strict
+
 
 class StandIn:
     def __init__(self):
         self.answers, self.requests, self.headers = [], [], []
+        self.oracle = None  # a function of the request, in place of the answers
         self.asked, self.released = asyncio.Event(), asyncio.Event()
 
-    def plans(self, action, slots=None, **fields):
-        if slots is not None:
-            fields["slots"] = [{"slot": slot, "value": value} for slot, value in slots.items()]
-        self.answers.append(json.dumps({"plan": {"action": action, **fields}}))
+    def plans(self, *acts, **values):
+        """The acts as the model writes them, and then a "give" for each keyword."""
+        gives = [{"give": slot, "value": value} for slot, value in values.items()]
+        self.answers.append(json.dumps({"acts": [*acts, *gives]}))
 
     async def _complete(self, request):
         """Each answer is a text or a whole response. With none left, it waits for one."""
         self.requests.append(await request.json())
         self.headers.append(request.headers)
         self.asked.set()
+        described = self.requests[-1].get("response_format", {}).get("json_schema")
+        if problem := described and next(strict.problems(described["schema"]), None):
+            error = {"message": problem, "param": "response_format", "code": "invalid_json_schema"}
+            return JSONResponse({"error": error}, 400)
+        if self.oracle:
+            return completion(self.oracle(self.requests[-1]))
         if not self.answers:
             await self.released.wait()
         answer = self.answers.pop(0) if self.answers else ""
@@ -50,8 +59,8 @@ class StandIn:
                 await serving
 
 
-def completion(text, finish_reason="stop"):
-    message = {"role": "assistant", "content": text}
+def completion(text, finish_reason="stop", refusal=None):
+    message = {"role": "assistant", "content": text, "refusal": refusal}
     return JSONResponse(
         {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]}
     )

@@ -78,7 +78,7 @@ async def test_a_generated_message_keeps_to_what_the_providers_returned(assisted
         ]
     ):
         endpoint.answers.clear()
-        endpoint.plans("unclear")
+        endpoint.plans()
         endpoint.answers.append(wording)
         text = (await bot.handle(str(customer), question)).reply.text
         assert (wording in text, "can't answer" in text) == (is_sent, not is_sent)

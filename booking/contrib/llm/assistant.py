@@ -1,4 +1,4 @@
-"""`Assistant`: a model's plan when the rules did not understand, and its wording on request."""
+"""`Assistant`: a model's plan for what the rules did not understand, and its wording on request."""
 
 import asyncio
 import logging
@@ -10,11 +10,9 @@ from booking.contrib.llm.facts import Facts, claims_in
 from booking.contrib.llm.model import Model
 from booking.contrib.llm.settings import settings_of
 from booking.contrib.providers import Provider, ask_all
-from booking.toolkit import words
+from booking.toolkit import eager, words
 
 MAX_ADDED_CHARACTERS = 600
-# Never the model's words, which could make a dropped draft sound like a cancelled appointment.
-_DROPPED = {"en": "No problem, I've dropped that.", "es": "Sin problema, lo he descartado."}
 log = logging.getLogger("booking")
 
 
@@ -32,8 +30,9 @@ class Assistant:
             raise BookingError("settings.llm: a generated message needs Assistant(providers=...).")
         self._knowledge = prompts.knowledge_of(business, self._settings.instructions)
 
+    @eager
     async def fallback(self, ctx: IntentContext) -> IntentResult | None:
-        """Carry out the model's plan. Without a valid one, the ordinary question follows."""
+        """Carry out the model's plan. Without a valid one, the ordinary reply follows."""
         if not ctx.text.strip():
             return None
         scope = plans.Scope.of(ctx, self._settings.unconfirmed_flows)
@@ -42,10 +41,15 @@ class Assistant:
         if (answer := await self._model.complete(messages, scope.schema())) is None:
             return None
         try:
-            return await self._carry_out(ctx, scope.parse(answer), sources)
+            plan = scope.parse(answer)
+            for text in plan.texts:
+                self._check(ctx, text, sources)
         except plans.Refused as reason:
             log.warning("The model's plan was refused: %s.", reason)
             return None
+        for text in plan.texts:
+            ctx.say(text)
+        return await ctx.act(*plan.acts) if plan.acts or plan.texts else None
 
     async def gate(self, ctx: IntentContext) -> None:
         """Have this turn's messages rephrased or generated, as the settings say."""
@@ -58,30 +62,12 @@ class Assistant:
 
         ctx.rewrite = rewrite
 
-    async def _carry_out(
-        self, ctx: IntentContext, plan: plans.Plan, sources: list[str]
-    ) -> IntentResult | None:
-        match plan:
-            case plans.Start():
-                return await ctx.start(plan.flow, plans.as_typed(ctx, plan.slots))
-            case plans.Set() if ctx.flow:
-                return await ctx.start(ctx.flow.name, plans.as_typed(ctx, plan.slots))
-            case plans.Resume():
-                return await ctx.start(plan.flow)
-            case plans.Drop():
-                ctx.say(_DROPPED.get(words(ctx.business.locale)[0], _DROPPED["en"]))
-                ctx.drop(plan.flow)
-            case plans.Answer() | plans.SmallTalk():
-                known = [self._knowledge, *sources] if isinstance(plan, plans.Answer) else []
-                is_sourced = Facts(ctx, ()).are_from(plan.text, [ctx.business.name, *known])
-                if not is_sourced or claims_in(plan.text) or not words(plan.text):
-                    raise plans.Refused("its text has a fact or a claim that it was not given")
-                if "?" in plan.text:  # the customer's yes to it would land on the flow's question
-                    raise plans.Refused("its text asks a question")
-                ctx.say(plan.text)
-            case _:
-                return None
-        return await ctx.proceed()
+    def _check(self, ctx: IntentContext, text: str, sources: list[str]) -> None:
+        known = [self._knowledge, *prompts.faq_of(ctx.business), *sources]
+        if not Facts(ctx, ()).are_from(text, known) or claims_in(text) or not words(text):
+            raise plans.Refused("its text has a fact or a claim that it was not given")
+        if "?" in text:  # the customer's yes to it would land on the flow's question
+            raise plans.Refused("its text asks a question")
 
     async def _rewritten(self, ctx: IntentContext, reply: Reply, used: Mapping[str, str]) -> Reply:
         modes = self._settings.messages

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from booking import BOOK, IntentContext
-from booking.reading.phrases import Phrases
 from booking.toolkit import words
 
 # An address, a figure such as 4:30 or $40, or a word.
@@ -23,13 +22,10 @@ _OF_TIME = frozenset(
         "hoy mañana ayer tarde noche mediodía"
     )
 )
-_CLAIMS = Phrases(
-    [
-        "booked|confirmed|cancelled|canceled|rescheduled|reserved|scheduled|moved",
-        "all set",
-        "reservado|reservada|confirmado|confirmada|cancelado|cancelada|agendado|agendada",
-        "reprogramado|reprogramada|cambiada|movida",
-    ]
+_CLAIMS = (
+    *("booked", "confirmed", "cancelled", "canceled", "rescheduled", "reserved", "scheduled"),
+    *("moved", "all set", "reservado", "reservada", "confirmado", "confirmada", "cancelado"),
+    *("cancelada", "agendado", "agendada", "reprogramado", "reprogramada", "cambiada", "movida"),
 )
 _A_YEAR = [date(2001, 1, 1) + timedelta(29 * n) for n in range(13)]  # every weekday and month
 
@@ -44,7 +40,7 @@ class Facts:
 
     def survive(self, static: str, new: str, sources: Iterable[str] = ()) -> bool:
         """All of the static text's facts, in order. Others only if the sources have them."""
-        names = [name for name in self._names if Phrases([name]).score(words(static))]
+        names = _found_in(static, self._names)
         exact = [*_QUOTED.findall(static), *(name for name in names if name in static)]
         if any(part not in new for part in exact) or ("?" in static) != ("?" in new):
             return False
@@ -60,9 +56,7 @@ class Facts:
         """No fact or name that the sources lack."""
         source = "\n".join(sources)
         known = {_folded(token) for token in _TOKEN.findall(source)}
-        said, sourced = words(text), words(source)
-        names = [Phrases([name]) for name in self._names]
-        if any(name.score(said) and not name.score(sourced) for name in names):
+        if _found_in(text, self._names) - _found_in(source, self._names):
             return False
         return known.issuperset(self._in(text))
 
@@ -78,8 +72,13 @@ class Facts:
 
 def claims_in(text: str) -> set[str]:
     """The words that could tell a customer that their appointment is made, moved or cancelled."""
-    said = words(text)
-    return {said[at] for match in _CLAIMS.matches(said) for at in match}
+    return _found_in(text, _CLAIMS)
+
+
+def _found_in(text: str, phrases: Iterable[str]) -> set[str]:
+    """As whole words, whatever their case and accents."""
+    said = f" {' '.join(words(text))} "
+    return {phrase for phrase in phrases if f" {' '.join(words(phrase))} " in said}
 
 
 def _folded(token: str) -> str:

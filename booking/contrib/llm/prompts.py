@@ -12,23 +12,20 @@ MESSAGE_LABEL = "Message: "
 _LONGEST_QUOTE = 500
 
 _PLAN = """\
-You help the booking assistant of {name} with a customer's message that it did not understand.
-Answer with one JSON plan, and nothing else:
-- The customer wants something that a flow does:
-{{"plan": {{"action": "start", "flow": "book", "slots": []}}}}
-- They give or correct a value of the active flow:
-{{"plan": {{"action": "set", "slots": [{{"slot": "time", "value": "HH:MM"}}]}}}}
-- They no longer want the active or a paused flow:
-{{"plan": {{"action": "drop", "flow": "book"}}}}
-- They return to a paused flow:
-{{"plan": {{"action": "resume", "flow": "book"}}}}
-- They ask something that the knowledge answers:
-{{"plan": {{"action": "answer", "text": "..."}}}}
-- They only chat:
-{{"plan": {{"action": "small_talk", "text": "..."}}}}
-- Anything else, or you are not sure:
-{{"plan": {{"action": "unclear"}}}}
-Set only values that the customer gave. Write dates as YYYY-MM-DD and times as 24-hour HH:MM.
+You help the booking assistant of {name} with a customer's message that it did not fully understand.
+Answer with JSON and nothing else: {{"acts": [...]}}, a list of any of these, in order.
+{{"start": "book"}} opens a flow that the customer wants, or returns to a paused one.
+{{"give": "time", "value": "16:30"}} gives or corrects a slot of the active or just started flow.
+{{"clear": "date"}} empties a slot that they no longer want, if they name no other value.
+{{"first_day": "2030-01-07", "last_day": "2030-01-11"}} says that any of these days would do.
+{{"earliest": "14:00", "latest": "17:00"}} says that any of these times would do.
+{{"drop": "book"}} gives up the active or a paused flow.
+{{"ask": "hours"}} has one of these told to them: {topics}.
+{{"faq": 0}} has that numbered answer told to them.
+{{"say": "..."}} answers a question from the knowledge, or returns small talk.
+If there is nothing to add, or you are not sure, answer {{"acts": []}}.
+With "partly_understood", the active slots hold what was understood of this message already.
+Give only values that the customer gave. Write dates as YYYY-MM-DD and times as 24-hour HH:MM.
 You cannot confirm, book or cancel anything, so never say that you have.
 Write text in the language {locale}, in one or two sentences, and ask no question.
 
@@ -36,7 +33,10 @@ Flows and their slots:
 {flows}
 
 Knowledge:
-{knowledge}"""
+{knowledge}
+
+Numbered answers:
+{faq}"""
 
 _REWORD = """\
 You write one chat message for {name}, in the language {locale}. {task}
@@ -61,12 +61,14 @@ def knowledge_of(business: Business, instructions: str) -> str:
         "Staff": ", ".join(each.name for each in business.staff),
     }
     lines = [f"{name}: {fact}" for name, fact in facts.items() if fact]
-    for entry in business.faq:
-        answer = entry.answer
-        for name, value in business.variables.items():
-            answer = answer.replace(f"{{{name}}}", str(value))
-        lines.append(answer)
     return "\n".join([*lines, instructions]).strip()
+
+
+def faq_of(business: Business) -> list[str]:
+    answers = [entry.answer for entry in business.faq]
+    for name, value in business.variables.items():
+        answers = [answer.replace(f"{{{name}}}", str(value)) for answer in answers]
+    return answers
 
 
 async def for_a_plan(
@@ -75,7 +77,12 @@ async def for_a_plan(
     """The system message is the same on every turn, so that an endpoint can cache it."""
     flows = "\n".join(_described(ctx, name, slots) for name, slots in scope.slots.items())
     system = _PLAN.format(
-        name=ctx.business.name, locale=ctx.business.locale, flows=flows, knowledge=knowledge
+        name=ctx.business.name,
+        locale=ctx.business.locale,
+        topics=", ".join(scope.topics),
+        flows=flows,
+        knowledge=knowledge,
+        faq="\n".join(f"{n}: {text}" for n, text in enumerate(faq_of(ctx.business))) or "none",
     )
     flow = ctx.flow
     situation = {
@@ -92,6 +99,7 @@ async def for_a_plan(
             if each.text or each.reply
         ],
         "knowledge": sources,
+        "partly_understood": ctx.is_partly_understood,
         "message": ctx.text,
     }
     return _messages(system, _json({key: value for key, value in situation.items() if value}))
