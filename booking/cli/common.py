@@ -3,12 +3,11 @@
 import argparse
 import os
 import re
-import sys
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from booking import BookingError, Bot, Business
+from booking import Bot, Business
 
 if TYPE_CHECKING:
     from booking.contrib.businesses import Switchboard
@@ -37,10 +36,10 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
     if business:
         parser.add_argument(
             "--business",
-            metavar="FILE",
+            metavar="PATH",
             type=Path,
             default=os.environ.get("BOOKING_BUSINESS") or DEMO,
-            help="the business file (default: $BOOKING_BUSINESS, or a demo barber)",
+            help="a business file, or a folder of businesses (default: $BOOKING_BUSINESS, or a demo barber)",
         )
     return parser
 
@@ -50,15 +49,9 @@ def _database_url(given: str) -> str:
     return given if is_url else f"sqlite:///{given}"
 
 
-def one_bot(options: argparse.Namespace) -> Bot:
-    if options.business.is_dir():
-        raise BookingError(f"{options.business} is a folder. Name one business's business.toml.")
-    return Bot(options.db, Business.load(options.business), schema=options.schema)
-
-
 def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":
     if not options.business.is_dir():
-        return one_bot(options)
+        return Bot(options.db, Business.load(options.business), schema=options.schema)
     from booking.contrib.businesses import Switchboard
 
     return Switchboard(options.db, options.business, schema=options.schema)
@@ -68,16 +61,6 @@ def add_formats(parser: argparse.ArgumentParser, *formats: str) -> None:
     group = parser.add_mutually_exclusive_group()
     for name in formats:
         group.add_argument(f"--{name}", dest="format", action="store_const", const=name)
-
-
-def desk_bot(options: argparse.Namespace) -> Bot:
-    """A mistyped file or a forgotten flag would otherwise look like an empty calendar."""
-    file = options.db.removeprefix("sqlite:///")
-    if file != options.db and not Path(file).exists():
-        print(f"note: {file} is a new, empty database.", file=sys.stderr)
-    if options.business == DEMO:
-        print("note: this is the demo business. Name yours with --business.", file=sys.stderr)
-    return one_bot(options)
 
 
 def printable(text: str) -> str:

@@ -5,16 +5,16 @@ import re
 import sys
 from datetime import date, datetime, time, timedelta
 
-from booking import Appointment, BookingError, Bot
+from booking import Appointment, BookingError, Bot, TryAgain
 from booking.cli import output
 from booking.cli.common import (
     Commands,
     add_command,
     add_formats,
     bot_or_switchboard,
-    desk_bot,
     printable,
 )
+from booking.cli.desks import business_files, desk_with, every_desk, one_desk
 
 _DAY = "YYYY-MM-DD, today or tomorrow"
 _FORCE = "also in the past, outside working hours, or over outside busy time"
@@ -94,31 +94,52 @@ def _add_changes(commands: Commands) -> None:
 
 async def agenda(options: argparse.Namespace) -> None:
     """list the bookings and blocks of a day or a range"""
-    async with desk_bot(options) as bot:
-        first, last = _day(bot, options.first), _day(bot, options.last or options.first)
-        found = await bot.desk.agenda(first, last, cancelled=options.cancelled)
     if options.format == "ical":
         from booking.contrib.ical import to_ical
 
-        sys.stdout.buffer.write(to_ical(bot.business, found))
-    else:
-        rows = [output.appointment_row(bot.business, each) for each in found]
-        output.show(rows, output.APPOINTMENT, options.format, f"Nothing for {bot.business.name}.")
+        async with one_desk(options) as bot:
+            sys.stdout.buffer.write(to_ical(bot.business, await _agenda_of(bot, options)))
+        return
+    async with every_desk(options) as bots:
+        found = [(bot, each) for bot in bots for each in await _agenda_of(bot, options)]
+    found.sort(key=lambda pair: pair[1].starts_at)
+    rows = [output.whose(bot, bots) | output.appointment_row(bot.business, a) for bot, a in found]
+    columns = (*output.whose(bots[0], bots), *output.APPOINTMENT)
+    names = ", ".join(bot.business.name for bot in bots)
+    output.show(rows, columns, options.format, f"Nothing for {names}.")
+
+
+async def _agenda_of(bot: Bot, options: argparse.Namespace) -> list[Appointment]:
+    first, last = _day(bot, options.first), _day(bot, options.last or options.first)
+    return await bot.desk.agenda(first, last, cancelled=options.cancelled)
 
 
 async def free(options: argparse.Namespace) -> None:
     """list a day's free times"""
-    async with desk_bot(options) as bot:
-        day = _day(bot, options.day)
-        found = await bot.desk.free_times(day, service=options.service, staff=options.staff)
-    print("\n".join(f"{at:%H:%M}" for at in found) or f"Nothing is free on {day}.")
+    lines, refusals = [], []
+    async with every_desk(options) as bots:
+        for bot in bots:
+            day, lead = _day(bot, options.day), output.whose(bot, bots).values()
+            try:
+                found = await bot.desk.free_times(day, service=options.service, staff=options.staff)
+                lines += [" ".join([*lead, f"{at:%H:%M}"]) for at in found]
+            except TryAgain:
+                raise
+            except BookingError as error:  # the service or the person may be another's
+                refusals.append(": ".join([*lead, str(error)]))
+    if len(refusals) == len(bots):
+        raise BookingError("\n".join(refusals))
+    print("\n".join(lines) or f"Nothing is free on {day}.")
 
 
 async def conversations(options: argparse.Namespace) -> None:
     """list open conversations and the step that each has reached"""
-    async with desk_bot(options) as bot:
+    is_several = len(business_files(options)) > 1  # their plugins know the steps of their flows
+    async with bot_or_switchboard(options) if is_several else one_desk(options) as served:
+        bots = [served] if isinstance(served, Bot) else list(served.bots.values())
         rows = [
-            {
+            output.whose(bot, bots)
+            | {
                 "customer_id": each.customer_id,
                 "intent": each.intent,
                 "step": bot.desk.step_of(each),
@@ -126,6 +147,7 @@ async def conversations(options: argparse.Namespace) -> None:
                 "handed_off_until": output.local(bot.business, each.handed_off_until),
                 "slots_filled": each.slots_filled,
             }
+            for bot in bots
             for each in await bot.desk.conversations()
         ]
     output.show(rows, rows[0] if rows else (), options.format, "No open conversations.")
@@ -134,7 +156,7 @@ async def conversations(options: argparse.Namespace) -> None:
 async def changes(options: argparse.Namespace) -> None:
     """list what was booked, moved or cancelled since a cursor"""
     rows: list[output.Row] = []
-    async with desk_bot(options) as bot:
+    async with one_desk(options) as bot:
         while found := await bot.desk.changes(rows[-1]["cursor"] if rows else options.after):
             rows += [
                 {"cursor": each.cursor, "kind": each.kind}
@@ -146,27 +168,27 @@ async def changes(options: argparse.Namespace) -> None:
 
 async def reminders(options: argparse.Namespace) -> None:
     """claim the reminders that are due; they come back in 10 minutes unless acknowledged"""
-    async with desk_bot(options) as bot:
+    async with every_desk(options) as bots:
         for token in options.ack or ():
-            print(token, "acknowledged" if await bot.desk.acknowledge(token) else "is out of date")
+            is_taken = any([await bot.desk.acknowledge(token) for bot in bots])
+            print(token, "acknowledged" if is_taken else "is out of date")
         if options.ack:
             return
         rows = [
-            {"token": each.token, "text": each.text}
+            output.whose(bot, bots)
+            | {"token": each.token, "text": each.text}
             | output.appointment_row(bot.business, each.appointment)
+            for bot in bots
             for each in await bot.desk.claim_reminders()
         ]
-    columns = (
-        ("token", "text", *output.APPOINTMENT)
-        if options.format
-        else ("token", "customer_id", "text")
-    )
+    columns = ("text", *output.APPOINTMENT) if options.format else ("customer_id", "text")
+    columns = (*output.whose(bots[0], bots), "token", *columns)
     output.show(rows, columns, options.format, "No reminders are due.")
 
 
 async def add(options: argparse.Namespace) -> None:
     """add a booking that was made by phone"""
-    async with desk_bot(options) as bot:
+    async with one_desk(options) as bot:
         made = await bot.desk.book(
             _moment(bot, options.day, options.time),
             options.name,
@@ -181,7 +203,7 @@ async def add(options: argparse.Namespace) -> None:
 
 async def move(options: argparse.Namespace) -> None:
     """move a booking, or give it to someone else"""
-    async with desk_bot(options) as bot:
+    async with desk_with(options, options.id) as bot:
         start = _moment(bot, options.day, options.time)
         moved = await bot.desk.move(
             options.id,
@@ -196,7 +218,7 @@ async def move(options: argparse.Namespace) -> None:
 
 async def block(options: argparse.Namespace) -> None:
     """keep time free of bookings"""
-    async with desk_bot(options) as bot:
+    async with one_desk(options) as bot:
         start = _moment(bot, options.day, options.start)
         end = _moment(bot, options.until or options.day, options.end)
         before = await bot.desk.in_the_way(start, end, staff=options.staff)
@@ -219,15 +241,15 @@ async def block(options: argparse.Namespace) -> None:
 
 async def cancel(options: argparse.Namespace) -> None:
     """cancel a booking or lift a block"""
-    async with desk_bot(options) as bot:
+    async with desk_with(options, options.id) as bot:
         cancelled = await bot.desk.cancel(options.id, notify=options.notify)
     _report(bot, "Cancelled", cancelled, was_to_be_told=options.notify)
 
 
 async def release(options: argparse.Namespace) -> None:
     """let the bot answer a customer who was handed to a person"""
-    async with desk_bot(options) as bot:
-        was_held = await bot.desk.release(options.customer)
+    async with every_desk(options) as bots:
+        was_held = any([await bot.desk.release(options.customer) for bot in bots])
     print("Released." if was_held else "That customer is not with a person.")
 
 

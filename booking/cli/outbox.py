@@ -5,7 +5,8 @@ import sys
 
 from booking import Bot
 from booking.cli import output
-from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard, desk_bot
+from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard
+from booking.cli.desks import every_desk, one_desk
 
 
 def add_commands(commands: Commands) -> None:
@@ -27,7 +28,7 @@ def add_commands(commands: Commands) -> None:
 
 async def send(options: argparse.Namespace) -> None:
     """queue a person's message to a customer"""
-    async with desk_bot(options) as bot:
+    async with one_desk(options) as bot:
         await bot.desk.send(options.customer, options.text)
         if not await _is_known(bot, options.customer):
             print("note: this business has no record of that customer id.", file=sys.stderr)
@@ -77,9 +78,10 @@ async def outbox(options: argparse.Namespace) -> None:
 
 async def waiting(options: argparse.Namespace) -> None:
     """list the waiting list, in its order"""
-    async with desk_bot(options) as bot:
+    async with every_desk(options) as bots:
         rows = [
-            {
+            output.whose(bot, bots)
+            | {
                 "customer_id": each.customer_id,
                 "day": each.wish.day.isoformat(),
                 "between": f"{each.wish.earliest:%H:%M}-{each.wish.latest:%H:%M}",
@@ -87,7 +89,10 @@ async def waiting(options: argparse.Namespace) -> None:
                 "staff": each.wish.staff,
                 "told_at": output.local(bot.business, each.told_at),
             }
+            for bot in bots
             for each in await bot.desk.waiting()
         ]
     columns = "customer_id", "day", "between", "service", "staff", "told_at"
-    output.show(rows, columns, options.format, "Nobody is waiting.")
+    output.show(
+        rows, (*output.whose(bots[0], bots), *columns), options.format, "Nobody is waiting."
+    )

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from booking import Appointment, Business
+from booking import Appointment, Bot, Business
 from booking.cli.common import printable
 
 Row = dict[str, Any]
@@ -22,6 +22,11 @@ _STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 
 def local(business: Business, moment: datetime | None) -> datetime | None:
     return moment and moment.astimezone(business.zone).replace(microsecond=0)
+
+
+def whose(bot: Bot, among: Collection[Bot]) -> Row:
+    """The first column of a listing that covers several businesses."""
+    return {"business": bot.business.id} if len(among) > 1 else {}
 
 
 def appointment_row(business: Business, appointment: Appointment) -> Row:

@@ -3,14 +3,19 @@
 import argparse
 import logging
 import os
+import re
 import secrets
 import signal
 import socket
 from functools import partial
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 
-from booking import BookingError
+from booking import BookingError, Bot
 from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard
+
+if TYPE_CHECKING:
+    from booking.contrib.businesses import Switchboard
 
 SHUTDOWN_SECONDS = 10
 SHORTEST_GOOD_PASSWORD = 12
@@ -50,6 +55,7 @@ async def serve(options: argparse.Namespace) -> None:
                 bot,
                 api_token=os.environ.get("BOOKING_API_TOKEN"),
                 feed_token=os.environ.get("BOOKING_FEED_TOKEN"),
+                feed_tokens=_feed_tokens(bot),
                 desk_password=password,
                 inspect=options.inspect,
                 receipts=any(channel.prefix == "web:" for channel in channels),
@@ -91,6 +97,12 @@ def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | N
         link = f"{url}#chat=open&enter={one_time_token(password)}"
         return password, f"See the front desk beside the chat (this link works once): {link}"
     return None, None
+
+
+def _feed_tokens(bot: "Bot | Switchboard") -> dict[str, str]:
+    ids = [] if isinstance(bot, Bot) else bot.bots
+    names = {id: "BOOKING_FEED_TOKEN_" + re.sub(r"[^A-Z0-9]", "_", id.upper()) for id in ids}
+    return {id: os.environ[name] for id, name in names.items() if name in os.environ}
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -37,3 +37,22 @@ async def test_the_api_and_the_health_route_work_too(app):
         response = await host.post("/api/chat", json={"customer_id": "a", "text": "book"})
         assert len(response.json()["reply"]["options"]) == 2
         assert (await host.get("/health")).json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize("shared", [None, "all"])
+async def test_a_businesss_own_token_opens_only_its_own_feed(sqlite_url, shared):
+    async with Switchboard(sqlite_url, ROOT / "docs/examples/businesses") as board:
+        start = datetime.now(UTC) + timedelta(3)
+        for name in "barber", "garage":
+            await board.bots[name].desk.book(start, f"For the {name}", force=True)
+        app = create_app(board, feed_token=shared, feed_tokens={"barber": "b", "garage": "g\n"})
+        async with client_of(app) as staff:
+            for query in "token=g", "token=g&business=garage":
+                assert titles(await staff.get(f"/calendar.ics?{query}")) == ["For the garage"]
+            for query in "token=g&business=barber", "business=dentist", "token=&business=dentist":
+                assert (await staff.get(f"/calendar.ics?{query}")).status_code == 403
+            with_shared = await staff.get("/calendar.ics?token=all&business=barber")
+            assert with_shared.status_code == (200 if shared else 403)
+        for clash in {"feed_token": "b"}, {"api_token": "b"}:
+            with pytest.raises(BookingError, match="secret of its own"):
+                create_app(board, feed_tokens={"barber": "b"}, **clash)

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import secrets
+from collections.abc import Mapping
 from datetime import date, timedelta
 
 from starlette.exceptions import HTTPException
@@ -23,10 +24,17 @@ _APPOINTMENT = (
 
 
 class Api:
-    def __init__(self, bot: AnyBot, api_token: str | None, feed_token: str | None) -> None:
+    def __init__(
+        self,
+        bot: AnyBot,
+        api_token: str | None,
+        feed_token: str | None,
+        feed_tokens: Mapping[str, str],
+    ) -> None:
         self._bot = bot
         # A token that was read from a file often ends in a newline, which no header can carry.
         self._api_token, self._feed_token = (api_token or "").strip(), (feed_token or "").strip()
+        self._own_tokens = {id: token.strip() for id, token in feed_tokens.items() if token.strip()}
         self._feeds: dict[Bot, Feed] = {}
 
     async def chat(self, request: Request) -> Response:
@@ -50,11 +58,9 @@ class Api:
         query = request.query_params
         # Calendar apps send no headers, so the secret is in the URL, which uvicorn logs from here.
         request.scope["query_string"] = b""
-        if not self._feed_token:
+        if not (self._feed_token or self._own_tokens):
             raise HTTPException(403, "The feed is closed: the server has no BOOKING_FEED_TOKEN.")
-        if not _matches(query.get("token", ""), self._feed_token):
-            raise HTTPException(403, "The token is missing or wrong. Add ?token=TOKEN.")
-        bot = self._bot_of(query.get("business"))
+        bot = self._bot_of(self._opened_by(query.get("token", ""), query.get("business")))
         today = bot.clock().astimezone(bot.business.zone).date()
         appointments = await bot.desk.agenda(today - FEED_HISTORY, date.max)
         body = await self._feeds.setdefault(bot, Feed(bot.business)).render(appointments)
@@ -69,6 +75,15 @@ class Api:
         # Releasing nobody takes a lease as a turn does. A read would pass on a locked file.
         await self._bot.desk.release(f"health-{secrets.token_hex(8)}")
         return responses.json({"status": "ok"})
+
+    def _opened_by(self, token: str, business: str | None) -> str | None:
+        """The shared token opens whichever business is asked for, and an own one only its own."""
+        if self._feed_token and _matches(token, self._feed_token):
+            return business
+        for id, own in self._own_tokens.items():
+            if _matches(token, own) and business in (None, id):
+                return id
+        raise HTTPException(403, "The token is missing or wrong. Add ?token=TOKEN.")
 
     def _bot_of(self, business: str | None) -> Bot:
         bots = by_business(self._bot)

@@ -1,5 +1,7 @@
 """The routes, put together."""
 
+from collections.abc import Mapping
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -19,6 +21,7 @@ def create_app(
     *,
     api_token: str | None = None,
     feed_token: str | None = None,
+    feed_tokens: Mapping[str, str] = {},
     desk_password: str | None = None,
     inspect: bool = False,
     receipts: bool = False,
@@ -28,12 +31,13 @@ def create_app(
     `receipts` says that email is running: what is booked, moved or cancelled on the page then
     enters the outbox, and the page leaves the outbox's messages to email.
     """
-    if api_token and api_token == feed_token:
+    tokens = [token.strip() for token in (api_token, feed_token, *feed_tokens.values()) if token]
+    if len(set(tokens)) < len(tokens):
         raise BookingError(
             "The calendar feed needs a secret of its own: everyone who subscribes to it could "
-            "otherwise use the API. Choose two different tokens."
+            "otherwise use the API, or read another business's. Choose different tokens."
         )
-    api, limits = Api(bot, api_token, feed_token), VisitorLimits()
+    api, limits = Api(bot, api_token, feed_token, feed_tokens), VisitorLimits()
     chat, visit = VisitorChat(bot, limits, inspect, receipts), VisitPage(bot, limits, receipts)
     return Starlette(
         routes=[
@@ -42,7 +46,7 @@ def create_app(
             Route("/api/chat", api.chat, methods=["POST"]),
             Route("/calendar.ics", api.feed),
             Route("/health", api.health),
-            *desk.routes(bot, desk_password, tokens=(api_token, feed_token)),
+            *desk.routes(bot, desk_password, tokens=tokens),
             # What is under /page/ belongs to the page, and changes with it.
             Route("/page/conversation", chat.conversation),
             Route("/page/messages", chat.send, methods=["POST"]),

@@ -14,7 +14,7 @@ from booking.contrib.web.bots import AnyBot
 from booking.contrib.web.desk import shapes
 from booking.contrib.web.desk.reading import asked
 from booking.contrib.web.desk.shapes import Json, wall
-from booking.text import words
+from booking.toolkit import words
 
 MAX_EXCHANGES = 100
 MAX_LISTED = 100

@@ -1,0 +1,69 @@
+"""The desk's commands on a folder of businesses."""
+
+import json
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from booking.cli import main
+from tests.test_cli import piped
+
+TUESDAY = str(date.today() + timedelta(7 + (1 - date.today().weekday()) % 7))
+
+
+@pytest.fixture
+def run(url, folder, capsys):
+    def command(*arguments, at="", status=0):
+        assert main([*arguments, "--db", url, "--business", str(folder / at)]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else printed.out
+
+    return command
+
+
+def test_listings_cover_all_and_changes_find_their_business(run, folder):
+    (folder / "barber/plugin.py").write_text("def create(ctx): return ctx.shared.plugin")
+    run("add", TUESDAY, "14:00", "Robin", at="barber")
+    run("add", TUESDAY, "09:00", "Sam", at="garage")
+    rows = json.loads(run("agenda", TUESDAY, "--json"))
+    assert [(row["business"], row["name"]) for row in rows] == [
+        ("garage", "Sam"),
+        ("barber", "Robin"),
+    ]
+    assert "business" not in json.loads(run("agenda", TUESDAY, "--json", at="garage"))[0]
+    assert "Hill Garage" in run("move", str(rows[0]["id"]), TUESDAY, "11:00")
+    assert "Fleet Lane Barber" in run("cancel", str(rows[1]["id"]))
+    assert "99" in run("cancel", "99", status=1)
+    free = run("free", TUESDAY).splitlines()
+    assert "barber 14:00" in free and "garage 09:00" in free and "garage 11:00" not in free
+    assert set(run("free", TUESDAY, "--service", "Filling").split()[::2]) == {"dentist"}
+    assert "Haircut" in run("free", TUESDAY, "--service", "Massage", status=1)
+    assert run("waiting") == "Nobody is waiting.\n"
+
+
+@pytest.mark.parametrize(
+    "command", ["add today 10:00 Robin", "block today", "changes", "send a hi", "agenda --ical"]
+)
+def test_a_command_for_one_business_says_how_to_name_it(run, folder, command):
+    assert str(folder / "garage") in run(*command.split(), status=1)
+
+
+def test_conversations_and_releasing(run, url, folder, tmp_path):
+    lines = f"book the garage {TUESDAY} at 2pm\nRobin\nFleet Lane Barber\ntalk to a person\n"
+    piped(tmp_path, lines.encode(), "--db", url, "--business", str(folder))
+    rows = json.loads(run("conversations", "--json"))
+    assert [(row["business"], row["step"]) for row in rows] == [
+        ("barber", None),
+        ("garage", "plate"),
+    ]
+    assert run("release", "terminal") == "Released.\n"
+
+
+def test_reminders_are_claimed_and_acknowledged_for_all(run):
+    soon = datetime.now(ZoneInfo("Europe/London")) + timedelta(hours=5)
+    for name in "barber", "garage":
+        run("add", f"{soon:%F}", f"{soon:%H:%M}", "Robin", "--customer", "a", "--force", at=name)
+    rows = json.loads(run("reminders", "--json"))
+    assert [row["business"] for row in rows] == ["barber", "garage"]
+    assert run("reminders", "--ack", *(row["token"] for row in rows)).count("acknowledged") == 2
