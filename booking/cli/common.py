@@ -39,7 +39,7 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
             metavar="PATH",
             type=Path,
             default=os.environ.get("BOOKING_BUSINESS") or DEMO,
-            help="a business file, or a folder of businesses (default: $BOOKING_BUSINESS, or a demo barber)",
+            help="a business file, or a folder of them (default: $BOOKING_BUSINESS, or a demo)",
         )
     return parser
 

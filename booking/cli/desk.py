@@ -181,8 +181,8 @@ async def reminders(options: argparse.Namespace) -> None:
             for bot in bots
             for each in await bot.desk.claim_reminders()
         ]
-    columns = ("text", *output.APPOINTMENT) if options.format else ("customer_id", "text")
-    columns = (*output.whose(bots[0], bots), "token", *columns)
+    details = ["text", *output.APPOINTMENT] if options.format else ["customer_id", "text"]
+    columns = [*output.whose(bots[0], bots), "token", *details]
     output.show(rows, columns, options.format, "No reminders are due.")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, time
-from typing import Any, get_args
+from typing import Any
 
 from booking.dialogue.acts import (
     Act,
@@ -16,7 +16,6 @@ from booking.dialogue.acts import (
     Mention,
     Narrow,
     Start,
-    Topic,
     Unread,
     Yes,
 )
@@ -25,6 +24,7 @@ from booking.errors import BookingError
 from booking.flow import CONFIRM
 
 GivenAct = Start | Give | Clear | Narrow | Drop | Ask | Courtesy | HandOff
+_TOPICS = ("hours", "services", "staff", "duration", "faq", "help", "repeat")
 _COURTESIES = ("greeting", "thanks", "goodbye", "wait")
 
 
@@ -74,8 +74,8 @@ def _problem(turn: Turn, act: object, flow: str | None) -> str | None:
                 return f"{slot!r} is not a slot that can be set in the flow {flow!r}."
         case Narrow() if not (_is_span(act.period, date) and _is_span(act.window, time)):
             return "Narrow takes a period of two dates and a window of two local times, in order."
-        case Ask() if act.topic not in get_args(Topic):
-            return f"{act.topic!r} is not a topic. Use one of: {', '.join(get_args(Topic))}."
+        case Ask() if act.topic not in _TOPICS:
+            return f"{act.topic!r} is not a topic. Use one of: {', '.join(_TOPICS)}."
         case Ask("faq") if act.entry not in range(len(turn.ctx.business.faq)):
             return f"The business's FAQ has no entry {act.entry!r}. The first is 0."
         case Courtesy() if act.kind not in _COURTESIES:

@@ -255,7 +255,7 @@ def _has_leftovers(said: Utterance, acts: list[Act]) -> bool:
     """Unknown words, unless they were taken as an answer or came with a yes."""
     if any(isinstance(act, Give | Yes | Choose) for act in acts):
         return False
-    if any(isinstance(act, Courtesy) and act.kind != "noted" for act in acts):
+    if any(isinstance(act, Courtesy) and act.kind not in ("noted", "wait") for act in acts):
         return sum(len(each.unknown) for each in said.clauses) > 1  # not "thanks, legend"
     has_name = any(isinstance(act, Mention) and "name" in act.found for act in acts)
     strange = [each for each in said.clauses if each.unknown and not each.faq]

@@ -141,7 +141,12 @@ class Reader:
     def _booked(self, appointment: Appointment) -> Booked:
         start = appointment.starts_at.astimezone(self._businesses[appointment.business].zone)
         return Booked(
-            appointment.id, start, appointment.name, appointment.service, appointment.staff
+            appointment.id,
+            start,
+            appointment.name,
+            appointment.service,
+            appointment.staff,
+            appointment.visit,
         )
 
 

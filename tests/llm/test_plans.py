@@ -32,7 +32,7 @@ async def test_what_the_model_sees_and_resuming(assisted, endpoint):
     [request] = endpoint.requests
     system, user = (message["content"] for message in request["messages"])
     assert "Be brief." in system and "behind 12 Juniper Street" in system
-    assert "Slots: date, time, name\n" in system and PUZZLE not in system
+    assert "Slots: date, time, name" in system and "also" not in system and PUZZLE not in system
     seen = json.loads(user)
     assert (seen["message"], seen["active"]["flow"]) == (PUZZLE, "cancel")
     assert seen["paused"] == [{"flow": "book", "slots": {"date": "2026-12-29"}}]

@@ -236,3 +236,11 @@ async def test_the_switchboards_own_answer_does_not_leave_a_summary_unseen(board
     await tell(board, "a", "book the barber Tuesday at 2pm", "Robin Hale")
     text = (await board.handle("a", "is anywhere free on Sunday?")).reply.text
     assert text.startswith("Sorry, nobody is free") and text.endswith("Shall I book it?")
+
+
+async def test_an_answer_to_a_files_own_question_stays(switchboard, folder):
+    with (folder / "barber/business.toml").open("a") as file:
+        file.write('[[questions]]\nslot = "job"\nask = "What do you do?"\n')
+    async with switchboard() as board:
+        await tell(board, "a", "book the barber Tuesday at 2pm", "Robin Hale", "mechanic")
+        assert await drafts(board) == {"barber": AT_TWO | {"name": "Robin Hale", "job": "mechanic"}}

@@ -1,8 +1,13 @@
 """The app in front of a switchboard."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from booking import BookingError
+from booking.contrib.businesses import Switchboard
 from booking.contrib.web import create_app
+from tests.support import ROOT
 from tests.web.conftest import API_TOKEN, BEARER, say, two_businesses
 from tests.web.servers import client_of
 from tests.web.test_feed import titles

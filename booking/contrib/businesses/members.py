@@ -37,7 +37,9 @@ class Member:
         slot = self.bot.desk.step_of(draft) if draft else None
         flow = self.flows.get(draft.intent or "") if draft else None
         step = flow.steps.get(slot) if flow and slot else None
-        return slot, bool(step and (step.free_text or not step.extract))
+        if not step:  # the bot has supplied it
+            return slot, slot not in (None, "service", "staff", "confirm")
+        return slot, step.free_text or not step.extract
 
     def acts_for(self, route: Route, text: str) -> list[Act]:
         if route.drops:

@@ -156,8 +156,12 @@ def _asks_for_a_yes(flow: Flow) -> bool:
 
 
 def _settable(flow: Flow) -> list[str]:
-    """What a customer could type. They pick an existing appointment themselves, from a list."""
-    withheld = ["confirm", *(["appointment"] if flow.name in ("cancel", "reschedule") else [])]
+    """What a customer could type. They pick an appointment, and a visit's parts, themselves."""
+    withheld = [
+        "confirm",
+        "also",
+        *(["appointment"] if flow.name in ("cancel", "reschedule") else []),
+    ]
     steps = {slot: flow.steps[slot] for slot in flow.order if slot not in withheld}
     return [slot for slot, step in steps.items() if step.ask or step.extract]
 

@@ -61,6 +61,9 @@ def knowledge_of(business: Business, instructions: str) -> str:
         "Staff": ", ".join(each.name for each in business.staff),
     }
     lines = [f"{name}: {fact}" for name, fact in facts.items() if fact]
+    for each in business.services:
+        if about := ". ".join(filter(None, [each.price, each.description])):
+            lines.append(f"{each.name}: {about}")
     return "\n".join([*lines, instructions]).strip()
 
 
