@@ -29,7 +29,17 @@ _MARKERS = frozenset(
         "payment",
         "myself",
     }
-    | {"which_days"}
+    | {
+        "which_days",
+        "part_of_day",
+        "until",
+        "you",
+        "ordinal",
+        "time_off",
+        "particulars",
+        "regret",
+        "bygone",
+    }
 )
 _NOBODY = Named()
 

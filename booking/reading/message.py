@@ -54,6 +54,8 @@ class Message:
     def _find_phrases(self, language: Language) -> None:
         self.vocabulary = vocabulary = vocabulary_of(language)
         said = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
+        for i in range(self.size if self.asked == "name" else 0):  # Wen is no misspelt "when"
+            said[i] = self.tokens[i].text if self.is_capitalised(i) else said[i]
         for start, here in enumerate(self.starting):
             node, end = vocabulary.phrases.longer.get(said[start]), start + 1
             while node:

@@ -20,7 +20,7 @@ def find_name(message: Message, terms: Collection[range], staff: Collection[rang
     """`terms` and `staff` are where the business's own words stand: "for Highlights" is no name."""
     name = _introduced(message) or _hinted(message, [*terms, *staff])
     if not name and message.asked == "name":
-        name = _bare(message)
+        name = _bare(message) or _capitalised(message, [*terms, *staff])
         name = NO_NAME if _is_within(name, terms) else name
     if not name or len(message.typed(name.start, name.stop)) > _LONGEST:
         return NO_NAME
@@ -99,6 +99,21 @@ def _bare(message: Message) -> range:
     return NO_NAME
 
 
+def _capitalised(message: Message, terms: Collection[range]) -> range:
+    """The one name in any sentence that asks nothing: "you may put it down as Ann Lee"."""
+    found, i = [], 0
+    while i < min(message.size, _FURTHEST_START) and "query" not in message.roles:
+        is_apart = message.ending[i].keys() & {"with", "doctor", "denial", "within", "at", "from"}
+        name = _run(message, i) if message.is_capitalised(i) else NO_NAME
+        is_last = (
+            i > 0 and message.has(name.stop, "pause", "polite") and not message.follows(i, "pause")
+        )
+        if (len(name) > 1 or is_last) and _is_plainly_a_name(message, name) and not is_apart:
+            found += [] if _is_within(name, terms) else [name]
+        i = max(i + 1, name.stop)
+    return found[0] if len(found) == 1 else NO_NAME
+
+
 def _possible_starts(message: Message) -> list[int]:
     """After the small talk, after a comma, or at small talk that is also a name ("Roger")."""
     c = Cursor(message, 0)
@@ -121,6 +136,8 @@ def _ends_cleanly(message: Message, name: range) -> bool:
         return False
     if message.has(name.stop, "pause", "polite", "name_outro", "birth", "opener"):
         return True
+    if message.has(name.stop, "with") and message.has(name.stop + 1, "one", "number"):
+        return True  # "Robyn with a y"
     # "Robin Hale and make it 4pm", but not "haircut and beard".
     signs = all(message.is_capitalised(i) for i in name), len(name) > 1, "digits" in message.roles
     emoji_or_phone = message.tokens[name.stop].kind in ("mark", "code")

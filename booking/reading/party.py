@@ -113,7 +113,7 @@ class Party:
             if end := message.end_of(i, "relative"):
                 name = self._name_at(end + message.has(end, "comma"))
                 person = Person(range(i, name.stop if name else end), name)
-            elif end := message.end_of(i, "myself"):
+            elif (end := message.end_of(i, "myself")) and not message.follows(i, "one"):
                 person = Person(range(i, end), range(0))
             else:
                 person = Person(self._name_at(i), self._name_at(i))

@@ -37,12 +37,12 @@ _GRAMMAR = {
     "dates": "article of on in_month within hence ago counted_from last coming few",
     "shifts": "shift_after shift_before defer advance following",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
-    "links": "or and to from between after before onwards at_latest free",
+    "links": "or and to from between after before onwards at_latest until time_off free",
     "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
-    "questions": "question question_start topic contact terms option",
-    "visits": "followed_by beforehand myself both party_of",
+    "questions": "question question_start wondering particulars regret bygone topic contact terms option",
+    "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
     "clauses": "conjunction opener padding is",
     "names": "name_intro name_hint name_for name_lead name_outro given_name name_part command "

@@ -54,7 +54,9 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
     is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
     if has("late"):
         return Courtesy("late")
-    if has("wait") or (situation.flow and any(clause.stance == "doubt" for clause in clauses)):
+    if any(c.has("wait") and not c.has("question") for c in clauses) or (
+        situation.flow and any(clause.stance == "doubt" for clause in clauses)
+    ):
         return Courtesy("wait")
     if has("thanks"):
         return Courtesy("thanks")

@@ -15,6 +15,8 @@ def meaning(clauses: Sequence[Clause], situation: Situation) -> str | Courtesy |
     is_another = any(each.has("another") for each in live)
     if not is_another and (about_their_own := _about_their_own(live, situation.booked)):
         return about_their_own
+    if situation.booked and any(map(_asks_when, live)) and not any(map(_asks_to_come, live)):
+        return "list"
     is_leaving = any(each.has("goodbye", "enough") for each in live) and not any(
         map(proposes, live)
     )
@@ -50,6 +52,8 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
         return Courtesy("coming")
     if any(appointments.left_behind(clause, booked) for clause in clauses):
         return "cancel"
+    if _bodes_ill(clauses, booked, is_named):
+        return "cancel"
     if any(clause.has("keep") or clause.denied & {"cancel", "move"} for clause in clauses):
         return Courtesy("coming")
     if any(
@@ -62,9 +66,36 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
         return "list" if (booked or is_checked) and not is_answered else None
     dated = [clause for clause in clauses if clause.when and verbs.sets_values(clause)]
     if dated and all(appointments.is_at_own_time(clause, booked) for clause in dated):
-        return "list" if any(clause.asks for clause in clauses) else Courtesy("coming")
+        is_clear = all(clause.is_plain and not clause.asks for clause in dated)
+        return Courtesy("coming") if is_clear else "list"
     is_coming = any(c.has("attend") and c.is_plain and not c.when and not c.asks for c in clauses)
     return Courtesy("coming") if booked and is_coming else None
+
+
+def _bodes_ill(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:
+    """Their appointment, spoken of with a "not" or a "sorry". The summary asks before it acts."""
+    is_about_it = is_named or any(appointments.is_at_own_time(each, booked) for each in clauses)
+    if not booked or not is_about_it:
+        return False
+    for clause in clauses:
+        is_reassuring = clause.has("keep", "check", "wait", "attend") or clause.stance in (
+            "yes",
+            "ok",
+        )
+        is_other = clause.asks or clause.faq or clause.has("topic", *verbs.TOPICS)
+        if is_reassuring or is_other or clause.denied & {"cancel", "move", "reschedule", "late"}:
+            return False
+    return any(clause.has("denial", "negation", "regret") or clause.denied for clause in clauses)
+
+
+def _asks_when(clause: Clause) -> bool:
+    """As in "what time did we say?", from someone who has an appointment."""
+    if not clause.has("particulars") or clause.faq or clause.has("available", *verbs.TOPICS):
+        return False
+    is_proposed = clause.has("propose", "book", "attend") and not clause.has("request", "bygone")
+    return not (
+        is_proposed or clause.staff or clause.services or clause.unknown or clause.when.days
+    )
 
 
 def _asks_to_move(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:
@@ -72,6 +103,9 @@ def _asks_to_move(clauses: Sequence[Clause], booked: Sequence[Booked], is_named:
         return False
     if replaces_their_own(clauses, booked):
         return True
+    own = [each for each in clauses if appointments.is_at_own_time(each, booked)]
+    if own and any(proposes(each) and each.when.is_wanted for each in clauses if each not in own):
+        return True  # "Thursday has gone wrong, is Saturday free?"
     for clause in clauses:
         when = clause.when
         if not verbs.sets_values(clause) or len(clause.unknown) > 1 or clause.has("check"):
@@ -98,9 +132,11 @@ def _asks_to_come(clause: Clause) -> bool:
         return False
     if clause.services.wanted or (clause.has("usual") and len(clause.unknown) < 2):
         return True
-    if (clause.count or clause.listed) and (clause.is_plain or clause.has("want", "trade")):
+    if (clause.count or clause.listed) and clause.has("want", "trade", "attend"):
         return True
     strange, is_wanted = len(clause.unknown), clause.has("want", "propose")
+    if clause.has("another") and clause.has("want") and clause.is_plain:
+        return True
     if clause.has("appointment"):
         return is_wanted or (strange < 3 and (clause.has_values or not clause.has("thanks")))
     if clause.has("trade"):
@@ -116,6 +152,12 @@ def _asks_to_come(clause: Clause) -> bool:
     if when.days and when.times and strange < 2 and not clause.has("topic"):
         return True
     is_dated = bool(when.days or when.times or when.period or when.window or when.wish)
+    is_put_to_us = clause.has("you", "therefore") or (clause.asks and not strange)
+    is_open = strange < 2 and not clause.has("topic", "verify", "thanks", "greeting", "bygone")
+    if (when.days or when.period) and is_open and (is_put_to_us or clause.has("want")):
+        return True
+    if clause.has("bygone") and not is_wanted:
+        return False
     return is_dated and (
         clause.is_plain or (is_wanted and strange == 0 and not clause.has("topic"))
     )

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from booking.dialogue.acts import Act, Browse, Days, Extreme, Narrow, RuleOut, Times
 from booking.dialogue.interpret import verbs
-from booking.dialogue.situation import Situation
+from booking.dialogue.situation import Situation, as_time
 from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
 from booking.reading.result import Clause, Day, When, Zone
 from booking.reading.values import together
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
+_FAR_OFF = 240 * DAY  # "10 November", said in passing, is the one that has been
 
 
 def acts_for(
@@ -20,6 +21,7 @@ def acts_for(
 ) -> list[Act]:
     """What narrows or rules out. The values for the date and time steps are put into `found`."""
     when = _shifted(_wanted(clauses, situation), situation)
+    when = _as_an_offered_hour(when, situation, any(c.has("ordinal", "date") for c in clauses))
     days = [_nearest(day, situation) for day in when.days] or _kept_day(clauses, when, situation)
     times = when.times or _hour_on_the_table(when, situation)
     if days:
@@ -51,6 +53,7 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
     about_days = verbs.foremost(about_days) or (about_days if is_pointed_at else [])
     about_times = [c for c in dated if c.when.times or c.when.window or c.when.loose_hours]
     bounds = [c for c in about_times if c.when.window and not c.when.times]
+    bounds = [c for c in bounds if c.has("negation") or not c.has("part_of_day")]
     about_times = verbs.foremost(about_times) or bounds
     whens = []
     for clause in dated:
@@ -61,9 +64,26 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
             when = replace(when, times=(), window=None, loose_hours=())
         if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
             first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
-            when = replace(when, days=tuple(day for day in when.days if day.on >= first))
+            last = date.max if clause.asks or verbs.verb_of(clause) else situation.today + _FAR_OFF
+            when = replace(when, days=tuple(day for day in when.days if first <= day.on <= last))
+        if situation.kind == "reschedule" and when.period and clause.has("until"):
+            when = replace(
+                when, days=(Day(when.period[1]),), period=None
+            )  # "put it off until the 5th"
         whens.append(replace(when, wish=None, shift=None) if verbs.is_background(clause) else when)
     return together(whens)
+
+
+def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> When:
+    """As in "I'll take the 11", when that is one of the times on offer."""
+    if len(when.days) != 1 or when.days[0].bare != "day" or when.times or is_ordinal:
+        return when
+    offered = (as_time(each.value[-5:]) for each in situation.options if each.slot == "time")
+    hours = [
+        at for at in offered if at and not at.minute and at.hour % 12 == when.days[0].on.day % 12
+    ]
+    is_an_hour = situation.asked == "time" and when.days[0].on.day <= 12
+    return replace(when, days=(), times=tuple(hours)) if hours and is_an_hour else when
 
 
 def _shifted(when: When, situation: Situation) -> When:
@@ -170,7 +190,7 @@ def _wished(
         return [] if when.window or when.period else [Browse(slot, when.wish)]
     if when.wish:
         is_enquiry = any(clause.asks and clause.has("available") for clause in clauses)
-        if not has_day and not is_enquiry and when.wish == "earliest":
+        if not has_day and not is_enquiry and not has_acts and when.wish == "earliest":
             found["date"] = Extreme()
         elif asked == "time" and "date" not in found and not when.window:
             found["time"] = Extreme(is_last=when.wish == "latest")

@@ -149,7 +149,7 @@ def _together(named: Sequence[Named]) -> Named:
 
 def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     if situation.asked == "name" and any("same" in clause.only for clause in clauses):
-        return situation.known_name
+        return next((each.name for each in clauses if each.name), situation.known_name)
     current = situation.slots.get("name")
     current = current if isinstance(current, str) else ""
     wrong = next((clause.not_name for clause in clauses if clause.not_name), "")

@@ -81,6 +81,8 @@ def sets_values(clause: Clause) -> bool:
 
 def is_background(clause: Clause) -> bool:
     """A reason, whose day or time is not the one that is wanted: "I have a class at 2"."""
+    if clause.has("time_off"):
+        return False
     if not clause.has("having", "because") or clause.has(
         *_ACTING, "propose", "want", "appointment"
     ):

@@ -20,7 +20,7 @@ def added_to(clauses: Sequence[Clause], booked: Sequence[Booked]) -> list[Booked
         return []
     live = [each for each in clauses if verbs.sets_values(each) or each.has("beside")]
     is_beside = any(each.has("beside") for each in live)
-    if not is_beside and not any(each.has("as_well") for each in live):
+    if not is_beside and not any(c.has("as_well") and len(c.unknown) < 2 for c in live):
         return []
     days = [day for each in live for day in each.when.days]
     visits = [
