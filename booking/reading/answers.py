@@ -94,6 +94,8 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return True
     if clause.has("contrast") and not _asks_the_way(clause):  # "but how much is it?"
         return True
+    if clause.faq and not clause.has_values and not clause.has("negation", "want"):
+        return False
     if clause.has("topic"):
         return bool(clause.when) or not (_asks_a_fact(clause) or clause.has("contact"))
     if clause.has("negation", "another", "supposing", "talk") or clause.staff.stranger:

@@ -10,37 +10,11 @@ from booking.reading.party import Party
 from booking.reading.questions import question_opener
 from booking.reading.rejection import mark_rejected
 from booking.reading.result import Clause, Named, Trigger, Utterance
+from booking.reading.roles import MARKERS
 from booking.reading.scan import scan
 from booking.reading.splitting import split
 from booking.reading.values import when_of
 
-# These tag a clause wherever they stand, even inside a longer phrase.
-_MARKERS = frozenset(
-    {"topic", "contact", "terms", "plain_yes", "with", "thanks", "appointment"}
-    | {
-        "or",
-        "as_well",
-        "beside",
-        "beforehand",
-        "just",
-        "usual",
-        "cost",
-        "describe",
-        "payment",
-        "myself",
-    }
-    | {
-        "which_days",
-        "part_of_day",
-        "until",
-        "you",
-        "ordinal",
-        "time_off",
-        "particulars",
-        "regret",
-        "bygone",
-    }
-)
 _NOBODY = Named()
 
 
@@ -99,7 +73,7 @@ class Reader:
         denied = frozenset(each.role for each in meanings if each.is_denied)
         tags = {each.role for each in meanings if not each.is_denied}
         tags |= {piece.role for piece in pieces if piece.role != "move"}
-        tags |= _MARKERS.intersection(role for i in span for role in message.starting[i])
+        tags |= MARKERS.intersection(role for i in span for role in message.starting[i])
         if message.has(span.start, "and"):
             tags.add("and")
         if mentions and message.follows(mentions[0].start, "to", GLUE):

@@ -8,6 +8,7 @@ from booking.reading.message import Cursor, Message
 from booking.reading.times import nearest
 
 GLUE = ("article", "on", "at", "near", "of")
+_DAYS = ("relative_day", "weekday", "on")
 _BOUNDS = ("after", "before", "onwards", "at_latest")
 _PAIRING = ("or", "and", "to", "dash")
 
@@ -50,9 +51,17 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
         if mention.kind != "number":
             continue
         is_bound = any(message.follows(mention.start, role, GLUE) for role in _BOUNDS)
-        if not is_bound and not message.stands_free(mention.start, mention.end):
+        is_free = message.stands_free(mention.start, mention.end) or message.has(
+            mention.end, "except"
+        )
+        if not is_bound and not is_free:
             continue
-        if is_bound or (message.asked == "name" and _corrects(message, mention)):
+        is_weighed = any(message.follows(m.start, "except") for m in mentions if m.kind == "number")
+        if (
+            is_bound
+            or (is_weighed and message.asked != "date")
+            or (message.asked == "name" and _corrects(message, mention))
+        ):
             _make(message, mention, "time")
         elif message.asked not in stated and _answers(message, mention):
             _make(message, mention, message.asked)
@@ -68,7 +77,7 @@ def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
         and message.stands_free(number.start, number.end)
         and _answers(message, number)
         and not message.has(number.start, "ambiguous")
-        and not message.follows(number.start, "name_for")
+        and (not message.follows(number.start, "name_for") or message.has(number.end, *_DAYS))
     ]
 
 

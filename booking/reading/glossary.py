@@ -77,7 +77,8 @@ class Glossary:
         """So that "cut & colour" is "Cut and colour", and "blowdry" is "Blow dry"."""
         bare = [word for word in words(name) if word not in self._ands]
         for each in name, " ".join(bare), "".join(bare):
-            yield from (each, f"{each}s", f"{each}es", each.removesuffix("s"))
+            stem = each.removesuffix("s")
+            yield from (each, stem, f"{each}s", f"{each}es", f"{stem}ed", f"{stem}ing")
         for word in self._ands if "&" in name or "+" in name else ():
             yield name.replace("&", f" {word} ").replace("+", f" {word} ")
 

@@ -22,6 +22,9 @@ def find_name(message: Message, terms: Collection[range], staff: Collection[rang
     if not name and message.asked == "name":
         name = _bare(message) or _capitalised(message, [*terms, *staff])
         name = NO_NAME if _is_within(name, terms) else name
+    if not name and message.asked == "confirm" and "plain_yes" not in message.roles:
+        name = _capitalised(message, [*terms, *staff])
+        name = name if len(name) > 1 and message.has(name.stop, "pause", "polite") else NO_NAME
     if not name or len(message.typed(name.start, name.stop)) > _LONGEST:
         return NO_NAME
     return name

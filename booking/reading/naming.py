@@ -27,7 +27,7 @@ def named(message: Message, found: list[Found], stranger: str | None = None) -> 
 def unknown_person(message: Message, clause: range, known: set[int]) -> str | None:
     """As in "with Sam" or "Dr Lee", where nobody has that name."""
     for i in clause if message.roles & {"with", "doctor"} else ():
-        if i in known or not message.is_unknown(i):
+        if i in known or not message.is_unknown(i) or len(message.tokens[i].text) == 1:
             continue
         is_last = message.has(i + 1, "pause", "polite", "at", "on", "weekday", "relative_day")
         is_titled = message.follows(i, "doctor", ["dot"])

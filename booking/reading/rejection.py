@@ -48,7 +48,7 @@ def _spare_the_day(message: Message, group: list[Mention]) -> None:
 
 def _refusal_after(message: Message, mention: Mention) -> int | None:
     c = Cursor(message, mention.end)
-    if not c.take_after("ruled_out", "filler"):
+    if c.sees("because") or not c.take_after("ruled_out", "filler"):
         return None
     # A bare "no" must end its phrase: not so in "el martes no hay problema".
     start = message.ending[c.i]["ruled_out"]
@@ -66,7 +66,8 @@ def _groups(message: Message, mentions: list[Mention]) -> list[list[Mention]]:
     for mention, joint, following in zip(mentions[1:], joints, [*joints[1:], None], strict=False):
         listed = joint == "comma" and following in ("or", "and")
         repeated = joint == "" and mention.kind == groups[-1][-1].kind
-        if listed or (joint not in (None, "comma") and not repeated):
+        is_apart = joint in (None, "comma") or message.has(groups[-1][-1].end, "comma")
+        if listed or joint in ("or", "and") or not (is_apart or repeated):
             groups[-1].append(mention)
         else:
             groups.append([mention])

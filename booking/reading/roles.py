@@ -35,13 +35,14 @@ TABLES: dict[str, Container[int | str] | None] = {
 _GRAMMAR = {
     "numbers": "tens_joint ordinal_suffix one counted label street ambiguous idiom larger_number",
     "dates": "article of on in_month within hence ago counted_from last coming few",
-    "shifts": "shift_after shift_before defer advance following",
+    "shifts": "shift_after shift_before defer advance following next_one",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
     "links": "or and to from between after before onwards at_latest until time_off free",
     "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
-    "questions": "question question_start wondering particulars regret bygone topic contact terms option",
+    "questions": "question question_start wondering particulars topic contact terms option",
+    "tone": "regret bygone",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
     "clauses": "conjunction opener padding is",
@@ -49,6 +50,16 @@ _GRAMMAR = {
     "common title doctor with",
 }
 LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split()) | MEANINGS
+
+# These tag a clause wherever they stand, even inside a longer phrase.
+_MARKERS = {
+    "subject": "topic contact terms appointment cost describe payment which_days particulars",
+    "tone": "plain_yes thanks regret bygone",
+    "people": "with myself you",
+    "visits": "as_well beside beforehand just usual",
+    "days and times": "or ordinal next_one part_of_day until time_off",
+}
+MARKERS = frozenset(role for roles in _MARKERS.values() for role in roles.split())
 
 # The same in every language.
 PUNCTUATION = {

@@ -20,9 +20,13 @@ def meaning(clauses: Sequence[Clause], situation: Situation) -> str | Courtesy |
     is_leaving = any(each.has("goodbye", "enough") for each in live) and not any(
         map(proposes, live)
     )
-    wishes = [each for each in live if _asks_to_come(each)]
+    wishes = [c for c in live if _asks_to_come(c) and _is_for_a_new_one(c, situation.booked)]
     if any(not is_leaving or each.when.days or each.services for each in wishes):
         return "book"
+    if situation.booked and any(
+        c.staff or c.when or c.has("appointment") for c in live if _asks_to_come(c)
+    ):
+        return None if is_leaving else "list"
     hints = [trigger for clause in clauses for trigger in clause.triggers]
     return max(hints, key=lambda hint: hint.size).flow if hints else None
 
@@ -51,6 +55,9 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
     if is_parting:
         return Courtesy("coming")
     if any(appointments.left_behind(clause, booked) for clause in clauses):
+        return "cancel"
+    theirs = {each.service for each in booked}
+    if any(c.has("drop") and theirs.intersection(c.services.wanted) for c in clauses):
         return "cancel"
     if _bodes_ill(clauses, booked, is_named):
         return "cancel"
@@ -88,6 +95,17 @@ def _bodes_ill(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bo
     return any(clause.has("denial", "negation", "regret") or clause.denied for clause in clauses)
 
 
+def _is_for_a_new_one(clause: Clause, booked: Sequence[Booked]) -> bool:
+    """Someone with an appointment is likelier to be talking of it: "can I eat before the cut?"."""
+    if not booked or clause.has("available", "another", "usual", "relative", "symptom"):
+        return True
+    if clause.when.is_wanted and not appointments.is_at_own_time(clause, booked):
+        return True
+    if clause.has("mine", "beforehand") or clause.when:
+        return False
+    return clause.has("want") or (clause.is_plain and (not clause.asks or clause.has("propose")))
+
+
 def _asks_when(clause: Clause) -> bool:
     """As in "what time did we say?", from someone who has an appointment."""
     if not clause.has("particulars") or clause.faq or clause.has("available", *verbs.TOPICS):
@@ -115,7 +133,10 @@ def _asks_to_move(clauses: Sequence[Clause], booked: Sequence[Booked], is_named:
         if when.wish in ("earlier", "later"):
             return True
         is_elsewhere = proposes(clause) or (clause.has("towards") and not clause.has("appointment"))
-        is_asked = is_named and is_elsewhere and not clause.has("having", "verify")
+        is_checked = clause.has("having", "verify") or not clause.has(
+            "propose", "want", "towards", "available"
+        )
+        is_asked = is_named and is_elsewhere and not is_checked
         if is_asked and appointments.wants_another_time([clause], booked):
             return True
     # "Can I come at 5?" takes its day from the appointment.
@@ -129,6 +150,8 @@ def _asks_to_come(clause: Clause) -> bool:
     if not verbs.sets_values(clause) or clause.has("goodbye") or clause.denied:
         return False
     if clause.has("topic") and clause.asks and not (clause.has_values or clause.has("appointment")):
+        return False
+    if clause.has("bygone") and not clause.has("want", "propose", "available", "therefore", "you"):
         return False
     if clause.services.wanted or (clause.has("usual") and len(clause.unknown) < 2):
         return True
@@ -156,8 +179,6 @@ def _asks_to_come(clause: Clause) -> bool:
     is_open = strange < 2 and not clause.has("topic", "verify", "thanks", "greeting", "bygone")
     if (when.days or when.period) and is_open and (is_put_to_us or clause.has("want")):
         return True
-    if clause.has("bygone") and not is_wanted:
-        return False
     return is_dated and (
         clause.is_plain or (is_wanted and strange == 0 and not clause.has("topic"))
     )

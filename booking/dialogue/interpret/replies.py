@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from booking.dialogue.acts import Act, Drop, No, Yes
 from booking.dialogue.interpret import verbs, visits
 from booking.dialogue.situation import Situation
@@ -19,7 +21,7 @@ def yes_to_summary(clauses: Sequence[Clause], situation: Situation) -> Yes | Non
         return None
     if situation.kind in _OWN_VERBS:
         return _yes_to_a_change(clauses, situation)
-    agreed = agreement(clauses)
+    agreed = agreement([_as_agreed(clause, situation) for clause in clauses])
     return Yes(is_firm=agreed == "yes") if agreed else None
 
 
@@ -64,6 +66,14 @@ def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
     if not _is_refused(clauses) and any(map(_hesitates, clauses)):
         return False
     return is_leaving and not any(clause.asks or verbs.verb_of(clause) for clause in clauses)
+
+
+def _as_agreed(clause: Clause, situation: Situation) -> Clause:
+    """In "10 is good", only the draft shows that the number is its own hour."""
+    is_praised = clause.is_plain and clause.has("yes") and not clause.stance and not clause.asks
+    if is_praised and situation.at in clause.when.loose_hours and not clause.has("negation"):
+        return replace(clause, stance="yes")
+    return clause
 
 
 def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | None:

@@ -139,6 +139,8 @@ def _kept_day(clauses: Sequence[Clause], when: When, situation: Situation) -> li
     """As in "same day", and "same time next week", which keeps the weekday."""
     if not (day := situation.day):
         return []
+    if when.not_days and any(clause.has("next_one") for clause in clauses):
+        return [when.not_days[0].on + WEEK]  # "not this Wednesday, the next one"
     if not when.period:
         return [day] if any(clause.has("same_day") for clause in clauses) else []
     is_a_week = when.period == week_of(when.period[0])

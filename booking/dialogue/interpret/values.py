@@ -61,7 +61,7 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
         live, clauses = ([c for c in each if c not in later] for each in (live, clauses))
     if is_booking and situation.asked != "name" and any(each.has("usual") for each in live):
         acts.append(Usual())
-    timed = timing.acts_for(live, situation, found)
+    timed = timing.acts_for([*live, *_day_asked_about(clauses, live)], situation, found)
     acts += [] if joined else timed
     acts += _staff(live, situation, found)
     served = _service(live, situation, found)
@@ -80,6 +80,14 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     is_browsing = any(isinstance(act, Browse) for act in acts)
     wrong = [] if is_browsing else _said_to_be_wrong(clauses, situation)
     return [*(Clear(slot) for slot in wrong if slot not in found), *acts, Mention(found)]
+
+
+def _day_asked_about(clauses: Sequence[Clause], live: Sequence[Clause]) -> list[Clause]:
+    """As in "are you open on Friday? I'd like 10"."""
+    is_wanted = any(each.when.times or each.has("book", "want") for each in live)
+    if not is_wanted or any(each.when.days or each.when.period for each in live):
+        return []
+    return [each for each in clauses if each.has("hours") and len(each.when.days) == 1]
 
 
 def _companion(
@@ -153,6 +161,10 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     current = situation.slots.get("name")
     current = current if isinstance(current, str) else ""
     wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
+    given = next((c.name for c in clauses if c.name and not c.has("surname")), None)
+    family = next((c.name or c.loose_name for c in clauses if c.has("surname")), None)
+    if given and family:
+        return f"{given} {family}"
     for clause in clauses:
         if clause.name and current and clause.has("surname"):
             return " ".join([*(current.split()[:-1] or [current]), clause.name])
