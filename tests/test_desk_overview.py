@@ -149,6 +149,14 @@ async def test_what_was_not_understood(bot):
     assert (miss.customer_id, miss.text) == ("a", "qwfp zxcv") and miss.reply
 
 
+async def test_following_the_changes_from_now_on(bot):
+    assert await bot.desk.last_cursor() == 0
+    await bot.desk.book(at(9), "Ana")
+    cursor = await bot.desk.last_cursor()
+    await bot.desk.book(at(10), "Ben")
+    assert [each.appointment.name for each in await bot.desk.changes(cursor)] == ["Ben"]
+
+
 async def test_several_notes_at_once(bot):
     await bot.desk.remember("a", "1")
     await bot.desk.remember("b", "2", until=at(0) - timedelta(9))

@@ -32,9 +32,11 @@ MISSES = Query(f"""
     SELECT customer_id, message_id, text, reply, created_at FROM {_MISSES}
       AND text <> '' AND reply IS NOT NULL
     ORDER BY created_at DESC LIMIT :limit""")
+_LAST_CHANGE = "SELECT max(number) AS number FROM {booking_changes} WHERE business = :business"
+LAST_CHANGE = Query(_LAST_CHANGE)
 FINGERPRINT = Query(f"""
     SELECT
-      (SELECT max(number) FROM {{booking_changes}} WHERE business = :business) AS changes,
+      ({_LAST_CHANGE}) AS changes,
       (SELECT count(confirmed_at) || ' ' || count(late_at) FROM {{appointments}}
         WHERE business = :business AND {{starts}} >= :start AND {{starts}} < :end) AS answers,
       (SELECT count(*) || ' ' || sum(turns) FROM {_HANDED_OFF}) AS hand_offs,

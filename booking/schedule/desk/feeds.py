@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from booking.db import appointments
+from booking.db import appointments, inbox
 from booking.db.models import Appointment
 from booking.errors import BookingError
 from booking.schedule.desk.base import DeskBase
@@ -22,3 +22,8 @@ class Feeds(DeskBase):
             raise BookingError("after must be 0, or the cursor of a change.")
         rows = await self._run(appointments.CHANGES, after=after, limit=limit)
         return [Change(row.pop("number"), row.pop("kind"), Appointment(**row)) for row in rows]
+
+    async def last_cursor(self) -> int:
+        """Where to start, for the changes from now on."""
+        [row] = await self._run(inbox.LAST_CHANGE)
+        return int(row["number"] or 0)

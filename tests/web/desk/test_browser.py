@@ -288,6 +288,14 @@ async def test_a_folder_of_businesses(page, sqlite_url, tmp_path):
         assert message.business == "salon"
 
 
+async def test_a_booking_made_by_chat_is_announced(page, app, bot):
+    async with at_the_desk(page, app):
+        await tell(bot, "a", "book physio with Omar on Tuesday at 11am", "Robin Hale", "yes")
+        await expect(page.get_by_role("status")).to_contain_text("New booking: Robin Hale, Tue")
+        await button(page, "Show").click()
+        await expect(card(page, "Robin Hale", "Omar")).to_be_visible()
+
+
 async def test_it_says_when_it_is_offline_and_catches_up(page, app, bot):
     async with at_the_desk(page, app):
         await page.context.set_offline(True)

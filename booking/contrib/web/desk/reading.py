@@ -67,8 +67,13 @@ def _setup(whole: AnyBot, business: Business) -> Json:
 
 
 async def pulse(whole: AnyBot, bot: Bot, request: Request) -> Json:
-    """What an open page asks every few seconds."""
+    """What an open page asks every few seconds. `after` is the cursor that it was last given."""
+    after, cursor = request.query_params.get("after"), await bot.desk.last_cursor()
+    is_behind = after not in (None, str(cursor))
+    latest = await bot.desk.changes(cursor - 1, limit=1) if is_behind and cursor else []
     return {
+        "cursor": cursor,
+        "changes": [{"kind": each.kind, **card(bot.business, each.appointment)} for each in latest],
         "now": wall(bot.business, bot.clock()),
         "setup": zlib.crc32(msgspec.json.encode(_setup(whole, bot.business))),
         "fingerprint": await bot.desk.fingerprint(),

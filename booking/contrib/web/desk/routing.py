@@ -82,7 +82,7 @@ async def _behind(door: Door, bot: AnyBot, handler: Handler, request: Request) -
 
 async def _to_the_folder(request: Request) -> Response:
     """Relative, so that it holds behind a proxy that adds a prefix."""
-    return RedirectResponse("desk/")
+    return RedirectResponse(f"desk/?{request.url.query}".removesuffix("?"))
 
 
 async def _closed(request: Request) -> Response:

@@ -2,10 +2,10 @@
 
 import { openNewBooking } from "./adding.js";
 import { openNewBlock } from "./blocking.js";
-import { byId, fill, h, icon } from "./dom.js";
+import { button, byId, fill, h, icon } from "./dom.js";
 import { offer, toast } from "./panel.js";
 import { go, goToDay, place, shop, shownDay, today } from "./state.js";
-import { addDays, dayRange, isDay, longDay, weekOf } from "./times.js";
+import { addDays, dayOf, dayRange, isDay, longDay, weekOf, when } from "./times.js";
 import { say, words } from "./words.js";
 
 const TYPING_MS = 250;
@@ -51,6 +51,7 @@ export function drawSetup() {
   offer(byId("person"), [["", words.everyone], ...names]).hidden = names.length < 2;
   offer(businesses, Object.entries(shop.businesses), shop.id);
   fill(byId("business"), businesses.length > 1 ? businesses : shop.name);
+  if (unanswered) drawUnanswered(unanswered);
 }
 
 export function drawBar() {
@@ -91,6 +92,14 @@ export function drawUnanswered(counts) {
     const label = shop.businesses[option.value] + (count ? ` (${count})` : "");
     if (option.text !== label) option.text = label;
   }
+}
+
+/** A change that was made elsewhere, which may be on a day that is not in view. */
+export function announce(change) {
+  if (change.kind === "blocked" || !change.name) return;
+  const show = () => goToDay(dayOf(change.start), { view: "", text: "", staff: "" });
+  const text = say(`news_${change.kind}`, { name: change.name, when: when(change.start) });
+  if (!byId("panel").open) toast(text, button(".link", words.show, show));
 }
 
 function chime() {

@@ -9,7 +9,7 @@ import { clock, DAY, hoursOf, minutesInto, momentAt, timeOf } from "./times.js";
 import { dotted, nameOf, words } from "./words.js";
 
 const USUAL_HOURS = [9 * 60, 17 * 60];
-const TWO_LINES_PX = 42;
+const TWO_LINES_PX = 36;
 let dragged;
 
 const within = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -1,7 +1,7 @@
 // Signing in, and keeping the view that is open up to date.
 
 import { get, Refusal, request } from "./api.js";
-import { currentView, drawBar, drawSetup, drawUnanswered } from "./bar.js";
+import { announce, currentView, drawBar, drawSetup, drawUnanswered } from "./bar.js";
 import { day, search, week } from "./diary.js";
 import { byId, fill, h, redraw } from "./dom.js";
 import { markNow } from "./grid.js";
@@ -16,6 +16,7 @@ const [door, view] = [byId("door"), byId("view")];
 let drawn = {}; // the address and the data that the view shows
 let setUpFor; // the business that `shop` describes
 let checksum; // of the setup, which changes when the owner edits the business file
+let followed; // the last change to the calendar that was announced, or made here
 let fingerprint;
 let refreshedAt = 0;
 let latest = 0;
@@ -52,7 +53,11 @@ async function refresh() {
 }
 
 async function pulse() {
-  const news = await get("pulse");
+  const { business } = place();
+  const after = followed?.business === business ? followed?.cursor : undefined;
+  const news = await get("pulse", { after });
+  if (followed) news.changes.forEach(announce);
+  followed = { business, cursor: String(news.cursor) };
   if (news.setup !== checksum) setUpFor = fingerprint = undefined;
   checksum = news.setup;
   shop.now = news.now;
@@ -114,7 +119,10 @@ byId("sign-out").onclick = toasting(async () => {
   location.replace(location.pathname + location.search);
 });
 addEventListener("desk-signed-out", showDoor);
-addEventListener("desk-change", () => attempt(() => ((fingerprint = undefined), pulse())));
+addEventListener("desk-change", () => {
+  fingerprint = followed = undefined;
+  attempt(pulse);
+});
 if (place().enter) await useLink();
 addEventListener("hashchange", () => (place().enter ? useLink() : attempt(refresh)));
 document.onvisibilitychange = () => document.hidden || !door.hidden || attempt(pulse);

@@ -31,10 +31,10 @@ panel.onclick = ({ target }) => {
   if (target === panel && !panel.querySelector("form")) closePanel();
 };
 
-export function toast(text) {
+export function toast(...content) {
   const onTop = panel.open ? panel : document.body;
   if (note.parentNode !== onTop) onTop.append(note);
-  fill(note, text);
+  fill(note, content);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill(note), TOAST_MS);
 }
