@@ -13,6 +13,7 @@ from booking.text import words
 TermKind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business"]
 _TYPO = 0.86  # "limpiesa" is Limpieza, but "exodoncia" is not Endodoncia
 _MOST_TYPOS = 6
+_SHORTEST_STEM = 3  # a shorter name with an ending is another word: "Y" and "yes"
 
 
 class Term(NamedTuple):
@@ -77,8 +78,10 @@ class Glossary:
         """So that "cut & colour" is "Cut and colour", and "blowdry" is "Blow dry"."""
         bare = [word for word in words(name) if word not in self._ands]
         for each in name, " ".join(bare), "".join(bare):
+            yield each
             stem = each.removesuffix("s")
-            yield from (each, stem, f"{each}s", f"{each}es", f"{stem}ed", f"{stem}ing")
+            if len(stem) >= _SHORTEST_STEM:
+                yield from (stem, f"{each}s", f"{each}es", f"{stem}ed", f"{stem}ing")
         for word in self._ands if "&" in name or "+" in name else ():
             yield name.replace("&", f" {word} ").replace("+", f" {word} ")
 
