@@ -90,6 +90,8 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return True  # an "ok" may only acknowledge
     if clause.stance in ("yes", "ok"):
         return False
+    if _is_good_manners(clause):
+        return False
     if clause.has(*_OBJECTIONS):
         return True
     if clause.has("contrast") and not _asks_the_way(clause):  # "but how much is it?"
@@ -106,6 +108,13 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
     if clause.has("want", "request", "figure"):
         return not (clause.is_plain and clause.has("book", "appointment"))
     return not clause.is_plain and (clause.has_values or clause.has("and", "trade", "obscure"))
+
+
+def _is_good_manners(clause: Clause) -> bool:
+    """As in "thanks for fitting me in" and "sorry for all the questions"."""
+    if not clause.has("thanks_for") or clause.has_values or clause.asks:
+        return False
+    return not clause.has(*_OBJECTIONS - {"change"}, "contrast", "negation", "want")
 
 
 def _asks_the_way(clause: Clause) -> bool:
@@ -175,7 +184,9 @@ def _piece_at(message: Message, i: int, limit: int) -> Piece:
     """The longest phrase from `i` that stops short of the next value, which is at `limit`."""
     best = (i + 1, -len(_ROLES), "unknown")
     for role, (end, _) in message.starting[i].items():
-        if role in _RANK and end <= limit and (end, _RANK[role]) > best[:2]:
+        is_better = role in _RANK and end <= limit and (end, _RANK[role]) > best[:2]
+        # The "do" of "yes please do you take cards?" begins the question.
+        if is_better and (end == i + 1 or question_opener(message, end - 1) <= end):
             best = (end, _RANK[role], role)
     end, _, role = best
     if end <= (opener := question_opener(message, i)) <= limit:

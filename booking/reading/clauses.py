@@ -3,7 +3,7 @@
 from booking.reading import answers, names, naming, places
 from booking.reading.context import GLUE, loose_numbers, resolve
 from booking.reading.glossary import Found, Glossary
-from booking.reading.meanings import meanings_in
+from booking.reading.meanings import Meaning, meanings_in
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 from booking.reading.party import Party
@@ -73,7 +73,7 @@ class Reader:
         denied = frozenset(each.role for each in meanings if each.is_denied)
         tags = {each.role for each in meanings if not each.is_denied}
         tags |= {piece.role for piece in pieces if piece.role != "move"}
-        tags |= MARKERS.intersection(role for i in span for role in message.starting[i])
+        tags |= self._markers(span, meanings)
         if message.has(span.start, "and"):
             tags.add("and")
         if mentions and message.follows(mentions[0].start, "to", GLUE):
@@ -122,6 +122,15 @@ class Reader:
             slots=_keys(terms, "slot"),
             faq=tuple(map(int, _keys(terms, "faq"))),
         )
+
+    def _markers(self, span: range, meanings: list[Meaning]) -> frozenset[str]:
+        starting = self._message.starting
+        found = MARKERS.intersection(role for i in span for role in starting[i])
+        # In "una consulta, ¿hay parking?" the noun is no appointment.
+        harmless = {i for m in meanings if m.role == "harmless" for i in range(m.start, m.end)}
+        if harmless and all(i in harmless for i in span if "appointment" in starting[i]):
+            return found - {"appointment"}
+        return found
 
     def _named(self, kind: str, span: range, terms: list[Found], has_unknown: bool) -> Named:
         found = [each for each in terms if each.term.kind == kind]

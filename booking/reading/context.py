@@ -50,22 +50,33 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     for mention in mentions:
         if mention.kind != "number":
             continue
-        is_bound = any(message.follows(mention.start, role, GLUE) for role in _BOUNDS)
-        is_free = message.stands_free(mention.start, mention.end) or message.has(
-            mention.end, "except"
-        )
-        if not is_bound and not is_free:
+        if any(message.follows(mention.start, role, GLUE) for role in _BOUNDS):
+            _make(message, mention, "time")
+        elif not _stands_alone(message, mention):
             continue
-        is_weighed = any(message.follows(m.start, "except") for m in mentions if m.kind == "number")
-        if (
-            is_bound
-            or (is_weighed and message.asked != "date")
-            or (message.asked == "name" and _corrects(message, mention))
-        ):
+        elif _is_an_hour(message, mention, mentions):
             _make(message, mention, "time")
         elif message.asked not in stated and _answers(message, mention):
             _make(message, mention, message.asked)
     return [mention for mention in mentions if mention.kind != "number"]
+
+
+def _stands_alone(message: Message, number: Mention) -> bool:
+    return message.stands_free(number.start, number.end) or message.has(number.end, "except")
+
+
+def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> bool:
+    """As in "4 instead of 3", "not 3, 4" and "move it to 4", unless a day was asked for."""
+    if message.asked == "date":
+        return False
+    numbers = [each for each in mentions if each.kind == "number"]
+    if any(message.follows(each.start, "except") for each in numbers):
+        return True
+    if message.asked and any(message.follows(each.start, "negation") for each in numbers):
+        return True
+    if message.roles & {"move", "reschedule"} and message.follows(number.start, "to"):
+        return _answers(message, number)
+    return message.asked == "name" and _corrects(message, number)
 
 
 def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
@@ -77,8 +88,15 @@ def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
         and message.stands_free(number.start, number.end)
         and _answers(message, number)
         and not message.has(number.start, "ambiguous")
-        and (not message.follows(number.start, "name_for") or message.has(number.end, *_DAYS))
+        and not _is_a_party(message, number)
     ]
+
+
+def _is_a_party(message: Message, number: Mention) -> bool:
+    """As in "for 2", but not "for 2 tomorrow" or "let's go for 2"."""
+    if message.has(number.end, *_DAYS) or message.follows(number.start, "propose"):
+        return False
+    return message.follows(number.start, "name_for")
 
 
 def _corrects(message: Message, number: Mention) -> bool:
@@ -97,9 +115,11 @@ def _answers(message: Message, number: Mention) -> bool:
 def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
     joint = link(message, first, second)
     number, other = (first, second) if first.kind == "number" else (second, first)
+    if joint == "" and _is_a_pronoun(message, first, second):
+        return
     if joint in _PAIRING:
         if other.kind != "number":
-            if other.kind == "time" or not other.weekday:
+            if other.kind == "time" or _is_calendar_date(message, other):
                 _make(message, number, other.kind)
         elif any(message.follows(first.start, role) for role in ("between", "from")):
             _make(message, first, "time")
@@ -114,6 +134,15 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
             _make(message, number, "time")
     elif joint == "" and other.window and (number.day or other.kind == "window"):
         _make(message, number, "time")
+
+
+def _is_a_pronoun(message: Message, described: Mention, number: Mention) -> bool:
+    """The "one" of "the Saturday one" is no hour."""
+    is_pointed_at = any(
+        message.has(described.start, role) or message.follows(described.start, role)
+        for role in ("article", "mine", "demonstrative")
+    )
+    return is_pointed_at and message.has(number.start, "stand_in")
 
 
 def _make(message: Message, number: Mention, kind: str | None) -> None:

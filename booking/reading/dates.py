@@ -23,8 +23,8 @@ def relative_day(c: Cursor) -> Mention | None:
 
 def holiday(c: Cursor) -> Mention | None:
     """As in "Christmas Eve"."""
-    month, day = divmod(c.take("holiday"), 100)
-    return _calendar_date(c, month, day)
+    month_and_day = c.take("holiday")
+    return _calendar_date(c, *divmod(month_and_day, 100)) if month_and_day else None
 
 
 def weekday(c: Cursor) -> Mention | None:

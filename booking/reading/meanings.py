@@ -60,6 +60,8 @@ def meanings_in(message: Message, names: Container[int], mentions: list[Mention]
 def _holds(message: Message, meaning: Meaning, names: Container[int], dated: set[int]) -> bool:
     if meaning.role == "greeting":  # "evening" is one only when it is no time
         return meaning.start not in dated
+    if meaning.role == "goodbye" and message.has(meaning.end - 1, "time_off"):  # "I'm off Friday"
+        return meaning.end not in dated
     if meaning.role == "supposing":
         return not message.follows(meaning.start, "wondering")
     if meaning.role == "stand_in":  # "the Tuesday one", "la del martes"

@@ -1,5 +1,6 @@
 """A message as the rules see it: tokens, the roles that they can play, and a cursor."""
 
+import unicodedata
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any
@@ -19,7 +20,7 @@ _NEUTRAL = frozenset(
     {"pause", "polite", "filler", "or", "and", "to", "at", "near", "on", "yes", "ok", "change"}
     | {"contrast", "ruled_out", "negation", "part_of_day", "relative_day", "weekday", "which"}
     | {"onwards", "at_latest", "after", "before", "between", "from", "question", "doubt"}
-    | {"because", "conjunction", "opener"}
+    | {"because", "conjunction", "opener", "move", "cancel"}
 )
 
 
@@ -45,6 +46,7 @@ class Message:
         self._words = self._words_and_places()
         self._find_phrases(language)
         self._find_numerals()
+        self._find_pictures()
 
     def add(self, role: str, start: int, end: int, value: Any = True) -> None:
         self.starting[start][role] = (end, value)
@@ -105,6 +107,13 @@ class Message:
                     self.add("ordinal", i, suffix[0], int(token.text))
                 else:
                     self.add("number", i, i + 1, int(token.text))
+
+    def _find_pictures(self) -> None:
+        """An emoji with no meaning of its own is decoration."""
+        for i, token in enumerate([] if self.text.isascii() else self.tokens[: self.size]):
+            if not self.starting[i] and unicodedata.category(token.text[0]) == "So":
+                self.add("picture", i, i + 1)
+                self.add("polite", i, i + 1)
 
     def _is_in_code(self, i: int) -> bool:
         """Digits stuck to letters that mean nothing, as in "AB12" or "4x4"."""

@@ -95,8 +95,9 @@ def _bare(message: Message) -> range:
         if not name or not _has_a_name_word(message, name):
             continue
         if message.has(name.stop, "comma") and (rest := _run(message, name.stop + 1)):
-            whole = rest.stop >= message.size - 1 and _has_a_name_word(message, rest)
-            name = range(start, rest.stop) if whole else name  # "Hale, Robin"
+            is_last = rest.stop >= message.size - 1 and message.tokens[rest.stop].kind != "code"
+            if is_last and _has_a_name_word(message, rest):  # "Hale, Robin"
+                name = range(start, rest.stop)
         if _ends_cleanly(message, name):
             return name
     return NO_NAME
@@ -137,7 +138,7 @@ def _possible_starts(message: Message) -> list[int]:
 def _ends_cleanly(message: Message, name: range) -> bool:
     if message.has(name.stop, "query") or message.follows(name.start, "query"):
         return False
-    if message.has(name.stop, "pause", "polite", "name_outro", "birth", "opener"):
+    if message.has(name.stop, "pause", "polite", "name_outro", "birth", "opener", "contact"):
         return True
     if message.has(name.stop, "with") and message.has(name.stop + 1, "one", "number"):
         return True  # "Robyn with a y"

@@ -85,6 +85,8 @@ class Party:
             return False
         if message.follows(start, "party_of"):
             return True
+        if message.follows(start, "propose"):  # "let's go for 5"
+            return False
         is_ordered = message.ending[start].keys() & {"book", "name_for", "want"}
         return bool(is_ordered) and self._is_timed_elsewhere(start)
 

@@ -37,12 +37,12 @@ _GRAMMAR = {
     "dates": "article of on in_month within hence ago counted_from last coming few",
     "shifts": "shift_after shift_before defer advance following next_one",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
-    "links": "or and to from between after before onwards at_latest until time_off free",
+    "links": "or and to from between after before onwards at_latest until time_off free occupied",
     "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
     "questions": "question question_start wondering particulars topic contact terms option",
-    "tone": "regret bygone",
+    "tone": "regret bygone thanks_for",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
     "clauses": "conjunction opener padding is",
@@ -54,7 +54,7 @@ LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split())
 # These tag a clause wherever they stand, even inside a longer phrase.
 _MARKERS = {
     "subject": "topic contact terms appointment cost describe payment which_days particulars",
-    "tone": "plain_yes thanks regret bygone",
+    "tone": "plain_yes thanks thanks_for regret bygone",
     "people": "with myself you",
     "visits": "as_well beside beforehand just usual",
     "days and times": "or ordinal next_one part_of_day until time_off",
@@ -76,6 +76,7 @@ PUNCTUATION = {
     "at": ["@"],
     "yes": ["👍", "👌", "✅", "✔", "☑", "🆗", "💯"],
     "no": ["👎", "❌", "🚫", "✖"],
+    "doubt": [*"🤔😕🤷😬🙄😐😑😒🤨❓❔⏳✋🛑⛔🙅😡😠🤦"],
     "polite": [*"🙂😊😀😃😄😁☺🙏❤🥰😍🤗🙌🎉👏", ":)", ":-)", ":d"],
     "thanks": [*"🙏❤🥰😍🤗🙌👏"],
     "greeting": ["👋"],

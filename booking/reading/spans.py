@@ -6,6 +6,7 @@ from booking.reading import days
 from booking.reading.dates import (
     day_of_month,
     day_then_month,
+    holiday,
     month_then_day,
     relative_day,
     weekday,
@@ -114,7 +115,7 @@ def _base_day(c: Cursor, unit: str) -> date | None:
 
 def _named_day(c: Cursor, ahead: Cursor) -> date | None:
     """The day that is named at `ahead`. If there is one, `c` moves past it."""
-    for rule in (relative_day, weekday, day_then_month, month_then_day, day_of_month):
+    for rule in (relative_day, holiday, weekday, day_then_month, month_then_day, day_of_month):
         if (found := rule(ahead.fork())) and found.dates:
             c.i = found.end
             return found.dates[0]

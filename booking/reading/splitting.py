@@ -77,9 +77,12 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
     if message.has(i, "keep", "cost") and not _is_a_statement(message, range(start, i)):
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
-    is_after_emoji = message.tokens[i - 1].kind == "mark" and not message.starting[i - 1]
-    if is_after_emoji and message.tokens[i].kind == "word" and not message.touches(i):
-        return not message.tokens[i - 1].text.isascii()
+    if message.has(i, "as_well") and before.keys() & {"question", "propose", "myself"}:
+        return False  # "can I also ..."
+    if before.keys() & {"yes", "go_ahead"} and message.has(i, "thanks"):
+        return True  # "perfect thanks for fitting me in"
+    if "picture" in before and message.tokens[i].kind == "word" and not message.touches(i):
+        return True
     if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
         return True
     # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".

@@ -16,6 +16,7 @@ from booking.reading.shifts import minute_of, shift_of
 T = TypeVar("T")
 _DAY_START, _DAY_END = time(0), time(23, 59)
 _OPEN_ENDED = 366 * days.DAY
+_FURTHEST_REFERENCE = 12  # tokens
 
 
 @dataclass(slots=True)
@@ -123,11 +124,14 @@ def _take_ranges(message: Message, mentions: list[Mention], limits: _Limits) -> 
 
 def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> None:
     """As in "after 4", "before Friday", and their opposites when negated."""
+    timed = [mention for mention in mentions if mention.kind == "time"]
     for mention in mentions:
         side = _side(message, mention)
+        if side is None and mention is (timed or mentions)[-1]:
+            side = _side_referred_to(message, mention)
         if side is None or mention in limits.used:
             continue
-        if side == "until" and _is_denied(message, mention):  # "I can't get there until 4"
+        if side == "until" and _is_denied(message, mention):
             side, mention.rejected = "from", False
         if mention.kind == "time":
             limits.windows.append(_window_beside(mention, side))
@@ -149,11 +153,31 @@ def _side(message: Message, mention: Mention) -> str | None:
     return next((r for r in ("after", "before") if message.follows(mention.start, r, GLUE)), None)
 
 
+def _side_referred_to(message: Message, mention: Mention) -> str | None:
+    """As in "I have a class at 2, so any time after that"."""
+    if mention.rejected or message.roles.isdisjoint(("shift_after", "shift_before")):
+        return None
+    lead_ins = {"free", "therefore", "available", "time", "date", "whichever", "attend"}
+    for i in range(mention.end + 1, min(mention.end + _FURTHEST_REFERENCE, message.size)):
+        if message.has(i, "and", "as_well", "digits", "number", "weekday"):
+            return None
+        for role, side in ("shift_after", "after"), ("shift_before", "before"):
+            c = Cursor(message, i)
+            is_last = c.take(role) and c.skip("of", "closing").sees("pause", "polite")
+            if is_last and not lead_ins.isdisjoint(message.ending[i]):
+                return side
+    return None
+
+
 def _is_denied(message: Message, mention: Mention) -> bool:
+    """As in "I can't get there until 4" and "I'm in court until 4", but not "I have until 4"."""
     for i in reversed(range(max(mention.start - 7, 0), mention.start)):
         if message.has(i, "pause", "contrast", "and"):
             return False
-        if message.has(i, "denial", "negation"):
+        doing = message.end_of(i, "occupied")
+        is_free = any(message.has(j, "free", "time_off", "time") for j in range(i, mention.start))
+        is_occupied = doing and not is_free and not message.has(doing, "until")
+        if is_occupied or message.has(i, "denial", "negation"):
             return message.follows(mention.start, "to", GLUE)
     return False
 

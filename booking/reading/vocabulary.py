@@ -20,6 +20,7 @@ _FREELY_CORRECTED_ROLES = {"book", "cancel", "reschedule", "appointment", "avail
 _CORRECTED_ROLES = {"weekday", "month", "relative_day", "yes", "polite", *_FREELY_CORRECTED_ROLES}
 # Shorter words are one slip away from too many real ones.
 _SHORTEST_CORRECTED = 7
+_CONTRACTIONS = ("s", "ll", "d")
 
 
 @dataclass(slots=True)
@@ -60,8 +61,8 @@ class Vocabulary:
         word = self._in_full.get(word, word)
         if word in self._words or len(word) > 30:
             return word
-        stem = word.removesuffix("'s")
-        if stem in self._words:
+        stem, _, ending = word.rpartition("'")
+        if stem in self._words and ending in _CONTRACTIONS:
             return stem
         if word[-1] == word[-2:-1] or any(a == b == c for a, b, c in _triples(word)):
             for plain in (_STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)):

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from booking.dialogue.acts import Among
 from booking.dialogue.interpret import verbs
 from booking.dialogue.situation import Booked, Situation
@@ -43,7 +45,8 @@ def wants_another_time(clauses: Sequence[Clause], booked: Sequence[Booked]) -> b
             return True
         if set(clause.staff.wanted) - {each.staff for each in booked}:
             return True
-        is_excuse = verbs.verb_of(clause) == "absent" or clause.when.not_days
+        is_absent = verbs.verb_of(clause) == "absent" and not clause.has("until")
+        is_excuse = is_absent or clause.when.not_days
         is_wanted = (
             clause.when.days or clause.when.times or (clause.when.is_wanted and not is_excuse)
         )
@@ -56,6 +59,9 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     """The clause that asks says which. Any other may be a mere reason, so it must fit to count."""
     booked = situation.booked
     clauses = [each for each in clauses if verbs.sets_values(each) and not each.has("keep")]
+    is_every = any(map(_means_all, clauses))
+    # The "las dos" of "cancela las dos" is no hour.
+    clauses = [replace(c, when=replace(c.when, times=())) if _means_all(c) else c for c in clauses]
     asking = [c for c in clauses if verbs.verb_of(c) == "cancel" or c.has("appointment")]
     is_answer = situation.asked is not None
     found = [_described(each, booked) for each in asking]
@@ -63,10 +69,6 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
         others = [(each, _described(each, booked)) for each in clauses if each not in asking]
         found = [fits for each, fits in others if fits or (is_answer and each.is_plain)]
     clues = [fits for fits in found if fits is not None]
-    is_every = any(
-        c.has("all_of_them") and c.is_plain and c.stance != "yes" and not c.has("stand_in")
-        for c in clauses
-    )
     if not clues:
         return Among(_ids(booked), every=True) if is_every else _the_other(clauses, situation)
     fitting = [each for each in booked if any(each in fits for fits in clues)]
@@ -93,10 +95,19 @@ def to_move(clauses: Sequence[Clause], situation: Situation) -> tuple[Among | No
             continue
         by_staff = situation.asked == "appointment" or bool(clause.staff.ruled_out)
         clues += [left_behind(clause, booked), _by_name(clause, booked, by_staff=by_staff)]
+        if is_origin and points:
+            clues.append(_in_place(clause.position, booked))
         if not (situation.asked == "appointment" and any(clues) and not clause.when):
             rest.append(clause)
     fitting = [each for each in booked if all(each in fits for fits in clues if fits)]
     return (Among(_ids(fitting)) if any(clues) else None), rest
+
+
+def _means_all(clause: Clause) -> bool:
+    """As in "cancel both", but not "all good"."""
+    if clause.stance == "yes" or clause.has("stand_in"):
+        return False
+    return clause.has("all_of_them") and clause.is_plain
 
 
 def _speaks_of_it(clause: Clause) -> bool:
@@ -113,14 +124,20 @@ def _described(clause: Clause, booked: Sequence[Booked]) -> list[Booked] | None:
         clues.append([b for b in booked if when.period[0] <= b.start.date() <= when.period[1]])
     if when.window and not clause.has("negation"):
         clues.append([b for b in booked if when.window[0] <= b.start.time() <= when.window[1]])
-    visits = visits_of(booked)
-    in_turn = visits if len(visits) > 1 else [[each] for each in booked]
-    if when.wish and booked:
-        clues.append(in_turn[0 if when.wish in ("earliest", "earlier") else -1])
-    if clause.position is not None and -len(in_turn) <= clause.position < len(in_turn):
-        clues.append(in_turn[clause.position])
+    if when.wish:
+        clues.append(_in_place(0 if when.wish in ("earliest", "earlier") else -1, booked))
+    clues.append(_in_place(clause.position, booked))
     given = [fits for fits in clues if fits is not None]
     return [each for each in booked if all(each in fits for fits in given)] if given else None
+
+
+def _in_place(position: int | None, booked: Sequence[Booked]) -> list[Booked] | None:
+    """The visit at this place in the list or, if there is one visit, that part of it."""
+    visits = visits_of(booked)
+    in_turn = visits if len(visits) > 1 else [[each] for each in booked]
+    if position is None or not -len(in_turn) <= position < len(in_turn):
+        return None
+    return in_turn[position]
 
 
 def _by_name(clause: Clause, booked: Sequence[Booked], *, by_staff: bool) -> list[Booked] | None:

@@ -40,7 +40,7 @@ def unread(clauses: Sequence[Clause], situation: Situation, *, is_idle: bool) ->
             continue
         elif _is_open_question(clause) and (clause.unknown or not is_answered):
             found.append(Unread("question"))
-        elif situation.asked == CONFIRM and clause.has("want", "and") and not clause.is_plain:
+        elif situation.asked == CONFIRM and _is_a_further_wish(clause):
             found.append(Unread("request", clause.text))
     return list(dict.fromkeys(found))
 
@@ -53,7 +53,7 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
 
     is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
     if has("late"):
-        return Courtesy("late")
+        return Courtesy("noted" if situation.kind == "book" and not situation.booked else "late")
     if any(c.has("wait") and not c.has("question") for c in clauses) or (
         situation.flow and any(clause.stance == "doubt" for clause in clauses)
     ):
@@ -110,6 +110,10 @@ def _answers(clause: Clause, situation: Situation) -> list[Act]:
     if clause.has("bot"):
         acts.append(Ask("bot"))
     return acts
+
+
+def _is_a_further_wish(clause: Clause) -> bool:
+    return clause.has("want", "and") and not clause.is_plain and not clause.has("thanks_for")
 
 
 def _asks_the_price(clause: Clause) -> bool:

@@ -56,8 +56,7 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
         return Courtesy("coming")
     if any(appointments.left_behind(clause, booked) for clause in clauses):
         return "cancel"
-    theirs = {each.service for each in booked}
-    if any(c.has("drop") and theirs.intersection(c.services.wanted) for c in clauses):
+    if any(clause.has("drop") and _points_at(clause, booked) for clause in clauses):
         return "cancel"
     if _bodes_ill(clauses, booked, is_named):
         return "cancel"
@@ -77,6 +76,14 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
         return Courtesy("coming") if is_clear else "list"
     is_coming = any(c.has("attend") and c.is_plain and not c.when and not c.asks for c in clauses)
     return Courtesy("coming") if booked and is_coming else None
+
+
+def _points_at(clause: Clause, booked: Sequence[Booked]) -> bool:
+    """Whether it names all of these, or the service, day or time of one."""
+    is_their_service = any(each.service in clause.services.wanted for each in booked)
+    if is_their_service or (booked and clause.has("all_of_them")):
+        return True
+    return appointments.is_at_own_time(clause, booked)
 
 
 def _bodes_ill(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:

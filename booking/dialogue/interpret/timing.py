@@ -66,12 +66,19 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
             first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
             last = date.max if clause.asks or verbs.verb_of(clause) else situation.today + _FAR_OFF
             when = replace(when, days=tuple(day for day in when.days if first <= day.on <= last))
-        if situation.kind == "reschedule" and when.period and clause.has("until"):
-            when = replace(
-                when, days=(Day(when.period[1]),), period=None
-            )  # "put it off until the 5th"
+        if when.period and _waits_until(clause, situation):
+            when = replace(when, days=(Day(when.period[1]),), period=None)
         whens.append(replace(when, wish=None, shift=None) if verbs.is_background(clause) else when)
     return together(whens)
+
+
+def _waits_until(clause: Clause, situation: Situation) -> bool:
+    """As in "put it off until the 5th", and "hasta el lunes" as the whole answer to "when?"."""
+    if not clause.has("until") or clause.has("negation"):
+        return False
+    is_a_limit = clause.has("having", "whichever", "propose", "available", "date")
+    is_the_answer = situation.asked == "date" and clause.is_plain and not is_a_limit
+    return situation.kind == "reschedule" or is_the_answer
 
 
 def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> When:
