@@ -1,12 +1,13 @@
 """One turn, as handlers and steps see it."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from booking.dialogue import ask, drafts, pipeline, saving, validate
+from booking.db.models import Appointment
+from booking.dialogue import ask, drafts, endings, pipeline, saving, validate
 from booking.dialogue.given import GivenAct
 from booking.dialogue.turn import Incoming, Turn
 from booking.flow import Flow, Slots
@@ -19,6 +20,8 @@ Handler = Callable[["IntentContext"], Awaitable[IntentResult | None]]
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class IntentContext(Incoming):
+    """One message and its conversation. The fields are listed in `Incoming`."""
+
     @property
     def slots(self) -> Slots:
         return self.conversation.slots_filled
@@ -36,6 +39,13 @@ class IntentContext(Incoming):
     @property
     def flow(self) -> Flow | None:
         return self._turn.flow
+
+    @property
+    def appointments(self) -> Sequence[Appointment]:
+        """All that this turn has made, moved or cancelled. `appointment` is the first."""
+        if not self.appointment:
+            return ()
+        return self._turn.visit or [self.appointment]
 
     @property
     def is_partly_understood(self) -> bool:
@@ -56,7 +66,7 @@ class IntentContext(Incoming):
 
     async def respond(self, reply: Reply | str | None, *, understood: bool = True) -> IntentResult:
         """Commit the turn with this reply. None is silence."""
-        return await pipeline.respond(self._turn, reply, understood=understood)
+        return await endings.respond(self._turn, reply, understood=understood)
 
     async def proceed(self) -> IntentResult:
         """Commit the turn with what was said, followed by the open flow's next question."""
@@ -77,13 +87,14 @@ class IntentContext(Incoming):
 
     async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
         """Commit the turn, and stay silent for this customer until released or timed out."""
-        return await pipeline.hand_off(self._turn, reply)
+        return await endings.hand_off(self._turn, reply)
 
     async def transaction(self) -> AsyncConnection:
         """The turn's transaction. On SQLite it holds the write lock until the turn commits."""
         return (await self._turn.lease.begin()).connection
 
     async def transcript(self, limit: int = 10) -> list[Exchange]:
+        """The latest messages before this one, with their replies, oldest first."""
         return await self.desk.transcript(self.conversation.customer_id, limit)
 
 

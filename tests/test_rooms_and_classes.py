@@ -9,8 +9,9 @@ import pytest
 from booking import BookingError, Business, Taken
 from booking.cli import main
 from booking.db.database import Database
-from booking.schedule.availability import Need, obstacle, runs_on
+from booking.schedule.availability import obstacle, runs_on
 from booking.schedule.calendar import Calendar, need_to_move_visit
+from booking.schedule.need import Need
 from tests.storage.helpers import at, count
 from tests.support import ROOT, START, bot_on, business, sql, tell
 

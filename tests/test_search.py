@@ -9,8 +9,9 @@ import pytest
 from booking import Business
 from booking.db.database import Database
 from booking.schedule import busy
-from booking.schedule.availability import Need, obstacle
+from booking.schedule.availability import obstacle
 from booking.schedule.calendar import Calendar, need_to_move
+from booking.schedule.need import Need
 from tests.support import bot_on, business, sql
 from tests.test_availability import DAYS, as_hours, random_periods
 

@@ -12,8 +12,9 @@ import pytest
 from booking import Business
 from booking.db.database import Database
 from booking.errors import Taken
-from booking.schedule.availability import Need, obstacle, runs_on
+from booking.schedule.availability import obstacle, runs_on
 from booking.schedule.calendar import Calendar, need_to_move_visit
+from booking.schedule.need import Need
 from tests.support import bot_on
 
 MONDAY = date(2027, 1, 4)

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from booking.cli.common import Commands, add_command, bot_or_switchboard, printable
+from booking import Bot
+from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
 
 
 def add_commands(commands: Commands) -> None:
@@ -29,11 +30,15 @@ async def chat(options: argparse.Namespace) -> None:
             result = await bot.handle(options.customer, line)
             print(printable(result.reply.text) if result.reply else "(no reply)", flush=True)
             if options.slots:
-                # Behind a switchboard, the drafts are with the businesses.
-                desks = [each.desk for each in getattr(bot, "bots", {"": bot}).values()]
-                drafts = [await desk.conversation(options.customer) for desk in desks]
-                for slots in [d.slots_filled for d in drafts if d and d.intent] or [{}]:
-                    print("slots_filled:", json.dumps(slots, ensure_ascii=False), flush=True)
+                await _print_slots(bots_of(bot), options.customer)
+
+
+async def _print_slots(bots: list[Bot], customer_id: str) -> None:
+    """Behind a switchboard, a customer may have a draft with each business."""
+    conversations = [await bot.desk.conversation(customer_id) for bot in bots]
+    drafts = [each.slots_filled for each in conversations if each and each.intent]
+    for slots in drafts or [{}]:
+        print("slots_filled:", json.dumps(slots, ensure_ascii=False), flush=True)
 
 
 def _lines() -> Iterator[str]:

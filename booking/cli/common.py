@@ -57,6 +57,10 @@ def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":
     return Switchboard(options.db, options.business, schema=options.schema)
 
 
+def bots_of(served: "Bot | Switchboard") -> list[Bot]:
+    return [served] if isinstance(served, Bot) else list(served.bots.values())
+
+
 def add_formats(parser: argparse.ArgumentParser, *formats: str) -> None:
     group = parser.add_mutually_exclusive_group()
     for name in formats:

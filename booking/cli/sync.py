@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from booking import BookingError
-from booking.cli.common import Commands, add_command, bot_or_switchboard, printable
+from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
 
 
 def add_commands(commands: Commands) -> None:
@@ -13,11 +13,11 @@ def add_commands(commands: Commands) -> None:
 
 async def sync(options: argparse.Namespace) -> None:
     """read the outside calendars, and list the bookings that clash with them"""
-    from booking.contrib.calendars import periodic, syncing
+    from booking.contrib.calendars import syncing
 
     failed = 0
     async with bot_or_switchboard(options) as served:
-        for bot in periodic.bots_of(served):
+        for bot in bots_of(served):
             report, name = await syncing.sync(bot), bot.business.name
             lines = [f"{label} is up to date." for label in report.read]
             if not report.read and not report.failed:

@@ -5,7 +5,8 @@ from datetime import date
 
 from booking.business import Service
 from booking.dialogue.turn import Turn
-from booking.schedule.availability import duration, periods
+from booking.schedule.availability import periods
+from booking.schedule.need import duration
 
 _MOST_SERVICES = 12  # in one answer
 

@@ -10,7 +10,7 @@ from booking.business import BUILT_IN_SLOTS
 from booking.context import IntentContext, handle_flow, turn_of
 from booking.dialogue.turn import Turn
 from booking.flow import Flow, Slots
-from booking.intents.slots import days, names, summary, times, visits
+from booking.intents.slots import days, names, summary, time_offers, times, visits
 from booking.intents.slots.needs import mentioned, need_of, services_of
 from booking.replies import IntentResult, Stop
 
@@ -83,7 +83,7 @@ async def _step_date(ctx: IntentContext, value: object) -> str | None:
 
 @BOOK.step(
     "time",
-    ask=times.ask,
+    ask=time_offers.ask,
     extract=mentioned("time"),
     compute=times.left_open,
     recheck=True,

@@ -12,11 +12,7 @@ from zoneinfo import ZoneInfo
 from booking.business import Business, Service, Staff
 from booking.business.hours import Periods, shared
 from booking.schedule.minutes import Clock, day_in
-from booking.schedule.need import Leg, Task
-from booking.schedule.need import Need as Need
-from booking.schedule.need import buffer as buffer
-from booking.schedule.need import does as does
-from booking.schedule.need import duration as duration
+from booking.schedule.need import Leg, Need, Task, duration
 
 Obstacle = Literal["closed", "off", "service_hours", "no_class", "overruns", "off_grid"]
 _NEAREST_MISS_FIRST: Sequence[Obstacle] = (

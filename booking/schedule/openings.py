@@ -15,7 +15,7 @@ from booking.schedule.assigning import People, ranked
 from booking.schedule.busy import BusyTimes
 from booking.schedule.held import EVERYONE, OUTSIDE
 from booking.schedule.minutes import Minutes, day_in, span
-from booking.schedule.need import Need, task_of
+from booking.schedule.need import Need, duration, task_of
 from booking.schedule.search import Search, Searches
 
 _SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
@@ -131,7 +131,7 @@ class Openings:
         business, service, day = self.business, need.service, local.date()
         midnight, _, clock = day_in(business.zone, day)
         minute, seconds = divmod(int(local.timestamp()) - midnight, 60)
-        length = availability.duration(business, service)
+        length = duration(business, service)
         people = [
             person
             for person in need.people()

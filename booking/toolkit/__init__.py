@@ -3,7 +3,7 @@
 from booking.dialogue.acts import Ask, Clear, Courtesy, Drop, Give, HandOff, Narrow, Start
 from booking.dialogue.buttons import fitted
 from booking.dialogue.given import GivenAct as Act
-from booking.dialogue.pipeline import eager
+from booking.dialogue.handlers import eager
 from booking.files import read_toml
 from booking.text import words
 from booking.toolkit.reader import Gist, Reader

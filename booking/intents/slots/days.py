@@ -11,7 +11,8 @@ from booking.intents.slots import needs
 from booking.reading.days import DAY, WEEK, week_of
 from booking.reading.mention import Period
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
-from booking.schedule.availability import Need, periods, runs_on
+from booking.schedule.availability import periods, runs_on
+from booking.schedule.need import Need
 
 OFFERED = 3
 OFFERED_IN_A_WEEK = 7

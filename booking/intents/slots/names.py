@@ -7,8 +7,8 @@ from booking.db.models import Appointment
 from booking.dialogue.turn import Turn
 from booking.intents.slots import needs
 from booking.replies import Invalid, Option, Reply
-from booking.schedule.availability import Need, instant
-from booking.schedule.need import length_of
+from booking.schedule.availability import instant
+from booking.schedule.need import Need, length_of
 from booking.text import words
 
 LONGEST = 100

@@ -13,8 +13,8 @@ from booking.dialogue.interpret import values
 from booking.dialogue.situation import Situation, as_day, as_time
 from booking.dialogue.turn import Turn
 from booking.dialogue.visit import chosen_among
-from booking.schedule.availability import Need
 from booking.schedule.calendar import need_to_move_visit
+from booking.schedule.need import Need
 
 
 def mentioned(slot: str) -> Callable[[IntentContext], object]:

@@ -10,7 +10,7 @@ from booking.flow import Step
 from booking.intents.slots import needs
 from booking.reading.result import Named
 from booking.replies import FollowUp, Invalid, Option, Reply
-from booking.schedule.availability import does
+from booking.schedule.need import does
 
 _ON_A_PAGE = buttons.MAX_OPTIONS - 1
 

@@ -1,4 +1,4 @@
-"""For the time step."""
+"""For the time step: which time is meant, whether it can be had, and why not."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import date, time
@@ -6,19 +6,18 @@ from datetime import date, time
 from msgspec.structs import replace
 
 from booking.context import IntentContext, turn_of
-from booking.dialogue import buttons, facts, zones
+from booking.dialogue import facts, zones
 from booking.dialogue.acts import Beside, Days, Extreme, Times
-from booking.dialogue.situation import as_day, as_time
 from booking.dialogue.turn import Turn
 from booking.dialogue.zones import TIMEZONE
 from booking.errors import Taken
-from booking.intents.slots import days, needs, visits
-from booking.replies import FollowUp, Invalid, Option, Reply
+from booking.intents.slots import days, needs, time_offers, visits
+from booking.replies import FollowUp, Invalid
 from booking.schedule import availability
-from booking.schedule.availability import Need, instant, minute_of
+from booking.schedule.availability import instant
+from booking.schedule.need import Need
 
-OFFERED = 6
-OFFERED_ON_A_PAGE = buttons.MAX_OPTIONS - 1
+_TOO_EARLY = ("TIME_PAST", "TIME_TOO_SOON")
 Action = Callable[[IntentContext], Awaitable[str]]
 
 
@@ -39,28 +38,14 @@ def left_open(ctx: IntentContext) -> Times | None:
     return Times(hours, is_ours=not wishes.hours_are_theirs)
 
 
-async def ask(ctx: IntentContext) -> Reply | None:
-    turn = turn_of(ctx)
-    if not (day := needs.chosen_day(turn)):  # the time was put before the date in SLOT_ORDER
-        return Reply(turn.message("ASK_TIME_ONLY"))
-    need = await needs.need_of(turn)
-    if not (free := await _free(turn, need, day)):
-        # The day has filled up, or passed, since it was chosen.
-        del turn.slots["date"]
-        turn.refusals["date"] = await days.refusal(turn, need, day)
-        return None
-    wanted, edge = await _in_view(turn, day, free)
-    if wanted:
-        return _offering(turn, "ASK_TIME", day, wanted, free)
-    nearest = _nearest(turn, day, free, edge)
-    return Reply(f"{turn.message('NOTHING_THEN')} {nearest.text}", nearest.options)
-
-
 async def meant(turn: Turn, need: Need, value: object) -> tuple[date | None, time | None]:
     """The one time that a value stands for, with its day. Where several stay possible, asks."""
-    chosen, (day, at) = needs.chosen_day(turn), _exact(value)
+    chosen = needs.chosen_day(turn)
+    day, at = time_offers.day_and_time(value)
     if at is not None:
-        return (chosen or day) if turn.is_late else (day or chosen), at
+        if turn.is_late and chosen:  # a late tap does not change the day
+            return chosen, at
+        return day or chosen, at
     turn.draft.wishes.hours, turn.draft.wishes.hours_are_theirs = (), False
     match needs.as_if_typed(turn, "time", value):
         case Beside() as wish:
@@ -71,13 +56,16 @@ async def meant(turn: Turn, need: Need, value: object) -> tuple[date | None, tim
         case Times(options):
             return chosen, await _settled(turn, need, chosen, options)
         case Extreme(is_last):
-            free = await _free(turn, need, chosen) if chosen else []
+            free = await time_offers.free_on(turn, need, chosen) if chosen else []
+            if not free:
+                return chosen, None
             suitable = list(filter(turn.draft.wishes.suits, free)) or free
-            return chosen, suitable[-1 if is_last else 0] if suitable else None
+            return chosen, suitable[-1 if is_last else 0]
     raise Invalid(turn.message("NOT_UNDERSTOOD"))
 
 
 async def is_possible(turn: Turn, need: Need, day: date | None, at: time) -> bool:
+    """Whether it is free or, with no day yet, within the hours of any day."""
     if await visits.joined(turn, need, day, at):
         need = replace(need, off_grid=True)
     if day:
@@ -86,16 +74,17 @@ async def is_possible(turn: Turn, need: Need, day: date | None, at: time) -> boo
 
 
 async def refusal(turn: Turn, need: Need, day: date | None, at: time) -> Invalid:
+    """Say why the time cannot be had, and offer the nearest that can."""
     if day and not turn.calendar.today <= day <= turn.calendar.last_day:
         return Invalid((await days.refusal(turn, need, day)).text, understood=True)
     is_joined = bool(await visits.joined(turn, need, day, at))
     why = reason(turn, replace(need, off_grid=is_joined), day, at)
     if not day:
         return Invalid(f"{why} {turn.message('HOURS')}", understood=True)
-    free = await _free(turn, need, day)
+    free = await time_offers.free_on(turn, need, day)
     if not free and day != needs.chosen_day(turn):
         return Invalid((await days.refusal(turn, need, day)).text, understood=True)
-    offer = _nearest(turn, day, free, at)
+    offer = time_offers.nearest(turn, day, free, at)
     refused = Invalid(f"{why} {offer.text}".strip(), offer.options, understood=True)
     is_ahead = instant(day, at, need.business.zone) >= turn.calendar.earliest
     is_taken = is_ahead and not availability.obstacle(need, day, at)
@@ -119,17 +108,6 @@ def losing_gracefully(action: Action) -> Action:
     return finish
 
 
-def _exact(value: object) -> tuple[date | None, time | None]:
-    """A stored time, or a button's, which carries its own day."""
-    day, _, at = value.rpartition(" ") if isinstance(value, str) else ("", "", value)
-    return as_day(day), as_time(at) if as_day(day) or not day else None
-
-
-async def _free(turn: Turn, need: Need, day: date) -> list[time]:
-    free = await turn.calendar.free_times(need, day)
-    return [at for at in free if at not in turn.draft.wishes.not_times]
-
-
 async def _from_their_clock(
     turn: Turn, need: Need, hours: Sequence[time]
 ) -> tuple[date | None, time | None]:
@@ -140,9 +118,9 @@ async def _from_their_clock(
         wishes.hours, wishes.hours_are_theirs = tuple(hours), True
         return day, None
     starts = [zones.ours(turn, day, at) for at in hours]
-    listed = [] if turn.has_named_zone else needs.on_offer(turn, "time")
-    offered = {at for on, at in map(_exact, listed) if at and on == day}
-    if offered.isdisjoint(each.time() for each in starts) and (as_listed := offered & {*hours}):
+    offered = set() if turn.has_named_zone else set(time_offers.on_offer(turn, day))
+    as_listed = offered.intersection(hours)
+    if as_listed and offered.isdisjoint(each.time() for each in starts):
         return day, min(as_listed)  # they have copied our time from the list
     is_open = [each for each in starts if not availability.obstacle(need, each.date(), each.time())]
     ours = (is_open or starts)[0].date()
@@ -177,77 +155,36 @@ async def _settled(turn: Turn, need: Need, day: date | None, hours: Sequence[tim
     wishes.hours = tuple(possible)
     if not day:
         return None
-    question = _offering(turn, "WHICH_TIME", day, sorted(free), await _free(turn, need, day))
+    question = time_offers.offering(
+        turn, "WHICH_TIME", day, sorted(free), await time_offers.free_on(turn, need, day)
+    )
     raise FollowUp(question.text, question.options)
 
 
-async def _in_view(turn: Turn, day: date, free: list[time]) -> tuple[list[time], time]:
-    """The times to offer, and the one to stay near if there are none."""
-    towards, wishes = needs.browsing(turn, "time"), turn.draft.wishes
-    seen = await _seen(turn, day) if towards else []
-    if towards == "more":  # unspaced and round again, so that tapping reaches every time
-        following = [at for at in free if at > max(seen, default=time.max)]
-        return (following or free)[:OFFERED_ON_A_PAGE], time.min
-    if seen and towards == "later":
-        return _spaced([at for at in free if at > max(seen)])[:OFFERED], time.max
-    if seen and towards == "earlier":
-        return _spaced([at for at in free if at < min(seen)])[-OFFERED:], time.min
-    suitable = list(filter(wishes.suits, free))
-    if towards in ("later", "latest"):
-        return suitable[-OFFERED:], time.max
-    return _spaced(suitable)[:OFFERED], wishes.window[0] if wishes.window else time.min
-
-
-async def _seen(turn: Turn, day: date) -> list[time]:
-    """What "later" counts from: the times on offer, the chosen one, or the appointment's own."""
-    offered = [at for on, at in map(_exact, needs.on_offer(turn, "time")) if at and on == day]
-    if offered and (turn.asked == "time" or needs.browsing(turn, "time") == "more"):
-        return offered
-    if chosen := needs.chosen_time(turn):
-        return [chosen]
-    old = await needs.to_move(turn)
-    return [old[0].starts_at.astimezone(turn.ctx.business.zone).time()] if old else []
-
-
-def _spaced(times: list[time]) -> list[time]:
-    """All of them, or else one each half hour or hour if they are too many to offer."""
-    for minutes in 1, 30, 60:
-        spaced = sorted({minute_of(at) // minutes: at for at in reversed(times)}.values())
-        if len(spaced) <= OFFERED:
-            break
-    return spaced
-
-
-def _nearest(turn: Turn, day: date, free: list[time], at: time) -> Reply:
-    nearest = sorted(free, key=lambda other: abs(minute_of(other) - minute_of(at)))[:OFFERED]
-    return _offering(turn, "NEAREST_TIMES", day, sorted(nearest), free) if nearest else Reply("")
-
-
-def _offering(turn: Turn, message: str, day: date, times: list[time], free: list[time]) -> Reply:
-    language, times = turn.ctx.business.language, times[:OFFERED_ON_A_PAGE]
-    clock = turn.wording.clock
-    options = [Option(clock(day, at), f"{day} {at.isoformat('minutes')}") for at in times]
-    named = language.either([option.label for option in options])
-    if len(times) < len(free):
-        options.append(Option(turn.wording.label("more_times"), buttons.MORE))
-    else:
-        options.append(Option(turn.wording.label("more_days"), buttons.OTHER_DAYS))
-    text = turn.message(message, day=turn.wording.day(day), options=named)
-    is_doubled = turn.wording.there(day, times[0])
-    return Reply(f"{text} {turn.message('YOUR_TIME')}" if is_doubled else text, options)
-
-
 def reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
-    business, minutes = need.business, need.business.step_minutes
-    key = f"TIME_{availability.obstacle(need, day, at) or 'taken'}".upper()
-    if day and not availability.exists(day, at, business.zone):
-        key = "TIME_SKIPPED"
-    elif day and key != "TIME_CLOSED" and instant(day, at, business.zone) < turn.calendar.earliest:
-        is_past = instant(day, at, business.zone) < turn.ctx.now
-        key, minutes = "TIME_PAST" if is_past else "TIME_TOO_SOON", business.notice_minutes
-    if key == "TIME_TAKEN" and need.service and need.service.classes:
-        key = "TIME_CLASS_FULL"
-    staff = need.staff and need.staff.name
-    why = turn.message(key, at=turn.wording.clock(day, at), minutes=minutes, staff=staff)
-    is_about_hours = day and key in ("TIME_CLOSED", "TIME_OVERRUNS")
-    return f"{why} {facts.unusual_hours(turn, day)}".strip() if day and is_about_hours else why
+    """Why this start cannot be had, in words."""
+    key, business = _key_of_reason(turn, need, day, at), need.business
+    why = turn.message(
+        key,
+        at=turn.wording.clock(day, at),
+        minutes=business.notice_minutes if key in _TOO_EARLY else business.step_minutes,
+        staff=need.staff and need.staff.name,
+    )
+    if day and key in ("TIME_CLOSED", "TIME_OVERRUNS"):
+        return f"{why} {facts.unusual_hours(turn, day)}".strip()
+    return why
+
+
+def _key_of_reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
+    zone, obstacle = need.business.zone, availability.obstacle(need, day, at)
+    if day and not availability.exists(day, at, zone):
+        return "TIME_SKIPPED"
+    if day and obstacle != "closed":
+        start = instant(day, at, zone)
+        if start < turn.ctx.now:
+            return "TIME_PAST"
+        if start < turn.calendar.earliest:
+            return "TIME_TOO_SOON"
+    if obstacle:
+        return f"TIME_{obstacle.upper()}"
+    return "TIME_CLASS_FULL" if need.service and need.service.classes else "TIME_TAKEN"

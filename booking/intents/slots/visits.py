@@ -12,8 +12,8 @@ from booking.dialogue.visit import ALSO, COMPANION, also_for, guests_in, visit_w
 from booking.flow import Step
 from booking.intents.slots import names, needs
 from booking.replies import Invalid
-from booking.schedule.availability import Need, instant
-from booking.schedule.need import length_of
+from booking.schedule.availability import instant
+from booking.schedule.need import Need, length_of
 
 
 async def start_beside(turn: Turn, need: Need, wish: Beside) -> datetime:

@@ -11,10 +11,10 @@ from booking.db import appointments
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
 from booking.schedule import displacing
-from booking.schedule.availability import Need
 from booking.schedule.calendar import Calendar, need_to_move
 from booking.schedule.desk.base import DeskBase, find
 from booking.schedule.held import OUTSIDE
+from booking.schedule.need import Need
 from booking.text import checked_id, checked_json, storable
 
 _LAST_DAY = date(8999, 1, 1)

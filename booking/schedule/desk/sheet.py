@@ -13,6 +13,7 @@ from booking.schedule.calendar import staff_of
 from booking.schedule.desk.base import DeskBase
 from booking.schedule.held import Roster
 from booking.schedule.minutes import day_in
+from booking.schedule.need import duration
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Sheet(DeskBase):
         for (name, second), session in held.sessions.items():
             if not session.taken and (service := business.service(name)):
                 start, teacher = datetime.fromtimestamp(second, UTC), session.teachers[0]
-                length = timedelta(minutes=availability.duration(business, service))
+                length = timedelta(minutes=duration(business, service))
                 meeting = Meeting(name, start, start + length, service.capacity or 0)
                 found.append((teacher.name if teacher else None, meeting))
         return found
