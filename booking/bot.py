@@ -39,6 +39,8 @@ def _utc_now() -> datetime:
 
 
 class Bot:
+    """One business's bot on one database. Open it with `async with`, once in each process."""
+
     def __init__(
         self,
         url: "str | AsyncEngine | Bot",
@@ -153,7 +155,7 @@ class Bot:
                 message_id=message_id,
                 payload=attached,
                 now=now.astimezone(self.business.zone),
-                sent_at=sent_at if sent_at and sent_at <= now + MAX_CLOCK_LEAD else now,
+                sent_at=_believed(sent_at, now),
                 business=self.business,
                 conversation=conversation_from(lease.row, now, customer_id, self.business.id),
                 flows=self._script.flows,
@@ -182,19 +184,27 @@ class Bot:
         return now.astimezone(UTC)
 
     async def _is_summary_unseen(self, turn: Turn) -> bool:
-        """It may still be in the outbox: this bot's, or that of the bot in front of it."""
-        senders = [self._url.business.id] if isinstance(self._url, Bot) else []
-        senders += [self.business.id] if turn.delivers else []
+        """Whether the summary is still in this bot's outbox, or in that of the bot in front."""
+        senders = []
+        if isinstance(self._url, Bot):
+            senders.append(self._url.business.id)
+        if turn.delivers:
+            senders.append(self.business.id)
         if not senders or not turn.draft.summary:
             return False
         keys = {"customer_id": turn.conversation.customer_id, "businesses": senders}
         return bool(await self._database.run(outbox.IS_UNSEEN, **keys))
 
     async def _first_result(self, calendar: Calendar, lease: Lease) -> IntentResult:
+        """The stored result of a message that was seen before, with its appointments as of now."""
         rows = await self._database.run(conversations.MESSAGE, **lease.keys)
         result, ids = unpack(*rows[0].values()) if rows else (IntentResult(), [])
         made = [row for id in ids for row in await calendar.select(appointments.ONE, id=id)]
         return replace(result, appointments=made)
+
+
+def _believed(sent_at: datetime | None, now: datetime) -> datetime:
+    return sent_at if sent_at and sent_at <= now + MAX_CLOCK_LEAD else now
 
 
 def _check_message(text: object, sent_at: datetime | None, payload: object) -> None:

@@ -23,6 +23,7 @@ V = TypeVar("V", bound=Validator)
 
 
 def first_unfilled(steps: Mapping[str, "Step"], slots: Mapping[str, Any]) -> str | None:
+    """The current step: the first slot that is empty, is needed, and applies."""
     for slot, step in steps.items():
         if slots.get(slot) is None and step.is_needed and step.applies(slots, steps):
             return slot
@@ -53,7 +54,7 @@ class Step:
 
     @property
     def is_needed(self) -> bool:
-        """Any other step is only taken when it is mentioned."""
+        """False for a slot that is never asked for, only taken when it is mentioned."""
         return bool(self.ask or self.compute or self.say)
 
     @property
@@ -61,6 +62,7 @@ class Step:
         return bool(self.say and not self.ask and not self.compute)
 
     def applies(self, slots: Mapping[str, Any], of_its_flow: Collection[str]) -> bool:
+        """Whether its `when` holds for these slots."""
         if not self.when:
             return True
         try:
@@ -96,6 +98,7 @@ class Flow:
         return declare
 
     def copy(self) -> "Flow":
+        """A flow whose order and steps can be changed without changing this one's."""
         other = copy(self)
         for part in "order", "steps", "triggers", "variables":
             setattr(other, part, copy(getattr(self, part)))

@@ -26,6 +26,8 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What the customer is sent. The text is complete without the options."""
+
     text: str
     options: Sequence[Option] = ()
     # Of a reply that asks, what is still worth sending once its question is out of date.
@@ -37,6 +39,8 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class IntentResult:
+    """What a turn came to. By the time that a handler returns it, it has been committed."""
+
     reply: Reply | None = None
     clear_state: bool = False
     duplicate: bool = False
@@ -46,9 +50,12 @@ class IntentResult:
     appointments: Sequence[Appointment] = ()  # all the parts of a visit; `appointment` is the first
 
     def __post_init__(self) -> None:
-        parts = tuple(self.appointments or filter(None, [self.appointment]))
+        parts = tuple(self.appointments)
+        if self.appointment and not parts:
+            parts = (self.appointment,)
+        if parts and not self.appointment:
+            object.__setattr__(self, "appointment", parts[0])
         object.__setattr__(self, "appointments", parts)
-        object.__setattr__(self, "appointment", self.appointment or next(iter(parts), None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,4 +140,5 @@ def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, list[in
         understood="m" not in parts,
         handed_off="h" in parts,
     )
-    return result, [parts["a"], *parts.get("v", [])] if "a" in parts else []
+    ids = [parts["a"], *parts.get("v", [])] if "a" in parts else []
+    return result, ids

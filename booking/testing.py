@@ -79,7 +79,8 @@ class Chat:
         alone. docs/flows.md lists what else can be `expected`.
         """
         self.now = at or self.now
-        text = text if tap is None else self._option(tap, option)
+        if tap is not None:
+            text = self._option(tap, option)
         async with self.bot() as bot:
             before = await _bookings(bot)
             if desk:
@@ -105,7 +106,8 @@ class Chat:
         expected["slots"] = slots
         expected["booked"] = self._lines(before) if booked is None else sorted(booked)
         wanted = {key: expected.pop(key, None) for key in found}
-        if faults := [*_reply_faults(result, **expected), *_differences(found, wanted)]:
+        faults = [*_reply_faults(result, **expected), *_differences(found, wanted)]
+        if faults:
             said = result.reply and result.reply.text
             turn = f"turn {len(self.results)} {text!r}"
             raise AssertionError(f"{turn}: {'; '.join(faults)}; the reply was {said!r}")

@@ -54,6 +54,9 @@ def choice(
         if value not in labels or isinstance(others, str):
             raise BookingError(f"synonyms[{value!r}] must be a list, for the value of a choice.")
         spellings[value] += others
+    # Among labels such as "2 hours", a number must not be taken for a position.
+    has_digits = any(c.isdigit() for label in labels.values() for c in label)
+    numbered = {} if has_digits else {str(n): each.value for n, each in enumerate(options, 1)}
 
     def validate(ctx: IntentContext, value: object) -> str:
         text = str(value).strip()
@@ -61,8 +64,7 @@ def choice(
             return text
         if len(wanted := read_choice(text, ctx.business.language, ctx.now, spellings)) == 1:
             return wanted[0]
-        numbered = {str(n): option.value for n, option in enumerate(options, 1)}
-        if text in numbered and not any(c.isdigit() for label in labels.values() for c in label):
+        if text in numbered:
             return numbered[text]
         listed = ctx.business.language.either(list(labels.values()))
         raise Invalid(turn_of(ctx).message("NEED_CHOICE", options=listed), options)
@@ -88,8 +90,7 @@ def number(low: float | None = None, high: float | None = None, *, whole: bool =
     """The one number in the message, between these bounds."""
 
     def validate(ctx: IntentContext, value: object) -> float:
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        found = float(value) if is_number else _number_in(ctx, str(value))  # type: ignore[arg-type]
+        found = _number_in(ctx, value)
         if whole and not found.is_integer():
             raise Invalid(turn_of(ctx).message("NEED_WHOLE_NUMBER"))
         if low is not None and found < low:
@@ -105,7 +106,8 @@ def email() -> Validator:
     """The one address in the message, with its domain in lower case."""
 
     def validate(ctx: IntentContext, value: object) -> str:
-        if len(found := _EMAIL.findall(str(value))) != 1 or ".." in found[0]:
+        found = _EMAIL.findall(str(value))
+        if len(found) != 1 or ".." in found[0]:
             raise Invalid(turn_of(ctx).message("NEED_EMAIL"))
         mailbox, _, domain = found[0].partition("@")
         return f"{mailbox}@{domain.lower()}"
@@ -156,20 +158,17 @@ def several(inner: Validator) -> Validator:
     """Collects one answer a message until the customer is done, and then stores the list."""
 
     async def validate(ctx: IntentContext, value: object) -> list[Any]:
+        turn = turn_of(ctx)
         if isinstance(value, list):
-            return [await turn_of(ctx).call(inner, item) for item in value]
-        so_far, slot = turn_of(ctx).draft.items, turn_of(ctx).step or ""
+            return [await turn.call(inner, item) for item in value]
+        so_far, slot = turn.draft.items, turn.step or ""
         if _is_only(ctx, value, "done"):
             return so_far.pop(slot, [])
-        if value is ctx.slots.get(slot):
-            raise Invalid(
-                turn_of(ctx).message("NOT_UNDERSTOOD")
-            )  # a recheck of something that is no list
-        item = await turn_of(ctx).call(inner, value)
+        if value is ctx.slots.get(slot):  # a recheck of something that is no list
+            raise Invalid(turn.message("NOT_UNDERSTOOD"))
+        item = await turn.call(inner, value)
         so_far.setdefault(slot, []).append(item)
-        raise FollowUp(
-            turn_of(ctx).message("ANYTHING_ELSE"), [*_options(inner, ctx), _button(ctx, "done")]
-        )
+        raise FollowUp(turn.message("ANYTHING_ELSE"), [*_options(inner, ctx), _button(ctx, "done")])
 
     def show(ctx: IntentContext, value: list[Any]) -> str:
         return ", ".join(_show(inner, ctx, item) for item in value)
@@ -177,8 +176,10 @@ def several(inner: Validator) -> Validator:
     return _WithOptions(validate, lambda ctx: _options(inner, ctx), show)
 
 
-def _number_in(ctx: IntentContext, text: str) -> float:
-    if (found := read_number(text, ctx.business.language, ctx.now)) is None:
+def _number_in(ctx: IntentContext, value: object) -> float:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    if (found := read_number(str(value), ctx.business.language, ctx.now)) is None:
         raise Invalid(turn_of(ctx).message("NEED_NUMBER"))
     return found
 

@@ -189,3 +189,30 @@ async def test_nonsense_in_the_remembered_zone_counts_as_none(chat, nonsense):
     await talk.say("I'm in Madrid")
     await sql(talk.url, f"UPDATE conversations SET store = '{json.dumps({'timezone': nonsense})}'")
     await talk.say("Thursday at 10, I'm Robin Hale", slots=DRAFT, never_says=["your time"])
+
+
+@pytest.mark.parametrize(("order", "parts_seen"), [([], 1), (["also"], 2)])
+async def test_a_wrapped_last_action_gets_a_visit_only_if_it_asks(chat, order, parts_seen):
+    seen = []
+
+    async def finish(ctx):
+        assert not ctx.appointments
+        reply = await BOOK.finish(ctx)
+        seen.extend(each.service for each in ctx.appointments)
+        return reply
+
+    flow = BOOK.copy()
+    flow.finish = finish
+    flow.order += order
+    talk = chat("hair", flows=[flow])
+    await talk.play(VISIT)
+    assert ("one visit at a time" in talk.results[0].reply.text) == (parts_seen == 1)
+    await talk.say("yes", booked=BOOKED[:parts_seen])
+    assert seen == ["Colour", "Cut"][:parts_seen]
+
+
+async def test_a_reason_that_refuses_both_the_day_and_the_time_is_given_once(chat):
+    talk = chat()
+    await talk.say("book Thursday")
+    result = await talk.say("Sunday at 11am Madrid time")
+    assert result.reply.text.count("We're closed on Sunday") == 1

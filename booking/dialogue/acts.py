@@ -59,22 +59,30 @@ class Usual:
 
 @dataclass(frozen=True)
 class Locate:
+    """The customer names their time zone."""
+
     zone: Zone
 
 
 @dataclass(frozen=True)
 class Clear:
+    """Empty a slot, so that it is asked for again."""
+
     slot: str
 
 
 @dataclass(frozen=True)
 class Narrow:
+    """Keep offers within these days, or this part of the day."""
+
     period: Period | None = None
     window: Window | None = None
 
 
 @dataclass(frozen=True)
 class RuleOut:
+    """Never offer or choose these for this draft."""
+
     days: tuple[Day, ...] = ()
     times: tuple[time, ...] = ()
     staff: tuple[str, ...] = ()
@@ -90,13 +98,15 @@ class Browse:
 
 @dataclass(frozen=True)
 class Yes:
+    """To the summary. A mere "ok" is not firm."""
+
     is_firm: bool = True
     token: str | None = None  # a button's, which names its summary
 
 
 @dataclass(frozen=True)
 class No:
-    pass
+    """To the summary."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +125,8 @@ class Undo:
 
 @dataclass(frozen=True)
 class Ask:
+    """A side question, perhaps about certain days or services."""
+
     topic: Topic
     entry: int = 0  # of the FAQ
     days: tuple[date, ...] = ()
@@ -153,6 +165,8 @@ class Propose:
 
 @dataclass(frozen=True)
 class Remind:
+    """Turn this customer's reminders on or off."""
+
     is_wanted: bool
 
 
@@ -166,7 +180,7 @@ class StopWaiting:
 
 @dataclass(frozen=True)
 class HandOff:
-    pass
+    """The customer asks for a person."""
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,10 @@ from booking.flow import CONFIRM
 
 
 def admit(acts: Sequence[Act], memory: Memory, sent: float, *, is_late: bool) -> list[Act]:
+    """The acts that count, of a message that was `sent` at this moment."""
     if is_late:
         return _still_of_use(acts, is_obsolete=sent < memory.ended)
-    return [_checked_yes(act, memory, sent) for act in acts]
+    return [_checked(act, memory, sent) for act in acts]
 
 
 def _still_of_use(acts: Sequence[Act], *, is_obsolete: bool) -> list[Act]:
@@ -44,17 +45,23 @@ def _still_of_use(acts: Sequence[Act], *, is_obsolete: bool) -> list[Act]:
     return kept
 
 
-def _checked_yes(act: Act, memory: Memory, sent: float) -> Act:
+def _checked(act: Act, memory: Memory, sent: float) -> Act:
     """A yes answers only the last thing sent, and only if the customer could have seen it."""
-    if isinstance(act, Give) and act.slot == CONFIRM:  # a host's own summary, in free text
-        return act if _checked_yes(Yes(), memory, sent) == Yes() else Courtesy("noted")
-    if not isinstance(act, Yes):
-        return act
+    summary = memory.draft.summary
+    match act:
+        case Yes(token=token) if token and not (summary and summary.yes == token):
+            return Decline("OLD_OPTION")
+        case Yes() if not _answers_the_summary(act, memory, sent):
+            return Courtesy("noted")
+        case Give(slot) if slot == CONFIRM:  # a host's own summary, answered in free text
+            return act if _answers_the_summary(Yes(), memory, sent) else Courtesy("noted")
+    return act
+
+
+def _answers_the_summary(yes: Yes, memory: Memory, sent: float) -> bool:
     summary, question = memory.draft.summary, memory.draft.question
-    if act.token and not (summary and summary.yes == act.token):
-        return Decline("OLD_OPTION")
     if not summary or not question or sent < summary.at:
-        return Courtesy("noted")
-    # After "take your time", an "ok" is about that.
-    answers_it = question.standing == "put" or (question.standing == "waiting" and act.is_firm)
-    return act if act.token or answers_it else Courtesy("noted")
+        return False
+    if yes.token or question.standing == "put":
+        return True
+    return question.standing == "waiting" and yes.is_firm  # an "ok" is to "take your time"

@@ -64,7 +64,7 @@ async def _apply(turn: Turn, act: Act) -> None:
         case Locate(zone):
             zones.locate(turn, zone)
         case Narrow() | RuleOut() | Browse() if {"date", "time"}.isdisjoint(turn.steps):
-            return
+            return  # this flow has nothing to narrow
         case Narrow():
             _narrow(turn, act)
         case RuleOut():
@@ -74,11 +74,11 @@ async def _apply(turn: Turn, act: Act) -> None:
         case Clear(slot):
             drafts.reopen(turn, slot)
         case Yes():
-            await validate.give(turn, CONFIRM, True if turn.steps[CONFIRM].extract else "yes")
-        case No() if turn.fingerprint() == turn.draft.checked and not _is_pending(turn):
-            await validate.give(turn, CONFIRM, False if turn.steps[CONFIRM].extract else "no")
+            await _answer_summary(turn, is_yes=True)
+        case No() if _came_with_a_correction(turn):
+            pass  # which says all
         case No():
-            pass  # it came with its correction, which says all
+            await _answer_summary(turn, is_yes=False)
         case Start():
             await _start(turn, act)
         case Choose(flows):
@@ -92,7 +92,8 @@ async def _apply(turn: Turn, act: Act) -> None:
             _undo(turn, act)
         case Ask():
             await asides.answer(turn, act)
-            turn.lasting += turn.said[-1:] if act.topic not in ("help", "repeat") else []
+            if act.topic not in ("help", "repeat"):
+                turn.lasting += turn.said[-1:]
         case Attend():
             await prompts.attend(turn, act)
         case Propose():
@@ -110,17 +111,25 @@ async def _apply(turn: Turn, act: Act) -> None:
     turn.heard = True
 
 
-def _is_pending(turn: Turn) -> bool:
-    return bool(turn.refusals or turn.browsing)
+async def _answer_summary(turn: Turn, *, is_yes: bool) -> None:
+    """A host's own confirm step in free text gets a word, as if it had been typed."""
+    word = "yes" if is_yes else "no"
+    await validate.give(turn, CONFIRM, is_yes if turn.steps[CONFIRM].extract else word)
+
+
+def _came_with_a_correction(turn: Turn) -> bool:
+    is_changed = turn.fingerprint() != turn.draft.checked
+    return is_changed or bool(turn.refusals or turn.browsing)
 
 
 async def _start(turn: Turn, act: Start) -> None:
     if turn.said_yes:  # "yes, and book another"
         with validate.stoppable(turn):
             await ask.advance(turn)
-    for refusal in turn.refusals.values():  # heard now, since this draft is about to wait
-        if refusal.understood and not isinstance(refusal, FollowUp):
-            turn.say(refusal.text)
+    # This draft is about to wait, so its refusals are said now.
+    refusals = [each for each in turn.refusals.values() if not isinstance(each, FollowUp)]
+    for reason in dict.fromkeys(each.text for each in refusals if each.understood):
+        turn.say(reason)
     if act.replaces:
         drafts.end(turn, resume=False)
     if any(draft["intent"] == act.flow for draft in turn.conversation.paused):
@@ -174,12 +183,19 @@ def _undo(turn: Turn, act: Undo) -> None:
     if act.everything:
         drafts.restart(turn)
         turn.say(turn.message("STARTED_OVER"))
-    order, upcoming = list(turn.steps), first_unfilled(turn.steps, turn.slots)
-    earlier = order[: order.index(upcoming)] if upcoming else order
-    if answered := [slot for slot in turn.changeable if slot in earlier and turn.steps[slot].ask]:
-        drafts.reopen(turn, answered[-1])
+    if slot := _last_answered(turn):
+        drafts.reopen(turn, slot)
     if not turn.flow:
         turn.say(turn.message("CAPABILITIES"))
+
+
+def _last_answered(turn: Turn) -> str | None:
+    """The slot that was asked for before the current one."""
+    earlier = list(turn.steps)
+    if current := first_unfilled(turn.steps, turn.slots):
+        earlier = earlier[: earlier.index(current)]
+    answered = [slot for slot in turn.changeable if slot in earlier and turn.steps[slot].ask]
+    return answered[-1] if answered else None
 
 
 def _ask_which(turn: Turn, flows: tuple[str, ...]) -> None:

@@ -6,6 +6,7 @@ from booking.dialogue import drafts, facts, prompts
 from booking.dialogue.acts import Ask, Courtesy, Unread
 from booking.dialogue.turn import Turn
 from booking.dialogue.visit import visits_of
+from booking.replies import Reply
 
 MAX_MISSES = 3
 MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
@@ -44,8 +45,7 @@ async def answer(turn: Turn, act: Ask) -> None:
         case "help":
             turn.say(message("HELP" if turn.flow else "CAPABILITIES"))
         case "repeat" if not turn.flow:
-            last = await turn.ctx.desk.transcript(turn.conversation.customer_id, 1)
-            turn.say(last[0].reply if last and last[0].reply else message("CAPABILITIES"))
+            turn.say(await _last_reply(turn) or message("CAPABILITIES"))
 
 
 async def return_courtesy(turn: Turn, act: Courtesy) -> None:
@@ -74,10 +74,14 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:
         return await return_courtesy(turn, Courtesy("coming" if is_booked else "noted"))
     reasons = {_APOLOGIES[each.kind]: each.words for each in unread if each.kind in _APOLOGIES}
     for key, words in reasons.items():
-        turn.say(turn.message(key, words=words[:_LONGEST_QUOTE], choice=words[:_LONGEST_QUOTE]))
-    if turn.heard or "payment" in kinds or (turn.flow and not turn.asked):
+        quote = words[:_LONGEST_QUOTE]
+        turn.say(turn.message(key, words=quote, choice=quote))
+    if turn.heard or "payment" in kinds:
         return
-    turn.understood, payload = False, turn.ctx.payload
+    if turn.flow and not turn.asked:  # they have not seen its question yet
+        return
+    turn.understood = False
+    payload = turn.ctx.payload
     if payload and not any(map(str.isalnum, turn.ctx.text)):
         if payload.get("type") != "card":
             turn.say(turn.message("NOT_TEXT"))
@@ -87,8 +91,14 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:
         turn.say(turn.message("CAPABILITIES"))
 
 
+async def _last_reply(turn: Turn) -> Reply | None:
+    latest = await turn.ctx.desk.transcript(turn.conversation.customer_id, 1)
+    return latest[0].reply if latest else None
+
+
 def _listed(names: list[str]) -> str:
-    return ", ".join([*names[:MOST_NAMES], *(["…"] if names[MOST_NAMES:] else [])])
+    listed = ", ".join(names[:MOST_NAMES])
+    return f"{listed}, …" if len(names) > MOST_NAMES else listed
 
 
 def _count_miss(turn: Turn, *, is_explained: bool) -> None:
@@ -100,7 +110,7 @@ def _count_miss(turn: Turn, *, is_explained: bool) -> None:
 
 
 async def _next_appointment(turn: Turn) -> str:
-    """It names the appointment, so as to promise no other."""
+    """Say "see you" with the appointment named, so as to promise no other."""
     if own := await turn.upcoming():
         return turn.message("SEE_YOU", appointment=turn.wording.visit(visits_of(own)[0]))
     return turn.message("NO_APPOINTMENTS")

@@ -24,7 +24,7 @@ async def proceed(turn: Turn) -> IntentResult:
 
 
 async def advance(turn: Turn) -> str | None:
-    """The slot that the customer must be asked for; or None, having run the last action."""
+    """Return the slot to ask the customer for. With none left, run the last action."""
     await validate.recheck(turn, always=_current_step(turn) is None)
     computed: set[str] = set()
     while slot := _current_step(turn):
@@ -38,7 +38,8 @@ async def advance(turn: Turn) -> str | None:
 
 
 def _current_step(turn: Turn) -> str | None:
-    return first_unfilled(turn.steps, turn.slots | {CONFIRM: _is_confirmed(turn) or None})
+    confirm = True if _is_confirmed(turn) else None
+    return first_unfilled(turn.steps, turn.slots | {CONFIRM: confirm})
 
 
 def _is_confirmed(turn: Turn) -> bool:
@@ -50,6 +51,7 @@ def _is_confirmed(turn: Turn) -> bool:
 
 
 async def _finish(turn: Turn, flow: Flow) -> None:
+    """Run the last action and end the flow. If it refuses, its writes are undone."""
     turn.said_yes, turn.step = False, None
     try:
         async with turn.lease.attempt():
@@ -65,7 +67,8 @@ async def _finish(turn: Turn, flow: Flow) -> None:
     for slot, step in turn.steps.items():
         if step.remember and turn.slots.get(slot) is not None:
             turn.conversation.store[slot] = turn.slots[slot]
-    if following := flow.then(turn.slots) if callable(flow.then) else flow.then:
+    following = flow.then(turn.slots) if callable(flow.then) else flow.then
+    if following:
         drafts.end(turn, last or "", resume=False)
         await validate.start(turn, following, {})
     else:

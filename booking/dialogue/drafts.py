@@ -17,6 +17,7 @@ def arrive(turn: Turn, *, is_timed: bool) -> None:
     turn.is_late = is_timed and sent < memory.sent
     turn.is_first = not (memory.sent or memory.expired)
     if not turn.is_late and (ctx.text or ctx.payload):  # an empty turn is the host's own
+        # Channels time messages in whole seconds, so our own stamp must not run ahead of theirs.
         memory.sent = sent if is_timed else max(int(sent), memory.sent)
         if ctx.payload and ctx.payload.get("type") == "card":
             memory.focus = ctx.payload
@@ -32,8 +33,7 @@ def switch_to(turn: Turn, name: str) -> bool:
         return False
     waiting = next((draft for draft in conversation.paused if draft["intent"] == name), None)
     paused = [draft for draft in conversation.paused if draft is not waiting]
-    # A draft that has been asked for something and holds nothing is not worth coming back to.
-    if conversation.intent and (turn.slots or turn.draft.items or not turn.draft.question):
+    if conversation.intent and _is_worth_resuming(turn):
         turn.draft.forget_question()  # a draft that comes back puts its question anew
         paused.append({"intent": conversation.intent, "slots": turn.slots})
         turn.memory.paused[conversation.intent] = turn.draft
@@ -73,6 +73,11 @@ def reopen(turn: Turn, slot: str) -> None:
     turn.heard = True
 
 
+def _is_worth_resuming(turn: Turn) -> bool:
+    """Not if the customer has been asked its first question, and has answered nothing."""
+    return bool(turn.slots or turn.draft.items or not turn.draft.question)
+
+
 def _tidy(turn: Turn) -> None:
     """Drop what has expired, or belongs to a flow that is no longer deployed."""
     ctx, conversation = turn.ctx, turn.conversation
@@ -94,14 +99,16 @@ def _tidy(turn: Turn) -> None:
 
 
 def _question_answered(turn: Turn) -> str | None:
-    """None if the customer had not seen the question, or plain SQL has answered it since."""
+    """The slot last asked for, unless the customer had not seen that or SQL has filled it."""
     question = turn.draft.question
     if not question or question.slot not in turn.steps:
         return None
     if turn.is_late and turn.ctx.sent_at.timestamp() < question.at:
         return None
     is_filled = turn.slots.get(question.slot) is not None
-    return None if is_filled and turn.checked != turn.fingerprint() else question.slot
+    if is_filled and turn.checked != turn.fingerprint():
+        return None
+    return question.slot
 
 
 def _is_draft(turn: Turn, draft: object) -> bool:
@@ -112,6 +119,7 @@ def _is_draft(turn: Turn, draft: object) -> bool:
 
 
 def _load(turn: Turn, name: str | None, slots: Slots | None) -> None:
+    """Put a paused draft, a new one (no slots) or none (no name) in place of the open one."""
     remembered = turn.memory.paused.pop(name or "", Draft())
     turn.conversation.intent, turn.conversation.slots_filled = name, slots or {}
     turn.memory.draft = Draft() if slots is None else remembered

@@ -12,7 +12,7 @@ _MOST_SERVICES = 12  # in one answer
 
 
 def hours(turn: Turn, days: Sequence[date], named: Sequence[str] = ()) -> str:
-    """The weekly hours alone would mislead someone who asks about a holiday."""
+    """The weekly hours, or those of the services named, after any unusual ones of these days."""
     business = turn.ctx.business
     lines = [line for day in days if (line := unusual_hours(turn, day))]
     own = [_timetable(turn, each) for each in business.services if each.name in named]
@@ -20,6 +20,7 @@ def hours(turn: Turn, days: Sequence[date], named: Sequence[str] = ()) -> str:
 
 
 def unusual_hours(turn: Turn, day: date) -> str:
+    """That the day is closed or has hours of its own. Empty for an ordinary day."""
     business, wording = turn.ctx.business, turn.wording
     if not (open_then := periods(business, day)):
         return turn.message("DAY_CLOSED", day=wording.day(day))
@@ -29,17 +30,23 @@ def unusual_hours(turn: Turn, day: date) -> str:
 
 
 async def about_services(turn: Turn, topic: str, named: Sequence[str]) -> str:
-    """Of the services named, or else the draft's, or else the customer's own, or else of all."""
+    """The price, length or description of the services in question, or else of them all."""
     business = turn.ctx.business
-    names: Sequence[object] = named or [each for g in turn.guests for each in g.services if each]
-    if not names and turn.kind != "book" and topic == "duration":
-        names = [each.service for each in await turn.upcoming()]
     if not business.services:
         return turn.message("DURATION", minutes=business.duration_minutes)
+    names = named or await _being_discussed(turn, topic)
     services = [each for each in business.services if each.name in names] or business.services
     lines = [line for each in services if (line := _about(turn, topic, each))]
     more = ["…"] if lines[_MOST_SERVICES:] else []
     return " ".join([*lines[:_MOST_SERVICES], *more]) or turn.message("OFF_TOPIC")
+
+
+async def _being_discussed(turn: Turn, topic: str) -> Sequence[str | None]:
+    """The draft's services. Outside a booking, "how long?" is about the customer's own."""
+    drafted = [service for guest in turn.guests for service in guest.services if service]
+    if drafted or turn.kind == "book" or topic != "duration":
+        return drafted
+    return [each.service for each in await turn.upcoming()]
 
 
 def _about(turn: Turn, topic: str, service: Service) -> str | None:

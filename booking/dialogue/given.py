@@ -40,11 +40,12 @@ def checked(turn: Turn, given: Iterable[GivenAct]) -> list[Act]:
                 flow = act.flow
                 acts.append(act)
             case Drop() if act.flow in (None, flow):
-                acts += [Drop()] if flow and not turn.said_yes else []  # their yes outranks it
+                if flow and not turn.said_yes:  # the customer's yes outranks it
+                    acts.append(Drop())
                 flow = None
             case Drop():
-                is_paused = any(each["intent"] == act.flow for each in turn.conversation.paused)
-                acts += [act] if is_paused else []
+                if any(each["intent"] == act.flow for each in turn.conversation.paused):
+                    acts.append(act)
             case _:
                 acts.append(act)
     return acts

@@ -14,6 +14,7 @@ from booking.reading.result import Day
 from booking.replies import Prompt
 
 _VERSION = 2
+_LONG_AGO = 1  # not 0, which would make the customer a new one
 _CLOCK_SKEW = 5  # between workers, in seconds
 
 
@@ -91,7 +92,7 @@ class Held(msgspec.Struct):
 class Memory(msgspec.Struct, omit_defaults=True):
     sent: float = 0  # when the latest message that has been applied was sent
     ended: float = 0  # and the one that last ended a flow
-    expired: bool = False  # a draft has, and the customer is yet to be told
+    expired: bool = False  # a draft has expired, and the customer is yet to be told
     focus: dict[str, Any] | None = None
     held: Held | None = None
     prompt: Prompt | None = None
@@ -104,15 +105,15 @@ _NO_DRAFT = Draft()
 
 
 def load(memo: dict[str, Any], now: float) -> Memory:
-    """What cannot be read is forgotten, which costs the customer one question at most."""
+    """Read the `memo` column. What cannot be read is forgotten, which costs a question at most."""
     try:
         memory = msgspec.convert(memo if "v" in memo else _from_version_1(memo), Memory)
     except (msgspec.ValidationError, RecursionError, TypeError, AttributeError):
-        memory = Memory(sent=1)
+        memory = Memory(sent=_LONG_AGO)
     # A clock that was ahead must not make every later message seem to come too early.
     future = now + _CLOCK_SKEW
     if memory.sent > future:
-        memory.sent = 1
+        memory.sent = _LONG_AGO
     if memory.ended > future:
         memory.ended = 0
     for put in memory.draft.question, memory.draft.summary:

@@ -7,7 +7,7 @@ from booking.replies import Option
 
 
 async def what_next(turn: Turn) -> list[Option]:
-    """None where the host's own dispatcher would get the tap, or the reply has its own."""
+    """No options if the reply has its own, or if a host's own dispatcher would get the tap."""
     if turn.is_only_flow or turn.ctx.previous or any(said.options for said in turn.said):
         return []
     label, changed = turn.wording.label, turn.ctx.appointment

@@ -8,7 +8,7 @@ import msgspec
 from booking.db.models import Appointment
 from booking.dialogue import buttons, drafts, validate
 from booking.dialogue.acts import Attend, Propose, Remind, StopWaiting
-from booking.dialogue.interpret.unprompted import opts_out
+from booking.dialogue.interpret.subscriptions import opts_out
 from booking.dialogue.turn import Turn
 from booking.dialogue.visit import chosen_among
 from booking.replies import KEPT_FOR, LEAVE, Option, Prompt, Reply
@@ -20,7 +20,7 @@ _LONGEST_NOTE = 500
 
 
 def take_in(turn: Turn) -> None:
-    """A sender leaves word on the conversation's row. From here on, the memory has it."""
+    """Note what the outbox has sent this customer since their last turn, which they may answer."""
     memory = turn.memory
     if stored := turn.lease.row["prompt"]:
         turn.is_first = False
@@ -42,6 +42,7 @@ def _heed_stop(turn: Turn) -> None:
 
 
 def pass_over_question(turn: Turn) -> None:
+    """The flow's question is no longer the last thing that the customer saw."""
     if turn.draft.question:
         turn.draft.question.standing = "passed"
     turn.memory.held = None
@@ -62,7 +63,7 @@ async def attend(turn: Turn, act: Attend) -> None:
 
 
 async def note_lateness(turn: Turn) -> None:
-    """It may well have begun by now."""
+    """Keep the customer's words on their next appointment, which may have begun by now."""
     calendar, text = turn.calendar, turn.ctx.text[:_LONGEST_NOTE]
     await turn.lease.begin()
     async with calendar.locked():
@@ -97,7 +98,9 @@ async def stop_waiting(turn: Turn, act: StopWaiting) -> None:
     if act.days:
         days = {day for day in days if any(named.fits(day) for named in act.days)}
     if not days:
-        return None if act.is_quiet else turn.say(turn.message("NOT_WAITING"))
+        if not act.is_quiet:
+            turn.say(turn.message("NOT_WAITING"))
+        return
     await turn.lease.begin()
     for day in days:
         await desk.stop_waiting(customer_id, day)
@@ -116,7 +119,7 @@ async def waiting_for(turn: Turn) -> Reply:
 def _described(turn: Turn, wish: Wish) -> str:
     if wish.earliest == wish.latest:
         return turn.wording.when(wish.day, wish.earliest)
-    if wish == msgspec.structs.replace(wish, earliest=time.min, latest=time(23, 59)):
+    if (wish.earliest, wish.latest) == (time.min, time(23, 59)):
         return turn.wording.day(wish.day)
     clock = turn.ctx.business.language.clock
     return f"{turn.wording.day(wish.day)} ({clock(wish.earliest)}–{clock(wish.latest)})"

@@ -1,13 +1,14 @@
 """Putting a question, and remembering it as it was put."""
 
 import secrets
+from collections.abc import Mapping, Sequence
 
 from booking.dialogue import buttons
 from booking.dialogue.buttons import Button
 from booking.dialogue.memory import Offer, Question, Summary
 from booking.dialogue.turn import Turn
 from booking.flow import CONFIRM
-from booking.replies import FollowUp, Option, Reply, as_reply
+from booking.replies import FollowUp, Invalid, Option, Reply, as_reply
 from booking.text import storable
 
 
@@ -17,33 +18,46 @@ async def put(turn: Turn, unfilled: str) -> Reply | None:
     None if the step's `ask` emptied an earlier slot instead, so that another step comes next.
     """
     slot, refusals = _browsed(turn, unfilled), dict(turn.refusals)
-    leading = [
-        other
-        for other, refusal in refusals.items()
-        if isinstance(refusal, FollowUp) or (other == slot and refusal.options)
-    ]
-    if leading:
-        slot = leading[0]
-        refusal = refusals.pop(slot)
+    if leading := _refusal_that_asks(refusals, slot):
+        slot, refusal = leading, refusals.pop(leading)
         question = _with_choices(turn, Reply(refusal.text, refusal.options))
+        offers = _offers(slot, question.options)
     elif own_question := await _ask(turn, slot):
         question = own_question
+        # The question's own options come first: under a summary, that is the yes.
+        offers = _offers(slot, question.options) + _alternatives(refusals)
     else:
         return None
-    offers = [Offer(slot, each.label, each.value) for each in question.options]
-    for other, refusal in () if leading else refusals.items():
-        if refusal.options:  # the question's own come first: under a summary, that is the yes
-            offers += [Offer(other, each.label, each.value) for each in refusal.options]
-            break
     if slot != CONFIRM or leading:
         turn.draft.summary = None
     offers = offers[: buttons.MAX_OPTIONS]
     _remember(turn, slot, offers)
-    lines = [refusal.text for refusal in refusals.values() if not isinstance(refusal, FollowUp)]
-    return Reply("\n".join([*lines, question.text]), as_options(turn, offers))
+    reasons = [each.text for each in refusals.values() if not isinstance(each, FollowUp)]
+    lines = dict.fromkeys([*reasons, question.text])  # two steps may refuse for one reason
+    return Reply("\n".join(lines), _as_options(turn, offers))
 
 
-def as_options(turn: Turn, offers: list[Offer]) -> list[Option]:
+def _refusal_that_asks(refusals: Mapping[str, Invalid], next_slot: str) -> str | None:
+    """The slot whose refusal takes the place of the question."""
+    for slot, refusal in refusals.items():
+        if isinstance(refusal, FollowUp) or (slot == next_slot and refusal.options):
+            return slot
+    return None
+
+
+def _alternatives(refusals: Mapping[str, Invalid]) -> list[Offer]:
+    """The options of the first refusal that has any."""
+    for slot, refusal in refusals.items():
+        if refusal.options:
+            return _offers(slot, refusal.options)
+    return []
+
+
+def _offers(slot: str, options: Sequence[Option]) -> list[Offer]:
+    return [Offer(slot, each.label, each.value) for each in options]
+
+
+def _as_options(turn: Turn, offers: list[Offer]) -> list[Option]:
     flow = turn.conversation.intent or ""
     return buttons.fitted([(each.label, Button(flow, each.slot, each.value)) for each in offers])
 
@@ -96,7 +110,9 @@ def _with_choices(turn: Turn, question: Reply) -> Reply:
 
 def _remember(turn: Turn, slot: str, offers: list[Offer]) -> None:
     draft, before = turn.draft, turn.draft.question
-    at = before.at if before and before.slot == slot else int(turn.ctx.now.timestamp())
+    at: float = int(turn.ctx.now.timestamp())
+    if before and before.slot == slot:  # put again, so the customer has seen it since then
+        at = before.at
     kept = [each for each in offers if each.value not in buttons.PAGES]
     kept = [Offer(each.slot, storable(each.label), storable(each.value)) for each in kept]
     draft.question = Question(slot, at, kept, turn.days_in_view)

@@ -18,6 +18,7 @@ _OPEN_TO_HOSTS = ("slots_filled", "paused", "store")
 
 
 async def commit(turn: Turn, result: IntentResult) -> IntentResult:
+    """Save the turn, and return `result` completed with all that was said and done in it."""
     ctx = turn.ctx
     if ctx.previous:
         return replace(ctx.previous, duplicate=True)
@@ -34,9 +35,7 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
     reply = result.reply and result.reply.text
     if result.reply:
         _outrank_prompt(turn)
-    outgoing = _outgoing(turn, result) if turn.delivers and reply else None
-    if turn.delivers_receipts and reply and result.appointment:
-        outgoing = _outgoing(turn, replace(result, reply=Reply(reply)))  # no question waits on it
+    outgoing = _outgoing(turn, result) if reply else None
     await turn.lease.save(outgoing, **_state(turn), reply=reply, outcome=pack(result))
     turn.result, turn.failed = result, False
     return result
@@ -44,7 +43,7 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
 
 @asynccontextmanager
 async def undoable(turn: Turn) -> AsyncIterator[None]:
-    """A host that catches a handler's error must not then commit half of its work."""
+    """Undo the block's work if it raises, so that a host who catches that commits none of it."""
     _refuse_second_answer(turn)
     before, said = _state(turn), len(turn.said)
     try:
@@ -64,14 +63,24 @@ async def undoable(turn: Turn) -> AsyncIterator[None]:
 def _outrank_prompt(turn: Turn) -> None:
     """The reply is now the last thing sent. What came before stays the subject until acted on."""
     prompt = turn.memory.prompt
-    if prompt and not turn.has_prompted:
-        is_over = turn.ctx.appointment or (turn.flow and not prompt.proposal)
-        turn.memory.prompt = None if is_over else msgspec.structs.replace(prompt, is_last=False)
+    if not prompt or turn.has_prompted:
+        return
+    if turn.ctx.appointment or (turn.flow and not prompt.proposal):
+        turn.memory.prompt = None
+    else:
+        turn.memory.prompt = msgspec.structs.replace(prompt, is_last=False)
 
 
-def _outgoing(turn: Turn, result: IntentResult) -> dict[str, Any]:
-    """A question goes stale with its draft. A receipt does not."""
-    ctx, lasting = turn.ctx, result.reply and result.reply.lasting
+def _outgoing(turn: Turn, result: IntentResult) -> dict[str, Any] | None:
+    """The reply's row in the outbox, if it is to have one."""
+    ctx = turn.ctx
+    if turn.delivers:
+        lasting = result.reply and result.reply.lasting
+    elif turn.delivers_receipts and result.appointment:
+        lasting = None  # no question waits on a receipt
+    else:
+        return None
+    # A reply that is nothing but a question goes stale with its draft.
     kept_for = timedelta(hours=ctx.business.draft_hours) if lasting == "" else KEPT_FOR
     return {
         "lasting": lasting,

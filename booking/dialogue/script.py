@@ -38,21 +38,25 @@ class Script:
             self.glossary.add_service(service.name, [service.name, *service.aliases])
         for person in business.staff:
             self.glossary.add_person(person.name, person.aliases)
-        for number, entry in enumerate(business.faq):
-            self.glossary.add("faq", str(number), entry.triggers)
-        self._add_synonyms(
-            business, "faq", {str(n): e.triggers for n, e in enumerate(business.faq)}
-        )
+        triggers = {str(number): entry.triggers for number, entry in enumerate(business.faq)}
+        for number, phrases in triggers.items():
+            self.glossary.add("faq", number, phrases)
+        self._add_synonyms(business, "faq", triggers)
         spellings = {each.name: [each.name, *each.aliases] for each in business.services}
         self._add_synonyms(business, "service", spellings)
 
     def _add_synonyms(
         self, business: Business, kind: TermKind, named: Mapping[str, Sequence[str]]
     ) -> None:
-        """An owner who has written "address" means "whereabouts are you?" too."""
-        groups, owners = business.language.words.get("synonyms", {}), defaultdict(set)
-        synonyms = Phrases()
-        for group, phrases in groups.items() if named else ():
+        """Give each group of synonyms to the one entry that uses a word of it.
+
+        An owner who has written "address" means "whereabouts are you?" too.
+        """
+        if not named:
+            return
+        groups = business.language.words.get("synonyms", {})
+        synonyms, owners = Phrases(), defaultdict(set)
+        for group, phrases in groups.items():
             for phrase in phrases:
                 synonyms.add(phrase, group)
         for key, spellings in named.items():

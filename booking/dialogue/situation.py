@@ -74,13 +74,16 @@ class Situation:
     @property
     def day(self) -> date | None:
         """The day on the table: the draft's, or else that of the appointment to move."""
-        return as_day(self.slots.get("date")) or (self.chosen.start.date() if self.chosen else None)
+        if day := as_day(self.slots.get("date")):
+            return day
+        return self.chosen.start.date() if self.chosen else None
 
     @property
     def at(self) -> time | None:
-        return as_time(self.slots.get("time")) or (
-            self.chosen.start.time() if self.chosen else None
-        )
+        """The time on the table, likewise."""
+        if at := as_time(self.slots.get("time")):
+            return at
+        return self.chosen.start.time() if self.chosen else None
 
     def within(self, flow: str, *, is_new: bool = False) -> "Situation":
         """As it would be with that flow open."""
@@ -107,19 +110,20 @@ class Situation:
 
 def as_day(value: object) -> date | None:
     """A stored date. Plain SQL can put anything in a slot, and that counts as none."""
-    if not isinstance(value, (str, date)):
+    if not isinstance(value, (str, date)) or len(text := str(value)) != len("YYYY-MM-DD"):
         return None
     try:
-        return date.fromisoformat(str(value)) if len(str(value)) == 10 else None
+        return date.fromisoformat(text)
     except ValueError:
         return None
 
 
 def as_time(value: object) -> time | None:
-    if not isinstance(value, (str, time)):
+    """A stored time, likewise: a whole minute, with no zone."""
+    if not isinstance(value, (str, time)) or (text := str(value))[2:3] != ":":
         return None
     try:
-        at = time.fromisoformat(str(value)) if str(value)[2:3] == ":" else None
+        at = time.fromisoformat(text)
     except ValueError:
         return None
-    return None if at is None or at.tzinfo or at.second or at.microsecond else at
+    return None if at.tzinfo or at.second or at.microsecond else at

@@ -48,13 +48,14 @@ class Incoming:
 
 
 class Turn:
+    """The private side of an `IntentContext`, which the stages of the pipeline share."""
+
     def __init__(self, ctx: Incoming, script: Script, lease: Lease, calendar: Calendar) -> None:
         ctx._turn, self.ctx = self, ctx
         self.script, self.lease, self.calendar = script, lease, calendar
         self.conversation = ctx.conversation
-        self._columns = vars(
-            ctx.conversation
-        )  # read a hundred times a turn, so not through the ORM
+        # These are read a hundred times a turn, so not through the ORM.
+        self._columns = vars(ctx.conversation)
         self.memory = memory.load(ctx.conversation.memo, ctx.now.timestamp())
         zone = zone_in(ctx.conversation.store)
         self.wording = Wording(ctx.business, ctx.now, self._variable, zone=zone)
@@ -84,7 +85,7 @@ class Turn:
         self.has_prompted = False  # the reply asks something that belongs to no flow
         self.step: str | None = None  # the slot whose step is running
         self.checked: str | None = None  # the fingerprint of the slots when last rechecked
-        self.ended = False  # a flow has
+        self.ended = False  # a flow has ended
         self.understood = True
         self._visit: Sequence[Appointment] = ()
         self.result: IntentResult | None = None
@@ -116,10 +117,8 @@ class Turn:
     def changeable(self) -> list[str]:
         """The slots that the customer has answered, and could answer again."""
         slots = self.slots
-        answered = [
-            (slot, step) for slot, step in self.steps.items() if slots.get(slot) is not None
-        ]
-        return [slot for slot, step in answered if step.ask or step.extract]
+        answerable = [slot for slot, step in self.steps.items() if step.ask or step.extract]
+        return [slot for slot in answerable if slots.get(slot) is not None]
 
     @property
     def visit(self) -> Sequence[Appointment]:
@@ -132,9 +131,11 @@ class Turn:
         return guests_in(self.slots if self.has_built_in(ALSO) else self.slots | {ALSO: None})
 
     def has_built_in(self, slot: str) -> bool:
+        """Whether the bot added this slot to the open flow. A host's may have the same name."""
         return slot in self.script.added.get(self.conversation.intent or "", ())
 
     def changed(self, visit: Sequence[Appointment]) -> None:
+        """Record what the last action has made, moved or cancelled."""
         self._visit, self.ctx.appointment = visit, visit[0]
 
     def fingerprint(self) -> str:
@@ -193,7 +194,7 @@ class Turn:
             return self.wording.plain(value)
 
     def _variable(self, name: str) -> object:
-        """From the running step, then the flow, then the slots."""
+        """A template's variable: from the running step, then the flow, then the slots."""
         if name.startswith("store."):
             return self.conversation.store.get(name.removeprefix("store."))
         for scope in self.steps.get(self.step or ""), self.flow:

@@ -92,12 +92,14 @@ async def fill_unasked(turn: Turn, slot: str) -> bool:
         value = await _remembered(turn, slot)
     if value is None and step.ask:
         return False
-    turn.slots[slot] = bool(step.say) if value is None else value
+    if value is None:
+        value = bool(step.say)  # true marks a text as said, and false a value as not computed
+    turn.slots[slot] = value
     return True
 
 
 async def _remembered(turn: Turn, slot: str) -> Any:
-    """An answer that no longer passes is simply asked for again."""
+    """The customer's last answer for this slot, if it still passes."""
     if (before := turn.conversation.store.get(slot)) is not None:
         with suppress(Invalid):
             return await _run(turn, slot, before)
@@ -105,6 +107,7 @@ async def _remembered(turn: Turn, slot: str) -> Any:
 
 
 async def _offer(turn: Turn, slot: str, whole: object) -> None:
+    """Validate and store what the step's `extract` finds, or else `whole`. Note any refusal."""
     step = turn.steps[slot]
     is_too_late = turn.is_late and turn.slots.get(slot) is not None
     if is_too_late or not step.applies(turn.slots, turn.steps):

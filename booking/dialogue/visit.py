@@ -29,7 +29,7 @@ class Guest:
 
 
 def guests_in(slots: Mapping[str, Any]) -> list[Guest]:
-    """Plain SQL can put anything in a slot, and what is not usable counts as not given."""
+    """Who a draft is for. Plain SQL can put anything in a slot, and that counts as not given."""
     guests = [Guest(_text(slots.get("name")), (_text(slots.get("service")),))]
     also = slots.get(ALSO)
     for part in also if isinstance(also, list) else ():
@@ -45,12 +45,17 @@ def guests_in(slots: Mapping[str, Any]) -> list[Guest]:
 
 
 def also_for(guests: Sequence[Guest]) -> list[dict[str, str | None]]:
+    """The value of `also` for these guests: every part but the first."""
     parts: list[dict[str, str | None]] = []
     before = None
     for guest in guests:
         for position, service in enumerate(guest.services):
-            part = {"service": service} if position or service != before else {}
-            parts.append(part if position else part | {"name": guest.name})
+            part: dict[str, str | None] = {}
+            if position > 0 or service != before:
+                part["service"] = service
+            if position == 0:
+                part["name"] = guest.name
+            parts.append(part)
             before = service
     return parts[1:]
 
@@ -71,7 +76,8 @@ def chosen_among(own: Sequence[Row], value: object) -> list[Row]:
     """Those that the slot `appointment` names or, while it is empty, the only visit."""
     if value is None:
         return list(own) if len(visits_of(own)) == 1 else []
-    return [each for each in own if each.id in (value if isinstance(value, list) else [value])]
+    ids = value if isinstance(value, list) else [value]
+    return [each for each in own if each.id in ids]
 
 
 def _text(value: object) -> str | None:

@@ -37,10 +37,16 @@ def locate(turn: Turn, zone: Zone) -> None:
 
 
 def settle(turn: Turn, name: str | None) -> None:
+    """Make this the customer's zone, in the draft and for later. None forgets it."""
     turn.wording.zone = zone_called(name)
-    for holder in turn.conversation.store, turn.slots if turn.has_built_in(TIMEZONE) else {}:
-        holder.pop(TIMEZONE, None)
-        holder.update({TIMEZONE: name} if name else {})
+    holders = [turn.conversation.store]
+    if turn.has_built_in(TIMEZONE):
+        holders.append(turn.slots)
+    for holder in holders:
+        if name:
+            holder[TIMEZONE] = name
+        else:
+            holder.pop(TIMEZONE, None)
 
 
 def question(turn: Turn, typed: str, names: list[str]) -> Reply:
@@ -63,18 +69,20 @@ def ours(turn: Turn, day: date, at: time) -> datetime:
 
 
 def our_window(turn: Turn, window: Window) -> Window:
-    """What of it falls on one day here: the longer part, if it spans our midnight."""
+    """The customer's window on the business's clock. If it spans midnight, its longer part."""
     if not turn.wording.zone:
         return window
     day = as_day(turn.slots.get("date")) or turn.calendar.today
     first, last = (ours(turn, day, at).time() for at in window)
     if first <= last:
         return first, last
-    return (first, time(23, 59)) if 24 - first.hour > last.hour else (time.min, last)
+    if 24 - first.hour > last.hour:
+        return first, time(23, 59)
+    return time.min, last
 
 
 def _take_time_as_theirs(turn: Turn) -> None:
-    """As in "at 9" and then "that's New York time"."""
+    """Have the draft's time converted again, as after "at 9" and then "that's New York time"."""
     day, at = as_day(turn.slots.get("date")), as_time(turn.slots.get("time"))
     if at is None or not turn.has_built_in(TIMEZONE):
         return

@@ -23,6 +23,7 @@ async def handle_book(ctx: IntentContext) -> IntentResult:
 
 
 async def _book(ctx: IntentContext) -> str:
+    """The last action: check the time once more under the calendar's lock, and take it."""
     turn = turn_of(ctx)
     day, at = date.fromisoformat(ctx.slots["date"]), time.fromisoformat(ctx.slots["time"])
     people = [guest.name for guest in turn.guests for _ in guest.services]

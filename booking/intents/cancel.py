@@ -8,6 +8,7 @@ from booking.replies import IntentResult, Stop
 
 
 async def handle_cancel(ctx: IntentContext) -> IntentResult:
+    """Take this message into a cancellation, commit the turn and return its result."""
     return await handle_flow(ctx, "cancel")
 
 
@@ -15,9 +16,8 @@ async def _cancel(ctx: IntentContext) -> str:
     turn = turn_of(ctx)
     await turn.lease.begin()
     async with turn.calendar.locked():
-        cancelled = [
-            await turn.calendar.cancel(each) for each in await existing.as_summarised(turn)
-        ]
+        chosen = await existing.as_summarised(turn)
+        cancelled = [await turn.calendar.cancel(each) for each in chosen]
     turn.changed(cancelled)
     return turn.message("CANCELLED", appointment=turn.wording.visit(cancelled))
 

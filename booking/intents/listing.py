@@ -7,6 +7,7 @@ from booking.replies import IntentResult
 
 
 async def handle_list(ctx: IntentContext) -> IntentResult:
+    """Reply with the customer's upcoming appointments, and commit the turn."""
     return await handle_flow(ctx, "list")
 
 

@@ -14,6 +14,7 @@ from booking.schedule.calendar import staff_of
 
 
 async def handle_reschedule(ctx: IntentContext) -> IntentResult:
+    """Take this message into a move, commit the turn and return its result."""
     return await handle_flow(ctx, "reschedule")
 
 
@@ -37,24 +38,27 @@ async def _old_start(turn: Turn) -> datetime:
 
 
 async def _same_day(ctx: IntentContext) -> str | None:
-    """Only once the customer has asked for another time or person, and for no other day."""
+    """The appointment's own day, once the customer has asked only for another time or person."""
     turn = turn_of(ctx)
     wishes, day = turn.draft.wishes, (await _old_start(turn)).date()
     if wishes.period or wishes.rules_out(day):
         return None
-    is_named = {"time", "staff"} & {*ctx.slots} or "time" in turn.refusals
+    is_named = "time" in ctx.slots or "staff" in ctx.slots or "time" in turn.refusals
     is_wished = wishes.about_time or needs.browsing(turn, "time")
     return day.isoformat() if is_named or is_wished else None
 
 
 async def _same_time(ctx: IntentContext) -> object:
+    """The appointment's own time. It is tried once, unless the customer wants another."""
     turn = turn_of(ctx)
     draft, old = turn.draft, await _old_start(turn)
     if draft.kept_time or draft.wishes.about_time or old.time() in draft.wishes.not_times:
         return times.left_open(ctx)
     draft.kept_time = True
     is_same_place = needs.chosen_day(turn) == old.date() and "staff" not in ctx.slots
-    return None if is_same_place or needs.browsing(turn, "time") else f"{old:%H:%M}"
+    if is_same_place or needs.browsing(turn, "time"):
+        return None
+    return f"{old:%H:%M}"
 
 
 async def _ask_confirm(ctx: IntentContext) -> str | None:

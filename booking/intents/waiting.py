@@ -4,7 +4,7 @@ from datetime import date, time
 
 from booking.context import IntentContext, turn_of
 from booking.dialogue import prompts
-from booking.dialogue.interpret.unprompted import WAITING_LIST
+from booking.dialogue.interpret.subscriptions import WAITING_LIST
 from booking.flow import Flow, Step
 from booking.intents.slots import days, needs, times
 from booking.replies import Invalid, Prompt, Reply, Stop
@@ -58,7 +58,9 @@ async def _join(ctx: IntentContext) -> Reply:
 def _wish(ctx: IntentContext) -> Wish:
     turn, slots = turn_of(ctx), ctx.slots
     at, moving = needs.chosen_time(turn), slots.get("appointment")
-    between = (at, at) if at is not None else turn.draft.wishes.window or (time.min, time(23, 59))
+    between = turn.draft.wishes.window or (time.min, time(23, 59))
+    if at is not None:
+        between = at, at
     return Wish(
         date.fromisoformat(slots["date"]),
         *between,

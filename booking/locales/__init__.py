@@ -68,7 +68,7 @@ class Language:
         return self.day(day, today) + self.formats.day_and_time + self.clock(at)
 
     def either(self, items: list[str]) -> str:
-        """ "a, b or c"; semicolons where the items hold commas."""
+        """List them as "a, b or c", with semicolons where the items hold commas."""
         comma = "; " if any("," in item for item in items) else ", "
         return self.formats.either.join(filter(None, [comma.join(items[:-1]), *items[-1:]]))
 
@@ -80,13 +80,12 @@ def _day_in_words(language: Language, day: date, short: bool, is_near: bool) -> 
     if language.region in MONTH_FIRST_REGIONS:
         pattern = language.formats.month_first.get(key, pattern)
     if not is_near:
-        pattern = pattern + " {year}" if short else pattern + language.formats.with_year
-    cut = 3 if short else None
-    weekday, month = (
-        language.formats.weekdays[day.weekday()],
-        language.formats.months[day.month - 1],
-    )
-    values = {"weekday": weekday[:cut], "month": month[:cut], "day": day.day, "year": day.year}
+        pattern += " {year}" if short else language.formats.with_year
+    weekday = language.formats.weekdays[day.weekday()]
+    month = language.formats.months[day.month - 1]
+    if short:
+        weekday, month = weekday[:3], month[:3]
+    values = {"weekday": weekday, "month": month, "day": day.day, "year": day.year}
     return templates.render(pattern, lambda name: str(values[name]))
 
 
@@ -114,6 +113,25 @@ def _shipped(code: str) -> dict[str, Any]:
 
 def _language(locale: str, path: Path | None) -> Language:
     code, *rest = words(locale.partition(".")[0]) or [""]
+    file = _file_for(locale, code, path)
+    all_words = lexicon.with_phrases(file.words, file.phrases)
+    return Language(
+        code=code,
+        region=rest[-1].upper() if rest else "",
+        words=all_words,
+        formats=file.formats,
+        labels=file.labels,
+        messages=file.messages,
+        parameters={k: templates.fields(text) for k, text in _shipped("en")["messages"].items()},
+        triggers=file.triggers,
+        hints=file.hints,
+        places=file.places,
+        padding=frozenset(words(" ".join(map(str, all_words["padding"])))),
+    )
+
+
+def _file_for(locale: str, code: str, path: Path | None) -> _File:
+    """A business's own file, laid key by key over the shipped one, and checked."""
     is_shipped = (FOLDER / f"{code}.toml").is_file()
     if not is_shipped and not path:
         raise BookingError(
@@ -123,7 +141,8 @@ def _language(locale: str, path: Path | None) -> Language:
     tables = dict(_shipped(code if is_shipped else "en"))
     if not is_shipped:
         tables["words"] = lexicon.borrowed_from(tables["words"])
-    for name, table in read_toml(path).items() if path else ():
+    own = read_toml(path) if path else {}
+    for name, table in own.items():
         tables[name] = tables.get(name, {}) | table if isinstance(table, dict) else table
     try:
         file = msgspec.convert(tables, _File)
@@ -133,17 +152,4 @@ def _language(locale: str, path: Path | None) -> Language:
     for pattern in formats.day, formats.short_day, formats.with_year, *formats.month_first.values():
         if set(templates.fields(pattern)) - {"weekday", "day", "month", "year"}:
             raise BookingError(f"{path}: {pattern!r} may use only weekday, day, month and year.")
-    all_words = lexicon.with_phrases(file.words, file.phrases)
-    return Language(
-        code=code,
-        region=rest[-1].upper() if rest else "",
-        words=all_words,
-        formats=formats,
-        labels=file.labels,
-        messages=file.messages,
-        parameters={k: templates.fields(text) for k, text in _shipped("en")["messages"].items()},
-        triggers=file.triggers,
-        hints=file.hints,
-        places=file.places,
-        padding=frozenset(words(" ".join(map(str, all_words["padding"])))),
-    )
+    return file

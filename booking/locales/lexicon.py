@@ -27,7 +27,7 @@ MEANINGS = frozenset(role for roles in _MEANINGS.values() for role in roles.spli
 # What a language that is not shipped borrows from English, where its file has no words of its own.
 _BORROWED = MEANINGS | {"padding", "title", "doctor", "with"}
 
-# Files may have a `[phrases]` table too. Its keys add to the roles of the same name, or to these.
+# Older files have a `[phrases]` table too. Its keys add to the roles of the same name, or to these.
 _FROM_PHRASES = {
     "filler": "padding",
     "ask_for_person": "call_me",
@@ -62,7 +62,11 @@ def with_phrases(words: Mapping[str, Any], phrases: Mapping[str, list[str]]) -> 
     for key, texts in phrases.items():
         if key == "numbers" and "number" not in merged:
             merged["number"] = {str(number): [text] for number, text in enumerate(texts[:60])}
-        role = _FROM_PHRASES.get(key, key if key in _KEPT_FROM_PHRASES else None)
-        if role and isinstance(known := merged.get(role, []), list):
-            merged[role] = [*known, *(" ".join(texts).split() if key == "filler" else texts)]
+        if key not in _FROM_PHRASES and key not in _KEPT_FROM_PHRASES:
+            continue
+        role = _FROM_PHRASES.get(key, key)
+        known = merged.get(role, [])
+        added = " ".join(texts).split() if key == "filler" else texts
+        if isinstance(known, list):  # anything else is refused, by name, when it is compiled
+            merged[role] = [*known, *added]
     return merged

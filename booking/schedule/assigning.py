@@ -13,7 +13,8 @@ People = list[Staff | None]
 def ranked(legs: Sequence[Leg], free: Sequence[People], held: Held, usual: People) -> list[People]:
     """Each leg's people, the best first. `usual` is who each part is with already.
 
-    They keep it if all can. Else one person throughout is best, and then the least booked.
+    If all of those are free, they stay. Otherwise whoever is free for the most legs is best, then
+    the usual person, and then the least booked.
     """
     kept = [usual[leg.parts[0]] if usual else None for leg in legs]
     if usual and all(person in people for person, people in zip(kept, free, strict=True)):
@@ -23,8 +24,11 @@ def ranked(legs: Sequence[Leg], free: Sequence[People], held: Held, usual: Peopl
     def best_first(leg: Leg, people: People, own: Staff | None) -> People:
         if leg.service and leg.service.classes:
             return people  # its teacher comes first
-        return sorted(
-            people, key=lambda p: (-legs_free[p.name if p else ""], p is not own, held.workload(p))
-        )
+
+        def rank(person: Staff | None) -> tuple[int, bool, int]:
+            free_for = legs_free[person.name] if person else 0
+            return -free_for, person is not own, held.workload(person)
+
+        return sorted(people, key=rank)
 
     return list(map(best_first, legs, free, kept))

@@ -1,4 +1,4 @@
-"""What the hours say to a need. Pure.
+"""Whether the hours allow a start, whatever is booked, and if not, why. Pure.
 
 Hours are local wall times and lengths are real minutes. A local time that a clock change skips
 is never offered, and one that it repeats means its first occurrence.
@@ -60,7 +60,7 @@ def periods(
 
 
 def class_starts(service: Service, day: date | int, clock: Clock) -> list[int]:
-    """In real minutes after midnight."""
+    """When the class begins that day, in real minutes after midnight."""
     starts = service.classes.on(day) if service.classes else ()
     return [clock.real(wall) for wall, _ in starts if not clock.skips(wall)]
 
@@ -89,13 +89,14 @@ def minutes_left(hours: Periods, start: int, clock: Clock) -> int:
 
 
 def obstacle(need: Need, day: date | None, at: time) -> Obstacle | None:
-    """What the hours alone have against this start. With no day, the nearest miss of any."""
+    """Why the hours rule out this start, if they do. With no day, the least reason on any day."""
     legs = need.legs()
     days = [day] if day else _kinds_of_day(need)
     return _nearest(_against_visit(need, legs, each, minute_of(at)) for each in days)
 
 
 def _kinds_of_day(need: Need) -> Iterator[date | int]:
+    """The seven weekdays, and each date that has hours of its own."""
     yield from range(7)
     tables = [need.business.timetable, need.staff and need.staff.timetable]
     tables += [table for s in need.parts if s for table in (s.timetable, s.classes)]
@@ -138,10 +139,13 @@ def _against_leg(
         return miss
 
     def misses(person: Staff | None, tasks: list[Task]) -> Iterator[Obstacle | None]:
-        left = minutes_left(periods(business, day, person), start, clock)
-        for minutes, _, service in tasks if left else ():
-            own = _against_service(service, day, start, minutes, clock)
-            yield "overruns" if minutes > left else own
+        if not (left := minutes_left(periods(business, day, person), start, clock)):
+            return
+        for minutes, _, service in tasks:
+            if minutes > left:
+                yield "overruns"
+            else:
+                yield _against_service(service, day, start, minutes, clock)
 
     nearest = _nearest(miss for taker in leg.takers for miss in misses(*taker))
     if nearest != "closed":

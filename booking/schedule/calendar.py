@@ -51,7 +51,7 @@ class Calendar(Openings):
         return sorted(visit or latest[:1], key=_in_order)
 
     async def between(self, start: datetime, end: datetime, cancelled: bool) -> list[Appointment]:
-        """In pages by id, so that one that moves meanwhile is neither missed nor listed twice."""
+        """All that overlap a span. Paged by id, so one that moves meanwhile is listed once."""
         [listed] = await self._database.run(
             sql.AGENDA, business=self.business.id, cancelled=cancelled, **sql.bounds(start, end)
         )
@@ -69,7 +69,7 @@ class Calendar(Openings):
 
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
-        """What is read inside stays true until the transaction ends. Every write needs it."""
+        """Lock the calendar until the transaction ends. Every write must be inside this."""
         async with self._database.transaction() as transaction:
             if not self._database.is_sqlite:
                 await transaction.run(sql.LOCK, business=self.business.id)
@@ -127,7 +127,7 @@ class Calendar(Openings):
     async def move(
         self, old: Appointment, need: Need, start: datetime, people: People
     ) -> Appointment:
-        """Stays with the same person if they are among `people`."""
+        """Move one appointment. It stays with the same person if they are among `people`."""
         current = staff_of(self.business, old)
         person = current if current in people else people[0]
         return await self._move(old, _place(need, need.service, start, person), alone=True)
@@ -169,7 +169,7 @@ class Calendar(Openings):
         return sorted(await self.select(sql.CONFIRM, now=self.now, **which), key=_in_order)
 
     async def note_lateness(self, customer_id: str, note: str) -> Appointment | None:
-        """On the customer's first appointment that is not over."""
+        """Put the note on the customer's first appointment that is not over, and return that."""
         late = await self.select(
             sql.NOTE_LATENESS, customer_id=customer_id, now=self.now, note=note
         )
@@ -193,7 +193,7 @@ class Calendar(Openings):
         return await self._write(sql.ADD, status, status=status, **place, **about)
 
     async def _move(self, old: Appointment, place: Place, *, alone: bool) -> Appointment:
-        """A part that goes alone to another day leaves its visit."""
+        """Write a row's new place. A part that goes `alone` to another day leaves its visit."""
         start, zone = place["starts_at"], self.business.zone
         is_same_day = start.astimezone(zone).date() == old.starts_at.astimezone(zone).date()
         visit = old.visit if is_same_day or not alone else None
@@ -227,7 +227,7 @@ def need_to_move(business: Business, old: Appointment, staff: Staff | None = Non
 def need_to_move_visit(
     business: Business, parts: Sequence[Appointment], staff: Staff | None = None
 ) -> Need:
-    """The parts keep their order, and the person who was asked for, if there was just one."""
+    """What moving these needs. They keep their order, and a person who was asked for by name."""
     parts = sorted(parts, key=_in_order)
     people = [staff_of(business, part) for part in parts if not part.any_staff]
     if not staff and people and all(person is people[0] for person in people):
@@ -237,7 +237,7 @@ def need_to_move_visit(
 
 
 def _as_booked(business: Business, old: Appointment) -> Service:
-    """An appointment keeps its length, even if its service has changed or gone since."""
+    """An appointment's service, with the length that it had when it was booked."""
     listed = business.service(old.service)
     if listed and listed.classes:
         return listed

@@ -30,7 +30,10 @@ async def in_the_way(
 async def clear(
     calendar: Calendar, notices: Notices, start: datetime, end: datetime, person: Staff | None
 ) -> datetime:
-    """Returns where the block can start: an appointment that is over stays as it was."""
+    """Reassign or cancel the bookings in the way, and return where the block can start.
+
+    That is later than `start` if it would overlap an appointment that is over.
+    """
     found = await in_the_way(calendar, start, end, person)
     start = max([start, *(_held_until(each) for each in found if each.ends_at <= calendar.now)])
     found = [each for each in found if each.ends_at > calendar.now]

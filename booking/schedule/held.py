@@ -53,12 +53,12 @@ class Roster:
         self.classes = sorted(classes, key=lambda service: len(self.teachers(service)))
 
     def holders(self, staff: str | None, staff_id: str | None) -> set[Holder]:
-        """Time held by nobody in today's file blocks everyone, so a rename cannot resell it."""
+        """Whose time a row takes. Everyone's, if its person is not in today's file."""
         known: set[Holder] = {staff, self._by_id.get(staff_id or "")} & self._names
         return known or {EVERYONE}
 
     def outside_holders(self, staff: str | None, staff_id: str | None) -> set[Holder]:
-        """The own calendar of someone who has left takes nobody's time."""
+        """Whose time outside busy time takes. Nobody's, if its person has left."""
         return self.holders(staff, staff_id) - {EVERYONE} if staff else {EVERYONE}
 
     def counted(self, rows: Iterable[Busy], ignored: Collection[int]) -> list[Busy]:
@@ -71,7 +71,7 @@ class Roster:
         ]
 
     def resources(self, row: Busy) -> Iterable[str]:
-        """Today's file counts too, for what was booked before its service needed a room."""
+        """The resources that a row takes: those it was booked with, and those it needs today."""
         today = self._needs.get(row.service or "", ())
         return {*today, *row.needs} if isinstance(row.needs, dict) else today
 
@@ -93,7 +93,7 @@ class Session:
 
 
 class Held:
-    """A minute that is taken in part is taken."""
+    """One day's taken time, as sets of minutes. A minute that is taken in part is taken."""
 
     def __init__(self, roster: Roster, day: date, rows: Iterable[Busy]) -> None:
         self._roster, self._business, self._day = roster, roster.business, day
@@ -106,17 +106,21 @@ class Held:
         ordinary: list[Busy] = []
         places: dict[tuple[str, int], list[Busy]] = defaultdict(list)
         for row in rows:
-            (places[row.service or "", row.start] if row.capacity else ordinary).append(row)
+            if row.capacity:
+                places[row.service or "", row.start].append(row)
+            else:
+                ordinary.append(row)
         self._hold(ordinary)
         for key, attending in places.items():
             self.sessions[key] = self._session_of(attending)
-        if places:
+        if places:  # a class holds its teacher and its room once, however many attend
             self._hold(max(attending, key=lambda row: row.end) for attending in places.values())
         for service in roster.classes:
             for start in class_starts(service, day, self._frame.clock):
                 self._keep_for_class(service, start)
 
     def of(self, person: Staff | None) -> Minutes:
+        """When this person is not free."""
         everyones = self._people.get(EVERYONE, 0)
         return everyones | self._people.get(person.name, 0) if person else everyones
 
@@ -169,6 +173,7 @@ class Held:
                 self._booked_seconds[holder] += booked[who]
 
     def _use(self, resources: Iterable[str], minutes: Minutes) -> None:
+        """Take one of each resource. Minutes that a layer has already go to the layer above."""
         for name in resources:
             layers, carried = self._layers[name], minutes
             for depth, layer in enumerate(layers):

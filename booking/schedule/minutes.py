@@ -26,7 +26,7 @@ def running_into(held: Minutes, length: int) -> Minutes:
     while covered * 2 < length:
         held |= held >> covered
         covered *= 2
-    return held | held >> (length - covered)
+    return held | (held >> (length - covered))
 
 
 class Clock(NamedTuple):
@@ -57,9 +57,11 @@ def day_in(zone: ZoneInfo, day: date) -> Day:
     start = int(midnight.timestamp())
 
     def lead(wall: int) -> int:
+        """By how many minutes the wall clock is then ahead of the time that has passed."""
         return wall - (int((midnight + wall * _MINUTE).timestamp()) - start) // 60
 
     clock = Clock()
     if jump := lead(MINUTES_A_DAY):
-        clock = Clock(jump, bisect_left(range(MINUTES_A_DAY), True, key=lambda m: lead(m) != 0))
+        changed_by = bisect_left(range(MINUTES_A_DAY), True, key=lambda wall: lead(wall) != 0)
+        clock = Clock(jump, changed_by)
     return Day(start, start + clock.real(MINUTES_A_DAY) * 60, clock)

@@ -43,7 +43,7 @@ class Need(msgspec.Struct, frozen=True):
 
     @property
     def keeps_to_grid(self) -> bool:
-        """A class sets the time of the parts around it."""
+        """Not with a class among the parts, since that sets the time of the others."""
         return not self.off_grid and not any(part and part.classes for part in self.parts)
 
     def people(self) -> list[Staff | None]:
@@ -97,14 +97,17 @@ class Need(msgspec.Struct, frozen=True):
             return [(person, tasks) for person in people]
         by_name = {task.service.name: task for task in tasks if task.service}
         of_all = _easiest(tasks)
-        return [
-            (p, _easiest(by_name[name] for name in p.services) if p and p.services else of_all)
-            for p in people
-        ]
+
+        def tasks_of(person: Staff | None) -> list[Task]:
+            if person and person.services:
+                return _easiest(by_name[name] for name in person.services)
+            return of_all
+
+        return [(person, tasks_of(person)) for person in people]
 
 
 def _easiest(tasks: Iterable[Task]) -> list[Task]:
-    """Leave out each that fits only where another does too."""
+    """The tasks worth trying: one is left out if a shorter one fits wherever it does."""
     alike: dict[object, list[Task]] = defaultdict(list)
     for task in sorted(tasks, key=lambda task: (task.minutes, task.held_for)):
         service = task.service

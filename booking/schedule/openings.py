@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from math import ceil
 from time import monotonic
 
-from booking.business import Business, Staff
+from booking.business import Business, Service, Staff
 from booking.db.database import Database
 from booking.errors import BookingError, Taken
 from booking.schedule import availability
@@ -23,6 +23,8 @@ Window = tuple[time, time]  # both ends are included
 
 
 class Openings:
+    """Its searches remember what they have read, so make a new one for each turn."""
+
     def __init__(
         self,
         database: Database,
@@ -107,6 +109,7 @@ class Openings:
     async def _takers(
         self, need: Need, start: datetime, people: People, ignored: Collection[int]
     ) -> People:
+        """Those of `people` who are free, the least booked first. Raises `Taken` if none is."""
         local, service = start.astimezone(self.business.zone), need.service
         end = start + timedelta(minutes=task_of(self.business, service).held_for)
         held = await self._busy_times().through(local.date(), end, ignored)
@@ -132,17 +135,18 @@ class Openings:
         midnight, _, clock = day_in(business.zone, day)
         minute, seconds = divmod(int(local.timestamp()) - midnight, 60)
         length = duration(business, service)
-        people = [
-            person
-            for person in need.people()
-            for hours in [availability.periods(business, day, person, service)]
-            if availability.minutes_left(hours, minute, clock) >= length
-        ]
+
+        def has_time(person: Staff | None) -> bool:
+            hours = availability.periods(business, day, person, service)
+            return availability.minutes_left(hours, minute, clock) >= length
+
+        def is_off_timetable(a_class: Service) -> bool:
+            return seconds > 0 or minute not in availability.class_starts(a_class, day, clock)
+
+        people = list(filter(has_time, need.people()))
         if local.timestamp() + length * 60 <= self.now.timestamp():
             problem = "has passed"
-        elif (service and service.classes) and (
-            seconds or minute not in availability.class_starts(service, day, clock)
-        ):
+        elif service and service.classes and is_off_timetable(service):
             problem = f"is not when {service.name} starts"
         elif not people:
             problem = "does not fit the working hours"
@@ -161,6 +165,7 @@ class Openings:
     async def _starts(
         self, search: Search, day: date, between: Window | None, read_to: date
     ) -> Minutes:
+        """The day's free starts. If the database must be read, it is read up to `read_to`."""
         if not self.today <= day <= self.last_day:
             return 0
         midnight, _, clock = day_in(self.business.zone, day)

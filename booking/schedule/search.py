@@ -44,7 +44,7 @@ class Search:
         return 0 if day in self._business.closed else self._hours(day).starts
 
     def starts(self, day: date, held: Held, among: Minutes) -> Minutes:
-        """Legs never overlap each other, so each can be looked at by itself."""
+        """The free starts `among` these. Legs never overlap, so each is looked at by itself."""
         for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
             anyones = 0
             for way in ways:
@@ -75,7 +75,7 @@ class Search:
             free = self._with_places(service, person, len(leg.parts), day, held)
         else:
             free = ~running_into(held.of(person) | held.lacking(service), held_for)
-        return allowed & free >> leg.offset
+        return allowed & (free >> leg.offset)
 
     def _with_places(
         self, service: Service, person: Staff | None, places: int, day: date, held: Held
@@ -113,7 +113,8 @@ class Search:
                 if service and service.classes:
                     starts = sum(1 << at for at in class_starts(service, day, clock)) >> leg.offset
                     starts &= _on_grid(opening, 1, clock)
-                if starts := starts & _fitting(hours, task.minutes, clock) >> leg.offset:
+                starts &= _fitting(hours, task.minutes, clock) >> leg.offset
+                if starts:
                     yield _Way(person, task, starts)
 
 

@@ -33,7 +33,7 @@ class Feed:
 
 
 def feeds_of(business: Business) -> list[Feed]:
-    """Raises if there are any, and the extra is missing."""
+    """The business's calendars. Raises if there are any, and the extra is missing."""
     feeds = list(_feeds(business))
     if feeds:
         with needs_extra("calendars"):
@@ -58,7 +58,7 @@ async def read(
     feed: Feed, business: Business, first: datetime, last: datetime
 ) -> list[tuple[datetime, datetime, str | None]]:
     """Its busy periods between two moments, or a `BookingError` that does not give its place."""
-    from booking.contrib.ical import uid_suffix  # needs the extra, as having no feeds does not
+    from booking.contrib.ical import uid_suffix  # here, since it needs the extra
 
     request = {
         "place": feed.place,
@@ -77,7 +77,7 @@ async def read(
 
 
 async def _run_reader(request: bytes) -> bytes:
-    """Arguments show in lists of processes and a traceback may quote one, so both are avoided."""
+    """Run reader.py. An address is a secret, so it goes in by stdin, and stderr is discarded."""
     try:
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-P", _READER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL

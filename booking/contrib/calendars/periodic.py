@@ -14,10 +14,6 @@ from booking.contrib.calendars.syncing import clash_lines, failure_lines, sync
 log = logging.getLogger("booking")
 
 
-def bots_of(served: Bot | Switchboard) -> list[Bot]:
-    return [served] if isinstance(served, Bot) else list(served.bots.values())
-
-
 @asynccontextmanager
 async def keep_synced(
     served: Bot | Switchboard, *, every: timedelta = timedelta(minutes=5)
@@ -25,7 +21,7 @@ async def keep_synced(
     """Sync now, without waiting for it, and again `every` so often until the block ends."""
     if every <= timedelta():
         raise BookingError("every must be longer than nothing.")
-    bots = bots_of(served)
+    bots = [served] if isinstance(served, Bot) else list(served.bots.values())
     for bot in bots:
         feeds_of(bot.business)  # a missing extra stops the start, where someone will see it
     task = asyncio.create_task(_repeat(bots, every))

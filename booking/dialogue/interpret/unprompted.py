@@ -1,53 +1,43 @@
-"""Answers to what the business said unprompted, and requests to hear more or less of that."""
+"""Answers to what the business said unprompted: a reminder, a notice, or a person's message."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import msgspec
-
 from booking.dialogue.acts import (
     Act,
-    Ask,
     Attend,
     Courtesy,
     Decline,
-    Drop,
     Give,
     Mention,
-    Narrow,
     Propose,
-    Remind,
     Start,
     StopWaiting,
     Unread,
 )
 from booking.dialogue.buttons import WAIT, Button, tapped
-from booking.dialogue.interpret import appointments, asides, values, verbs, visits
+from booking.dialogue.interpret import appointments, asides, subscriptions, values, verbs, visits
 from booking.dialogue.situation import Booked, Situation
 from booking.dialogue.visit import visit_with
 from booking.reading.answers import agreement
 from booking.reading.result import Clause, Utterance
 from booking.replies import COMING, LEAVE, TAKE, Prompt
 
-WAITING_LIST = "waiting_list"  # its flow
 Interpreter = Callable[[Utterance, Situation], list[Act]]
 _COMING = re.compile(rf"{COMING}(\d{{1,18}}):(\d{{1,12}})")
-_ENDING = ("stop", "cancel", "drop", "opt_out", "give_up", "leave")
-_CHECKING = ("list", "check", "verify", "having")
-_DENYING = ("no", "denial", "negation", "enough")
 
 
 def acts_for(said: Utterance, situation: Situation, usual: Interpreter) -> list[Act]:
-    """Nothing, if the message means what it would have meant anyway."""
+    """No acts if the message means what it would have meant anyway, which is what `usual` says."""
     text, prompt = said.text.strip(), situation.prompt
     if acts := _button(text, situation):
         return acts
     if situation.is_only_flow or tapped(text, situation.flows):
         return []
-    if acts := _about_reminders(said, situation):
+    if acts := subscriptions.about_reminders(said, situation):
         return [*acts, *_besides_reminders(said, situation, usual)]
-    if acts := _about_waiting(said, situation):
+    if acts := subscriptions.about_waiting(said, situation):
         return acts
     if not prompt:
         return []
@@ -69,24 +59,27 @@ def _button(text: str, situation: Situation) -> list[Act]:
     if text == LEAVE:
         return [StopWaiting()]
     if text.startswith(TAKE):
-        is_current = prompt and any(each.value == text for each in prompt.options)
-        return [_taken(prompt)] if prompt and is_current else [Decline("OLD_OPTION")]
+        if prompt and any(each.value == text for each in prompt.options):
+            return [_taken(prompt)]
+        return [Decline("OLD_OPTION")]
     match tapped(text, situation.flows):
         case Button(flow, _, value) if value == WAIT and flow == situation.flow:
-            return _joining(situation)
+            return subscriptions.join_waiting_list(situation)
     return []
 
 
 def _option_chosen(said: Utterance, prompt: Prompt) -> str | None:
-    """By its label, or by its number, as a channel without buttons may list them."""
-    values = {str(n): each.value for n, each in enumerate(prompt.options, 1)}
-    values |= {each.label.casefold(): each.value for each in prompt.options}
-    return values.get(said.text.strip().casefold()) if prompt.is_last else None
+    """The option named by its label, or by its number on a channel without buttons."""
+    if not prompt.is_last:
+        return None
+    typed = {str(n): each.value for n, each in enumerate(prompt.options, 1)}
+    typed |= {each.label.casefold(): each.value for each in prompt.options}
+    return typed.get(said.text.strip().casefold())
 
 
 def _besides_reminders(said: Utterance, situation: Situation, usual: Interpreter) -> list[Act]:
-    about = ("reminders", "opt_out", "opt_in", "stop_word")
-    rest = tuple(each for each in _with_denials(said.clauses) if not each.has(*about))
+    """What else a message asks for, besides turning reminders on or off."""
+    rest = subscriptions.besides_reminders(said)
     if not rest or rest == said.clauses or all(each.stance == "no" for each in rest):
         return []
     remainder = Utterance(" ".join(each.text for each in rest), rest)
@@ -96,72 +89,10 @@ def _besides_reminders(said: Utterance, situation: Situation, usual: Interpreter
     return [act for act in acts if not isinstance(act, Courtesy | Unread)]
 
 
-def opts_out(said: Utterance, *, is_idle: bool) -> bool:
-    """Of all that is unprompted. In the middle of a flow, a bare "stop" is about the flow."""
-    if is_idle and said.is_only("stop_word"):
-        return True
-    return said.has("opt_out") and not said.has("waiting_list", "appointment")
-
-
-def _about_reminders(said: Utterance, situation: Situation) -> list[Act]:
-    is_idle = not situation.flow or bool(situation.prompt and situation.prompt.is_last)
-    if opts_out(said, is_idle=is_idle):
-        return [Remind(is_wanted=False), StopWaiting(is_quiet=True)]
-    if situation.has_no_reminders and is_idle and said.is_only("opt_in"):
-        return [Remind(is_wanted=True)]
-    about = [each for each in _with_denials(said.clauses) if each.has("reminders") and not each.faq]
-    if not about or any(verbs.names_an_appointment(c) and verbs.verb_of(c) for c in said.clauses):
-        return []
-    if any(each.has("recalled") or _only_enquires(each) for each in about):
-        return []
-    if any(map(_keeps_it, about)):
-        return [Remind(is_wanted=True)]
-    if any(map(_ends_it, about)):
-        return [Remind(is_wanted=False)]
-    is_asked_for = any(each.has("opt_in", "want", "resume", "back") for each in about)
-    return [Remind(is_wanted=True)] if is_asked_for and not said.has("appointment") else []
-
-
-def _about_waiting(said: Utterance, situation: Situation) -> list[Act]:
-    about = [each for each in said.clauses if each.has("waiting_list") and not each.faq]
-    if not about:
-        return []
-    if WAITING_LIST not in situation.flows:
-        return [Decline("NO_WAITING_LIST")] if len(said.clauses) == 1 else []
-    if any(map(_keeps_it, about)):
-        return [Ask("waiting")]
-    if any(map(_ends_it, about)):
-        days = tuple(day for each in about for day in each.when.days)
-        if situation.flow == WAITING_LIST:
-            return [StopWaiting(days, is_quiet=True), Drop()]
-        if situation.missed or any(verbs.verb_of(c) == "book" for c in said.clauses):
-            return []  # it declines the offer to wait
-        return [StopWaiting(days)]
-    if any(each.has(*_CHECKING) and each.asks and not each.when for each in about):
-        return [Ask("waiting")]
-    joining = _joining(situation)
-    there = replace(situation.within(WAITING_LIST), slots=_wanted(situation))
-    return [*joining, *values.acts_for(said.clauses, there)]
-
-
-def _joining(situation: Situation) -> list[Act]:
-    if WAITING_LIST not in situation.flows:
-        return [Decline("NO_WAITING_LIST")]
-    if situation.flow == WAITING_LIST:
-        return [Start(WAITING_LIST)]
-    is_for_the_draft = situation.kind in ("book", "reschedule")
-    window = [Narrow(window=situation.window)] if situation.window else []
-    return [Propose(WAITING_LIST, _wanted(situation), replaces=is_for_the_draft), *window]
-
-
-def _wanted(situation: Situation) -> dict[str, object]:
-    return {**situation.slots, **situation.missed} if situation.kind != "cancel" else {}
-
-
 def _about_a_proposal(
     said: Utterance, situation: Situation, prompt: Prompt, usual: Interpreter
 ) -> list[Act]:
-    """Any wish for a time takes it up, unless that is for another booking."""
+    """The answer to an offer of a time. Any wish for a time takes it up, if not for another."""
     clauses = said.clauses
     if said.has("another") or any(_is_about(each, situation.booked) for each in clauses):
         return []
@@ -179,7 +110,9 @@ def _about_a_proposal(
     answers = asides.questions(clauses, situation)
     if agreement(clauses):
         return [*answers, _taken(prompt)]
-    return [*answers, Decline("STILL_WAITING") if prompt.kind == "opening" else Courtesy("noted")]
+    if prompt.kind == "opening":
+        return [*answers, Decline("STILL_WAITING")]
+    return [*answers, Courtesy("noted")]
 
 
 def _about_their_own(
@@ -217,6 +150,7 @@ def _about_their_own(
 
 
 def _pointed_at(own: Booked, acts: list[Act]) -> list[Act]:
+    """The same acts, with any cancellation or move directed at this appointment."""
     pointed: list[Act] = []
     for act in acts:
         pointed.append(act)
@@ -245,35 +179,3 @@ def _is_yes_or_no(said: Utterance) -> bool:
         return False
     is_denial = any(each.is_plain and each.has("negation") for each in said.clauses)
     return is_denial or any(each.stance in ("yes", "ok", "no") for each in said.clauses)
-
-
-def _with_denials(clauses: Sequence[Clause]) -> list[Clause]:
-    """A request starts a clause of its own, which leaves the "don't" of "don't send me" behind."""
-    joined: list[Clause] = []
-    for clause in clauses:
-        if joined and clause.has("opt_in") and _is_bare_denial(joined[-1]):
-            clause = msgspec.structs.replace(clause, tags=clause.tags | joined.pop().tags)
-        joined.append(clause)
-    return joined
-
-
-def _is_bare_denial(clause: Clause) -> bool:
-    return clause.has("negation") and clause.tags <= {"negation", "denial", "polite", "filler"}
-
-
-def _keeps_it(clause: Clause) -> bool:
-    """As in "don't stop the reminders" and "don't take me off the waiting list"."""
-    if not clause.denied.isdisjoint(_ENDING):
-        return True
-    return clause.has("negation") and clause.has("stop_word") and not clause.denied
-
-
-def _ends_it(clause: Clause) -> bool:
-    """As in "no reminders", but not "I never got a reminder"."""
-    is_denied = clause.has(*_DENYING) and (clause.is_plain or clause.has("opt_in", "anymore"))
-    return clause.has(*_ENDING) or bool(clause.denied) or is_denied
-
-
-def _only_enquires(clause: Clause) -> bool:
-    """As in "do you send reminders?", but not "can you stop the reminders?"."""
-    return clause.asks and not clause.has("propose", "want", "opt_in", *_ENDING)

@@ -8,7 +8,7 @@ from booking.dialogue.acts import Act, Beside, Days, Visit
 from booking.dialogue.interpret import appointments, verbs
 from booking.dialogue.situation import Booked, Situation
 from booking.dialogue.visit import Guest, also_for, guests_in, visits_of
-from booking.reading.result import Clause, Listed, Named
+from booking.reading.result import Clause, Day, Listed, Named
 from booking.text import words
 
 _MOST_PEOPLE = 100  # far more than a business lets one customer book
@@ -20,35 +20,46 @@ def added_to(clauses: Sequence[Clause], booked: Sequence[Booked]) -> list[Booked
         return []
     live = [each for each in clauses if verbs.sets_values(each) or each.has("beside")]
     is_beside = any(each.has("beside") for each in live)
-    if not is_beside and not any(c.has("as_well") and len(c.unknown) < 2 for c in live):
+    is_as_well = any(each.has("as_well") and len(each.unknown) < 2 for each in live)
+    if not is_beside and not is_as_well:
+        return []
+    if any(each.when.period for each in live):
         return []
     days = [day for each in live for day in each.when.days]
-    visits = [
-        v for v in visits_of(booked) if not days or any(d.fits(v[0].start.date()) for d in days)
-    ]
     named = {name for each in live for name in each.services.wanted}
-    visit = next(
-        (v for v in visits if named & {part.service for part in v}), next(iter(visits), [])
-    )
-    if not visit or any(each.when.period for each in live):
+    if not (visit := _visit_meant(booked, days, named)):
         return []
     is_elsewhen = any(c.when.times and not appointments.is_at_own_time(c, visit) for c in live)
     if is_elsewhen and days and not is_beside:
         return []
-    is_more = any(map(_is_someone_else, live)) or named - {part.service for part in visit}
-    return visit if is_more or (is_beside and any(c.has("another") for c in live)) else []
+    is_for_someone_else = any(map(_is_someone_else, live))
+    is_a_new_service = bool(named - {part.service for part in visit})
+    is_another_one = is_beside and any(each.has("another") for each in live)
+    return visit if is_for_someone_else or is_a_new_service or is_another_one else []
+
+
+def _visit_meant(booked: Sequence[Booked], days: list[Day], services: set[str]) -> list[Booked]:
+    """Of the visits on these days, the first that has one of these services, or else the first."""
+    visits = visits_of(booked)
+    if days:
+        visits = [each for each in visits if any(day.fits(each[0].start.date()) for day in days)]
+    for visit in visits:
+        if any(part.service in services for part in visit):
+            return visit
+    return visits[0] if visits else []
 
 
 def joining(clauses: Sequence[Clause], visit: list[Booked], found: dict[str, object]) -> list[Act]:
-    """The booking that goes next to that visit. The same person, or else the same service."""
+    """The booking next to that visit: a new service for the same person, or a new person."""
     own = {part.service for part in visit}
     named = [each for clause in clauses for each in clause.listed if each.kind == "service"]
     new = tuple(each.names[0] for each in named if own.isdisjoint(each.names))
-    if any(map(_is_someone_else, clauses)) or not new:
-        services = new or (named[0].names[0] if named else visit[0].service,)
-        guests = [Guest(name, services) for name in _people(clauses) or [_name(found)]]
-    else:
+    if new and not any(map(_is_someone_else, clauses)):
         guests = [Guest(visit[0].name, new)]
+    else:
+        same = named[0].names[0] if named else visit[0].service
+        names = _people(clauses) or [_name(found)]
+        guests = [Guest(name, new or (same,)) for name in names]
     found["date"] = Days((visit[0].start.date(),))
     if all(appointments.is_at_own_time(c, visit) for c in clauses if c.when.times):
         found["time"] = Beside(visit[0].id, any(each.has("beforehand") for each in clauses))
@@ -59,13 +70,11 @@ def for_another_day(clauses: Sequence[Clause], situation: Situation) -> list[Cla
     """The clauses that ask for a second visit: "a cut on Tuesday and a colour on Friday"."""
     day = situation.day
     for index, clause in enumerate(clauses):
-        is_more = _adds(clause) and (clause.listed or _is_someone_else(clause))
         days = clause.when.days
-        if is_more and day and days and not any(each.fits(day) for each in days):
-            is_first_named = situation.slots.get("service") or any(
-                c.listed for c in clauses[:index]
-            )
-            if is_first_named or _is_someone_else(clause):
+        is_another_day = day and days and not any(each.fits(day) for each in days)
+        if is_another_day and _adds(clause):
+            has_a_first = situation.slots.get("service") or any(c.listed for c in clauses[:index])
+            if _is_someone_else(clause) or (clause.listed and has_a_first):
                 return list(clauses[index:])
         if days and not verbs.is_background(clause):
             day = days[0].on
@@ -80,20 +89,24 @@ def acts_for(
     clauses = [each for each in clauses if not verbs.is_background(each)]
     guests = (
         _reduced(clauses, have)
-        or _extended(clauses, have, situation, found)
+        or _with_more_people(clauses, have, situation)
+        or _with_more_services(clauses, have, found)
         or _restated(clauses, have, situation, found)
     )
     if guests == have and also_for(have):  # it only speaks of what is there
         found.pop("service", None)
-    return _acts(guests, have, found) if guests and guests != have else []
+    if not guests or guests == have:
+        return []
+    return _acts(guests, have, found)
 
 
 def is_about_a_part(clause: Clause, situation: Situation) -> bool:
-    """Then "cancel" or "forget" takes that part out of the draft, and leaves the rest."""
+    """Whether its "cancel" or "forget" takes one part out of the draft, and leaves the rest."""
     return bool(_reduced([clause], guests_in(situation.slots)))
 
 
 def _acts(guests: list[Guest], have: list[Guest], found: dict[str, object]) -> list[Act]:
+    """Put the first part into `found`, and return the act that sets the others."""
     first = guests[0]
     if first.services[0]:
         found["service"] = Named(wanted=(first.services[0],))
@@ -105,30 +118,46 @@ def _acts(guests: list[Guest], have: list[Guest], found: dict[str, object]) -> l
 
 
 def _reduced(clauses: Sequence[Clause], have: list[Guest]) -> list[Guest]:
-    """As in "no blow dry", "forget Mia", "just the cut" and "colour instead of the cut"."""
+    """The guests after "no blow dry", "forget Mia" or "just the cut". Empty if it takes nothing."""
     if not also_for(have):
         return []
-    guests = have
     wanted = [name for c in clauses if not _takes_out(c) for name in c.services.wanted]
-    new = tuple(name for name in wanted if not any(name in g.services for g in have))
+    new = tuple(name for name in wanted if not any(name in guest.services for guest in have))
+    guests = have
     for clause in clauses:
-        services, named = clause.services, _named_in([clause], guests)
-        if _takes_out(clause) and not services:
-            guests = [g for g in guests if g not in (named or guests[-1:] * clause.has("relative"))]
-        elif out := services.ruled_out or services.wanted * _takes_out(clause):
-            guests = [_without(g, out, new) if g in (named or guests) else g for g in guests]
-        elif clause.has("just") and services.wanted and not new:
-            guests = [replace(g, services=services.wanted) for g in guests]
-        elif clause.has("just") and (named or clause.has("myself")):
-            guests = _named_in(clauses, guests) or guests[:1]
+        guests = _reduced_by(clause, clauses, guests, new)
     guests = [each for each in guests if each.services]
     return guests if guests != have else []
 
 
+def _reduced_by(
+    clause: Clause, message: Sequence[Clause], guests: list[Guest], new: tuple[str, ...]
+) -> list[Guest]:
+    """`new` services take the place of those that go, as in "colour instead of the cut"."""
+    services, named = clause.services, _named_in([clause], guests)
+    unwanted = services.ruled_out
+    if _takes_out(clause):
+        if not services:
+            if not named and clause.has("relative"):  # "forget my son"
+                named = guests[-1:]
+            return [each for each in guests if each not in named]
+        unwanted = unwanted or services.wanted
+    if unwanted:
+        whose = named or guests
+        return [_without(each, unwanted, new) if each in whose else each for each in guests]
+    if not clause.has("just"):
+        return guests
+    if services.wanted and not new:
+        return [replace(each, services=services.wanted) for each in guests]
+    if named or clause.has("myself"):
+        return _named_in(message, guests) or guests[:1]
+    return guests
+
+
 def _takes_out(clause: Clause) -> bool:
-    return (
-        clause.has("drop", "cancel", "skip", "no", "absent") and not clause.has("just")
-    ) or bool(clause.not_name)
+    if clause.not_name:
+        return True
+    return clause.has("drop", "cancel", "skip", "no", "absent") and not clause.has("just")
 
 
 def _without(guest: Guest, out: Sequence[str], new: tuple[str, ...]) -> Guest:
@@ -136,36 +165,45 @@ def _without(guest: Guest, out: Sequence[str], new: tuple[str, ...]) -> Guest:
     return replace(guest, services=tuple(dict.fromkeys(services)))
 
 
-def _extended(
-    clauses: Sequence[Clause], have: list[Guest], situation: Situation, found: dict[str, object]
+def _with_more_people(
+    clauses: Sequence[Clause], have: list[Guest], situation: Situation
 ) -> list[Guest]:
-    """As in "and a blow dry", and "one for my son too"."""
+    """The guests after "one for my son too". Empty if it adds nobody."""
     start = next((n for n, c in enumerate(clauses) if _adds(c) and _is_someone_else(c)), None)
-    if start is not None and (situation.slots or any(c.has_values for c in clauses[:start])):
-        before, after = clauses[:start], clauses[start:]
-        first = replace(have[0], services=_services(before) or have[0].services)
-        first = replace(first, name=next((c.name for c in before if c.name), first.name))
-        names = _people(after) or [next((c.name for c in after if c.name), None)]
-        return [
-            first,
-            *have[1:],
-            *(Guest(n, _services(after) or first.services[:1]) for n in names),
-        ]
-    naming = [each for each in clauses if each.services.wanted]
-    if not naming or not have[0].services[0] or _people(clauses):
+    if start is None:
         return []
-    if not _adds(naming[0]) and not any(each.has("as_well", "beside") for each in clauses):
+    before, after = clauses[:start], clauses[start:]
+    if not situation.slots and not any(each.has_values for each in before):
+        return []  # there is nothing to add to
+    first = Guest(_first_name(before) or have[0].name, _services(before) or have[0].services)
+    names = _people(after) or [_first_name(after)]
+    services = _services(after) or first.services[:1]
+    return [first, *have[1:], *(Guest(name, services) for name in names)]
+
+
+def _with_more_services(
+    clauses: Sequence[Clause], have: list[Guest], found: dict[str, object]
+) -> list[Guest]:
+    """The guests after "and a blow dry". Empty if it adds no service."""
+    added = _services(clauses)
+    if not added or not have[0].services[0] or _people(clauses):
+        return []
+    naming = next(each for each in clauses if each.services.wanted)
+    if not _adds(naming) and not any(each.has("as_well", "beside") for each in clauses):
         return []
     whose = _named_in(clauses, have) or have[:1]
-    guests = [
-        replace(g, services=tuple(dict.fromkeys([*g.services, *_services(clauses)])))
-        if g in whose
-        else g
-        for g in have
-    ]
+    guests = [_with(each, added) if each in whose else each for each in have]
     if len(guests) == 1:
         guests[0] = replace(guests[0], name=_name(found) or guests[0].name)
-    return guests if _services(clauses) else []
+    return guests
+
+
+def _with(guest: Guest, added: tuple[str, ...]) -> Guest:
+    return replace(guest, services=tuple(dict.fromkeys([*guest.services, *added])))
+
+
+def _first_name(clauses: Sequence[Clause]) -> str | None:
+    return next((each.name for each in clauses if each.name), None)
 
 
 def _restated(
@@ -175,48 +213,61 @@ def _restated(
     services, names = _services(clauses), _people(clauses)
     if not names and len(services) < 2 and not also_for(have):
         return []
-    known = [each.name for each in have]
-    names = [*names, *known[len(names) :]] if situation.asked == "name" or not names else names
-    if not any(names):
-        names = [*known, *names[len(known) :]][: len(names)]
-    if name := _name(found):
-        names[names.index(None) if None in names and name not in names else 0] = name
+    names = _names_after(names, have, situation, _name(found))
     if paired := _paired(clauses):
         return [Guest(name, each) for name, each in zip(names, paired, strict=False)]
     if len(services) == len(names) > 1 and situation.asked == "service":
         return [Guest(name, (each,)) for name, each in zip(names, services, strict=True)]
     if len(services) == 1 and any(services[0] in each.services for each in have):
         services = ()  # it only speaks of one of them
-    had = [*have, *have[:1] * len(names)]
+    had = have + [have[0]] * len(names)  # a new guest has what the first has
     return [Guest(name, services or old.services) for name, old in zip(names, had, strict=False)]
+
+
+def _names_after(
+    listed: list[str | None], have: list[Guest], situation: Situation, given: str | None
+) -> list[str | None]:
+    """Everyone's name, from those that the message lists, the draft's, and one `given` alone."""
+    names, known = list(listed), [each.name for each in have]
+    if not names or situation.asked == "name":
+        names += known[len(names) :]
+    if not any(names):  # it only says how many
+        names[: len(known)] = known[: len(names)]
+    if given:
+        is_missing = None in names and given not in names
+        names[names.index(None) if is_missing else 0] = given
+    return names
 
 
 def _paired(clauses: Sequence[Clause]) -> list[tuple[str, ...]]:
     """Each person's own services, as in "a cut for Leo and a colour for Mia"."""
     listed = _listed(clauses)
-    at = [n for n, each in enumerate(listed) if each.kind == "person"]
-    if len(at) < 2 or at[-1] - at[0] < len(at):
+    people = [n for n, each in enumerate(listed) if each.kind == "person"]
+    if len(people) < 2 or people[-1] - people[0] < len(people):  # no service stands between them
         return []
-    edges = [-1, *at] if at[0] else [*at, len(listed)]
+    services_come_first = people[0] > 0
+    edges = [-1, *people] if services_come_first else [*people, len(listed)]
     own = [tuple(each.names[0] for each in listed[a + 1 : b]) for a, b in pairwise(edges)]
-    return [each or next(filter(None, own)) for each in own]
+    first_named = next(filter(None, own))
+    return [services or first_named for services in own]
 
 
 def _services(clauses: Sequence[Clause]) -> tuple[str, ...]:
-    """None where they are alternatives, about which the service step asks."""
+    """The services named. Empty if they are alternatives, about which the service step asks."""
     named = [each for each in _listed(clauses) if each.kind == "service"]
     first_of = {each.names: each for each in reversed(named)}
     named = [each for each in named if first_of[each.names] is each]
-    if any(len(each.names) > 1 for each in named) or not all(e.is_added for e in named[1:]):
+    is_ambiguous = any(len(each.names) > 1 for each in named)
+    if is_ambiguous or not all(each.is_added for each in named[1:]):
         return ()
     return tuple(each.names[0] for each in named)
 
 
 def _people(clauses: Sequence[Clause]) -> list[str | None]:
-    """Their names, where it is for two or more."""
+    """The people that the message lists or counts, with None for each who is not named."""
     names = [next(iter(each.names), None) for each in _listed(clauses) if each.kind == "person"]
     count = min(max((each.count for each in clauses), default=0), _MOST_PEOPLE)
-    return [*names, *[None] * (count - len(names))]
+    return names + [None] * (count - len(names))
 
 
 def _named_in(clauses: Sequence[Clause], guests: list[Guest]) -> list[Guest]:

@@ -1,4 +1,4 @@
-"""For the date step."""
+"""For the date step: which day is meant, why it cannot be had, and which to offer."""
 
 from datetime import date, time
 
@@ -58,6 +58,7 @@ async def meant(turn: Turn, need: Need, value: object) -> date | None:
 
 
 async def refusal(turn: Turn, need: Need, day: date) -> Invalid:
+    """Say why the day cannot be had, and offer the nearest that can."""
     if reason := why_never(turn, need, day):
         return await _with_nearest(turn, need, day, reason)
     full = await _with_nearest(turn, need, day, turn.message("DAY_FULL", day=turn.wording.day(day)))
@@ -68,7 +69,9 @@ def or_wait(turn: Turn, need: Need, refused: Invalid, day: date, at: time | None
     """Add the offer of the waiting list, if there is one. It is for single appointments."""
     if not turn.ctx.business.waiting_list or need.then:
         return refused
-    turn.draft.missed = {"date": day.isoformat()} | ({} if at is None else {"time": f"{at:%H:%M}"})
+    turn.draft.missed = {"date": day.isoformat()}
+    if at is not None:
+        turn.draft.missed["time"] = f"{at:%H:%M}"
     wait = Option(turn.wording.label("waiting_list"), buttons.WAIT)
     options = [*refused.options[: buttons.MAX_OPTIONS - 1], wait]
     return Invalid(f"{refused.text} {turn.message('OR_WAIT')}", options, understood=True)
@@ -86,7 +89,7 @@ async def _with_nearest(turn: Turn, need: Need, day: date, reason: str) -> Inval
 
 
 def why_never(turn: Turn, need: Need, day: date) -> str | None:
-    """Why no cancellation would make room on this day."""
+    """Why nothing can be booked on this day even if others cancel. None if it is merely full."""
     calendar, named = turn.calendar, turn.wording.day(day)
     if day < calendar.today:
         return turn.message("DAY_PAST", day=named)
@@ -103,7 +106,7 @@ def why_never(turn: Turn, need: Need, day: date) -> str | None:
 
 
 async def _in_view(turn: Turn) -> Period:
-    """The next page, or else the days wished for, or else those from the appointment's week."""
+    """The days to offer from: the next page, those wished for, or from the appointment's week."""
     today, last_day = turn.calendar.today, turn.calendar.last_day
     offered = [day for value in needs.on_offer(turn, "date") if (day := as_day(value))]
     towards = needs.browsing(turn, "date")
@@ -115,9 +118,8 @@ async def _in_view(turn: Turn) -> Period:
     if turn.draft.wishes.period:
         return turn.draft.wishes.period
     if towards != "earliest" and (old := await needs.to_move(turn)):
-        return week_of(old[0].starts_at.astimezone(turn.ctx.business.zone).date())[
-            0
-        ], last_day + WEEK
+        monday, _ = week_of(old[0].starts_at.astimezone(turn.ctx.business.zone).date())
+        return monday, last_day + WEEK
     return today, last_day + WEEK
 
 
@@ -125,7 +127,8 @@ async def _suitable(turn: Turn, need: Need, first: date, last: date, count: int)
     """Free days that have the time or part of the day asked for; failing that, any free days."""
     at, wishes = needs.chosen_time(turn), turn.draft.wishes
     skip = wishes.rules_out if wishes.not_days else None
-    for between in dict.fromkeys([(at, at) if at else wishes.window, None]):
+    wished = (at, at) if at else wishes.window
+    for between in [wished, None] if wished else [None]:
         free = await turn.calendar.free_days(need, first, last, count, between=between, skip=skip)
         if free:
             return free

@@ -20,7 +20,7 @@ async def own_appointments(turn: Turn) -> list[Appointment]:
 
 
 async def chosen(turn: Turn) -> list[Appointment]:
-    """Looked up among the customer's own, so no value of the slot reaches another's."""
+    """The appointments that the slot names. Only the customer's own can be found."""
     if found := chosen_among(await turn.upcoming(), turn.slots.get("appointment")):
         return found
     raise Stop(turn.message("NO_SUCH_APPOINTMENT"))
@@ -33,7 +33,7 @@ async def summarise(turn: Turn) -> str:
 
 
 async def as_summarised(turn: Turn) -> list[Appointment]:
-    """If the front desk has changed one since the summary, the customer is asked again."""
+    """The chosen ones. If the desk has changed one since the summary, refuses, to ask again."""
     appointments = await chosen(turn)
     if turn.draft.shown != turn.wording.visit(appointments):
         raise Invalid(turn.message("APPOINTMENT_CHANGED"), understood=True)
@@ -81,16 +81,22 @@ async def _step_appointment(ctx: IntentContext, value: object) -> int | list[int
         question = _which(turn, fitting, own)
         raise FollowUp(question.text, question.options)
     _refuse_too_close(turn, fitting)
-    return [each.id for each in fitting] if fitting[1:] else fitting[0].id
+    ids = [each.id for each in fitting]
+    return ids if len(ids) > 1 else ids[0]
 
 
 def _named(own: list[Appointment], value: object) -> list[Appointment]:
     """An option's "id7" is the whole visit that has appointment 7, and "only7+8" just those."""
-    if isinstance(value, str):
-        whole = next((each.id for each in own if value == f"id{each.id}"), None)
-        only = value.removeprefix("only").split("+") if value.startswith("only") else []
-        return visit_with(own, whole) or [each for each in own if str(each.id) in only]
-    return chosen_among(own, list(value.ids) if isinstance(value, Among) else value)
+    match value:
+        case Among(ids):
+            return chosen_among(own, list(ids))
+        case str() if value.startswith("only"):
+            numbers = value.removeprefix("only").split("+")
+            return [each for each in own if str(each.id) in numbers]
+        case str():
+            number = next((each.id for each in own if value == f"id{each.id}"), None)
+            return visit_with(own, number)
+    return chosen_among(own, value)
 
 
 def _refuse_too_close(turn: Turn, appointments: list[Appointment]) -> None:

@@ -1,4 +1,4 @@
-"""For the name step."""
+"""For the name step: its question, and the check that nobody is booked twice at once."""
 
 from datetime import date, time, timedelta
 
@@ -33,7 +33,7 @@ def tidied(turn: Turn, value: object) -> str:
 
 
 async def refuse_twice_at_once(turn: Turn, name: str) -> None:
-    """Once: a customer who gives the name again means it."""
+    """Refuse a name that is already booked at this time, but only once: given again, it holds."""
     day, at = needs.chosen_day(turn), needs.chosen_time(turn)
     if not day or at is None or turn.kind != "book":
         return

@@ -32,6 +32,7 @@ def as_if_typed(turn: Turn, slot: str, text: object) -> object:
 
 
 async def need_of(turn: Turn) -> Need:
+    """What the open draft is looking for."""
     business, without = turn.ctx.business, turn.draft.wishes.not_staff
     staff = business.person(turn.slots.get("staff"))
     if turn.kind != "reschedule":
@@ -42,19 +43,20 @@ async def need_of(turn: Turn) -> Need:
         moving = [each.id for each in await turn.upcoming()]
         return Need(business, None, staff, moving, without)
     need = need_to_move_visit(business, old, staff)
-    is_unwanted = need.staff and need.staff.name in without
-    return replace(need, staff=None if is_unwanted else need.staff, without=without)
+    if need.staff and need.staff.name in without:
+        need = replace(need, staff=None)
+    return replace(need, without=without)
 
 
 def services_of(turn: Turn) -> list[Service | None]:
-    """One for each part of the visit."""
+    """The service of each part of the visit, or None where it is not known."""
     business = turn.ctx.business
     only = business.services[0] if len(business.services) == 1 else None
     return [only or business.service(name) for guest in turn.guests for name in guest.services]
 
 
 async def to_move(turn: Turn) -> list[Appointment]:
-    """Looked up among the customer's own, so no value of the slot reaches another's."""
+    """The appointments being moved, once that is known. Only the customer's own can be found."""
     own = await turn.upcoming() if turn.kind == "reschedule" else []
     return chosen_among(own, turn.slots.get("appointment"))
 

@@ -48,9 +48,9 @@ def _step(business: Business, question: Question) -> Step:
 
 def _contact(question: Question, ctx: IntentContext) -> str | None:
     """When it is asked for, any attempt at it goes to the validator, which says what is wrong."""
-    found = read_contacts(ctx.text)[question.kind]
     if turn_of(ctx).asked == question.slot:
         return ctx.text if _ATTEMPTS[question.kind].search(ctx.text) else None
+    found = read_contacts(ctx.text)[question.kind]
     return found[0] if len(found) == 1 else None
 
 

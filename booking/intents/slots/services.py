@@ -21,11 +21,18 @@ def _ask_service(ctx: IntentContext) -> Reply:
     names = [each.name for each in services if does(staff, each)] or [s.name for s in services]
     if len(names) <= buttons.MAX_OPTIONS:
         return _choices(turn, "ASK_SERVICE", names)
-    seen = needs.on_offer(turn, "service") if needs.browsing(turn, "service") else []
-    following = names[names.index(seen[-1]) + 1 :] if seen and seen[-1] in names else names
-    page = _choices(turn, "ASK_SERVICE", (following or names)[:_ON_A_PAGE])
+    page = _choices(turn, "ASK_SERVICE", _page_of(turn, names))
     more = Option(turn.wording.label("more"), buttons.MORE)
     return Reply(f"{page.text} {turn.message('OTHER_SERVICES')}", [*page.options, more])
+
+
+def _page_of(turn: Turn, names: list[str]) -> list[str]:
+    """The first page or, after "more", the next. The last leads round to the first."""
+    seen = needs.on_offer(turn, "service") if needs.browsing(turn, "service") else []
+    start = 0
+    if seen and seen[-1] in names[:-1]:
+        start = names.index(seen[-1]) + 1
+    return names[start : start + _ON_A_PAGE]
 
 
 def _step_service(ctx: IntentContext, value: object) -> str:
@@ -48,24 +55,28 @@ async def _step_staff(ctx: IntentContext, value: object) -> str | None:
     if value == Named():  # anyone
         ctx.slots.pop("staff", None)
         return None
-    if isinstance(value, Named) and not value:
-        value = value.stranger
-    elif isinstance(value, Named):
-        # "Not with Vega" is a choice among the others.
-        others = [name for name in able if name not in wishes.not_staff]
-        if not value.wanted and not others:
-            wishes.not_staff = ()
-            raise Invalid(_choices(turn, "ONLY_STAFF", able).text, understood=True)
-        value = _one_of(turn, "WHICH_STAFF", value.wanted or others)
+    if isinstance(value, Named):
+        value = _person_meant(turn, value, able)
     if not business.person(value):
         raise Invalid(_choices(turn, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
     if value not in able:
-        reason = turn.message(
-            "STAFF_LACKS_SERVICE", staff=value, service=parts[0] and parts[0].name
-        )
+        service = parts[0] and parts[0].name
+        reason = turn.message("STAFF_LACKS_SERVICE", staff=value, service=service)
         raise Invalid(reason, understood=True)
     wishes.not_staff = tuple(name for name in wishes.not_staff if name != value)
     return str(value)
+
+
+def _person_meant(turn: Turn, named: Named, able: list[str]) -> str | None:
+    """One name, perhaps a stranger's. "Not with Vega" is a choice among the others."""
+    if not named:
+        return named.stranger
+    wishes = turn.draft.wishes
+    candidates = named.wanted or [name for name in able if name not in wishes.not_staff]
+    if not candidates:
+        wishes.not_staff = ()
+        raise Invalid(_choices(turn, "ONLY_STAFF", able).text, understood=True)
+    return _one_of(turn, "WHICH_STAFF", candidates)
 
 
 def _one_of(turn: Turn, message: str, names: Sequence[str]) -> str:

@@ -23,14 +23,18 @@ def _price(turn: Turn) -> str:
     """Prices are text, so they are listed and never added up."""
     services = needs.services_of(turn)
     prices = [(each.name, each.price) for each in services if each and each.price]
-    return ", ".join(f"{name} {price}" if services[1:] else price for name, price in prices)
+    if len(services) == 1:
+        return prices[0][1] if prices else ""
+    return ", ".join(f"{name} {price}" for name, price in prices)
 
 
 def validate(ctx: IntentContext, value: object) -> bool:
     """True for a yes. A no asks what to change."""
     turn = turn_of(ctx)
-    if value is True or not turn.changeable:
-        return value is True
+    if value is True:
+        return True
+    if not turn.changeable:
+        return False
     options = [Option(turn.slot_label(slot), slot) for slot in turn.changeable]
     choices = ctx.business.language.either([option.label.lower() for option in options])
     raise FollowUp(turn.message("ASK_CHANGE", options=choices), options)

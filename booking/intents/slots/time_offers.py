@@ -16,6 +16,7 @@ OFFERED_ON_A_PAGE = buttons.MAX_OPTIONS - 1
 
 
 async def ask(ctx: IntentContext) -> Reply | None:
+    """Offer the chosen day's times. None, having emptied the date, if it has none left."""
     turn = turn_of(ctx)
     if not (day := needs.chosen_day(turn)):  # the time was put before the date in SLOT_ORDER
         return Reply(turn.message("ASK_TIME_ONLY"))
@@ -109,5 +110,6 @@ def offering(turn: Turn, message: str, day: date, times: list[time], free: list[
     else:
         options.append(Option(turn.wording.label("more_days"), buttons.OTHER_DAYS))
     text = turn.message(message, day=turn.wording.day(day), options=named)
-    is_doubled = turn.wording.there(day, times[0])
-    return Reply(f"{text} {turn.message('YOUR_TIME')}" if is_doubled else text, options)
+    if turn.wording.there(day, times[0]):  # each is given on two clocks
+        text = f"{text} {turn.message('YOUR_TIME')}"
+    return Reply(text, options)

@@ -33,6 +33,7 @@ async def joined(turn: Turn, need: Need, day: date | None, at: time) -> Appointm
 
 
 async def _adjoining(turn: Turn, need: Need) -> tuple[datetime, datetime]:
+    """The starts that put the booking straight after that visit, and straight before it."""
     if not (visit := visit_with(await turn.upcoming(), turn.draft.beside)):
         raise Invalid(turn.message("NO_SUCH_APPOINTMENT"), understood=True)
     end = max(each.ends_at + timedelta(minutes=each.buffer_minutes) for each in visit)
@@ -56,7 +57,9 @@ async def _step_also(ctx: IntentContext, value: object) -> list[dict[str, str | 
 
 
 def _show_also(ctx: IntentContext, _: object) -> str:
-    turn, day, at = turn_of(ctx), needs.chosen_day(turn_of(ctx)), needs.chosen_time(turn_of(ctx))
+    """Each further part: when it starts, whose it is, and its service."""
+    turn = turn_of(ctx)
+    day, at = needs.chosen_day(turn), needs.chosen_time(turn)
     first, *rest = needs.services_of(turn)
     people = [guest.name for guest in turn.guests for _ in guest.services]
     lines = {}
