@@ -106,3 +106,16 @@ async def test_the_confirmations_link_moves_and_cancels_on_another_device(page, 
         await expect(last_reply(page)).to_contain_text("no longer works")
     left = await bot.desk.agenda(THURSDAY.date(), datetime.max.date())
     assert [each.name for each in left] == ["Leo Hale"]
+
+
+async def test_one_part_of_a_visit_that_the_desk_moves_shows_its_own_time(page, app, bot):
+    await page.clock.install()
+    async with opened(page, app):
+        await converse(
+            page, "book Thursday at 9 for me and my son", "Robin Hale", "Leo Hale", "yes"
+        )
+        await expect(page.locator("#appointments time")).to_have_text("Thu 31 Dec · 9:00 am")
+        await bot.desk.move(1, THURSDAY.replace(hour=15, minute=0))
+        await next_poll(page)
+        await expect(page.locator("#appointments time")).to_contain_text("9:30 am + 3:00 pm")
+        await expect(page.locator("#changes p")).to_contain_text(["now on Thu 31 Dec, 3:00 pm"])

@@ -6,12 +6,14 @@ from datetime import date, datetime
 import pytest
 
 from booking.contrib.web import create_app
+from booking.contrib.web.delivery import deliver
 from tests.channels.support import Clock
 from tests.support import bot_on, business, sql
 from tests.web.conftest import TO_A_BOOKING, say, two_businesses
 from tests.web.servers import client_of
 
 ANOTHER = "book another on Thursday at 11", "for Leo Hale", "yes"
+COMING = "I'll be there"
 
 
 class Holder:
@@ -147,3 +149,40 @@ async def test_links_and_cards_reach_their_own_business(sqlite_url, tmp_path, vi
         holder = Holder(app, salon)
         yes = option(await holder.press(f"cancel:start:id{salon['id']}"), "Yes")
         assert (await holder.press(yes))["appointments"] == []
+
+
+@pytest.mark.parametrize("has_email", [False, True])
+async def test_a_reminder_is_confirmed_through_it(url, visit, has_email):
+    async with bot_on(url, clock=(clock := Clock())) as bot:
+        visitor = await visit(app := create_app(bot, receipts=has_email))
+        holder = Holder(app, (await say(visitor, *TO_A_BOOKING))["appointments"][0])
+        assert "reply" not in (await holder.request()).json()
+        clock.advance(hours=12)
+        await deliver(bot, "web:")
+        draft = await say(visitor, "book another on Saturday at 11", "for Mia Hale")
+        yes = option((await holder.request()).json(), COMING)
+        first, again = await holder.press(yes, "m"), await holder.press(yes, "m")
+        assert first == again == (await holder.request()).json()
+        assert first["reply"]["text"] == "Thank you, it is confirmed."
+        assert (await bot.desk.appointment(1)).confirmed_at
+        booked = await say(visitor, option(draft["exchanges"][-1], "Yes"))
+        assert len(booked["appointments"]) == 2
+
+
+async def test_it_confirms_only_the_time_that_was_asked_about(holder, robin, bot):
+    for number, hour in (1, 14), (2, 15):
+        await bot.desk.move(number, datetime(2026, 12, 30, hour), notify=True)
+    anothers = option((await robin.get("/page/conversation")).json()["exchanges"][-1], COMING)
+    stale = option((await holder.request()).json(), COMING)
+    await bot.desk.move(1, datetime(2026, 12, 30, 10))
+    assert "reply" not in (await holder.request()).json()
+    for value in anothers, stale:
+        assert "out of date" in (await holder.press(value))["reply"]["text"]
+    assert not any(each.confirmed_at for each in await bot.desk.agenda(date(2026, 12, 30)))
+
+
+async def test_a_picked_day_reads_as_a_day_in_the_chat(holder, robin):
+    await holder.press("reschedule:start:id1")
+    await holder.press("reschedule:date:2027-02-03")
+    exchanges = (await robin.get("/page/conversation")).json()["exchanges"]
+    assert exchanges[-1]["text"] == "2027-02-03"

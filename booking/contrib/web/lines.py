@@ -1,16 +1,20 @@
 """A visitor's transcript, and the place in it of a message that was typed without seeing it all."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from heapq import merge
 from operator import attrgetter
-from typing import Protocol
+from typing import Any, Protocol
 
 from booking import Bot, Reply, read
 from booking.contrib.web.bots import AnyBot
 
 _SECOND = timedelta(seconds=1)  # the finest that the bot tells apart
+# The button that starts to move or cancel an appointment. A switchboard's has more in front.
+CHANGE = re.compile(r"\b(reschedule|cancel):start:id([0-9]{1,18})$")
+PICKED_DAY = re.compile(r"reschedule:date:([0-9]{4}-[0-9]{2}-[0-9]{2})")  # behind a private link
 
 
 class Line(Protocol):
@@ -40,6 +44,23 @@ async def latest(bot: AnyBot, customer_id: str, limit: int) -> Sequence[Line]:
         ]
         lines = list(merge(lines, own, key=attrgetter("at")))
     return lines[-limit:]
+
+
+def as_typed(lines: Sequence[Line], words: Mapping[str, Any]) -> list[str]:
+    """Each line's text. A tapped button is stored as its value, and shown as its label."""
+    labels: dict[str, str] = {}
+    texts = []
+    for line in lines:
+        texts.append(labels.get(line.text) or _own_label(line.text, words))
+        labels |= {each.value: each.label for each in (line.reply.options if line.reply else ())}
+    return texts
+
+
+def _own_label(text: str, words: Mapping[str, Any]) -> str:
+    """For the controls that a page adds to the bot's buttons."""
+    if change := CHANGE.search(text):
+        return str(words[change[1]])
+    return picked[1] if (picked := PICKED_DAY.fullmatch(text)) else text
 
 
 def sent_at(bot: AnyBot, lines: Sequence[Line], seen: str, text: str) -> datetime:

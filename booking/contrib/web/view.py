@@ -1,7 +1,8 @@
 """All that the page shows of one visitor. It is read afresh each time, so the server keeps none."""
 
-import re
 from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 from booking import SLOT_ORDER, Appointment, Bot, Business, Conversation, Option
@@ -12,8 +13,6 @@ from booking.contrib.web.lines import Line
 
 MAX_EXCHANGES = 100
 Json = dict[str, Any]
-# The button that starts to move or cancel an appointment. A switchboard's has more in front.
-_CHANGE = re.compile(r"\b(reschedule|cancel):start:id([0-9]{1,18})$")
 
 
 async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
@@ -57,11 +56,18 @@ def card(business: Business, parts: Sequence[Appointment], *, names_business: bo
     return {
         "id": first.id,
         "parts": [part.id for part in parts],
+        "starts": [part.starts_at for part in parts],
         "starts_at": first.starts_at,
+        # The desk may have moved one part away from the rest.
+        "resumes_at": [b.starts_at for a, b in pairwise(parts) if b.starts_at > _free_from(a)],
         "zone": business.zone.key,
         "about": list(filter(None, [*about, names_business and business.name])),
         "buttons": {flow: f"{flow}:start:id{first.id}" for flow in ("reschedule", "cancel")},
     }
+
+
+def _free_from(part: Appointment) -> datetime:
+    return part.ends_at + timedelta(minutes=part.buffer_minutes)
 
 
 async def _own_card(bot: AnyBot, business: Business, parts: Sequence[Appointment]) -> Json:
@@ -73,14 +79,10 @@ async def _own_card(bot: AnyBot, business: Business, parts: Sequence[Appointment
 
 
 def _exchanges(said: Sequence[Line], words: Json) -> list[Json]:
-    """A tapped button is stored as its value, and shown as its label."""
-    labels: dict[str, str] = {}
     shown = []
-    for line in said:
-        from_a_card = _CHANGE.search(line.text)
-        text = labels.get(line.text, words[from_a_card[1]] if from_a_card else line.text)
+    for line, text in zip(said, lines.as_typed(said, words), strict=True):
         options = line.reply.options if line.reply else ()
-        about = next(filter(None, (_CHANGE.search(each.value) for each in options)), None)
+        about = next(filter(None, (lines.CHANGE.search(each.value) for each in options)), None)
         shown.append(
             {
                 "id": line.message_id,
@@ -89,7 +91,6 @@ def _exchanges(said: Sequence[Line], words: Json) -> list[Json]:
                 "appointment": about and int(about[2]),
             }
         )
-        labels |= {option.value: option.label for option in options}
     return shown
 
 

@@ -1,27 +1,25 @@
-"""The page behind a private link, which moves or cancels one visit through the usual flows.
+"""The page behind a private link, which confirms, moves or cancels one visit in the usual ways.
 
 It speaks in its customer's conversation, so the business's rules hold as in the chat. That is why
 it takes buttons alone, and shows a reply only while that is about the visit: words could ask
 for anything that the customer has.
 """
 
-import re
 from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from booking import IntentContext, IntentResult, Reply, handle_cancel, handle_reschedule
+from booking import IntentContext, IntentResult, Option, Reply, handle_cancel, handle_reschedule
 from booking.contrib import links
 from booking.contrib.links import Visit
-from booking.contrib.web import bodies, page, responses, view
+from booking.contrib.web import bodies, lines, page, responses, view
 from booking.contrib.web.bots import AnyBot, by_business
 from booking.contrib.web.rate_limit import VisitorLimits
 
 HEADER = "Booking-Link"
 _HANDLERS = {"reschedule": handle_reschedule, "cancel": handle_cancel}
-_PICKED_DAY = re.compile(r"reschedule:date:[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class _Refused(Exception):
@@ -37,23 +35,42 @@ class VisitPage:
 
     async def show(self, request: Request) -> Response:
         self._limits.reads.count(request)
-        return responses.json({"appointments": self._cards(await self._required(request))})
+        visit = await self._required(request)
+        answer: dict[str, Any] = {}
+        if all(part.confirmed_at for part in visit.parts):
+            answer = self._in_own_words("confirmed")
+        elif yes := await _confirming_button(visit):
+            answer = self._in_own_words("will_you_come", yes)
+        return responses.json(answer | {"appointments": self._cards(visit)})
 
     async def change(self, request: Request) -> Response:
         self._limits.messages.count(request)
         visit = await self._required(request)
         message = await bodies.from_a_page(request)
+        yes = await _confirming_button(visit)
+        act = self._confirm if yes and message.text == yes.value else self._turn
         try:
-            answer = await self._turn(visit, message)
+            answer = await act(visit, message)
         except _Refused as refusal:
             answer = self._in_own_words(str(refusal))
         return responses.json(answer | {"appointments": self._cards(await self._find(request))})
+
+    async def _confirm(self, visit: Visit, message: bodies.VisitorMessage) -> dict[str, Any]:
+        """The bot's reply is not shown, since it may go on with another draft."""
+        desk = visit.bot.desk
+        conversation = await desk.conversation(visit.customer_id)
+        if conversation and conversation.handed_off_until:
+            raise _Refused("with_a_person")
+        message_id = _message_id(visit, message)
+        await visit.bot.handle(visit.customer_id, message.text, message_id=message_id)
+        first = await desk.appointment(visit.parts[0].id)
+        return self._in_own_words("confirmed" if first and first.confirmed_at else "unchanged")
 
     async def _turn(self, visit: Visit, message: bodies.VisitorMessage) -> dict[str, Any]:
         async with visit.bot.turn(
             visit.customer_id,
             message.text,
-            message_id=_id_prefix(visit) + message.message_id[:64],
+            message_id=_message_id(visit, message),
             deliver="receipts" if self._has_email else False,
         ) as ctx:
             result = ctx.previous or await _HANDLERS[await _flow_for(ctx, visit)](ctx)
@@ -68,8 +85,8 @@ class VisitPage:
         # Another draft may have resumed, and then its question is part of the reply.
         return self._in_own_words("changed" if result.appointment else "unchanged")
 
-    def _in_own_words(self, key: str) -> dict[str, Any]:
-        return {"reply": Reply(page.words_for(self._bot.business)[key])}
+    def _in_own_words(self, key: str, *options: Option) -> dict[str, Any]:
+        return {"reply": Reply(page.words_for(self._bot.business)[key], options)}
 
     def _cards(self, visit: Visit | None) -> list[view.Json]:
         if not visit:
@@ -87,6 +104,14 @@ class VisitPage:
         return visit
 
 
+async def _confirming_button(visit: Visit) -> Option | None:
+    """That of a reminder or a notice which has gone out, and named the time that still stands."""
+    values = {f":coming:{part.id}:{part.starts_at.timestamp():.0f}" for part in visit.parts}
+    said = await visit.bot.desk.transcript(visit.customer_id, view.MAX_EXCHANGES)
+    offered = (option for line in said if line.reply for option in line.reply.options)
+    return next((option for option in offered if option.value in values), None)
+
+
 async def _flow_for(ctx: IntentContext, visit: Visit) -> str:
     """The flow that the button belongs to, if this link may press it."""
     if ctx.conversation.handed_off_until:
@@ -100,7 +125,7 @@ async def _flow_for(ctx: IntentContext, visit: Visit) -> str:
 
 
 async def _is_on_offer(ctx: IntentContext, visit: Visit) -> bool:
-    if ctx.conversation.intent == "reschedule" and _PICKED_DAY.fullmatch(ctx.text):
+    if ctx.conversation.intent == "reschedule" and lines.PICKED_DAY.fullmatch(ctx.text):
         return True
     last = await ctx.transcript(1)
     options = last[0].reply.options if last and last[0].reply else ()
@@ -111,6 +136,10 @@ async def _is_on_offer(ctx: IntentContext, visit: Visit) -> bool:
 def _id_prefix(visit: Visit) -> str:
     """A repeated id gets its first reply again, which must not be one from elsewhere."""
     return f"link:{visit.number}:"
+
+
+def _message_id(visit: Visit, message: bodies.VisitorMessage) -> str:
+    return _id_prefix(visit) + message.message_id[:64]
 
 
 def _is_about(ctx: IntentContext, visit: Visit) -> bool:

@@ -67,7 +67,16 @@ class Email(Channel):
             raise NotSent(f"That address has had {addresses.A_DAY} emails in 24 hours.")
         business, now = business_of(self.bot, message), self.bot.clock()
         visit, link = await self._visit_of(message), await self._link_for(message)
-        email = letter(message, business, visit, sender=self._sender, to=to, now=now, link=link)
+        email = letter(
+            message,
+            business,
+            visit,
+            sender=self._sender,
+            to=to,
+            now=now,
+            link=link,
+            page_url=self._page_url,
+        )
         await self._submit(email, to)
 
     async def _record(self, message: Outgoing, refusal: NotSent | None) -> None:

@@ -22,6 +22,7 @@ def letter(
     to: str,
     now: datetime,
     link: str | None,
+    page_url: str,
 ) -> EmailMessage:
     name, topic = " ".join(business.name.split()), _topic(message)
     mailbox, _, domain = sender.rpartition("@")
@@ -32,7 +33,7 @@ def letter(
     email["Date"] = now
     email["Message-ID"] = make_msgid(domain=domain)
     email["Auto-Submitted"] = "auto-generated"  # RFC 3834: away messages leave it alone
-    email.set_content(_text(message, business, link))
+    email.set_content(_text(message, business, link, page_url))
     if visit and topic in ("booked", "moved", "cancelled"):
         email.add_attachment(
             for_customer(business, visit),
@@ -44,9 +45,10 @@ def letter(
     return email
 
 
-def _text(message: Outgoing, business: Business, link: str | None) -> str:
+def _text(message: Outgoing, business: Business, link: str | None, page_url: str) -> str:
     words = wording(business)
-    how_to_answer = f"{words['link']}\n{link}" if link else words["no_link"]
+    with_a_link = "link_to_confirm" if message.kind in ("reminder", "moved") else "link"
+    how_to_answer = f"{words[with_a_link if link else 'no_link']}\n{link or page_url}".rstrip()
     return "\n\n".join([message.reply.text, how_to_answer, words["footer"]])
 
 

@@ -14,6 +14,8 @@ from booking.contrib.web.bots import AnyBot
 from booking.contrib.web.desk import shapes
 from booking.contrib.web.desk.reading import asked
 from booking.contrib.web.desk.shapes import Json, wall
+from booking.contrib.web.lines import as_typed
+from booking.contrib.web.page import words_for
 from booking.toolkit import words
 
 MAX_EXCHANGES = 100
@@ -118,17 +120,14 @@ async def _people(bot: Bot) -> list[Json]:
 
 
 async def _lines(bot: Bot, customer_id: str, limit: int) -> list[Json]:
-    """A tapped button is stored as its value, and shown as its label."""
-    labels: dict[str, str] = {}
-    lines = []
-    for each in await bot.desk.transcript(customer_id, limit):
+    said, lines = await bot.desk.transcript(customer_id, limit), []
+    for each, text in zip(said, as_typed(said, words_for(bot.business)), strict=True):
         at = wall(bot.business, each.at)
         if each.text:
-            lines.append({"from": "customer", "text": labels.get(each.text, each.text), "at": at})
+            lines.append({"from": "customer", "text": text, "at": at})
         if each.reply:
             sender = "bot" if each.text or each.reply.options else "person"
             lines.append({"from": sender, "text": each.reply.text, "at": at})
-            labels |= {option.value: option.label for option in each.reply.options}
     return lines
 
 

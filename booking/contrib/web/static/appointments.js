@@ -31,11 +31,11 @@ export function drawAppointments(appointments, choose, tokenOf) {
   });
 }
 
-export function when({ starts_at, zone }, between = ", ") {
-  const format = (parts) => inBusinessTime(new Date(starts_at), { ...parts, timeZone: zone });
-  const day = format({ weekday: "short", day: "numeric", month: "short" });
-  const time = format({ hour: "numeric", minute: "2-digit", hourCycle: words.hour_cycle });
-  return day + between + time;
+export function when({ starts_at, resumes_at = [], zone }, between = ", ") {
+  const format = (at, parts) => inBusinessTime(new Date(at), { ...parts, timeZone: zone });
+  const day = format(starts_at, { weekday: "short", day: "numeric", month: "short" });
+  const time = (at) => format(at, { hour: "numeric", minute: "2-digit", hourCycle: words.hour_cycle });
+  return day + between + [starts_at, ...resumes_at].map(time).join(" + ");
 }
 
 function calendarLink(appointment, link) {

@@ -13,7 +13,9 @@ export const lastSeen = () => load(KEY)?.line ?? "";
 // Returns whether there is anything new to see.
 export function drawChanges({ exchanges, appointments, now }) {
   const line = exchanges.at(-1)?.id ?? "";
-  const times = appointments.map(({ id, starts_at, zone }) => ({ id, starts_at, zone }));
+  const times = appointments.flatMap(({ parts, starts, zone }) =>
+    parts.map((id, place) => ({ id, starts_at: starts[place], zone })),
+  );
   const told = load(KEY)?.line === line ? load(KEY) : save(KEY, { line, times });
   const changes = told.times.flatMap((old) => {
     const current = times.find(({ id }) => id === old.id);
