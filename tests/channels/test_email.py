@@ -30,10 +30,10 @@ async def mail():
 @pytest.fixture
 def opened(sqlite_url, mail, clock):
     @asynccontextmanager
-    async def open_channel(url=sqlite_url, shop="barber", **settings):
+    async def open_channel(url=sqlite_url, shop="barber", page_url="", **settings):
         settings = {"host": "127.0.0.1", "sender": SENDER, "port": mail.port} | settings
         async with bot_on(url, shop, clock=clock) as bot:
-            yield Email(bot, Settings(**settings))
+            yield Email(bot, Settings(**settings), page_url=page_url)
 
     return open_channel
 
@@ -125,6 +125,19 @@ async def test_the_desks_notices_and_the_reminder_go_out(email, mail, clock):
     assert event_in(moved).start.hour == 11 and event_in(cancelled)["STATUS"] == "CANCELLED"
     assert reminder["Subject"] == "A reminder from Fleet Lane Barber"
     assert "Thursday 31 December at 11:00 am" in text_of(reminder)
+
+
+async def test_each_email_says_where_to_answer(opened, mail, clock):
+    async with opened(page_url="https://example.org/book/") as email:
+        booked = await book(email)
+        clock.advance(days=2, hours=6)
+        await email.deliver()
+        await email.bot.desk.cancel(booked.id, notify=True)
+        await email.deliver()
+    reminder, cancelled = (" ".join(text_of(each).split()) for each in mail.letters)
+    assert "To confirm, move or cancel it" in reminder
+    assert "https://example.org/book/visit#1-" in reminder
+    assert "where you booked. https://example.org/book/ If" in cancelled
 
 
 async def test_without_an_address_a_message_is_only_on_the_page(email, mail):

@@ -1,6 +1,6 @@
 """python -m tests.web.screenshot: takes the README's picture, of a clinic's Tuesday morning.
 
-Reduce it to a palette of 256 colours before committing it.
+It looks best with the font Inter installed. Reduce it with pngquant before committing it.
 """
 
 import asyncio

@@ -46,7 +46,7 @@ def create_app(
             Route("/api/chat", api.chat, methods=["POST"]),
             Route("/calendar.ics", api.feed),
             Route("/health", api.health),
-            *desk.routes(bot, desk_password, tokens=tokens),
+            *desk.routes(bot, desk_password, tokens=tokens, has_email=receipts),
             # What is under /page/ belongs to the page, and changes with it.
             Route("/page/conversation", chat.conversation),
             Route("/page/messages", chat.send, methods=["POST"]),

@@ -139,7 +139,7 @@ class Diary(DeskBase):
             if displace:
                 first = await displacing.clear(calendar, self._notices(), start, end, person)
             if not await calendar.who_is_clear([person], first, end, [OUTSIDE]):
-                raise Taken("That overlaps a booking or a block. Move or cancel it first.")
+                raise Taken("That overlaps a booking or a block. Move, cancel or displace it.")
             return await calendar.block(first, end, person, reason)
 
         return await self._once(calendar, write, request_id, ["block", start, end, staff, reason])

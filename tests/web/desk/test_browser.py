@@ -9,6 +9,7 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
 from starlette.routing import Mount, Route
 
+from booking.contrib.web import create_app
 from booking.contrib.web.desk import door
 from tests.support import bot_on, business, sql, tell
 from tests.web.browser import button, converse, opened
@@ -196,6 +197,40 @@ async def test_a_block_shows_who_is_in_the_way_and_whom_to_call(page, app, bot):
     assert await booked(bot) == [("11:00", "Ana", "Omar")]
 
 
+@on_a_desktop
+@pytest.mark.parametrize("has_email", [False, True])
+async def test_it_says_who_may_not_see_a_notice(page, bot, has_email):
+    await physio(bot, at(11), "Ana", customer_id="web:a", details={"phone": "07700 900123"})
+    await physio(bot, at(12), "Ben", customer_id="web:b", details={"email": "ben@example.com"})
+    await physio(bot, at(14), "Cleo", customer_id="telegram:7")
+    doubt, sent = "only when they next open the web chat", "on its way"
+    async with at_the_desk(page, create_app(bot, desk_password=PASSWORD, receipts=has_email)):
+        await card(page, "Ana").click()
+        await button(page, "Cancel booking").click()
+        await expect(panel(page)).to_contain_text(re.compile(f"{doubt}.*07700 900123"))
+        await button(page, "Close").click()
+        await button(page, "Block time").click()
+        await field(page, "All day").check()
+        await button(page, "Block").click()
+        await expect(panel(page).get_by_role("status")).to_contain_text("listed is cancelled")
+        await button(page, "Block and displace 3 bookings").click()
+        fates = [doubt, sent if has_email else doubt, sent]
+        await expect(panel(page).locator(".row")).to_contain_text(fates)
+
+
+@on_a_desktop
+async def test_changing_one_part_of_a_visit_names_the_rest(page, sqlite_url):
+    async with bot_on(sqlite_url) as bot:
+        await tell(bot, "a", "book Thursday at 9 for me and my son", "Robin", "Leo", "yes")
+        await tell(bot, "a", "book another on Thursday at 3pm", "for Mia", "yes")
+        async with at_the_desk(page, app_of(bot), "/desk/#day=2026-12-31"):
+            for action in "Move", "Cancel booking":
+                await page.locator(".card", has_text="Robin").click()
+                await button(page, action).click()
+                await expect(panel(page)).to_contain_text("The rest stays as it is: 9:30 · Leo.")
+                await button(page, "Close").click()
+
+
 async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bot):
     await physio(bot, at(11), "Ana", customer_id="a")
     box, log = page.get_by_role("textbox"), page.get_by_role("log")
@@ -205,6 +240,7 @@ async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bo
         await button(page, "Inbox 1").click()
         await page.get_by_role("button", name="Needs a reply").click()
         await expect(page.locator(".booked")).to_contain_text("11:00 · Physio")
+        await expect(page.get_by_text("The bot will get their answer")).to_be_hidden()
         await box.fill("This is Sam.")
         await tell(bot, "a", "Anyone there?")
         await expect(log).to_contain_text("Anyone there?")
@@ -214,6 +250,7 @@ async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bo
         await expect(box).to_be_empty()
         await button(page, "Hand back to the bot").click()
         await expect(button(page, "Take over from the bot")).to_be_visible()
+        await expect(page.get_by_text("The bot will get their answer")).to_be_visible()
     assert [each.reply.text for each in await bot.desk.outbox()] == ["This is Sam."]
     assert (await tell(bot, "a", "what are your hours?")).reply
 

@@ -41,8 +41,9 @@ async def existing(bot: Bot, appointment_id: int) -> Appointment:
     return found
 
 
-async def setup(whole: AnyBot, bot: Bot, request: Request) -> Json:
-    return _setup(whole, bot.business) | {"now": wall(bot.business, bot.clock())}
+async def setup(whole: AnyBot, has_email: bool, bot: Bot, request: Request) -> Json:
+    now = wall(bot.business, bot.clock())
+    return _setup(whole, bot.business) | {"now": now, "has_email": has_email}
 
 
 def _setup(whole: AnyBot, business: Business) -> Json:

@@ -17,7 +17,9 @@ from booking.contrib.web.desk.door import Door
 Handler = Callable[[Bot, Request], Awaitable[object]]
 
 
-def routes(bot: AnyBot, password: str | None, tokens: Collection[str | None]) -> list[BaseRoute]:
+def routes(
+    bot: AnyBot, password: str | None, tokens: Collection[str | None], has_email: bool
+) -> list[BaseRoute]:
     """`tokens` are the app's other secrets, which the password must differ from."""
     if not (password := (password or "").strip()):
         return [
@@ -31,7 +33,7 @@ def routes(bot: AnyBot, password: str | None, tokens: Collection[str | None]) ->
         )
     door = Door(bot, password)
     reads: dict[str, Handler] = {
-        "setup": partial(reading.setup, bot),
+        "setup": partial(reading.setup, bot, has_email),
         "pulse": partial(reading.pulse, bot),
         "day": reading.day,
         "openings": reading.openings,

@@ -27,6 +27,7 @@ def card(business: Business, appointment: Appointment) -> Json:
         "name": appointment.name,
         "service": appointment.service,
         "staff": appointment.staff,
+        "visit": appointment.visit,
         "confirmed": bool(appointment.confirmed_at),
         "late": bool(appointment.late_at),
     }

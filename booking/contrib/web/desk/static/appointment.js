@@ -2,12 +2,12 @@
 
 import { labelOf, openNewBooking } from "./adding.js";
 import { get, post, postingOnce } from "./api.js";
-import { badge, phoneLink, row } from "./cards.js";
+import { badge, mayMissANotice, phoneLink, row } from "./cards.js";
 import { button, h } from "./dom.js";
 import { checkbox, closePanel, finish, form, openPanel, ticked, toasting } from "./panel.js";
 import { picker, placingForm, staffFor } from "./picker.js";
 import { go, goToDay, shop } from "./state.js";
-import { dayOf, spanOf, timeOf, when } from "./times.js";
+import { clock, dayOf, spanOf, timeOf, when } from "./times.js";
 import { dotted, nameOf, say, words } from "./words.js";
 
 const withAppointment = (id, use) => toasting(async () => use(await get("appointment", { id })))();
@@ -66,8 +66,15 @@ function showBooking(booking) {
 /** The choice to tell the customer, or why there is none. */
 function telling(booking) {
   const box = checkbox(Boolean(booking.customer) && booking.end > shop.now);
-  const warning = h("p.notice", words.cannot_tell, " ", phoneLink(booking.phone));
-  return [box, booking.customer ? ticked(words.tell_them, box) : warning];
+  const warning = (text) => h("p.notice", text, " ", phoneLink(booking.phone));
+  if (!booking.customer) return [box, warning(words.cannot_tell)];
+  return [box, [ticked(words.tell_them, box), mayMissANotice(booking) && warning(words.may_miss_it)]];
+}
+
+function restOfTheVisit({ visit, others }) {
+  const rest = others.filter((other) => visit && other.visit === visit);
+  const parts = rest.map((part) => dotted(clock(part.start), nameOf(part), part.service)).join("; ");
+  return rest.length > 0 && h("p.notice", say("one_part", { parts }));
 }
 
 function showMove(booking, to = {}, afterwards = null) {
@@ -87,7 +94,8 @@ function showMove(booking, to = {}, afterwards = null) {
   }
   const isClass = shop.services.some((each) => each.name === service && each.is_class);
   const aboutClasses = isClass && shop.staff.length > 1 && h("p.muted", words.whole_class);
-  const fields = [summary(booking), unable, choice.fields, aboutClasses, notifyField];
+  const about = [summary(booking), restOfTheVisit(booking), unable];
+  const fields = [about, choice.fields, aboutClasses, notifyField];
   openPanel(words.move_booking, placingForm(choice, fields, words.move, move));
 }
 
@@ -101,7 +109,8 @@ function showCancel(booking) {
     h("button.primary.danger", words.yes_cancel),
     button(".quiet", words.keep_it, () => showBooking(booking)),
   ];
-  openPanel(words.cancel_question, form([summary(booking), notifyField], buttons, cancel));
+  const fields = [summary(booking), restOfTheVisit(booking), notifyField];
+  openPanel(words.cancel_question, form(fields, buttons, cancel));
 }
 
 function showBlock(block) {

@@ -2,7 +2,7 @@
 
 import { postingOnce } from "./api.js";
 import { openAppointment } from "./appointment.js";
-import { phoneLink, row, whenIs } from "./cards.js";
+import { mayMissANotice, phoneLink, row, whenIs } from "./cards.js";
 import { button, fill, h } from "./dom.js";
 import { checkbox, closePanel, field, finish, form, offer, openPanel, ticked } from "./panel.js";
 import { place, shop, shownDay } from "./state.js";
@@ -28,7 +28,8 @@ export function openNewBlock() {
     const hasBlock = found.some((each) => each.status === "blocked");
     const count = found.length;
     displacing = hasBlock ? [] : found.map((each) => each.id);
-    const advice = hasBlock ? words.block_in_the_way : words.what_displacing_does;
+    const fate = staff.value && names.length > 1 ? words.what_displacing_does : words.all_are_cancelled;
+    const advice = hasBlock ? words.block_in_the_way : fate;
     fill(obstacles, count > 0 && [
       h("p.notice", h("strong", say("in_the_way", { count })), " ", advice),
       h(".rows", found.map((each) => row(each, openAppointment))),
@@ -76,9 +77,10 @@ export function openNewBlock() {
 function showDisplaced(bookings) {
   const outcome = (booking) => {
     const fate = booking.status === "cancelled" ? words.cancelled : say("now_with", booking);
-    const told = booking.customer
-      ? h("span.muted", words.being_told)
-      : h("span.warning", words.please_call, " ", phoneLink(booking.phone));
+    const doubt = booking.customer ? mayMissANotice(booking) && words.may_miss_it : words.please_call;
+    const told = doubt
+      ? h("span.warning", doubt, " ", phoneLink(booking.phone))
+      : h("span.muted", words.being_told);
     return h(".row", h("span.lines",
       h("strong", nameOf(booking)), h("span", dotted(whenIs(booking), fate)), told));
   };

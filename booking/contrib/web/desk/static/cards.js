@@ -28,6 +28,13 @@ export function badge(booking) {
 export const phoneLink = (phone) =>
   phone && h("a", { href: `tel:${phone.replace(/[^+\d]/g, "")}` }, phone);
 
+/** A web customer who gets no email reads a notice only on opening the chat page. */
+export function mayMissANotice({ customer, details }) {
+  const asked = shop.questions.filter(({ kind }) => kind === "email").map(({ slot }) => slot);
+  const getsEmail = shop.has_email && [...asked, "email"].some((slot) => details[slot]);
+  return Boolean(customer?.startsWith("web:")) && !getsEmail;
+}
+
 export function whenIs({ start }) {
   const isThisYear = start.slice(0, 4) === today().slice(0, 4);
   return isThisYear || start > shop.now ? when(start) : `${datedDay(dayOf(start))}, ${clock(start)}`;

@@ -14,8 +14,9 @@ const log = h(".log", { role: "log", tabIndex: 0, ariaLabel: words.messages });
 const box = h("textarea", {
   rows: 2, maxLength: 4096, placeholder: words.write_reply, ariaLabel: words.write_reply,
 });
+const caveat = h("p.caveat", words.bot_gets_the_answer);
 const composer = h("form.composer",
-  h("p.problem", { role: "alert" }), box, h("button.primary", words.send));
+  h("p.problem", { role: "alert" }), caveat, box, h("button.primary", words.send));
 const node = h("section.conversation");
 const drafts = new Map(); // what was typed to each customer, while another is open
 const postReply = postingOnce("reply");
@@ -99,6 +100,7 @@ function draw(found) {
     fill(node, head, log, composer);
   }
   redraw(head, heading(found));
+  caveat.hidden = found.is_with_a_person;
   extendLog(bubbles(found));
   if (isNew || isAtTheEnd) requestAnimationFrame(() => (log.scrollTop = log.scrollHeight));
 }

@@ -10,6 +10,7 @@ import { dotted, nameOf, words } from "./words.js";
 
 const USUAL_HOURS = [9 * 60, 17 * 60];
 const TWO_LINES_PX = 36;
+const COVERED_MINUTES = 15; // an hour's label this near would be under that of the present
 let dragged;
 
 const within = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -59,8 +60,14 @@ export function grid(key, columns) {
 export function markNow(root) {
   const sheet = root.querySelector(".sheet");
   if (!sheet) return;
-  sheet.style.setProperty("--now", minutesInto(today(), shop.now) - sheet.dataset.first);
-  for (const hand of sheet.querySelectorAll(".hand")) hand.textContent = clock(shop.now);
+  const now = minutesInto(today(), shop.now) - sheet.dataset.first;
+  sheet.style.setProperty("--now", now);
+  const hand = sheet.querySelector(".hand");
+  if (!hand) return;
+  hand.textContent = clock(shop.now);
+  for (const hour of sheet.querySelectorAll(".hours span")) {
+    hour.hidden = Math.abs(hour.style.getPropertyValue("--at") - now) < COVERED_MINUTES;
+  }
 }
 
 function lane(column, frame) {

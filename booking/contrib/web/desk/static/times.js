@@ -23,7 +23,8 @@ export function weekOf(day) {
   return Array.from({ length: 7 }, (_, offset) => addDays(monday, offset));
 }
 
-export const clock = (moment) => TIME.format(asDate(moment));
+// A line must not break inside "4:00 PM".
+export const clock = (moment) => TIME.format(asDate(moment)).replaceAll(" ", "\u00a0");
 export const longDay = (day) => LONG.format(asDate(day));
 export const shortDay = (day) => SHORT.format(asDate(day));
 export const datedDay = (day) => DATED.format(asDate(day));

@@ -18,7 +18,7 @@ export function channelOf({ id }) {
 }
 
 export function whoIs(customer) {
-  const channel = channelOf(customer);
-  const stranger = channel ? `${words.customer} ${customer.id.slice(-4)}` : customer.id;
+  const ending = customer.id.split(":").at(-1).slice(-4);
+  const stranger = channelOf(customer) ? `${words.customer} ${ending}` : customer.id;
   return customer.name || customer.phone || stranger;
 }
