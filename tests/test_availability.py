@@ -86,14 +86,14 @@ class World:
 async def test_every_bookable_time_is_offered_and_every_offered_one_can_be_booked(url, seed):
     world = World(seed)
     async with bot_on(url, world.business) as bot:
-        for _ in range(12):
+        for name in [f"Robin {letter}" for letter in "ABCDEFGHIJKL"]:  # none is booked twice at once
             service = world.chance.choice("XY")
             free = await bot.desk.free_times(world.day, service=service)
             assert free == world.bookable(service)
             if not free:
                 continue
             at = world.chance.choice(free)
-            slots = {"service": service, "date": world.day, "time": f"{at:%H:%M}", "name": "Robin"}
+            slots = {"service": service, "date": world.day, "time": f"{at:%H:%M}", "name": name}
             async with bot.turn("a", "") as ctx:
                 await ctx.start("book", slots)
             made = (await bot.handle("a", "yes")).appointment
