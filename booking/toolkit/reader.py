@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from booking.business import Business
 from booking.db.models import Appointment
 from booking.dialogue.acts import Among, Mention, Start
@@ -23,7 +25,7 @@ from booking.reading.result import Clause, Utterance
 from booking.reading.values import together
 from booking.text import words
 
-Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late"]
+Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye"]
 _BUILT_IN: tuple[Kind, ...] = ("book", "cancel", "reschedule", "list")
 _MOST_OTHER_WORDS = 2  # "I think I have the wrong place"
 _LONGEST_NO = 3  # words
@@ -88,7 +90,7 @@ class Reader:
         message = Message(text, tongue.language, now, None)
         claims = Claims(
             message,
-            said.clauses,
+            [_with_absence(each) for each in said.clauses],
             tongue.places,
             _is_request,
             is_in_a_draft=bool(flow),
@@ -158,7 +160,7 @@ class _Tongue:
     ) -> None:
         self.language, self.glossary = language, Glossary(language)
         for id, business in businesses.items():
-            self.glossary.add("business", id, [business.name, *business.aliases])
+            self.glossary.add("business", id, _spelt(business.name, *business.aliases))
             for service in business.services:
                 self.glossary.add_service(service.name, [service.name, *service.aliases])
             for person in business.staff:
@@ -179,10 +181,16 @@ class _Tongue:
         is_short = len(words(said.text)) <= _LONGEST_NO
         is_no = any(each.stance == "no" or each.has("negation") for each in said.clauses)
         is_bare = not any(each.has_values or each.has("named") for each in said.clauses)
-        return "give_up" if is_short and is_no and is_bare else None
+        if is_short and is_no and is_bare:
+            return "give_up"
+        if said.is_only("goodbye"):
+            return "goodbye"
+        return "thanks" if said.is_only("thanks") else None
 
     def _starts_over(self, clause: Clause, is_free_text: bool) -> bool:
         """Not "is there another place to park?", nor "the screw is in the wrong place"."""
+        if clause.triggers:  # a business's own flow, such as its "main menu"
+            return False
         said = words(clause.text)
         matched = {at for match in self.places["wrong_place"].matches(said) for at in match}
         rest = {word for at, word in enumerate(said) if at not in matched} - self.language.padding
@@ -192,12 +200,23 @@ class _Tongue:
 
 def _vocabulary(business: Business) -> Vocabulary:
     glossary = Script(business, {}, {}, {}).glossary
-    glossary.add("business", FULL_NAME, [business.name])
-    glossary.add("business", ALIAS, business.aliases)
+    glossary.add("business", FULL_NAME, _spelt(business.name))
+    glossary.add("business", ALIAS, _spelt(*business.aliases))
     spellings = [s for each in business.services for s in (each.name, *each.aliases)]
     for person in business.staff:
         spellings += [person.name, *person.aliases, " ".join(words(person.name)[-2:])]
     return Vocabulary(glossary, frozenset(map(folded, spellings)))
+
+
+def _spelt(*names: str) -> list[str]:
+    """Also as in "at the barber's"."""
+    return [*names, *(f"{name}'s" for name in names)]
+
+
+def _with_absence(clause: Clause) -> Clause:
+    """To be unable to come to the dentist is not to refuse the dentist."""
+    is_absent = verbs.verb_of(clause) == "absent"
+    return replace(clause, tags=clause.tags | {"absent"}) if is_absent else clause
 
 
 def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None, Among | None]:

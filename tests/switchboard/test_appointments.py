@@ -64,6 +64,10 @@ async def test_with_none_anywhere_no_business_is_asked_for(board):
         ["I can't make Wednesday"],
         ["cancel my filling"],
         ["cancel the dentist"],
+        ["cancel my appointment at the dentist's"],
+        ["I'm sick, can't come to the dentist"],
+        ["dentist", "sorry, I can't come to the dentist"],
+        ["when is my dentist appointment?", "cancel it"],
         ["my bookings", "cancel the second one"],
         ["cancel my appointment", "2"],
         ["cancel my appointment", "the one on Wednesday"],
@@ -118,8 +122,35 @@ async def test_a_yes_to_which_appointment_confirms_no_older_summary(three):
     assert len(await standing(three)) == 3
 
 
-async def test_cancelling_all_says_that_it_takes_them_in_turn(three):
+async def test_cancelling_all_takes_them_in_turn_each_with_its_own_yes(three):
     assert "one at a time" in (await three.handle("a", "cancel all my bookings")).reply.text
+    first = await tell(three, "a", "the dentist", "yes")
+    assert first.appointment.business == "dentist"
+    assert first.reply.text.startswith("Cancelled") and "cancel next?" in first.reply.text
+    assert [each.label for each in first.reply.options] == ["Fleet Lane Barber", "Hill Garage"]
+    await tell(three, "a", first.reply.options[1].value, "yes")
+    assert "Shall I cancel Tuesday" in (await three.handle("a", "yes")).reply.text
+    assert await standing(three) == [("barber", "Tue 29 14:00")]
+    assert "next" not in (await three.handle("a", "yes")).reply.text
+    assert await standing(three) == []
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["cancel my appointment", "1", "yes"],
+        ["cancel everything", "1", "yes", "no"],
+        ["cancel everything", "1", "no", "cancel my haircut", "yes"],
+    ],
+)
+async def test_the_rest_are_offered_only_while_all_are_meant(three, texts):
+    assert "cancel next" not in (await tell(three, "a", *texts)).reply.text
+    assert [business for business, _ in await standing(three)] == ["dentist", "garage"]
+
+
+@pytest.mark.parametrize("text", ["thanks", "ok thanks, bye", "gracias"])
+async def test_thanks_for_a_listing_asks_for_no_business(three, text):
+    assert (await tell(three, "a", "my bookings", text)).reply.text == "All right. Write any time."
 
 
 @pytest.mark.parametrize("text", ["cancel", "change the day", "can I come at 5?"])

@@ -16,6 +16,7 @@ AT_TWO = TUESDAY | {"time": "14:00"}
     [
         ("book at fleet lane barber", "barber"),
         ("I need a MECHANIC", "garage"),
+        ("is the barber's open?", "barber"),
         ("can I see Ana Vega?", "dentist"),
         ("an appointment with Will", "dentist"),
         ("Dr Soto please", "dentist"),
@@ -47,7 +48,7 @@ async def test_the_first_message_waits_for_the_answer(board, answer):
 
 
 async def test_everything_said_before_the_answer_is_passed_on(board):
-    await tell(board, "a", "hi", "book Tuesday", "9", "the barber, at 2pm")
+    await tell(board, "a", "hi", "book Tuesday", "thanks", "9", "the barber, at 2pm")
     assert await drafts(board) == {"barber": AT_TWO}
 
 
@@ -187,6 +188,7 @@ async def test_in_spanish(switchboard, folder):
         "I'm getting a filling on Wednesday, can we do Thursday",
         "not Wednesday, I'm seeing the dentist. Thursday?",
         "Thursday, after the dentist",
+        "Thursday, after the dentist's",
         "Thursday, my car is at the garage",
         "Thursday. I'm a mechanic",
     ],
@@ -209,6 +211,12 @@ async def test_a_business_that_is_only_mentioned_does_not_get_the_draft(board, t
         "not the barber",
         "me equivoqué de negocio",
         "empezar de nuevo",
+        "go back to the list",
+        "main menu",
+        "what other businesses are there?",
+        "perdón, me he equivocado de sitio",
+        "volver al menú",
+        "¿qué otros negocios hay?",
     ],
 )
 @pytest.mark.parametrize("before", ["barber", "book the barber Tuesday", "book the barber at 2pm"])
@@ -226,7 +234,7 @@ async def test_other_talk_of_places_and_mistakes_keeps_the_draft(board, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["never mind", "none", "no thanks", "nope", "ninguno", "no gracias"]
+    "text", ["never mind", "none", "no thanks", "nope", "ninguno", "no gracias", "bye", "adiós"]
 )
 async def test_the_question_can_be_declined(board, text):
     assert (await tell(board, "a", "book", text)).reply.text == "All right. Write any time."

@@ -14,14 +14,13 @@ _SOON = timedelta(hours=3)  # "running late" is about an appointment this near
 
 def pending_change(call: Call) -> str | None:
     """The flow for which the customer has been asked which appointment they mean."""
-    flows = [request.flow for _, request in call.state.choices if isinstance(request, Errand)]
+    flows = [errand.flow for errand in _errands(call)]
     return flows[0] if flows and flows[0] in _CHANGES else None
 
 
 def on_offer(call: Call, own: Sequence[Appointment]) -> list[Appointment]:
     """Those of the question that still stand."""
-    errands = [request for _, request in call.state.choices if isinstance(request, Errand)]
-    ids = [errand.slots.get("appointment") for errand in errands]
+    ids = [errand.slots.get("appointment") for errand in _errands(call)]
     return [each for each in own if each.id in ids]
 
 
@@ -59,7 +58,7 @@ def answer_which(
     """None if the customer has turned to something else."""
     if gist.option is not None and 0 <= gist.option < len(call.state.choices):
         return call.chosen(*call.state.choices[gist.option])
-    if gist.wish == "give_up":
+    if gist.wish in ("give_up", "goodbye"):
         call.state.forget_question()
         return call.answer(call.wording.message("UNCHANGED"))
     fitting = [each for each in offered if not named or each.business in named]
@@ -68,23 +67,34 @@ def answer_which(
     is_pointed_at = gist.appointments is not None or (named and gist.is_only_names)
     if not (is_pointed_at or gist.has_yes_or_no or gist.option is not None):
         return None
+    means_all = gist.means_all or any(errand.is_one_of_all for errand in _errands(call))
     match _fitting(gist, fitting):
         case [one]:
-            return call.chosen(one.business, Errand(flow, {"appointment": one.id}))
+            return call.chosen(one.business, Errand(flow, {"appointment": one.id}, means_all))
         case several:
-            return ask_which(call, flow, several, means_all=gist.means_all)
+            return ask_which(call, flow, several, means_all=means_all)
 
 
 def ask_which(call: Call, flow: str, among: Sequence[Appointment], *, means_all: bool) -> Reply:
     if means_all:
         call.ctx.say(call.wording.message("ONE_AT_A_TIME"))
-    return call.ask("WHICH_APPOINTMENT", [_choice(call, each, flow) for each in among])
+    return call.ask("WHICH_APPOINTMENT", [_choice(call, each, flow, means_all) for each in among])
+
+
+def ask_for_the_next(call: Call, left: Sequence[Appointment]) -> Reply:
+    return call.ask("CANCEL_NEXT", [_choice(call, each, "cancel", True) for each in left])
+
+
+def _errands(call: Call) -> list[Errand]:
+    return [request for _, request in call.state.choices if isinstance(request, Errand)]
 
 
 def _at_the_named(
     call: Call, gist: Gist, own: Sequence[Appointment], named: Sequence[str]
 ) -> Route | None:
     """ "The dentist one", said while cancelling elsewhere, is to be cancelled too."""
+    if gist.flow == "list":  # so that "cancel it" can follow
+        return Route(business=named[0], is_prompted=True)
     if call.flow not in _CHANGES or named == [call.here]:
         return None
     if gist.flow != call.flow and not (gist.is_only_names and gist.is_response):
@@ -112,9 +122,9 @@ def _to_its_business(
     return Route(business=business, errand=Errand(flow, slots))
 
 
-def _choice(call: Call, appointment: Appointment, flow: str) -> Choice:
+def _choice(call: Call, appointment: Appointment, flow: str, means_all: bool = False) -> Choice:
     start = appointment.starts_at.astimezone(call.members[appointment.business].business.zone)
     day, at = call.shown(start.date()), call.shown(start.time())
     about = ", ".join(filter(None, [appointment.name, appointment.service, appointment.staff]))
-    errand = Errand(flow, {"appointment": appointment.id})
+    errand = Errand(flow, {"appointment": appointment.id}, means_all)
     return Choice(appointment.business, errand, f"{day}, {at} ({about})")

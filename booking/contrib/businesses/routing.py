@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from booking import Appointment, IntentContext, Reply
+from booking import Appointment, IntentContext, IntentResult, Reply
 from booking.contrib.businesses import appointments, buttons, openings, rating, speakers
 from booking.contrib.businesses.call import Call
 from booking.contrib.businesses.members import Member
@@ -25,7 +25,7 @@ class Router:
         call.state.save(ctx)
         return decision
 
-    def follow(self, ctx: IntentContext, route: Route, *, is_settled: bool) -> bool:
+    def follow(self, ctx: IntentContext, route: Route, result: IntentResult) -> bool:
         """Fill the slot; True if the customer is now with another business."""
         state = State.of(ctx, self._members)
         before = state.business
@@ -36,13 +36,30 @@ class Router:
             left = Departure(before, int(ctx.sent_at.timestamp())) if before else None
             state = State(route.business, left=left)
         state.forget_question()
-        state.is_prompted = (state.is_prompted or route.is_prompted) and not is_settled
+        state.is_prompted = (state.is_prompted or route.is_prompted) and not result.appointment
+        if route.errand:
+            state.cancels_all = route.errand.is_one_of_all
+        if result.clear_state and not _has_cancelled(result):
+            state.cancels_all = False
         state.save(ctx)
         return before != route.business
 
     def ask_anew(self, ctx: IntentContext) -> Reply:
         call = Call(ctx, State(), self._members, self._wording)
         question = call.ask_which_business(list(self._members))
+        call.state.save(ctx)
+        return question
+
+    async def ask_for_the_next(self, ctx: IntentContext, result: IntentResult) -> Reply | None:
+        """After one appointment of "cancel everything", those that are left."""
+        if not _has_cancelled(result):
+            return None
+        call = Call(ctx, State.of(ctx, self._members), self._members, self._wording)
+        if not call.state.cancels_all:
+            return None
+        call.state.cancels_all = False
+        left = await ctx.desk.appointments_at(self._members, ctx.conversation.customer_id)
+        question = appointments.ask_for_the_next(call, left) if left else None
         call.state.save(ctx)
         return question
 
@@ -158,7 +175,7 @@ class Router:
         if gist.wish == "start_over" and not best:
             call.state.forget_question()
             return call.ask_which_business(list(self._members))
-        if choices and gist.wish == "give_up" and not best:
+        if gist.wish in ("goodbye", "give_up" if choices else "thanks") and not best:
             call.state.forget_question()
             return Reply(self._wording.message("DROPPED"))
         if openings.is_for_all(call, gist):
@@ -179,6 +196,10 @@ class Router:
             return Route(business=here, drops=(*paused, call.flow))
         call.state.forget_question()
         return call.ask_which_business(list(self._members))
+
+
+def _has_cancelled(result: IntentResult) -> bool:
+    return bool(result.appointment and result.appointment.status == "cancelled")
 
 
 def _called(gist: Gist) -> list[str]:

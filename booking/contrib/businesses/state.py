@@ -17,6 +17,7 @@ class Errand(msgspec.Struct, frozen=True):
 
     flow: str
     slots: dict[str, str | int] = {}
+    is_one_of_all: bool = False  # of "cancel everything"
 
 
 # What choosing a business asks of it. Rows and buttons from before errands hold a text.
@@ -41,7 +42,7 @@ class Route(Message, frozen=True, kw_only=True):
     business: str
     errand: Errand | None = None
     preface: str = ""  # the switchboard's own answer, said before the business's
-    is_prompted: bool = False  # it answers what the business said unprompted
+    is_prompted: bool = False  # it answers what the business said unprompted, or asks it to list
     drops: tuple[str, ...] = ()  # the drafts that the customer gives up, to choose anew
 
 
@@ -55,7 +56,8 @@ class State(msgspec.Struct, omit_defaults=True):
     message: Message | None = None  # waits for the answer
     choices: list[tuple[str, Request]] = []  # pairs, since JSONB would reorder an object's keys
     left: Departure | None = None  # the last switch
-    is_prompted: bool = False  # the business spoke first, so "it" is an appointment there
+    is_prompted: bool = False  # the business has spoken of an appointment, so "it" is that one
+    cancels_all: bool = False  # after this cancellation, the next is offered
 
     @classmethod
     def of(cls, ctx: IntentContext, businesses: Container[str]) -> Self:

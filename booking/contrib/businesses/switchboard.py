@@ -213,8 +213,11 @@ class Switchboard:
             ctx.say(reply.text)
             reply = self._router.ask_anew(ctx)
         else:
-            has_switched = self._router.follow(ctx, route, is_settled=bool(result.appointment))
+            has_switched = self._router.follow(ctx, route, result)
             reply = self._relayed(ctx, route, result, has_switched=has_switched)
+            if reply and (question := await self._router.ask_for_the_next(ctx, result)):
+                text = f"{reply.text}\n{question.text}"
+                reply = Reply(text, question.options, lasting=reply.text)
         ctx.appointment = result.appointment
         sent = await ctx.respond(reply, understood=result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.
