@@ -5,6 +5,10 @@ import json
 import logging
 import os
 import statistics
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from booking import BookingError
@@ -37,9 +41,36 @@ def add_commands(commands: Commands) -> None:
 
 async def score(options: argparse.Namespace) -> None:
     """play sample conversations with your language model and without it"""
+    with _counted_notes() as notes:
+        await _play(options)
+    for note, times in notes.most_common():  # refused plans look like empty ones in the table
+        print(f"{times} of the requests: {note}")
+
+
+@contextmanager
+def _counted_notes() -> Iterator[Counter[str]]:
+    """Each warning is shown once, when it first occurs."""
+    notes: Counter[str] = Counter()
+
+    def count(record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        if (note := record.getMessage()) not in notes:
+            print(f"note: {note}", file=sys.stderr)
+        notes[note] += 1
+        return False
+
+    log = logging.getLogger("booking")
+    log.addFilter(count)
+    try:
+        yield notes
+    finally:
+        log.removeFilter(count)
+
+
+async def _play(options: argparse.Namespace) -> None:
     from booking.contrib.llm import scoring
 
-    logging.basicConfig(format="note: %(message)s")
     arguments = {"api_key": os.environ.get("MODEL_API_KEY"), **dict(options.option)}
     played = []
     async with scoring.TimedModel(options.base_url, options.model, **arguments) as model:

@@ -80,6 +80,15 @@ async def test_an_endpoint_that_fails_is_reported_and_not_scored(endpoint, capsy
     assert len(endpoint.requests) == 3
 
 
+async def test_refused_plans_are_counted(endpoint, capsys, monkeypatch):
+    unread = [case for case in scoring.cases() if case["kind"] == "value"][:3]
+    monkeypatch.setattr(scoring, "cases", lambda: unread)
+    endpoint.oracle = lambda request: "Sure, I have booked it!"
+    printed = await score(endpoint, capsys)
+    assert "3 of the requests: The model's plan was refused" in printed.out
+    assert printed.err.count("was refused") == 1
+
+
 def test_an_option_needs_a_value(capsys):
     with pytest.raises(SystemExit):
         main(["score", "unused", "tiny", "--option", "seed"])
