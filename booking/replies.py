@@ -1,6 +1,5 @@
 """What a step can raise and what a turn returns."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -112,10 +111,18 @@ def _options(options: Iterable[Option | str]) -> tuple[Option, ...]:
     return tuple(Option(each, each) if isinstance(each, str) else each for each in options)
 
 
+def _common_prefix(texts: Sequence[str]) -> str:
+    first, last = min(texts, default=""), max(texts, default="")  # no two differ earlier
+    for at, character in enumerate(first):
+        if character != last[at]:
+            return first[:at]
+    return first
+
+
 def pack(result: IntentResult) -> str | None:
     """What a redelivery needs beside the reply's text. Every message stores it, so it is terse."""
     options = result.reply.options if result.reply else ()
-    prefix = os.path.commonprefix([option.value for option in options])  # noqa: RUF071 (not paths)
+    prefix = _common_prefix([option.value for option in options])
     parts = {
         "p": prefix,
         "o": [part for each in options for part in (each.label, each.value[len(prefix) :])],

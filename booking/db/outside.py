@@ -26,7 +26,12 @@ IN_SPAN = _touching("CAST(:first_second AS BIGINT)", "CAST(:end_second AS BIGINT
 BETWEEN = Query(f"SELECT source, {_COLUMNS} FROM {IN_SPAN}")
 SOURCES = Query("SELECT DISTINCT source FROM {booking_busy_times} WHERE business = :business")
 
-CLEAR = Query(f"DELETE FROM {{booking_busy_times}} WHERE {_OF_SOURCE}")
+# Left to itself, a newer SQLite reads all of the business's rows through the primary key.
+CLEAR = Query(
+    f"DELETE FROM {{booking_busy_times}} INDEXED BY booking_busy_times_by_source"
+    f" WHERE {_OF_SOURCE}",
+    postgres=f"DELETE FROM {{booking_busy_times}} WHERE {_OF_SOURCE}",
+)
 _ADD = (
     f"INSERT INTO {{booking_busy_times}} (business, source, {_COLUMNS}) SELECT :business, :source"
 )

@@ -13,7 +13,7 @@ from tests.support import bot_on, sql, tell
 ROWS = 4000
 
 
-async def fill(url):
+async def fill(url, size=ROWS):
     """Half in the past and half in the future, at night so that the days stay free."""
     is_sqlite = url.startswith("sqlite")
     moment = (
@@ -21,7 +21,7 @@ async def fill(url):
         if is_sqlite
         else "timestamptz '2021-07-01 {}+00' + n * interval '24 hours'"
     ).format
-    each = f"WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {ROWS})"
+    each = f"WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {size})"
     for rows in (
         f"""appointments (business, customer_id, starts_at, ends_at)
             SELECT 'barber', 'c' || n, {moment("02:00")}, {moment("02:30")}""",
@@ -87,11 +87,13 @@ async def test_sqlite_scans_no_table_not_even_in_a_trigger(sqlite_url, is_analys
         return len(executed)
 
     when_empty = await instructions()
-    await fill(sqlite_url)
+    # Newer versions count their planning too, which statistics make longer by a fixed amount.
+    size = 3 * ROWS
+    await fill(sqlite_url, size)
     if is_analysed:
         await sql(sqlite_url, "ANALYZE")
     assert when_empty > 1000
-    assert await instructions() < when_empty + ROWS  # one scan takes several for each row
+    assert await instructions() < when_empty + size  # one scan takes several for each row
 
 
 @pytest.mark.parametrize("plans", ["force_custom_plan", "force_generic_plan"])
