@@ -86,7 +86,9 @@ class World:
 async def test_every_bookable_time_is_offered_and_every_offered_one_can_be_booked(url, seed):
     world = World(seed)
     async with bot_on(url, world.business) as bot:
-        for name in [f"Robin {letter}" for letter in "ABCDEFGHIJKL"]:  # none is booked twice at once
+        for name in [
+            f"Robin {letter}" for letter in "ABCDEFGHIJKL"
+        ]:  # none is booked twice at once
             service = world.chance.choice("XY")
             free = await bot.desk.free_times(world.day, service=service)
             assert free == world.bookable(service)

@@ -14,6 +14,7 @@ import pytest
 
 import booking.contrib
 from booking import Business
+from booking.reading.roles import LISTS, TABLES
 from booking.testing import Chat
 from tests.support import BUSINESSES, ROOT, START, bot_on, business, sql, tell
 
@@ -62,8 +63,11 @@ async def test_the_flows_page(sqlite_url, monkeypatch):
     async with bot_on(sqlite_url, flows=[page["INVOICED"]]) as bot:
         await sql(sqlite_url, "CREATE TABLE invoices (appointment INTEGER)")
         assert "Tuesday 5 January" in (await page["offer_a_check_up"](bot, "a")).reply.text
-        made = (await tell(bot, "a", "4pm", "yes")).appointment
-    assert await sql(sqlite_url, "SELECT * FROM invoices") == [(made.id,)]
+        made = (
+            await tell(bot, "a", "4pm", "and one for my son too", "Sam Oduya", "yes")
+        ).appointments
+    assert [each.name for each in made] == ["Robin Hale", "Sam Oduya"]
+    assert await sql(sqlite_url, "SELECT * FROM invoices") == [(each.id,) for each in made]
 
 
 def test_the_repair_example_runs_as_a_script(tmp_path):
@@ -77,6 +81,34 @@ async def test_the_dispatcher_page(sqlite_url):
         assert "members" in (await tell(bot, "+1", "book")).reply.text
         assert "by name" in (await tell(bot, "+44", "book tomorrow at 4pm", "why?")).reply.text
         assert "Dogs" in (await tell(bot, "+44", "can my dog come?")).reply.text
+
+
+async def test_the_dispatcher_pages_own_dispatcher(sqlite_url):
+    dispatch = defined_by("docs/dispatcher.md")["dispatch"]
+    texts = ["hello", "book Tuesday at 4pm", "Robin Hale", "yes", "cancel it", "yes"]
+    async with bot_on(sqlite_url) as bot:
+        results = [await dispatch(bot, "a", text, f"m{n}") for n, text in enumerate(texts)]
+        again = await dispatch(bot, "a", "yes", "m3")
+    assert results[0].reply.text == 'Say "book" or "cancel".'
+    assert [each.appointment.status for each in results[3::2]] == ["booked", "cancelled"]
+    assert again.duplicate and again.reply == results[3].reply
+
+
+async def test_the_least_language_file_books(tmp_path):
+    named, least = blocks("docs/language.md", "toml")
+    (tmp_path / "pt.toml").write_text(least, "utf-8")
+    shop = (BUSINESSES / "barber.toml").read_text("utf-8").replace('locale = "en-GB"', named)
+    (tmp_path / "shop.toml").write_text(shop, "utf-8")
+    chat = Chat(Business.load(tmp_path / "shop.toml"), now=START)
+    await chat.play(["marcar depois de amanhã às 16h", "João"])
+    await chat.say("sim, obrigado", booked=["2026-12-30 16:00 João"])
+
+
+def test_the_language_page_names_every_key():
+    page = (ROOT / "docs/language.md").read_text("utf-8")
+    english = tomllib.loads((ROOT / "booking/locales/en.toml").read_text("utf-8"))
+    keys = {*LISTS, *TABLES, *english["formats"], *english["places"]}
+    assert {key for key in keys if f"`{key}`" not in page} == set()
 
 
 async def test_the_outbox_page(sqlite_url):
