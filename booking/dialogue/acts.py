@@ -10,7 +10,7 @@ from booking.reading.result import Day, Zone
 
 Topic = (
     Literal["faq", "hours", "services", "staff", "duration", "price", "description"]
-    | Literal["help", "bot", "repeat", "waiting"]
+    | Literal["help", "bot", "repeat", "waiting", "notice"]
 )
 Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "coming", "late", "answered"]
 

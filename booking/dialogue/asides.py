@@ -40,6 +40,9 @@ async def answer(turn: Turn, act: Ask) -> None:
             turn.say(await facts.about_services(turn, act.topic, act.services))
         case "waiting":
             turn.say(await prompts.waiting_for(turn))
+        case "notice":
+            hours = business.cancel_notice_hours
+            turn.say(message("NOTICE", notice=f"{hours:g}") if hours else message("NO_NOTICE"))
         case "bot":
             turn.say(message("AUTOMATED"))
         case "help":

@@ -16,7 +16,7 @@ _MEANINGS = {
     "slots": "date time name surname service staff",
     "commands": "give_up stop start_over back repeat help resume skip done",
     "courtesy": "greeting thanks goodbye apology wait get_back reaction",
-    "topics": "hours which_days which_services which_staff bot",
+    "topics": "hours which_days which_services which_staff notice bot",
     "of a service": "duration price cost describe payment",
     "visits": "as_well beside just usual relatives countable",
     "outbox": "reminders stop_word opt_out opt_in waiting_list leave",

@@ -94,6 +94,8 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return False
     if clause.has(*_OBJECTIONS):
         return True
+    if clause.when and clause.has("because", "having"):
+        return True  # a reason's day or time is not compared with the summary's
     if clause.has("contrast") and not _asks_the_way(clause):  # "but how much is it?"
         return True
     if clause.faq and not clause.has_values and not clause.has("negation", "want"):
@@ -112,6 +114,8 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
 
 def _is_good_manners(clause: Clause) -> bool:
     """As in "thanks for fitting me in" and "sorry for all the questions"."""
+    if clause.has("polite") and "padding" in clause.only and not clause.has("change"):
+        return True
     if not clause.has("thanks_for") or clause.has_values or clause.asks:
         return False
     return not clause.has(*_OBJECTIONS - {"change"}, "contrast", "negation", "want")

@@ -37,7 +37,7 @@ def _numbered_option(c: Cursor) -> int | None:
     if not (c.sees("label") and c.take("option")):
         return None
     number: int | None = c.take_after("number", "label")
-    if not number or number > 9 or c.sees("meridiem", "oclock"):
+    if not number or number > 9 or c.sees("meridiem", "oclock", "counted"):
         return None
     return number - 1
 

@@ -66,7 +66,7 @@ def _stands_alone(message: Message, number: Mention) -> bool:
 
 
 def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> bool:
-    """As in "4 instead of 3", "not 3, 4" and "move it to 4", unless a day was asked for."""
+    """As in "4 instead of 3", "not 3, 4" and "move Friday to 4", unless a day was asked for."""
     if message.asked == "date":
         return False
     numbers = [each for each in mentions if each.kind == "number"]
@@ -74,7 +74,8 @@ def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> b
         return True
     if message.asked and any(message.follows(each.start, "negation") for each in numbers):
         return True
-    if message.roles & {"move", "reschedule"} and message.follows(number.start, "to"):
+    is_moved = message.roles & {"move", "reschedule"} and mentions[0].kind in ("date", "time")
+    if is_moved and message.follows(number.start, "to"):
         return _answers(message, number)
     return message.asked == "name" and _corrects(message, number)
 
@@ -157,6 +158,7 @@ def _make(message: Message, number: Mention, kind: str | None) -> None:
 def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention]:
     """As in "Tuesday next week", "the 5th of next month", "Friday in two weeks"."""
     frames = [m for m in mentions if m.period and not message.follows(m.start, "negation", GLUE)]
+    frames = [frame for frame in frames if not _is_recalled(message, frame)]
     used = []
     for mention in mentions:
         if not frames or not (mention.weekday or mention.day):
@@ -178,6 +180,16 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if link(message, *pair) is not None:
             mention.start, mention.end = pair[0].start, pair[1].end
     return [mention for mention in mentions if mention not in used]
+
+
+def _is_recalled(message: Message, mention: Mention) -> bool:
+    """As in "I had to cancel back in November"."""
+    for i in reversed(range(mention.start if "recalled" in message.roles else 0)):
+        if message.has(i, "pause", "contrast", "conjunction", "want", "propose"):
+            return False
+        if message.has(i, "recalled"):
+            return True
+    return False
 
 
 def _join_weekdays(message: Message, mentions: list[Mention]) -> list[Mention]:

@@ -45,6 +45,8 @@ def weekday(c: Cursor) -> Mention | None:
 def _is_in_known_company(c: Cursor) -> bool:
     if len(c.message.tokens[c.start].text) < 3:  # "vi", "do"
         return c.sees("digits") or (c.start == 0 and c.message.is_all(c.start, c.i))
+    if c.sees("digits") and not c.message.is_counting(c.i, c.i + 1):
+        return True
     before = c.start == 0 or bool(c.message.ending[c.start])
     return before and (c.sees("digits", "month", "ordinal") or c.message.stands_free(c.start, c.i))
 

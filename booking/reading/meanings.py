@@ -63,7 +63,11 @@ def _holds(message: Message, meaning: Meaning, names: Container[int], dated: set
     if meaning.role == "goodbye" and message.has(meaning.end - 1, "time_off"):  # "I'm off Friday"
         return meaning.end not in dated
     if meaning.role == "supposing":
-        return not message.follows(meaning.start, "wondering")
+        is_accented = not message.typed(meaning.start, meaning.start + 1).isascii()
+        is_a_yes = is_accented and message.has(meaning.start, "condition")  # "sí quiero"
+        return not is_a_yes and not message.follows(meaning.start, "wondering")
+    if meaning.role == "recalled":  # "lo mismo que la vez pasada" asks for it again
+        return not message.follows(meaning.start, "usual", ["than", "of"])
     if meaning.role == "stand_in":  # "the Tuesday one", "la del martes"
         return meaning.start - 1 in dated or meaning.end in dated or meaning.end + 1 in dated
     if meaning.role != "mine" or message.has(meaning.end, "pause", "to", "and", "contrast"):

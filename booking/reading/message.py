@@ -67,7 +67,8 @@ class Message:
                 node, end = node.longer.get(said[end]), end + 1
         self.roles.update(*self.starting)
         for start, end, _, role in self.find(vocabulary.gapped):
-            self.add(role, start, end)
+            if not any(self.has(i, "full_stop", "comma") for i in range(start, end)):
+                self.add(role, start, end)
 
     def find(self, phrases: Phrases) -> list[Match]:
         """Matches by token. Punctuation does not count, and "4x4" is one word."""

@@ -9,6 +9,7 @@ NO_NAME = range(0)
 _LONGEST = 100
 _MOST_WORDS = 8
 _FURTHEST_START = 30
+_FURTHEST_CUE = 60
 _LEAD_INS = ("pause", "polite", "yes", "ok", "no", "change", "name_hint", "name_lead")
 _ENDINGS = ("pause", "polite", "and", "contrast", "name_outro", "at", "on", "relative_day")
 _HINTS = {"name_hint", "name_for"}
@@ -19,6 +20,7 @@ _NEVER = ("command", "relative_day", "question", "name_outro", "name_intro", "me
 def find_name(message: Message, terms: Collection[range], staff: Collection[range]) -> range:
     """`terms` and `staff` are where the business's own words stand: "for Highlights" is no name."""
     name = _introduced(message) or _hinted(message, [*terms, *staff])
+    name = name or _cued(message, [*terms, *staff])
     if not name and message.asked == "name":
         name = _bare(message) or _capitalised(message, [*terms, *staff])
         name = NO_NAME if _is_within(name, terms) else name
@@ -82,6 +84,17 @@ def _hinted(message: Message, terms: Collection[range]) -> range:
     name = _run(message, Cursor(message, 0).skip("pause", "polite").i)
     closed = message.has(name.stop, "name_outro")
     return name if closed and _is_plainly_a_name(message, name) else NO_NAME
+
+
+def _cued(message: Message, terms: Collection[range]) -> range:
+    """As in "it's Ann Lee". So weak a cue takes a first name and a surname, with capitals."""
+    cued = [i for i in range(min(message.size, _FURTHEST_CUE)) if "name_cue" in message.ending[i]]
+    for name in (_run(message, i) for i in cued):
+        is_others = message.has(name.start, "doctor") or _is_within(name, terms)
+        is_new = sum(map(message.is_unknown, name)) > 1
+        if is_new and not is_others and _is_plainly_a_name(message, name):
+            return name
+    return NO_NAME
 
 
 def _is_within(name: range, terms: Collection[range]) -> bool:

@@ -5,6 +5,7 @@ from booking.reading.message import Cursor, Message
 from booking.reading.result import Named
 
 _LINKS = ("with", "title", "doctor", "dot", "article", "one", "filler", "negated_verb", "want")
+_ANSWER_ENDS = ("pause", "polite", "change", "and", "at", "on", "with")
 _LONGEST_STRANGER = 3
 
 
@@ -58,5 +59,7 @@ def _is_ruled_out(message: Message, tokens: range, is_second: bool) -> bool:
         return False
     if any(message.follows(tokens.start, role, _LINKS) for role in ("denial", "except")):
         return True
+    if message.follows(tokens.start, "no") and not message.has(tokens.stop, *_ANSWER_ENDS):
+        return True  # "no colour this time", but not the correction "no colour please"
     after = Cursor(message, tokens.stop)  # "con Vega no"
     return bool(after.take("denial")) and after.sees("pause", "polite", "contrast", "change")

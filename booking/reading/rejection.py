@@ -27,7 +27,8 @@ def _mark_negated(message: Message, mentions: list[Mention]) -> None:
     for group in _groups(message, mentions):
         start = message.start_of(group[0].start, "negation", (*GLUE, *_BOUNDS, "negated_verb"))
         negated = start is not None and start >= spent and not _is_suggestion(message, start)
-        if not negated and (end := _refusal_after(message, group[-1])):
+        end = None if _is_insisted_on(message, group[0]) else _refusal_after(message, group[-1])
+        if end and not negated:
             negated, spent = True, end
         for mention in group:
             mention.rejected = negated
@@ -37,6 +38,16 @@ def _mark_negated(message: Message, mentions: list[Mention]) -> None:
 def _is_suggestion(message: Message, negation: int) -> bool:
     """As in "why not Tuesday", "if not, Friday"."""
     return message.ending[negation + 1].get("idiom", negation) < negation
+
+
+def _is_insisted_on(message: Message, mention: Mention) -> bool:
+    """In "it has to be before 11 I'm working", what follows is the reason."""
+    starts = (message.start_of(mention.start, bound, GLUE) for bound in _BOUNDS)
+    return any(
+        message.follows(start, role)
+        for start in filter(None, starts)
+        for role in ("therefore", "propose")
+    )
 
 
 def _spare_the_day(message: Message, group: list[Mention]) -> None:

@@ -37,7 +37,8 @@ _GRAMMAR = {
     "dates": "article of on in_month within hence ago counted_from last coming few",
     "shifts": "shift_after shift_before defer advance following next_one",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
-    "links": "or and to from between after before onwards at_latest until time_off free occupied",
+    "links": "or and to from between after before onwards at_latest until time_off free "
+    "occupied finishing",
     "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
@@ -45,9 +46,9 @@ _GRAMMAR = {
     "tone": "regret bygone thanks_for",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
-    "clauses": "conjunction opener padding is",
-    "names": "name_intro name_hint name_for name_lead name_outro given_name name_part command "
-    "common title doctor with",
+    "clauses": "conjunction opener binder padding is",
+    "names": "name_intro name_hint name_cue name_for name_lead name_outro given_name name_part "
+    "command common title doctor with",
 }
 LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split()) | MEANINGS
 
@@ -55,7 +56,7 @@ LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split())
 _MARKERS = {
     "subject": "topic contact terms appointment cost describe payment which_days particulars",
     "tone": "plain_yes thanks thanks_for regret bygone",
-    "people": "with myself you",
+    "people": "with myself you relative",
     "visits": "as_well beside beforehand just usual",
     "days and times": "or ordinal next_one part_of_day until time_off",
 }

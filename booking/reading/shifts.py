@@ -60,6 +60,7 @@ def _direction(c: Cursor, unit: timedelta) -> int:
         return 1
     sign = 1 if c.take("shift_after") else -1 if c.take("shift_before") else 0
     sign = sign or _direction_of_verb(c)
+    c.skip("demonstrative", until=c.i + 1)
     # "The day after tomorrow" has a starting point of its own.
     return sign if c.sees("pause", "polite", "at", "change") else 0
 

@@ -10,6 +10,7 @@ from booking.reading.questions import question_opener
 
 _MOST_CLAUSES = 40
 _VERBS = ("book", "cancel", "reschedule", "move")
+_UNFINISHED = ("question", "propose", "myself", "someday", *_VERBS)
 _JOINTS = ("conjunction", "and", "contrast", "because", "supposing")
 
 
@@ -77,8 +78,10 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
     if message.has(i, "keep", "cost") and not _is_a_statement(message, range(start, i)):
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
-    if message.has(i, "as_well") and before.keys() & {"question", "propose", "myself"}:
-        return False  # "can I also ..."
+    if message.has(i, "as_well", "just", "check") and not before.keys().isdisjoint(_UNFINISHED):
+        return False  # "can I also ...", "I still ...", "cancel only ..."
+    if "binder" in before and message.has(i, "opener"):
+        return False  # "what I've got"
     if before.keys() & {"yes", "go_ahead"} and message.has(i, "thanks"):
         return True  # "perfect thanks for fitting me in"
     if "picture" in before and message.tokens[i].kind == "word" and not message.touches(i):
@@ -97,7 +100,8 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
 def _is_a_statement(message: Message, clause: range) -> bool:
     roles = (*_VERBS, "want", "propose", "yes", "no", "ok", "polite", "greeting", "absent")
     timed = ("weekday", "relative_day", "digits", "number")
-    return len(clause) > 5 or any(message.has(i, *roles, *timed) for i in clause)
+    clear = (i for i in clause if not message.has(i, "one"))  # "una" is an article too
+    return len(clause) > 5 or any(message.has(i, *roles, *timed) for i in clear)
 
 
 def _asks(message: Message, clause: range) -> bool:

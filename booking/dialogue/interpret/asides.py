@@ -93,6 +93,8 @@ def _answers(clause: Clause, situation: Situation) -> list[Act]:
         acts += [Ask("price", services=services)] if services or not clause.faq else []
     if clause.faq:  # the owner's own answer comes first
         return acts
+    if _asks_how_late(clause):
+        return [Ask("notice")]
     is_what = clause.has("verify") and clause.asks and clause.is_plain and not clause.when
     is_about_it = clause.has("describe") or (is_what and services and not acts)
     if is_about_it and not clause.has("duration") and _is_told(services, situation.described):
@@ -114,6 +116,13 @@ def _answers(clause: Clause, situation: Situation) -> list[Act]:
 
 def _is_a_further_wish(clause: Clause) -> bool:
     return clause.has("want", "and") and not clause.is_plain and not clause.has("thanks_for")
+
+
+def _asks_how_late(clause: Clause) -> bool:
+    """As in "how much notice do you need?" and "what if I have to cancel?". A fee is not known."""
+    is_about_a_change = clause.has("supposing") and clause.has("cancel", "move", "reschedule")
+    is_about_money = clause.has("price", "cost", "payment")
+    return clause.has("notice") or (is_about_a_change and clause.asks and not is_about_money)
 
 
 def _asks_the_price(clause: Clause) -> bool:

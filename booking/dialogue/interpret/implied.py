@@ -44,6 +44,8 @@ def replaces_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> b
 
 def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str | Courtesy | None:
     is_late = any(clause.has("late") for clause in clauses)
+    if is_late and not booked and any(c.when.days and _asks_to_come(c) for c in clauses):
+        return None
     is_named = any(map(verbs.names_their_own, clauses))
     is_parting = any(
         c.has("goodbye") and c.has("attend") and c.when for c in clauses
@@ -83,7 +85,7 @@ def _points_at(clause: Clause, booked: Sequence[Booked]) -> bool:
     is_their_service = any(each.service in clause.services.wanted for each in booked)
     if is_their_service or (booked and clause.has("all_of_them")):
         return True
-    return appointments.is_at_own_time(clause, booked)
+    return appointments.is_at_own_time(clause, booked) and not clause.has("time_off")
 
 
 def _bodes_ill(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:

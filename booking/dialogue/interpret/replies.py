@@ -57,6 +57,8 @@ def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
         )
     if any(clause.has("wait") for clause in clauses):
         return False
+    if situation.kind == "book" and any(map(_drops_it, clauses)):
+        return True
     own = {"cancel", "move", "reschedule"} if is_changing else {"book"}
     if any(clause.denied & own for clause in clauses):
         return True
@@ -99,6 +101,13 @@ def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | N
         for c in again
     )
     return Yes() if is_repeated and not any(stands_against(c, True) for c in rest) else None
+
+
+def _drops_it(clause: Clause) -> bool:
+    """As in "forget this extra one", but not "forget the time"."""
+    is_about_a_slot = clause.slots or clause.has("date", "time", "name", "service", "staff")
+    is_about_it = clause.has("another", "this_one") and not is_about_a_slot
+    return clause.has("drop") and clause.is_plain and is_about_it
 
 
 def _is_refused(clauses: Sequence[Clause]) -> bool:

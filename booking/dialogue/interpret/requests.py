@@ -98,6 +98,8 @@ def _together(first: Request, verb: Verb, clause: Clause, situation: Situation) 
     match first.verb, verb:
         case None | "list", _:
             return verb
+        case "book", "list" if _only_recalls(first, situation):
+            return verb
         case (earlier, _) if earlier == verb or verb == "list":
             return earlier
         case ("absent", "book") | ("book", "absent"):
@@ -115,6 +117,12 @@ def _together(first: Request, verb: Verb, clause: Clause, situation: Situation) 
             return None if verb == "cancel" or clause.has("mine") else "book"
     # A cancellation and a move: of one appointment, unless each names its own.
     return None if has_own_time and clause.when and not clause.has("towards") else verb
+
+
+def _only_recalls(request: Request, situation: Situation) -> bool:
+    """As in "I lost the note where I put it down", before "when is it?"."""
+    is_ordered = any(c.has_values or c.has("want", "propose", "another") for c in request.clauses)
+    return bool(situation.booked) and not is_ordered
 
 
 def _settle(request: Request, situation: Situation) -> None:
@@ -237,7 +245,8 @@ def _is_taken_back(request: Request) -> bool:
     for clause in after:
         is_bare_denial = clause.has("denial") and clause.is_plain and len(clause.text.split()) < 4
         is_kept = clause.has("keep") and not clause.unknown and not clause.services
-        if is_kept or (is_bare_denial and not clause.has("polite", "wait")):
+        is_polite_no = clause.has("polite") and not clause.has("negation")  # "no thanks"
+        if is_kept or (is_bare_denial and not is_polite_no and not clause.has("wait")):
             return True
         if clause.has("give_up") and request.verb != "cancel":
             return True

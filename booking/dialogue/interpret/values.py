@@ -202,9 +202,11 @@ def _likeness(folded: str, typed: str) -> float:
 def _said_to_be_wrong(clauses: Sequence[Clause], situation: Situation) -> list[str]:
     """As in "change the time". After "what would you like to change?", "the time" is enough."""
     wrong = []
+    is_approving = any(clause.has("yes") for clause in clauses)  # "yes, the day and time are right"
     for clause in clauses:
         is_changed = clause.has("move", "amend", "no", "negation", "another", "others")
         is_answer = situation.asked == CONFIRM and not clause.asks and not clause.has("yes", "ok")
+        is_answer = is_answer and (clause.has("contrast") or not is_approving)
         is_bare = clause.is_plain and not clause.when.is_wanted and not clause.has("keep", "same")
         if is_bare and (is_changed or is_answer):
             wrong += [*clause.slots, *(slot for slot in _CALLED if clause.has(slot))]

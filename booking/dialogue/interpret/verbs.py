@@ -10,7 +10,7 @@ Verb = Literal["book", "cancel", "reschedule", "list", "absent"]
 
 TOPICS = (
     *("hours", "which_services", "which_staff", "offer", "bot"),
-    *("duration", "price", "cost", "describe"),
+    *("duration", "price", "cost", "describe", "notice"),
 )
 _ACTING = ("book", "cancel", "reschedule", "move", "available")
 _PROPOSING = (*_ACTING, "propose", "attend", "want", "instead", "rather", "absent", "appointment")
@@ -56,9 +56,10 @@ def names_their_own(clause: Clause) -> bool:
     if clause.has("stand_in"):
         return True
     is_had = clause.has("having") and clause.is_plain and not clause.has("available")
-    return (is_had and bool(clause.services or clause.has("trade"))) or (
-        clause.has("mine") and clause.is_plain and _is_a_stand_in(clause)
-    )
+    if is_had and (clause.services or clause.has("trade")):
+        return True
+    is_clear = clause.is_plain or (clause.has("verify") and not clause.unknown)
+    return clause.has("mine") and is_clear and _is_a_stand_in(clause)
 
 
 def sets_values(clause: Clause) -> bool:
@@ -83,9 +84,9 @@ def is_background(clause: Clause) -> bool:
     """A reason, whose day or time is not the one that is wanted: "I have a class at 2"."""
     if clause.has("time_off"):
         return False
-    if not clause.has("having", "because") or clause.has(
-        *_ACTING, "propose", "want", "appointment"
-    ):
+    if not clause.has("having", "because"):
+        return False
+    if clause.has(*_ACTING, "propose", "want", "rather", "appointment"):
         return False
     return not clause.is_plain or clause.has("because", "others") or bool(clause.services)
 
@@ -100,6 +101,8 @@ def foremost(competing: Sequence[Clause]) -> list[Clause]:
 
 def _enquires(clause: Clause) -> bool:
     """As in "is there a fee to cancel?" and "how long does it take to book?"."""
+    if clause.has("notice"):
+        return True
     if clause.has("payment") and not clause.has("book", "cancel", "reschedule") and not clause.when:
         return True
     return clause.has("price", "duration") and (clause.asks or not clause.has("want", "book"))
