@@ -109,7 +109,9 @@ class Reader:
         )
         about, among = _about_their_own(said, situation)
         has_a_reason = any(each.claim == "passing" for each in namings.values())
-        if not _is_explicit(said, situation, has_a_reason=has_a_reason):
+        # However it is asked for, one business's list would pass for the whole.
+        is_a_listing = about == "list" and said.has("appointment") and not has_a_reason
+        if not (is_a_listing or _is_explicit(said, situation, has_a_reason=has_a_reason)):
             about, among = None, None
         is_only_names = claims.are_all_of_it()
         when = together([each.when for each in said.clauses])

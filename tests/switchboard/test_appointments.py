@@ -44,6 +44,15 @@ async def test_all_are_listed_in_order_and_nobody_elses(switchboard, url, before
         ]
 
 
+@pytest.mark.parametrize("before", [[], ["barber"]])
+@pytest.mark.parametrize(
+    "text", ["what appointments do I have?", "when am I booked in?", "¿tengo alguna cita?"]
+)
+async def test_a_listing_is_whole_however_it_is_asked_for(three, before, text):
+    listed = (await tell(three, "a", *before, text)).reply.text
+    assert all(bot.business.name in listed for bot in three.bots.values())
+
+
 async def test_a_listing_returns_to_the_draft_and_tells_its_business_nothing(three):
     text = (await tell(three, "a", "book the barber Saturday", "my bookings")).reply.text
     assert "Alba Dental" in text and "What time on Saturday" in text
