@@ -92,9 +92,12 @@ async def test_a_wrong_token_opens_nothing(holder):
         assert (await holder.request()).status_code == 404
 
 
-async def test_it_waits_while_a_person_has_the_conversation(holder, robin):
+async def test_it_waits_while_a_person_has_the_conversation(holder, robin, bot):
     await say(robin, "I want to talk to a person")
-    assert "A person" in (await holder.press("cancel:start:id1"))["reply"]["text"]
+    await bot.desk.move(1, datetime(2026, 12, 30, 14), notify=True)
+    await deliver(bot, "web:")
+    for value in "cancel:start:id1", option((await holder.request()).json(), COMING):
+        assert "A person" in (await holder.press(value))["reply"]["text"]
 
 
 @pytest.mark.parametrize("end", ["begins", "is cancelled", "is erased"])
@@ -186,3 +189,15 @@ async def test_a_picked_day_reads_as_a_day_in_the_chat(holder, robin):
     await holder.press("reschedule:date:2027-02-03")
     exchanges = (await robin.get("/page/conversation")).json()["exchanges"]
     assert exchanges[-1]["text"] == "2027-02-03"
+
+
+async def test_it_confirms_at_one_of_several_businesses(sqlite_url, tmp_path, visit):
+    async with two_businesses(sqlite_url, tmp_path) as board:
+        visitor = await visit(app := create_app(board))
+        [card] = (await say(visitor, "Fleet Lane Barber", *TO_A_BOOKING))["appointments"]
+        [desk] = [bot.desk for bot in board.bots.values() if "Barber" in bot.business.name]
+        await desk.move(card["id"], datetime(2026, 12, 30, 14), notify=True)
+        await deliver(board, "web:")
+        holder = Holder(app, card)
+        await holder.press(option((await holder.request()).json(), COMING))
+        assert (await desk.appointment(card["id"])).confirmed_at

@@ -219,7 +219,7 @@ async def test_it_says_who_may_not_see_a_notice(page, bot, has_email):
 
 
 @on_a_desktop
-async def test_changing_one_part_of_a_visit_names_the_rest(page, sqlite_url):
+async def test_a_familys_bookings_are_told_apart(page, sqlite_url):
     async with bot_on(sqlite_url) as bot:
         await tell(bot, "a", "book Thursday at 9 for me and my son", "Robin", "Leo", "yes")
         await tell(bot, "a", "book another on Thursday at 3pm", "for Mia", "yes")
@@ -229,6 +229,9 @@ async def test_changing_one_part_of_a_visit_names_the_rest(page, sqlite_url):
                 await button(page, action).click()
                 await expect(panel(page)).to_contain_text("The rest stays as it is: 9:30 · Leo.")
                 await button(page, "Close").click()
+            await page.locator(".card", has_text="Robin").click()
+            await button(page, "Messages").click()
+            await expect(page.locator(".booked .chip")).to_contain_text(["Robin", "Leo", "Mia"])
 
 
 async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bot):

@@ -46,8 +46,11 @@ function heading({ customer, is_with_a_person, appointments }) {
     toast(words.was_handed_back);
   });
   const takeOver = toasting(() => post("take-over", { customer_id: id }));
+  const booksForOthers = appointments.some((each) => each.name !== name);
   const booked = (each) => button(
-    ".chip", dotted(whenIs(each), each.service, each.staff), () => openAppointment(each.id),
+    ".chip",
+    dotted(whenIs(each), booksForOthers && each.name, each.service, each.staff),
+    () => openAppointment(each.id),
     { key: `booked-${each.id}` },
   );
   const standing = is_with_a_person ? words.bot_is_silent : words.bot_is_answering;
