@@ -84,7 +84,7 @@ async def _apply(turn: Turn, act: Act) -> None:
         case Choose(flows):
             _ask_which(turn, flows)
         case Drop(None):
-            drafts.end(turn, turn.flow_message("GAVE_UP"))
+            drafts.end(turn, await asides.parting_words(turn))
         case Drop(str(flow)):
             turn.say(turn.message("DROPPED", flow=turn.flow_label(flow)))
             drafts.drop(turn, flow)

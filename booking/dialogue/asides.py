@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from booking.dialogue import drafts, facts, prompts
 from booking.dialogue.acts import Ask, Courtesy, Unread
 from booking.dialogue.turn import Turn
-from booking.dialogue.visit import visits_of
+from booking.dialogue.visit import chosen_among, visits_of
 from booking.replies import Reply
 
 MAX_MISSES = 3
@@ -67,6 +67,16 @@ async def return_courtesy(turn: Turn, act: Courtesy) -> None:
                 turn.say(turn.message("ACKNOWLEDGED"))
         case kind:
             turn.say(turn.message(_COURTESIES[kind]))
+
+
+async def parting_words(turn: Turn) -> str:
+    """On giving up a draft. They name what stands, so that nobody takes it for a cancellation."""
+    own = await turn.upcoming() if turn.kind else []
+    standing = chosen_among(own, turn.conversation.slots_filled.get("appointment"))
+    lines = [turn.flow_message("GAVE_UP")]
+    if standing:
+        lines.append(turn.message("STILL_BOOKED", appointment=turn.wording.visit(standing)))
+    return "\n".join(lines)
 
 
 async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:

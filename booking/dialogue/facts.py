@@ -12,8 +12,14 @@ _MOST_SERVICES = 12  # in one answer
 
 
 def hours(turn: Turn, days: Sequence[date], named: Sequence[str] = ()) -> str:
-    """The weekly hours, or those of the services named, after any unusual ones of these days."""
-    business = turn.ctx.business
+    """The hours of these days if all are open, and otherwise the week's, or the services' own."""
+    business, wording = turn.ctx.business, turn.wording
+    open_then = {day: periods(business, day) for day in days}
+    if days and all(open_then.values()) and not named:
+        return " ".join(
+            turn.message("DAY_HOURS", day=wording.day(day), periods=wording.periods(each))
+            for day, each in open_then.items()
+        )
     lines = [line for day in days if (line := unusual_hours(turn, day))]
     own = [_timetable(turn, each) for each in business.services if each.name in named]
     return " ".join([*lines, *(own or [turn.message("HOURS")])])

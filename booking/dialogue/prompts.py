@@ -70,7 +70,7 @@ async def note_lateness(turn: Turn) -> None:
         own = await calendar.note_lateness(turn.conversation.customer_id, text)
     if own:
         turn.tell(turn.message("RUNNING_LATE", appointment=turn.wording.appointment(own)))
-    else:
+    elif turn.kind != "book":  # otherwise it is about the one being made
         turn.say(turn.message("NO_APPOINTMENTS"))
 
 

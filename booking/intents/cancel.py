@@ -1,6 +1,7 @@
 """Cancelling one of the customer's own appointments, or several at once."""
 
 from booking.context import IntentContext, handle_flow, turn_of
+from booking.dialogue.asides import parting_words
 from booking.flow import Flow
 from booking.intents.slots import existing
 from booking.intents.slots.needs import mentioned
@@ -37,7 +38,7 @@ CANCEL = Flow(
 
 
 @CANCEL.step("confirm", ask=_ask_confirm, extract=mentioned("confirm"))
-def _step_confirm(ctx: IntentContext, value: object) -> bool:
+async def _step_confirm(ctx: IntentContext, value: object) -> bool:
     if value is not True:
-        raise Stop(turn_of(ctx).message("CANCEL_GAVE_UP"))
+        raise Stop(await parting_words(turn_of(ctx)))
     return True

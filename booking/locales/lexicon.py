@@ -20,7 +20,7 @@ _MEANINGS = {
     "of a service": "duration price cost describe payment",
     "visits": "as_well beside just usual relatives countable",
     "outbox": "reminders stop_word opt_out opt_in waiting_list leave",
-    "limits": "birth recurring harmless",
+    "limits": "birth recurring finishing harmless",
 }
 MEANINGS = frozenset(role for roles in _MEANINGS.values() for role in roles.split())
 

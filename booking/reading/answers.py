@@ -28,6 +28,17 @@ _OBJECTIONS = frozenset(
     {*_CHANGING, "no", "limit", "cancel", "reschedule", "recurring"}
     | {"wait", "give_up", "amend", "call_me", "relative"}
 )
+_HEDGING = ("contrast", "negation", "supposing", "obscure", "talk")
+_ABOUT_THE_BOOKING = (
+    *("appointment", "book", "attend", "want", "available", "with", "trade", "relative"),
+    *("date", "time", "name", "staff", "others", "other_days"),
+)
+_ORDERING = (
+    *("want", "request", "propose", "book", "attend", "with", "and", "just", "figure", "rather"),
+    *("another", "as_well", "instead", "name", "date", "time", "price", "cost", "regret", "or"),
+    *("therefore", "keep", "beforehand", "someday", "check"),
+)
+_SHORTEST_REMARK = 4  # words; fewer may be an order, as in "beard trim"
 # Words that belong to the value after them.
 _CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month", "with", "title")
 
@@ -83,14 +94,15 @@ def agreement(clauses: Sequence[Clause]) -> Literal["yes", "ok"] | None:
 
 def stands_against(clause: Clause, is_firm: bool) -> bool:
     """Whether this clause keeps a yes elsewhere in the message from counting."""
-    if clause.stance == "no" or (clause.stance == "doubt" and not _asks_a_fact(clause)):
+    if clause.stance == "no":
+        return True
+    is_a_step = clause.has("beforehand", "book", "someday")  # "where is it, before I book?"
+    if clause.stance == "doubt" and (is_a_step or not _asks_a_fact(clause)):
         return True
     is_all_there_is = clause.is_plain and not clause.asks and not clause.has("enough")
     if not is_firm and not is_all_there_is and not _asks_the_way(clause):
         return True  # an "ok" may only acknowledge
-    if clause.stance in ("yes", "ok"):
-        return False
-    if _is_good_manners(clause):
+    if clause.stance in ("yes", "ok") or _is_good_manners(clause) or _is_chatter(clause):
         return False
     if clause.has(*_OBJECTIONS):
         return True
@@ -102,6 +114,8 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return False
     if clause.has("topic"):
         return bool(clause.when) or not (_asks_a_fact(clause) or clause.has("contact"))
+    if _asks_about_the_place(clause):
+        return False
     if clause.has("negation", "another", "supposing", "talk") or clause.staff.stranger:
         return True
     if clause.asks:
@@ -109,7 +123,24 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return is_about_it or clause.has("yes", "ok")
     if clause.has("want", "request", "figure"):
         return not (clause.is_plain and clause.has("book", "appointment"))
-    return not clause.is_plain and (clause.has_values or clause.has("and", "trade", "obscure"))
+    may_ask_for_more = clause.has_values or clause.has("and", "trade", "therefore", "keep")
+    return not clause.is_plain and (may_ask_for_more or clause.has("obscure"))
+
+
+def _is_chatter(clause: Clause) -> bool:
+    """A whole remark that asks for nothing, as in "my wife is going to love it"."""
+    if clause.asks or clause.has_values or len(clause.text.split()) < _SHORTEST_REMARK:
+        return False
+    return not clause.has(*_OBJECTIONS - {"relative"}, *_ORDERING, *_HEDGING)
+
+
+def _asks_about_the_place(clause: Clause) -> bool:
+    """As in "do you do nails too?" and "what are your hours?"."""
+    if not clause.asks or clause.has_values or clause.staff.stranger:
+        return False
+    if clause.has(*_ABOUT_THE_BOOKING, *_HEDGING):
+        return False
+    return clause.has("offer", "hours") or bool(clause.unknown and not clause.has("propose"))
 
 
 def _is_good_manners(clause: Clause) -> bool:
@@ -129,7 +160,11 @@ def _asks_the_way(clause: Clause) -> bool:
 def _asks_a_fact(clause: Clause) -> bool:
     if not clause.has("topic") or (clause.has("supposing") and not clause.has("question")):
         return False
-    return clause.asks or clause.has("want", "request", "check", "and")
+    if clause.asks or clause.has("and"):
+        return True
+    # "I need the address" asks for one, and "I need wheelchair access" does not.
+    is_a_need = clause.has("therefore") or (clause.unknown and not clause.has("contact"))
+    return clause.has("want", "request", "check") and not is_a_need
 
 
 def yes_or_no(said: Utterance) -> bool | None:
@@ -226,6 +261,7 @@ def _approves_of_it(message: Message, pieces: list[Piece]) -> bool:
     """In "that treatment sounds good", the unknown word can only be something in the summary."""
     strange = [piece for piece in pieces if piece.role not in _AGREEABLE]
     points_back = any(message.has(piece.start, "demonstrative") for piece in pieces[:2])
+    points_back |= message.has(pieces[0].start, "you")  # "you've summed it up correctly"
     is_harmless = all(
         piece.role == "unknown" and not message.has(piece.start, "terms", "command")
         for piece in strange

@@ -24,6 +24,19 @@ def link(message: Message, first: Mention, second: Mention) -> str | None:
     return None
 
 
+def leads_to(message: Message, old: Mention, new: Mention) -> bool:
+    """As in "from Tuesday to Friday" and "swap Tuesday for Friday", within one sentence."""
+    between = range(old.end, new.start)
+    if any(message.has(i, "full_stop") and not message.has(i, "dot") for i in between):
+        return False
+    if new.kind == "time" and message.follows(new.start, "until", GLUE):  # "I'm busy till 4"
+        return False
+    is_swapped = old.kind == new.kind and message.follows(new.start, "name_for", GLUE)
+    if is_swapped and "move" in message.roles:
+        return True
+    return any(message.has(i, "to") for i in between)
+
+
 def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
     mentions = _settle_numbers(message, mentions)
     if len(mentions) > 1:
@@ -139,8 +152,9 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
 
 def _is_a_pronoun(message: Message, described: Mention, number: Mention) -> bool:
     """The "one" of "the Saturday one" is no hour."""
+    over = ("weekday", "relative_day", "month", "ordinal", "digits")  # "the Friday morning one"
     is_pointed_at = any(
-        message.has(described.start, role) or message.follows(described.start, role)
+        message.has(described.start, role) or message.follows(described.start, role, over)
         for role in ("article", "mine", "demonstrative")
     )
     return is_pointed_at and message.has(number.start, "stand_in")
@@ -232,6 +246,7 @@ def _share_months(message: Message, mentions: list[Mention]) -> None:
 def _settle_halves(message: Message, mentions: list[Mention]) -> None:
     """A part of the day says whether an hour is am or pm, as does the other half of a pair."""
     parts = [m for m in mentions if m.window and not message.follows(m.start, "negation", GLUE)]
+    parts = [part for part in parts if not message.has(part.end, "ruled_out")]
     if sum(mention.kind == "date" for mention in mentions) > 1:
         parts = [part for part in parts if part.kind != "date"]  # "this morning" is today's alone.
     clocks = [mention for mention in mentions if mention.kind == "time"]

@@ -37,6 +37,8 @@ def loose_name(message: Message, clause: range) -> range:
     if "doctor" in message.roles:  # a sign that the capitals are someone else's
         return NO_NAME
     start = Cursor(message, clause.start).skip(*_LEAD_INS, "contrast", until=clause.stop).i
+    if message.has(start, "and") and message.has(start + 1, "name_intro"):  # "and surname is Lee"
+        start = message.end_of(start + 1, "name_intro")
     name = _run(message, start) if start < clause.stop else NO_NAME
     if not name or name.stop > clause.stop or not _has_a_name_word(message, name):
         return NO_NAME
@@ -120,8 +122,10 @@ def _capitalised(message: Message, terms: Collection[range]) -> range:
     """The one name in any sentence that asks nothing: "you may put it down as Ann Lee"."""
     found, i = [], 0
     while i < min(message.size, _FURTHEST_START) and "query" not in message.roles:
-        is_apart = message.ending[i].keys() & {"with", "doctor", "denial", "within", "at", "from"}
         name = _run(message, i) if message.is_capitalised(i) else NO_NAME
+        is_apart = bool(message.ending[i].keys() & {"doctor", "denial", "within", "at", "from"})
+        is_the_answer = message.asked == "name" and i == 1 and len(name) > 1  # "con Ana Ruiz"
+        is_apart |= message.follows(i, "with") and not is_the_answer
         is_last = (
             i > 0 and message.has(name.stop, "pause", "polite") and not message.follows(i, "pause")
         )
@@ -200,7 +204,7 @@ def _is_vouched_for(message: Message, i: int, start: int) -> bool:
         joined = message.is_capitalised(i - 1) or message.has(i - 1, "dot", "name_part")
         return joined and not message.has(i, "name_hint", "request")
     if len(message.tokens[i].text) > 4 or message.has(
-        i, "request", "negation", "on", "at", "article"
+        i, "request", "negation", "on", "at", "article", "with"
     ):
         return False
     following = i + 1 + message.has(i + 1, "dot")

@@ -10,7 +10,7 @@ from booking.reading.result import Listed
 
 _JOINTS = ("and", "followed_by")
 _SECOND_THOUGHTS = ("or", "change", "contrast", "denial", "no", "except", "than")
-_BETWEEN_PEOPLE = (*_JOINTS, "comma", "name_for", "one", "number", "as_well", "trade", "want")
+_BETWEEN_PEOPLE = (*_JOINTS, "comma", "name_for", "to", "one", "number", "as_well", "trade", "want")
 _ASKING_FOR_THEM = ("want", "both", "book", "attend", "trade")
 _FURTHEST = 80  # tokens into the message
 _MOST_NAME_WORDS = 3
@@ -76,6 +76,9 @@ class Party:
         """As in "two cuts" and "three of us", but not "at 2 cut and colour"."""
         message = self._message
         if message.ending[start].keys() & {"at", "near", "month", "to", "after", "before"}:
+            return False
+        is_acted_on = message.ending[start].keys() & {"cancel", "drop", "move", "reschedule"}
+        if is_acted_on and message.has(start, "both"):  # appointments, and not people
             return False
         if message.has(end, "countable"):
             return True
@@ -160,16 +163,19 @@ class Party:
             )
             is_alike = len({message.is_capitalised(name.start) for name in names}) < 2
             return is_alike and not is_one_name and message.has(end, "pause", "polite")
-        is_for_them = self.count or message.ending[start].keys() & {
-            "name_for",
-            "book",
-            "name_intro",
-            "just",
-        }
+        is_for_them = self.count or self._is_ordered_for(start)
         if all(message.is_capitalised(name.start) for name in names):
             return bool(is_for_them) or self._asks_next(end) or self._asks_next(gaps[0].start)
         # Without capitals, unknown words are names only where they cannot be the service.
         return bool(is_for_them and (self.count or self._services or "trade" in message.roles))
+
+    def _is_ordered_for(self, i: int) -> bool:
+        """As in "book Leo and Mia", "fit me and my son in" and "atender a Leo y a Eva"."""
+        message = self._message
+        if message.ending[i].keys() & {"name_for", "book", "name_intro", "just"}:
+            return True
+        is_inside_a_verb = i > 0 and message.end_of(i - 1, "book", "attend") > i
+        return is_inside_a_verb or message.follows(i, "attend", ["to"])
 
     def _is_both(self, i: int) -> bool:
         return any(self._message.has(j, "both") for j in range(i, min(i + 3, self._message.size)))

@@ -1,6 +1,7 @@
 """The time zone that a customer names: "9am EST", "Madrid time", "my time, I'm in Lima"."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -11,28 +12,11 @@ from booking.text import words
 _CUES = frozenset({"zone_before", "zone_after", "located", "my_time", "your_time"})
 _TIMES = {"meridiem", "oclock", "digits", "named_hour"}
 _ENDINGS = (
-    "pause",
-    "polite",
-    "on",
-    "weekday",
-    "relative_day",
-    "name_for",
-    "and",
-    "or",
-    "yes",
-    "ok",
-    "is",
+    *("pause", "polite", "and", "or", "yes", "ok", "is"),
+    *("on", "weekday", "relative_day", "name_for"),
 )
-_LEADS = {
-    "within",
-    "is",
-    "demonstrative",
-    "comma",
-    "part_of_day",
-    "weekday",
-    "relative_day",
-    "number",
-}
+_LEADS = {"within", "is", "demonstrative", "comma", "number"}
+_LEADS |= {"part_of_day", "weekday", "relative_day"}
 _FURTHEST = 200  # tokens into the message
 _MOST_WORDS = 3
 _MOST_HOURS = 14
@@ -46,17 +30,26 @@ def zone_in(message: Message) -> tuple[Zone | None, list[range]]:
     if not (is_asked or is_cued or _has_a_word_after_a_time(message)):
         return None, []
     own = _phrase(message, "my_time")
-    for i in range(min(message.size, _FURTHEST)):
-        if message.tokens[i].kind != "word":
-            continue
-        for rule in _offset, _code, _place:
-            if found := rule(message, i, is_asked or bool(own)):
-                return found[0], [found[1], own]
+    if found := list(_zones_named(message, is_expected=is_asked or bool(own))):
+        # "I'm in Toronto, 4pm UK time": the clock that they name outranks where they are.
+        zone, tokens = min(found, key=lambda each: each[0].kind == "whereabouts")
+        return zone, [tokens, own]
     if ours := _phrase(message, "your_time"):
         return Zone(message.typed(ours.start, ours.stop), kind="ours"), [ours]
     if is_asked and all(map(message.is_unknown, range(message.size))) and message.size:
         return Zone(message.text.strip()), [range(message.size)]
     return (Zone("", kind="theirs"), [own]) if own else (None, [])
+
+
+def _zones_named(message: Message, *, is_expected: bool) -> Iterator[tuple[Zone, range]]:
+    end = 0
+    for i in range(min(message.size, _FURTHEST)):
+        if i < end or message.tokens[i].kind != "word":
+            continue
+        matches = (rule(message, i, is_expected) for rule in (_offset, _code, _place))
+        if found := next(filter(None, matches), None):
+            yield found
+            end, is_expected = found[1].stop, False
 
 
 def _has_a_word_after_a_time(message: Message) -> bool:

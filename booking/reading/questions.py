@@ -12,6 +12,8 @@ def question_opener(message: Message, i: int) -> int:
     """
     if not message.has(i, "question", "question_start"):
         return 0
+    if message.ending[i + 1].get("yes", i) < i:  # the end of something longer: "tal cual"
+        return 0
     end = message.end_of(i, "question")
     if message.has(i, "question_start") and (i == 0 or message.ending[i].keys() & _LEAD_INS):
         end = max(end, message.end_of(i, "question_start"))

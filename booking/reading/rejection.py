@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from booking.reading.context import GLUE, link
+from booking.reading.context import GLUE, leads_to, link
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 
@@ -16,7 +16,7 @@ def mark_rejected(message: Message, mentions: list[Mention]) -> None:
     for kind in ("date", "time"):
         alike = [m for m in mentions if m.kind == kind and not m.rejected]
         for first, second in pairwise(alike):
-            if _is_passed_over(message, second):
+            if _is_passed_over(message, first, second):
                 second.rejected = True
             elif _is_moved(message, first, second) or _is_taken_back(message, first, second):
                 first.rejected = True
@@ -41,7 +41,9 @@ def _is_suggestion(message: Message, negation: int) -> bool:
 
 
 def _is_insisted_on(message: Message, mention: Mention) -> bool:
-    """In "it has to be before 11 I'm working", what follows is the reason."""
+    """As in "I meant 1 not 12". In "it has to be before 11 I'm working", the rest is a reason."""
+    if any(message.follows(mention.start, role, (*GLUE, "to")) for role in ("instead", "rather")):
+        return message.has(mention.end, "denial") and not message.has(mention.end + 1, "pause")
     starts = (message.start_of(mention.start, bound, GLUE) for bound in _BOUNDS)
     return any(
         message.follows(start, role)
@@ -85,17 +87,20 @@ def _groups(message: Message, mentions: list[Mention]) -> list[list[Mention]]:
     return groups
 
 
-def _is_passed_over(message: Message, second: Mention) -> bool:
+def _is_passed_over(message: Message, first: Mention, second: Mention) -> bool:
     """As in "Thursday suits me better than Tuesday" and "el jueves, no el martes"."""
     if "prefer" in message.roles and message.follows(second.start, "than", GLUE):
         return not any(message.follows(second.start, side, GLUE) for side in _BOUNDS)
-    denial = message.start_of(second.start, "denial", (*GLUE, "name_for"))
-    return denial is not None and any(message.follows(denial, role) for role in ("comma", "and"))
+    denial = message.start_of(second.start, "denial", (*GLUE, "name_for", "to"))
+    if denial is None:
+        return False
+    is_set_off = any(message.follows(denial, role) for role in ("comma", "and"))
+    return is_set_off or _is_insisted_on(message, first)
 
 
 def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
     """As in "move my Tuesday appointment to Friday". Without the verb, hours make a range."""
-    if not any(message.has(i, "to") for i in range(old.end, new.start)):
+    if not leads_to(message, old, new):
         return False
     if "move" in message.roles:
         return link(message, old, new) != "or"

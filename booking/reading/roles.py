@@ -37,8 +37,7 @@ _GRAMMAR = {
     "dates": "article of on in_month within hence ago counted_from last coming few",
     "shifts": "shift_after shift_before defer advance following next_one",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
-    "links": "or and to from between after before onwards at_latest until time_off free "
-    "occupied finishing",
+    "links": "or and to from between after before onwards at_latest until time_off free occupied",
     "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
@@ -58,7 +57,7 @@ _MARKERS = {
     "tone": "plain_yes thanks thanks_for regret bygone",
     "people": "with myself you relative",
     "visits": "as_well beside beforehand just usual",
-    "days and times": "or ordinal next_one part_of_day until time_off",
+    "days and times": "or ordinal next_one part_of_day until time_off occupied",
 }
 MARKERS = frozenset(role for roles in _MARKERS.values() for role in roles.split())
 

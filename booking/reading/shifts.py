@@ -62,7 +62,7 @@ def _direction(c: Cursor, unit: timedelta) -> int:
     sign = sign or _direction_of_verb(c)
     c.skip("demonstrative", until=c.i + 1)
     # "The day after tomorrow" has a starting point of its own.
-    return sign if c.sees("pause", "polite", "at", "change") else 0
+    return sign if c.sees("pause", "polite", "at", "change", "propose", "same") else 0
 
 
 def _direction_of_verb(c: Cursor) -> int:

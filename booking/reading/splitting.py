@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from booking.reading.context import GLUE, link
+from booking.reading.context import GLUE, leads_to, link
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor, Message
 from booking.reading.questions import question_opener
@@ -55,12 +55,14 @@ def _targets(message: Message, mentions: list[Mention]) -> set[int]:
     """In "move my Tuesday appointment to 5pm", where it is and where it goes are told apart."""
     if message.roles.isdisjoint(("move", "reschedule")):
         return set()
-    starts = (message.start_of(mention.start, "to", GLUE) for mention in mentions[1:])
-    return {
-        start
-        for start, before in zip(starts, mentions, strict=False)
-        if start and start >= before.end and not message.follows(before.start, "between", GLUE)
-    }
+    found = set()
+    for old, new in pairwise(mentions):
+        start = message.start_of(new.start, "to", GLUE)
+        start = start or message.start_of(new.start, "name_for", GLUE)
+        is_a_range = message.follows(old.start, "between", GLUE)
+        if start and start >= old.end and not is_a_range and leads_to(message, old, new):
+            found.add(start)
+    return found
 
 
 def _after_joints(message: Message, start: int) -> int:
@@ -76,12 +78,18 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return False
     if "pause" in before:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
-    if message.has(i, "keep", "cost") and not _is_a_statement(message, range(start, i)):
+    first_words = range(i, max(question_opener(message, i), i + 1))
+    is_about_it = any(message.has(j, "keep", "cost", "duration") for j in first_words)
+    if is_about_it and not _is_a_statement(message, range(start, i)):
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
     if message.has(i, "as_well", "just", "check") and not before.keys().isdisjoint(_UNFINISHED):
         return False  # "can I also ...", "I still ...", "cancel only ..."
-    if "binder" in before and message.has(i, "opener"):
+    if before.keys() & {"as_well", "question"} and _is_mid_question(message, start, i):
+        return False  # "could you also find out what ..."
+    if "binder" in before and (message.has(i, "opener") or i == start + 1):
         return False  # "what I've got"
+    if i == start + 1 and message.has(start, "until", "at", "from") and question_opener(message, i):
+        return False  # "until what time?"
     if before.keys() & {"yes", "go_ahead"} and message.has(i, "thanks"):
         return True  # "perfect thanks for fitting me in"
     if "picture" in before and message.tokens[i].kind == "word" and not message.touches(i):
@@ -95,6 +103,11 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, *_VERBS) and before.keys() & {"weekday", "relative_day", "meridiem"}:
         return any(message.has(j, *_VERBS) for j in range(start, i))  # "cancel today book Friday"
     return message.has(i, *_JOINTS, "birth") or _opens(message, i)
+
+
+def _is_mid_question(message: Message, start: int, i: int) -> bool:
+    is_all_opening = Cursor(message, start).skip("question", "as_well", until=i).i >= i
+    return is_all_opening and bool(question_opener(message, i))
 
 
 def _is_a_statement(message: Message, clause: range) -> bool:

@@ -144,7 +144,7 @@ def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> 
 
 def _side(message: Message, mention: Mention) -> str | None:
     """As in "after" and "before" leave the value itself out; "from" and "until" keep it."""
-    if mention.kind == "time" and message.follows(mention.start, "finishing", GLUE):
+    if mention.kind == "time" and message.follows(mention.start, "finishing", (*GLUE, "to")):
         return "from"
     if message.roles.isdisjoint(("onwards", "at_latest", "after", "before")):
         return None

@@ -94,9 +94,10 @@ async def test_a_button_reaches_the_business_that_made_it(board):
     assert await board.bots["garage"].desk.appointments_of("a") == []
 
 
-async def test_a_yes_to_the_switchboards_question_confirms_nothing(board):
+@pytest.mark.parametrize("answers", [("yes", "barber"), ("yes, the barber on the corner please",)])
+async def test_a_yes_to_the_switchboards_question_confirms_nothing(board, answers):
     await tell(board, "a", "book the barber Tuesday at 2pm", "Robin Hale")
-    result = await tell(board, "a", "the dentist or the garage", "yes", "barber")
+    result = await tell(board, "a", "the dentist or the garage", *answers)
     assert result.appointment is None and "Shall I book it?" in result.reply.text
 
 

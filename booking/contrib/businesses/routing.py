@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from booking import Appointment, IntentContext, IntentResult, Reply
+from booking import Appointment, IntentContext, IntentResult, Reply, read
 from booking.contrib.businesses import appointments, buttons, openings, rating, speakers
 from booking.contrib.businesses.call import Call
 from booking.contrib.businesses.members import Member
@@ -120,8 +120,23 @@ class Router:
         is_an_answer = is_free_text and bool(words(ctx.text))
         ratings = await rating.rate(ctx, gist, self._members, detects=not is_an_answer)
         if call.here:
-            return await self._with_a_business(call, call.here, gist, ratings, own)
-        return await self._without_a_business(call, gist, ratings, own)
+            decision = await self._with_a_business(call, call.here, gist, ratings, own)
+        else:
+            decision = await self._without_a_business(call, gist, ratings, own)
+        if isinstance(decision, Route) and await self._is_a_stray_yes(call, decision):
+            return Route(business=decision.business, text=call.name_of(decision.business))
+        return decision
+
+    async def _is_a_stray_yes(self, call: Call, route: Route) -> bool:
+        """A yes that was said to someone else must not confirm a summary that waits there."""
+        if route.business == call.here or route.errand:
+            return False
+        ctx, member = call.ctx, self._members[route.business]
+        text = ctx.text if route.text is None else route.text
+        if not read(text, locale=member.business.language, now=ctx.now, asked="confirm").confirm:
+            return False
+        draft = await member.bot.desk.conversation(ctx.conversation.customer_id)
+        return member.question(draft)[0] == "confirm"
 
     def _which_appointment(
         self, call: Call, flow: str, own: Sequence[Appointment]

@@ -76,7 +76,7 @@ def sent_at(bot: AnyBot, lines: Sequence[Line], seen: str, text: str) -> datetim
     if not shown or _whole(shown[-1].at) <= before:
         return before
     # Both fell in one second. Coming late costs a yes nothing, but would lose a correction.
-    if unseen and read(text, locale=bot.business.locale, now=bot.clock()).confirm:
+    if unseen and read(text, locale=bot.business.language, now=bot.clock()).confirm:
         return before
     return _whole(shown[-1].at)
 

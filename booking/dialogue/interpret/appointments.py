@@ -84,7 +84,8 @@ def to_move(clauses: Sequence[Clause], situation: Situation) -> tuple[Among | No
     rest: list[Clause] = []
     for clause in clauses:
         is_origin = not clause.has("towards", "instead") and not any(c.when.is_wanted for c in rest)
-        points = situation.asked == "appointment" or _speaks_of_it(clause)
+        is_excuse = not clause.is_plain and sum(bool(c.when.days) for c in clauses) > 1
+        points = situation.asked == "appointment" or _speaks_of_it(clause) or is_excuse
         if is_origin and points and is_at_own_time(clause, booked):
             clues.append(_described(clause, booked))
             continue
@@ -146,8 +147,10 @@ def _by_name(clause: Clause, booked: Sequence[Booked], *, by_staff: bool) -> lis
     said |= {word.removesuffix("s") for word in said}  # "Bob's"
     shared = {each.id: len(said.intersection(words(each.name or ""))) for each in booked}
     staff = clause.staff.ruled_out or clause.staff.wanted if by_staff else ()
+    # "I don't want the colour any more" is about the colour.
+    services = clause.services.ruled_out if "want" in clause.denied else clause.services.wanted
     clues: list[tuple[object, Callable[[Booked], bool]]] = [
-        (clause.services.wanted, lambda each: each.service in clause.services.wanted),
+        (services, lambda each: each.service in services),
         (staff, lambda each: each.staff in staff),
         (any(shared.values()), lambda each: shared[each.id] == max(shared.values())),
     ]

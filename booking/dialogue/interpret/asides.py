@@ -53,7 +53,7 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
 
     is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
     if has("late"):
-        return Courtesy("noted" if situation.kind == "book" and not situation.booked else "late")
+        return Courtesy("late")
     if any(c.has("wait") and not c.has("question") for c in clauses) or (
         situation.flow and any(clause.stance == "doubt" for clause in clauses)
     ):

@@ -39,7 +39,12 @@ def replaces_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> b
     """Whether the day, time or person that is asked for is in place of an appointment's."""
     if not booked or any(clause.has("another") for clause in clauses):
         return False
-    return any(c.has("instead") or appointments.left_behind(c, booked) for c in clauses)
+    if any(c.has("instead") or appointments.left_behind(c, booked) for c in clauses):
+        return True
+    # "Work has put me on Wednesday, could you book Saturday at the same time?"
+    is_excused = any(appointments.is_at_own_time(c, booked) and not c.is_plain for c in clauses)
+    is_theirs = not any(clause.has("relative") for clause in clauses)
+    return is_excused and is_theirs and any(clause.has("same") for clause in clauses)
 
 
 def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str | Courtesy | None:

@@ -43,11 +43,7 @@ def no_to_summary(said: Utterance, situation: Situation) -> list[Act]:
 def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
     """Not if the message also says what it wants: "never mind, make it Friday"."""
     is_changing = situation.kind in _OWN_VERBS
-    is_kept = any(c.has("keep") and not c.has("date", "time", "same", "same_day") for c in clauses)
-    is_kept |= (
-        any(c.has("as_is") for c in clauses) and _is_refused(clauses) and not _has_values(clauses)
-    )
-    if is_changing and is_kept and not any(verbs.verb_of(clause) for clause in clauses):
+    if is_changing and _is_kept(clauses, situation) and not any(map(verbs.verb_of, clauses)):
         return situation.kind == "cancel" or not any(c.has("contrast") for c in clauses)
     if _has_values(clauses) or any(visits.is_about_a_part(c, situation) for c in clauses):
         return False
@@ -95,12 +91,28 @@ def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | N
         return None
     if agreed := agreement(rest):
         return Yes(is_firm=agreed == "yes" or bool(again))
-    # A bare "cancel" could also mean "stop this", and "I can't come" is what was said before.
-    is_repeated = any(
-        c.is_plain and " " in c.text and verbs.verb_of(c) != "absent" and not c.has(*_ANOTHER_WAY)
-        for c in again
-    )
+    is_repeated = any(map(_insists, again))
     return Yes() if is_repeated and not any(stands_against(c, True) for c in rest) else None
+
+
+def _is_kept(clauses: Sequence[Clause], situation: Situation) -> bool:
+    """Whether the appointment is to stay as it is. "Keep the time" may be half of a move."""
+    keeping = [c for c in clauses if c.has("keep") and not c.has("same", "same_day")]
+    if any(not clause.has("date", "time") for clause in keeping):
+        return True
+    if _has_values(clauses):
+        return False
+    if keeping and situation.asked == CONFIRM:
+        return not any(clause.has("propose", "other_days", "others") for clause in clauses)
+    return any(clause.has("as_is") for clause in clauses) and _is_refused(clauses)
+
+
+def _insists(clause: Clause) -> bool:
+    """A bare "cancel" or "cancel that" could mean "stop this", and "I can't come" is old news."""
+    is_bare = " " not in clause.text or (clause.has("change") and not clause.has("apology"))
+    if is_bare or verbs.verb_of(clause) == "absent":
+        return False
+    return clause.is_plain and not clause.has(*_ANOTHER_WAY)
 
 
 def _drops_it(clause: Clause) -> bool:

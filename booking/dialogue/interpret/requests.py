@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from booking.dialogue.acts import Act, Courtesy, Drop
-from booking.dialogue.interpret import appointments, implied, verbs, visits
+from booking.dialogue.interpret import appointments, implied, replies, verbs, visits
 from booking.dialogue.interpret.verbs import Verb
 from booking.dialogue.situation import Situation
 from booking.reading.answers import agreement
@@ -67,7 +67,8 @@ def _answer_to_the_summary(clauses: Sequence[Clause], situation: Situation) -> l
             is_own = situation.kind == "book" and _is_about_their_own([clause], situation)
             is_separate = verb == "cancel" and is_own
         if is_separate:
-            return list(clauses[:index]) if agreement(clauses[:index]) == "yes" else []
+            yes = replies.yes_to_summary(clauses[:index], situation)
+            return list(clauses[:index]) if yes and yes.is_firm else []
     return []
 
 
@@ -96,6 +97,8 @@ def _together(first: Request, verb: Verb, clause: Clause, situation: Situation) 
     """The one request that two verbs make, or None if each makes its own."""
     has_own_time = any(each.when.is_wanted for each in first.clauses)
     match first.verb, verb:
+        case None, "list" if situation.flow and _answers_the_draft(first, situation):
+            return None
         case None | "list", _:
             return verb
         case "book", "list" if _only_recalls(first, situation):
@@ -117,6 +120,12 @@ def _together(first: Request, verb: Verb, clause: Clause, situation: Situation) 
             return None if verb == "cancel" or clause.has("mine") else "book"
     # A cancellation and a move: of one appointment, unless each names its own.
     return None if has_own_time and clause.when and not clause.has("towards") else verb
+
+
+def _answers_the_draft(request: Request, situation: Situation) -> bool:
+    """As in "Saturday at 11", before "and what are my bookings?"."""
+    given = [each for each in request.clauses if each.has_values and verbs.sets_values(each)]
+    return any(not appointments.is_at_own_time(each, situation.booked) for each in given)
 
 
 def _only_recalls(request: Request, situation: Situation) -> bool:
@@ -244,7 +253,8 @@ def _is_taken_back(request: Request) -> bool:
         return False
     for clause in after:
         is_bare_denial = clause.has("denial") and clause.is_plain and len(clause.text.split()) < 4
-        is_kept = clause.has("keep") and not clause.unknown and not clause.services
+        is_of_another = clause.unknown or clause.services or clause.has("other_one", "stand_in")
+        is_kept = clause.has("keep") and not is_of_another
         is_polite_no = clause.has("polite") and not clause.has("negation")  # "no thanks"
         if is_kept or (is_bare_denial and not is_polite_no and not clause.has("wait")):
             return True

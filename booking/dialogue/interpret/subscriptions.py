@@ -46,11 +46,12 @@ def about_reminders(said: Utterance, situation: Situation) -> list[Act]:
         return []  # "got your reminder, please cancel my appointment"
     if any(each.has("recalled") or _only_enquires(each) for each in about):
         return []
-    if any(map(_keeps_it, about)):
+    is_taken_back = situation.has_no_reminders and said.clauses[-1].has("opt_in")
+    if any(map(_keeps_it, about)) or (is_taken_back and not said.has("negation")):
         return [Remind(is_wanted=True)]
     if any(map(_ends_it, about)):
         return [Remind(is_wanted=False)]
-    is_asked_for = any(each.has("opt_in", "want", "resume", "back") for each in about)
+    is_asked_for = any(each.has("opt_in", "want", "keep", "resume", "back") for each in about)
     return [Remind(is_wanted=True)] if is_asked_for and not said.has("appointment") else []
 
 
@@ -107,7 +108,8 @@ def _with_denials(clauses: Sequence[Clause]) -> list[Clause]:
 
 
 def _is_bare_denial(clause: Clause) -> bool:
-    return clause.has("negation") and clause.tags <= {"negation", "denial", "polite", "filler"}
+    padding = {"polite", "filler", "propose", "question", "you"}  # "could you not"
+    return clause.has("negation") and clause.tags <= {"negation", "denial", *padding}
 
 
 def _keeps_it(clause: Clause) -> bool:

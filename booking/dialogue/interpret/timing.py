@@ -108,6 +108,8 @@ def _shifted(when: When, situation: Situation) -> When:
         return replace(when, days=days, times=(moved.time(),), wish=None)
     if day is None:
         return When(times=when.times) if situation.kind == "reschedule" else when
+    # By itself, "a week later" is also read as a day that counts from today.
+    when = replace(when, days=tuple(d for d in when.days if d != Day(situation.today + shift)))
     named = [
         each.on
         for each in when.days

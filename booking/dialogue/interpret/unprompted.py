@@ -25,6 +25,7 @@ from booking.reading.result import Clause, Utterance
 from booking.replies import COMING, LEAVE, TAKE, Prompt
 
 Interpreter = Callable[[Utterance, Situation], list[Act]]
+_OTHER_OFFERS = ("others", "other_days", "whichever", "anyone", "same")
 _COMING = re.compile(rf"{COMING}(\d{{1,18}}):(\d{{1,12}})")
 
 
@@ -105,6 +106,8 @@ def _about_a_proposal(
     if any(verbs.sets_values(each) and each.when.loose_hours for each in clauses):  # "can I do 11?"
         there = replace(situation.within("book", is_new=True), slots=prompt.proposal, asked="time")
         return [_taken(prompt), *values.acts_for(clauses, there)]
+    if any(c.has(*_OTHER_OFFERS) and not c.has("denial") for c in clauses):  # "what else is there?"
+        return [*asides.questions(clauses, situation), _taken(prompt)]
     if not _is_yes_or_no(said) and not said.is_only("cancel"):
         return []
     answers = asides.questions(clauses, situation)

@@ -159,7 +159,8 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     if situation.asked == "name" and any("same" in clause.only for clause in clauses):
         return next((each.name for each in clauses if each.name), situation.known_name)
     current = situation.slots.get("name")
-    current = current if isinstance(current, str) else ""
+    if not isinstance(current, str) or situation.asked == COMPANION:
+        current = ""  # a companion's name is no correction of the customer's
     wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
     given = next((c.name for c in clauses if c.name and not c.has("surname")), None)
     family = next((c.name or c.loose_name for c in clauses if c.has("surname")), None)

@@ -94,9 +94,15 @@ def is_background(clause: Clause) -> bool:
 def foremost(competing: Sequence[Clause]) -> list[Clause]:
     """Whose values count: a conclusion, or else a request, or else a remark. Never a reason."""
     stated = [clause for clause in competing if not is_background(clause)]
+    stated = [clause for clause in stated if not _is_elsewhere(clause)] or stated
     concluding = [clause for clause in stated if clause.has("therefore")]
     asking = [c for c in stated if c.is_plain or c.asks or c.has(*_PROPOSING)]
     return concluding or asking or stated
+
+
+def _is_elsewhere(clause: Clause) -> bool:
+    """As in "I'm at the dentist on Wednesday"."""
+    return clause.has("occupied") and not clause.has("time_off", "therefore", *_PROPOSING)
 
 
 def _enquires(clause: Clause) -> bool:
