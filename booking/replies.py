@@ -108,7 +108,7 @@ def as_reply(reply: Reply | str) -> Reply:
 
 
 def _options(options: Iterable[Option | str]) -> tuple[Option, ...]:
-    return tuple(Option(each, each) if isinstance(each, str) else each for each in options)
+    return tuple([Option(each, each) if isinstance(each, str) else each for each in options])
 
 
 def _common_prefix(texts: Sequence[str]) -> str:

@@ -19,6 +19,7 @@ from booking.errors import BookingError, TryAgain
 CONNECTION_WAIT_SECONDS = 10
 REFUSED_SECONDS = 2  # how long to make do with one connection fewer, after the server refused it
 TRUSTED_SECONDS = 0.1  # a connection that was idle for longer is tested before it is used
+KEPT_SECONDS = 0.5  # after this, even a busy checkout goes back, so that the engine can recycle it
 _LAST_USED = "booking_last_used"
 
 
@@ -132,7 +133,9 @@ class Pool:
         link = self._spare
         if not link or not link.is_open():
             return None
-        if link.can_be_dropped and time.monotonic() - link.checked_out_at > TRUSTED_SECONDS:
+        now = time.monotonic()
+        is_idle = now - link.notes[_LAST_USED] > TRUSTED_SECONDS
+        if link.can_be_dropped and (is_idle or now - link.checked_out_at > KEPT_SECONDS):
             return None
         self._spare = None
         return link

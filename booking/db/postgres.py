@@ -235,4 +235,4 @@ def _decoded(record: asyncpg.Record) -> Row:
 
 
 def _encoded(value: object) -> object:
-    return to_json(value) if isinstance(value, dict | list) else value
+    return to_json(value) if isinstance(value, (dict, list)) else value

@@ -17,8 +17,19 @@ class _Uncancellable(asyncio.Future[object]):
 async def uninterrupted(step: Coroutine[Any, Any, T]) -> T:
     """A cancelled caller waits for the step, and is cancelled after it."""
     ended = _Uncancellable()
-    task = asyncio.create_task(step)
-    task.add_done_callback(ended.set_result)
+
+    def end(_: object = None) -> None:
+        if not ended.done():
+            ended.set_result(None)
+
+    async def run() -> T:
+        try:
+            return await step
+        finally:
+            end()  # a round of the event loop sooner than the callback
+
+    task = asyncio.create_task(run())
+    task.add_done_callback(end)  # for a task that is cancelled before it starts
     try:
         await ended
     except asyncio.CancelledError:

@@ -24,7 +24,7 @@ _READERS = {
     **dict.fromkeys(values.json_columns(*_TABLES), values.read_json),
     **dict.fromkeys(values.time_columns(*_TABLES), values.read_time),
 }
-_JSON = dict, list
+_JSON, _PLAIN = (dict, list), {str, int, type(None)}
 _FLUSHES, _THREAD = "booking_flushes", "booking_thread"
 _SYNCHRONOUS = {True: "PRAGMA synchronous = FULL", False: "PRAGMA synchronous = NORMAL"}
 _LENIENT_TEXT = partial(str, encoding="utf-8", errors="replace")  # else one bad byte fails a read
@@ -166,6 +166,8 @@ def _fetch(connection: sqlite3.Connection, statements: list[str], given: Row) ->
 def _encoded(parameters: Mapping[str, Any]) -> Row:
     given = dict(parameters)
     for name, value in parameters.items():
+        if type(value) in _PLAIN:
+            continue
         if isinstance(value, datetime):
             given[name] = _as_text(value.astimezone(UTC))
         elif isinstance(value, _JSON):

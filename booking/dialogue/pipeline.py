@@ -1,8 +1,9 @@
 """One turn: read, interpret, admit, apply, ask. `bot.handle` and `handle_book` both end up here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from booking.dialogue import (
     asides,

@@ -54,7 +54,7 @@ def _alternatives(refusals: Mapping[str, Invalid]) -> list[Offer]:
 
 
 def _offers(slot: str, options: Sequence[Option]) -> list[Offer]:
-    return [Offer(slot, each.label, each.value) for each in options]
+    return [Offer(slot, storable(each.label), storable(each.value)) for each in options]
 
 
 def _as_options(turn: Turn, offers: list[Offer]) -> list[Option]:
@@ -114,7 +114,6 @@ def _remember(turn: Turn, slot: str, offers: list[Offer]) -> None:
     if before and before.slot == slot:  # put again, so the customer has seen it since then
         at = before.at
     kept = [each for each in offers if each.value not in buttons.PAGES]
-    kept = [Offer(each.slot, storable(each.label), storable(each.value)) for each in kept]
     draft.question = Question(slot, at, kept, turn.days_in_view)
     draft.checked = turn.fingerprint()
     if turn.heard and turn.understood:

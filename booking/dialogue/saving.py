@@ -124,5 +124,11 @@ async def _whole_reply(turn: Turn, last: Reply) -> Reply:
     if turn.ctx.rewrite and not turn.lease.transaction:  # never keep a lock waiting
         used = {key: text for key, text in turn.wording.used.items() if text in reply.text}
         reply = await turn.ctx.rewrite(reply, used)
-    options = [Option(storable(each.label), storable(each.value)) for each in reply.options]
+    options = tuple(map(_storable, reply.options))
     return Reply(storable(reply.text), options, lasting=_lasting(turn, parts))
+
+
+def _storable(option: Option) -> Option:
+    if option.label.isprintable() and option.value.isprintable():
+        return option
+    return Option(storable(option.label), storable(option.value))

@@ -1,9 +1,11 @@
 """All that a message's meaning depends on, besides its words."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from booking.dialogue.memory import Offer
 from booking.dialogue.visit import chosen_among
@@ -12,8 +14,7 @@ from booking.reading.mention import Period, Window
 from booking.replies import Prompt
 
 
-@dataclass(frozen=True)
-class Booked:
+class Booked(msgspec.Struct, frozen=True):
     """One of the customer's own upcoming appointments, in local time."""
 
     id: int
@@ -24,8 +25,7 @@ class Booked:
     visit: str | None = None
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(msgspec.Struct, frozen=True):
     today: date
     flows: Mapping[str, Kind | None]  # each with the built-in flow that it is, or is a copy of
     has_services: bool = False
@@ -36,19 +36,19 @@ class Situation:
     timetabled: Collection[str] = ()
     zone: str = ""  # the business's
     booked: Sequence[Booked] = ()
-    paused: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # their slots
+    paused: Mapping[str, Mapping[str, Any]] = {}  # their slots
     known_name: str | None = None
     has_no_reminders: bool = False
     # The open draft.
     flow: str | None = None
     is_only_flow: bool = False  # the host has chosen it, and no other may start
     order: Sequence[str] = ()
-    slots: Mapping[str, Any] = field(default_factory=dict)
+    slots: Mapping[str, Any] = {}
     changeable: Sequence[str] = ()
     free_text: Sequence[str] = ()  # slots that take a whole message as their answer
     period: Period | None = None
     window: Window | None = None
-    missed: Mapping[str, str] = field(default_factory=dict)
+    missed: Mapping[str, str] = {}
     # What was last said to the customer.
     asked: str | None = None
     options: Sequence[Offer] = ()

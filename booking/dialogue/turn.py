@@ -47,6 +47,16 @@ class Incoming:
     _turn: "Turn" = field(init=False)
 
 
+@dataclass(frozen=True)
+class Mentioned:
+    """A built-in step's `extract`: what the one reading of the message found for this slot."""
+
+    slot: str
+
+    def __call__(self, ctx: Incoming) -> object:
+        return ctx._turn.found.get(self.slot)
+
+
 class Turn:
     """The private side of an `IntentContext`, which the stages of the pipeline share."""
 
@@ -85,6 +95,7 @@ class Turn:
         self.has_prompted = False  # the reply asks something that belongs to no flow
         self.step: str | None = None  # the slot whose step is running
         self.checked: str | None = None  # the fingerprint of the slots when last rechecked
+        self.passed: tuple[str, Slots] | None = None  # the last slot given, and all the slots then
         self.ended = False  # a flow has ended
         self.understood = True
         self._visit: Sequence[Appointment] = ()
@@ -132,7 +143,7 @@ class Turn:
 
     def has_built_in(self, slot: str) -> bool:
         """Whether the bot added this slot to the open flow. A host's may have the same name."""
-        return slot in self.script.added.get(self.conversation.intent or "", ())
+        return slot in self.script.added.get(self._columns["intent"], ())
 
     def changed(self, visit: Sequence[Appointment]) -> None:
         """Record what the last action has made, moved or cancelled."""
@@ -156,7 +167,7 @@ class Turn:
     async def call(self, callback: Callable[..., Any], *values: object) -> Any:
         """Run one of a flow's functions of `ctx`, plain or async."""
         result = callback(self.ctx, *values)
-        return await result if isawaitable(result) else result
+        return await result if result is not None and isawaitable(result) else result
 
     def say(self, text: Reply | str) -> None:
         self.said.append(as_reply(text))

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from booking.dialogue import drafts
-from booking.dialogue.turn import Turn
+from booking.dialogue.turn import Mentioned, Turn
 from booking.errors import BookingError
 from booking.flow import CONFIRM
 from booking.replies import Invalid, Stop
@@ -56,7 +56,8 @@ async def mention(turn: Turn, found: Mapping[str, object]) -> None:
     turn.found = found
     try:
         for slot, step in turn.steps.items():
-            if step.extract:
+            has_nothing = isinstance(step.extract, Mentioned) and step.extract.slot not in found
+            if step.extract and not has_nothing:
                 await _offer(turn, slot, None)
     finally:
         turn.found = {}
@@ -71,7 +72,9 @@ async def recheck(turn: Turn, *, always: bool = False) -> None:
         if slot == CONFIRM or not step.applies(slots, steps):
             slots.pop(slot, None)
         elif step.recheck and slots.get(slot) is not None:
-            await _check_again(turn, slot)
+            has_just_passed = turn.passed == (slot, slots)
+            if always or not has_just_passed:
+                await _check_again(turn, slot)
     turn.checked = turn.fingerprint()
 
 
@@ -126,6 +129,7 @@ async def _offer(turn: Turn, slot: str, whole: object) -> None:
         turn.said_yes = value is True
     elif value is not None:
         turn.slots[slot] = value
+        turn.passed = slot, dict(turn.slots)
 
 
 async def _run(turn: Turn, slot: str, value: object) -> Any:

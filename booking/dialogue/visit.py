@@ -6,8 +6,9 @@ yet to be asked for.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
+
+import msgspec
 
 ALSO, COMPANION = "also", "companion"
 
@@ -22,8 +23,7 @@ class _Stored(Protocol):
 Row = TypeVar("Row", bound=_Stored)
 
 
-@dataclass(frozen=True)
-class Guest:
+class Guest(msgspec.Struct, frozen=True):
     name: str | None = None
     services: tuple[str | None, ...] = (None,)
 

@@ -8,10 +8,10 @@ from datetime import date, time
 
 from booking.business import BUILT_IN_SLOTS
 from booking.context import IntentContext, handle_flow, turn_of
-from booking.dialogue.turn import Turn
+from booking.dialogue.turn import Mentioned, Turn
 from booking.flow import Flow, Slots
 from booking.intents.slots import days, names, summary, time_offers, times, visits
-from booking.intents.slots.needs import mentioned, need_of, services_of
+from booking.intents.slots.needs import need_of, services_of
 from booking.replies import IntentResult, Stop
 
 SLOT_ORDER = ["date", "time", "name", "confirm"]
@@ -71,7 +71,7 @@ BOOK = Flow(
 )
 
 
-@BOOK.step("date", ask=days.ask, extract=mentioned("date"), recheck=True, show=days.show)
+@BOOK.step("date", ask=days.ask, extract=Mentioned("date"), recheck=True, show=days.show)
 async def _step_date(ctx: IntentContext, value: object) -> str | None:
     turn = turn_of(ctx)
     need = await need_of(turn)
@@ -85,7 +85,7 @@ async def _step_date(ctx: IntentContext, value: object) -> str | None:
 @BOOK.step(
     "time",
     ask=time_offers.ask,
-    extract=mentioned("time"),
+    extract=Mentioned("time"),
     compute=times.left_open,
     recheck=True,
     show=times.show,
@@ -103,14 +103,14 @@ async def _step_time(ctx: IntentContext, value: object) -> str | None:
     return f"{at:%H:%M}"
 
 
-@BOOK.step("name", ask=names.ask, extract=mentioned("name"), free_text=True, recheck=True)
+@BOOK.step("name", ask=names.ask, extract=Mentioned("name"), free_text=True, recheck=True)
 async def _step_name(ctx: IntentContext, value: object) -> str:
     name = names.tidied(turn_of(ctx), value)
     await names.refuse_twice_at_once(turn_of(ctx), name)
     return name
 
 
-@BOOK.step("confirm", ask=summary.ask, extract=mentioned("confirm"))
+@BOOK.step("confirm", ask=summary.ask, extract=Mentioned("confirm"))
 def _step_confirm(ctx: IntentContext, value: object) -> bool:
     """True for a yes. A no asks what to change."""
     return summary.validate(ctx, value)

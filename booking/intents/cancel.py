@@ -2,9 +2,9 @@
 
 from booking.context import IntentContext, handle_flow, turn_of
 from booking.dialogue.asides import parting_words
+from booking.dialogue.turn import Mentioned
 from booking.flow import Flow
 from booking.intents.slots import existing
-from booking.intents.slots.needs import mentioned
 from booking.replies import IntentResult, Stop
 
 
@@ -37,7 +37,7 @@ CANCEL = Flow(
 )
 
 
-@CANCEL.step("confirm", ask=_ask_confirm, extract=mentioned("confirm"))
+@CANCEL.step("confirm", ask=_ask_confirm, extract=Mentioned("confirm"))
 async def _step_confirm(ctx: IntentContext, value: object) -> bool:
     if value is not True:
         raise Stop(await parting_words(turn_of(ctx)))

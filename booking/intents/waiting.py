@@ -5,6 +5,7 @@ from datetime import date, time
 from booking.context import IntentContext, turn_of
 from booking.dialogue import prompts
 from booking.dialogue.interpret.subscriptions import WAITING_LIST
+from booking.dialogue.turn import Mentioned
 from booking.flow import Flow, Step
 from booking.intents.slots import days, needs, times
 from booking.replies import Invalid, Prompt, Reply, Stop
@@ -79,8 +80,8 @@ WAITING = Flow(
     WAITING_LIST,
     ["date", "time", "name", "appointment"],
     {
-        "date": Step(_step_date, ask=_ask_date, extract=needs.mentioned("date"), recheck=True),
-        "time": Step(_step_time, extract=needs.mentioned("time"), recheck=True),
+        "date": Step(_step_date, ask=_ask_date, extract=Mentioned("date"), recheck=True),
+        "time": Step(_step_time, extract=Mentioned("time"), recheck=True),
         # These two only come along from the draft that could not have its time.
         "name": Step(extract=lambda _: None),
         "appointment": Step(extract=lambda _: None),

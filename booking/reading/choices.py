@@ -17,6 +17,9 @@ def wish(c: Cursor) -> Mention | None:
 
 
 def position(c: Cursor) -> Mention | None:
+    is_a_bare_number = not c.sees("position", "option", "ordinal", "last")
+    if is_a_bare_number and c.message.asked not in _LISTS:
+        return None
     for rule in (_named_position, _numbered_option, _list_number, _ordinal_position):
         ahead = c.fork()
         if (index := rule(ahead)) is not None:

@@ -16,6 +16,7 @@ from booking.reading.splitting import split
 from booking.reading.values import when_of
 
 _NOBODY = Named()
+_OF_VALUES = {"value", "named", "ordinal", "part_of_day", "filler", "pause", "polite", "towards"}
 
 
 class Reader:
@@ -94,6 +95,7 @@ class Reader:
             tags.add("obscure")  # for all that the lexicon can tell, it is a condition
         party, services = self._party, self._named("service", span, terms, bool(unknown))
         is_zoned = self._zone and self._zone_words[0].start in span
+        has_other_names = terms or is_zoned or party.count or party.people
         return Clause(
             message.typed(span.start, span.stop),
             tags=frozenset(tags),
@@ -103,6 +105,7 @@ class Reader:
             asks=asks,
             unknown=tuple(message.tokens[i].text for i in unknown),
             is_plain=not idle,
+            is_only_values=tags <= _OF_VALUES and not (idle or denied or has_other_names),
             when=when_of(message, span, mentions, numbers),
             position=next((m.value for m in mentions if m.kind == "position"), None),
             services=services,

@@ -12,6 +12,7 @@ _JOINTS = ("and", "followed_by")
 _SECOND_THOUGHTS = ("or", "change", "contrast", "denial", "no", "except", "than")
 _BETWEEN_PEOPLE = (*_JOINTS, "comma", "name_for", "to", "one", "number", "as_well", "trade", "want")
 _ASKING_FOR_THEM = ("want", "both", "book", "attend", "trade")
+_COUNTING = ("countable", "party_of", "book", "name_for", "want", "relatives")
 _FURTHEST = 80  # tokens into the message
 _MOST_NAME_WORDS = 3
 
@@ -60,7 +61,8 @@ class Party:
 
     def _count(self) -> tuple[int, range]:
         message = self._message
-        if message.roles.isdisjoint(("number", "both", "relatives")):
+        is_counted = self._services or not message.roles.isdisjoint(_COUNTING)
+        if not is_counted or message.roles.isdisjoint(("number", "both", "relatives")):
             return 0, range(0)
         for i in range(min(message.size, _FURTHEST)):
             end, number = message.starting[i].get("number", (message.end_of(i, "both"), 2))

@@ -113,6 +113,7 @@ class Clause(msgspec.Struct, frozen=True):
     asks: bool = False
     unknown: tuple[str, ...] = ()  # words that are in neither the lexicon nor the glossary
     is_plain: bool = False  # every word has a part to play, and not merely a place in the lexicon
+    is_only_values: bool = False  # days, times or the customer's name, and nothing about them
     when: When = _NO_TIME
     position: int | None = None  # "the second one" is 1, and "the last one" is -1
     services: Named = Named()

@@ -46,13 +46,21 @@ def scan(message: Message, names: Container[int]) -> list[Mention]:
             continue
         if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
             break
-        rules = _rules_from(_STARTS.intersection(roles))
-        matches = [match for rule in rules if (match := rule(Cursor(message, i)))]
-        if matches:
-            best = max(matches, key=lambda match: match.end)
+        if best := _longest(message, i, _rules_from(_STARTS.intersection(roles))):
             found.append(best)
             end = best.end
     return [mention for mention in found if mention.kind != "idiom"]
+
+
+def _longest(message: Message, i: int, rules: list[Rule]) -> Mention | None:
+    best = None
+    for rule in rules:
+        match = rule(Cursor(message, i))
+        if match and (best is None or match.end > best.end):
+            best = match
+            if best.end >= message.size:
+                break
+    return best
 
 
 @cache

@@ -29,7 +29,7 @@ class _Limits:
 def when_of(message: Message, span: range, mentions: list[Mention], loose: list[Mention]) -> When:
     """What the tokens in `span` say. `loose` are their numbers that nothing has explained."""
     shift, minute = shift_of(message, span), minute_of(message, span, mentions)
-    hours = _unique(at for number in loose for at in number.times)
+    hours = _unique([at for number in loose for at in number.times])
     if not mentions:
         return When(shift=shift, minute=minute, loose_hours=() if shift else hours)
     limits = _Limits()
@@ -38,15 +38,15 @@ def when_of(message: Message, span: range, mentions: list[Mention], loose: list[
     rest = [mention for mention in mentions if mention not in limits.used]
     chosen = [mention for mention in rest if not mention.rejected]
     rejected = [mention for mention in rest if mention.rejected]
-    times = _unique(t for mention in chosen for t in mention.times)
+    times = _unique([t for mention in chosen for t in mention.times])
     periods = [m.period for m in chosen if m.kind == "period" and m.period]
     period = _overlap([*limits.periods, *_hull(periods)])
     return When(
-        days=_unique(Day(d, _bareness(message, m)) for m in chosen for d in m.dates),
+        days=_unique([Day(d, _bareness(message, m)) for m in chosen for d in m.dates]),
         times=times,
         conflict=any(mention.conflict for mention in chosen),
-        not_days=_unique(Day(d, _bareness(message, m)) for m in rejected for d in _days_of(m)),
-        not_times=_unique(t for mention in rejected for t in mention.times),
+        not_days=_unique([Day(d, _bareness(message, m)) for m in rejected for d in _days_of(m)]),
+        not_times=_unique([t for mention in rejected for t in mention.times]),
         period=period and _from_today(period, message.today),
         window=_overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
         wish=None if times else next((m.value for m in chosen if m.kind == "wish"), None),

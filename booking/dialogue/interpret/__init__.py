@@ -16,7 +16,10 @@ from booking.reading.result import Clause, Utterance
 
 __all__ = ["flow_chosen", "interpret", "needs_appointments"]
 
-_TAKEN_WHOLE = (whole.button, whole.option, whole.command, whole.free_text, whole.hand_off)
+_TAKEN_WHOLE = (
+    *(whole.button, whole.option, values.bare_answer),
+    *(whole.command, whole.free_text, whole.hand_off),
+)
 _ABOUT_APPOINTMENTS = (
     *("cancel", "drop", "reschedule", "move", "absent", "list", "late", "denial"),
     *("mine", "having", "beside"),

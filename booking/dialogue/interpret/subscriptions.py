@@ -1,9 +1,8 @@
 """Requests to hear more or less that is unprompted: reminders, and the waiting list."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import msgspec
+from msgspec.structs import replace
 
 from booking.dialogue.acts import (
     Act,
@@ -102,7 +101,7 @@ def _with_denials(clauses: Sequence[Clause]) -> list[Clause]:
     joined: list[Clause] = []
     for clause in clauses:
         if joined and clause.has("opt_in") and _is_bare_denial(joined[-1]):
-            clause = msgspec.structs.replace(clause, tags=clause.tags | joined.pop().tags)
+            clause = replace(clause, tags=clause.tags | joined.pop().tags)
         joined.append(clause)
     return joined
 

@@ -1,8 +1,9 @@
 """What a message's clauses give the flow that they are for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
+
+from msgspec.structs import replace
 
 from booking.dialogue.acts import (
     Act,
@@ -20,7 +21,7 @@ from booking.dialogue.interpret import appointments, timing, verbs, visits
 from booking.dialogue.situation import Situation
 from booking.dialogue.visit import COMPANION, also_for, chosen_among, guests_in, visits_of
 from booking.flow import CONFIRM
-from booking.reading.result import Clause, Named, Zone
+from booking.reading.result import Clause, Named, Utterance, Zone
 from booking.text import words
 
 _ALIKE = 0.55  # "Jon" and "John", "Stephen" and "Steven"
@@ -29,6 +30,22 @@ _CALLED = ("date", "time", "name", "service", "staff")
 
 def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     return [*zone_named(clauses, situation), *_values(clauses, situation)]
+
+
+def bare_answer(said: Utterance, situation: Situation) -> list[Act]:
+    """The commonest message: a booking's day, time or name, and nothing else.
+
+    The other rules would come to the same, at several times the cost.
+    """
+    if situation.kind != "book" or situation.asked not in ("date", "time", "name"):
+        return []
+    if len(said.clauses) != 1 or not said.clauses[0].is_only_values:
+        return []
+    found: dict[str, object] = {}
+    acts = timing.acts_for(said.clauses, situation, found)
+    if name := _name(said.clauses, situation):
+        found["name"] = name
+    return [*acts, Mention(found)] if found else []
 
 
 def zone_named(clauses: Sequence[Clause], situation: Situation) -> list[Act]:

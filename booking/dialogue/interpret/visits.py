@@ -1,8 +1,9 @@
 """Several services or people in one booking, and adding to an appointment that stands."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from booking.dialogue.acts import Act, Beside, Days, Visit
 from booking.dialogue.interpret import appointments, verbs

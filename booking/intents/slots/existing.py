@@ -6,10 +6,9 @@ from datetime import timedelta
 from booking.context import IntentContext, turn_of
 from booking.db.models import Appointment
 from booking.dialogue.acts import Among
-from booking.dialogue.turn import Turn
+from booking.dialogue.turn import Mentioned, Turn
 from booking.dialogue.visit import chosen_among, visit_with, visits_of
 from booking.flow import Step
-from booking.intents.slots import needs
 from booking.replies import FollowUp, Invalid, Option, Reply, Stop
 
 
@@ -109,7 +108,7 @@ def _refuse_too_close(turn: Turn, appointments: list[Appointment]) -> None:
 APPOINTMENT = Step(
     _step_appointment,
     ask=_ask,
-    extract=needs.mentioned("appointment"),
+    extract=Mentioned("appointment"),
     compute=_only_visit,
     recheck=True,
 )

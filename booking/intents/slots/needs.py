@@ -1,12 +1,10 @@
 """What the slots so far ask of the calendar. A value that is not usable counts as not given."""
 
-from collections.abc import Callable
 from datetime import date, time
 
 from msgspec.structs import replace
 
 from booking.business import Service
-from booking.context import IntentContext, turn_of
 from booking.db.models import Appointment
 from booking.dialogue.acts import Mention
 from booking.dialogue.interpret import values
@@ -15,11 +13,6 @@ from booking.dialogue.turn import Turn
 from booking.dialogue.visit import chosen_among
 from booking.schedule.calendar import need_to_move_visit
 from booking.schedule.need import Need
-
-
-def mentioned(slot: str) -> Callable[[IntentContext], object]:
-    """A built-in step's `extract`: what the one reading of the message found for this slot."""
-    return lambda ctx: turn_of(ctx).found.get(slot)
 
 
 def as_if_typed(turn: Turn, slot: str, text: object) -> object:

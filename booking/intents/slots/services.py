@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from booking.context import IntentContext, turn_of
 from booking.dialogue import buttons
 from booking.dialogue.asides import MOST_NAMES
-from booking.dialogue.turn import Turn
+from booking.dialogue.turn import Mentioned, Turn
 from booking.flow import Step
 from booking.intents.slots import needs
 from booking.reading.result import Named
@@ -92,5 +92,5 @@ def _choices(turn: Turn, message: str, names: Sequence[str], **values: object) -
     return Reply(turn.message(message, options=named, **values), options)
 
 
-SERVICE = Step(_step_service, ask=_ask_service, extract=needs.mentioned("service"), recheck=True)
-STAFF = Step(_step_staff, extract=needs.mentioned("staff"), recheck=True)
+SERVICE = Step(_step_service, ask=_ask_service, extract=Mentioned("service"), recheck=True)
+STAFF = Step(_step_staff, extract=Mentioned("staff"), recheck=True)

@@ -1,7 +1,7 @@
 """The confirm step that every flow shares."""
 
 from booking.context import IntentContext, turn_of
-from booking.dialogue.turn import Turn
+from booking.dialogue.turn import Mentioned, Turn
 from booking.flow import CONFIRM, Step
 from booking.intents.slots import needs
 from booking.replies import FollowUp, Option
@@ -40,4 +40,4 @@ def validate(ctx: IntentContext, value: object) -> bool:
     raise FollowUp(turn.message("ASK_CHANGE", options=choices), options)
 
 
-STEP = Step(validate, ask=ask, extract=needs.mentioned(CONFIRM))
+STEP = Step(validate, ask=ask, extract=Mentioned(CONFIRM))

@@ -85,7 +85,9 @@ async def _seen(turn: Turn, day: date) -> list[time]:
 
 def _spaced(times: list[time]) -> list[time]:
     """All of them, or else one each half hour or hour if they are too many to offer."""
-    for minutes in 1, 30, 60:
+    if len(times) <= OFFERED:
+        return times
+    for minutes in 30, 60:
         spaced = sorted({minute_of(at) // minutes: at for at in reversed(times)}.values())
         if len(spaced) <= OFFERED:
             break

@@ -7,7 +7,7 @@ from typing import Any
 from booking.context import IntentContext, turn_of
 from booking.db.models import Appointment
 from booking.dialogue.acts import Beside
-from booking.dialogue.turn import Turn
+from booking.dialogue.turn import Mentioned, Turn
 from booking.dialogue.visit import ALSO, COMPANION, also_for, guests_in, visit_with
 from booking.flow import Step
 from booking.intents.slots import names, needs
@@ -90,8 +90,8 @@ def _ask_companion(ctx: IntentContext) -> str:
 
 
 STEPS = {
-    ALSO: Step(_step_also, extract=needs.mentioned(ALSO), recheck=True, show=_show_also),
+    ALSO: Step(_step_also, extract=Mentioned(ALSO), recheck=True, show=_show_also),
     COMPANION: Step(
-        _step_companion, ask=_ask_companion, extract=needs.mentioned(COMPANION), when=_lacks_a_name
+        _step_companion, ask=_ask_companion, extract=Mentioned(COMPANION), when=_lacks_a_name
     ),
 }

@@ -3,8 +3,8 @@
 from booking.business.wording import zone_called
 from booking.context import IntentContext, turn_of
 from booking.dialogue import zones
+from booking.dialogue.turn import Mentioned
 from booking.flow import Step
-from booking.intents.slots import needs
 from booking.replies import Invalid
 
 
@@ -20,4 +20,4 @@ def _show(ctx: IntentContext, value: str) -> str:
     return "" if value == ctx.business.zone.key else zones.label(value)
 
 
-STEP = Step(_step_timezone, extract=needs.mentioned(zones.TIMEZONE), recheck=True, show=_show)
+STEP = Step(_step_timezone, extract=Mentioned(zones.TIMEZONE), recheck=True, show=_show)
