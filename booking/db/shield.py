@@ -18,18 +18,20 @@ async def uninterrupted(step: Coroutine[Any, Any, T]) -> T:
     """A cancelled caller waits for the step, and is cancelled after it."""
     ended = _Uncancellable()
 
-    def end(_: object = None) -> None:
-        if not ended.done():
-            ended.set_result(None)
-
     async def run() -> T:
         try:
             return await step
         finally:
-            end()  # a round of the event loop sooner than the callback
+            ended.set_result(None)  # a round of the event loop sooner than a callback could
+
+    def end_unstarted(_: object) -> None:
+        """A loop that shuts down cancels every task, even one that has yet to start."""
+        if not ended.done():
+            step.close()
+            ended.set_result(None)
 
     task = asyncio.create_task(run())
-    task.add_done_callback(end)  # for a task that is cancelled before it starts
+    task.add_done_callback(end_unstarted)
     try:
         await ended
     except asyncio.CancelledError:

@@ -173,6 +173,7 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
     """As in "Tuesday next week", "the 5th of next month", "Friday in two weeks"."""
     frames = [m for m in mentions if m.period and not message.follows(m.start, "negation", GLUE)]
     frames = [frame for frame in frames if not _is_recalled(message, frame)]
+    frames = [frame for frame in frames if not _names_an_appointment(message, frame)]
     used = []
     for mention in mentions:
         if not frames or not (mention.weekday or mention.day):
@@ -194,6 +195,11 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if link(message, *pair) is not None:
             mention.start, mention.end = pair[0].start, pair[1].end
     return [mention for mention in mentions if mention not in used]
+
+
+def _names_an_appointment(message: Message, mention: Mention) -> bool:
+    """As in "the January one" and "la de enero"."""
+    return message.has(mention.end, "stand_in") or message.follows(mention.start, "stand_in")
 
 
 def _is_recalled(message: Message, mention: Mention) -> bool:
@@ -243,6 +249,13 @@ def _share_months(message: Message, mentions: list[Mention]) -> None:
             bare.dates = days.existing(full.dates[0].year, full.dates[0].month, bare.day)
 
 
+def _is_in_a_reason(message: Message, clock: Mention, part: Mention) -> bool:
+    """As in "after 3, I'm at work all morning"."""
+    return any(
+        message.has(i, "occupied", "because", "negation") for i in range(clock.end, part.start)
+    )
+
+
 def _settle_halves(message: Message, mentions: list[Mention]) -> None:
     """A part of the day says whether an hour is am or pm, as does the other half of a pair."""
     parts = [m for m in mentions if m.window and not message.follows(m.start, "negation", GLUE)]
@@ -251,8 +264,9 @@ def _settle_halves(message: Message, mentions: list[Mention]) -> None:
         parts = [part for part in parts if part.kind != "date"]  # "this morning" is today's alone.
     clocks = [mention for mention in mentions if mention.kind == "time"]
     for clock in clocks:
-        if parts and not clock.settled:
-            part = min(parts, key=lambda p: max(p.start - clock.end, clock.start - p.end + 0.5))
+        own = [part for part in parts if not _is_in_a_reason(message, clock, part)]
+        if own and not clock.settled:
+            part = min(own, key=lambda p: max(p.start - clock.end, clock.start - p.end + 0.5))
             if part.window:
                 clock.times, clock.settled = (nearest(clock.times[0], part.window),), True
                 part.settled = True

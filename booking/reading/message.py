@@ -20,7 +20,7 @@ _NEUTRAL = frozenset(
     {"pause", "polite", "filler", "or", "and", "to", "at", "near", "on", "yes", "ok", "change"}
     | {"contrast", "ruled_out", "negation", "part_of_day", "relative_day", "weekday", "which"}
     | {"onwards", "at_latest", "after", "before", "between", "from", "question", "doubt"}
-    | {"because", "conjunction", "opener", "move", "cancel"}
+    | {"because", "conjunction", "opener", "move", "cancel", "same", "same_day"}
 )
 
 

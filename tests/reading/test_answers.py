@@ -1,3 +1,6 @@
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from tests.reading.support import en, es
@@ -113,3 +116,11 @@ def test_questions(reader, text, expected):
 )
 def test_what_may_come_with_a_yes(reader, text, confirm):
     assert reader(text, "confirm").confirm is confirm
+
+
+@pytest.mark.parametrize(("language", "reader"), [("en", en), ("es", es)])
+def test_replies_to_a_summary(language, reader):
+    file = Path(__file__).with_name("summary_replies.toml")
+    replies = tomllib.loads(file.read_text("utf-8"))[language]
+    assert [text for text in replies["yes"] if not reader(text, "confirm").confirm] == []
+    assert [text for text in replies["other"] if reader(text, "confirm").confirm] == []

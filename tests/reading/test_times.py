@@ -59,7 +59,7 @@ def test_a_bare_number_answers_what_was_asked(asked, dates, times):
         (en, "can't do mornings", "12:00 23:59"),
         (en, "good morning", ""),
         (en, "I am not sure", ""),
-        (es, "de la tarde", "12:00 20:59"),
+        (es, "de la tarde", "13:00 20:59"),
         (es, "de 4 a 6", "16:00 18:00"),
         (es, "a partir de las 4", "16:00 23:59"),
         (es, "buenas tardes", ""),

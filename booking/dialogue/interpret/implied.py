@@ -73,7 +73,10 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
         clause.has("available") or clause.has("want") > clause.has("check") for clause in clauses
     ):
         return "list" if is_named and booked and not any(c.when for c in clauses) else None
-    if is_named:
+    is_recalled = any(
+        c.has("appointment", "check", "having", "verify", "particulars") for c in clauses
+    )
+    if is_named and (booked or is_recalled):
         is_checked = any(c.has("mine", "having") or c.asks for c in clauses)
         is_answered = any(c.faq or c.has(*verbs.TOPICS) for c in clauses)
         return "list" if (booked or is_checked) and not is_answered else None
