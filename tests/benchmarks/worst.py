@@ -13,9 +13,6 @@ from itertools import cycle
 
 from booking import Business
 from booking.contrib.web import create_app
-from booking.db.database import Database
-from booking.schedule.calendar import Calendar
-from booking.schedule.need import Need
 from tests.benchmarks.workload import databases
 from tests.support import bot_on, sql
 from tests.web.servers import client_of
@@ -123,22 +120,6 @@ async def median_turn(bot, text, turns):
     return [statistics.median(column) for column in zip(*timings, strict=True)]
 
 
-async def median_visit(url, business):
-    """The search behind "the earliest" for three services: three days, and the first's times."""
-    need = Need(business, business.services[0], then=business.services[1:3])
-    database = Database(url)
-
-    async def search():
-        calendar = Calendar(database, business, MONDAY.replace(hour=6))
-        days = await calendar.free_days(need, calendar.today, calendar.last_day, 3)
-        assert days[0] == MONDAY.date() + timedelta(30)
-        assert await calendar.free_times(need, days[0])
-
-    timings = [await timed(search()) for _ in range(5)]
-    await database.close()
-    return [statistics.median(column) for column in zip(*timings, strict=True)]
-
-
 async def measure(kind, new):
     """Prints a table's rows, and returns whether every message is within bounds."""
     async with shop(await new()) as bot:
@@ -164,7 +145,11 @@ async def measure(kind, new):
     async with shop(url := await new(), 30, 50, 5) as bot:
         await book_up(url, bot.business, 30, 14)  # the hour that is left is too short
         label = "The earliest visit of three services: 30 staff, 5 resources, 30 days booked"
-        within.append(report(label, *await median_visit(url, bot.business)))
+        first, second, third = (each.name for each in bot.business.services[:3])
+        text = f"book {first}, {second} and {third}, the earliest"
+        assert "3 February" in (await bot.handle("first", text)).reply.text
+        assert len((await bot.desk.conversation("first")).slots_filled["also"]) == 2
+        within.append(report(label, *await median_turn(bot, text, 5)))
     async with shop(url := await new(), 10) as bot:
         await book_up(url, bot.business, 60, 16)
         async with client_of(create_app(bot, feed_token="f")) as client:
