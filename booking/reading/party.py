@@ -155,6 +155,10 @@ class Party:
         gaps = [range(a.tokens.stop, b.tokens.start) for a, b in pairwise(chain)]
         if not gaps or not any(message.has(i, *_JOINTS) for i in gaps[-1]):
             return False
+        if all(
+            message.has(each.tokens.start, "myself") and len(each.tokens) == 1 for each in chain
+        ):
+            return False  # "it suits me and I want it"
         start, end = chain[0].tokens.start, chain[-1].tokens.stop
         names = [each.name for each in chain if each.name]
         if len(chain) == 2 and names and message.has(chain[1].tokens.start, "opener"):

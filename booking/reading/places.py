@@ -129,6 +129,8 @@ def _place(message: Message, i: int, is_expected: bool) -> tuple[Zone, range] | 
 
 
 def _is_after_a_time(message: Message, i: int) -> bool:
+    if i > 0 and message.has(i - 1, "one") and not message.touches(i - 1):
+        return False  # the "a" of "a handy time" is not that of "9a"
     is_in_brackets = i > 0 and message.tokens[i - 1].text == "("
     return not _TIMES.isdisjoint(message.ending[i - 1 if is_in_brackets else i])
 

@@ -106,7 +106,8 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
 
 
 def _is_mid_question(message: Message, start: int, i: int) -> bool:
-    is_all_opening = Cursor(message, start).skip("question", "as_well", until=i).i >= i
+    opening = ("question", "as_well", "myself", "opener", "and", "contrast")
+    is_all_opening = Cursor(message, start).skip(*opening, until=i).i >= i
     return is_all_opening and bool(question_opener(message, i))
 
 

@@ -55,7 +55,9 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
     is_parting = any(
         c.has("goodbye") and c.has("attend") and c.when for c in clauses
     )  # "see you Tuesday"
-    if _asks_to_move([c for c in clauses if proposes(c)] if is_late else clauses, booked, is_named):
+    is_closing = is_late or any(clause.has("enough") for clause in clauses)  # "that's all, later!"
+    asking = [clause for clause in clauses if proposes(clause) or not is_closing]
+    if _asks_to_move(asking, booked, is_named):
         return "reschedule"
     if is_late:
         return Courtesy("late")

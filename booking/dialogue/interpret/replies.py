@@ -61,7 +61,8 @@ def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
     if not situation.kind and any("cancel" in clause.only for clause in clauses):
         return True
     is_leaving = any(clause.has("goodbye", "enough") for clause in clauses)
-    if not _is_refused(clauses) and any(map(_hesitates, clauses)):
+    is_willing = any(clause.has("plain_yes") and clause.stance == "yes" for clause in clauses)
+    if not _is_refused(clauses) and (is_willing or any(map(_hesitates, clauses))):
         return False
     return is_leaving and not any(clause.asks or verbs.verb_of(clause) for clause in clauses)
 
