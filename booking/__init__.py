@@ -1,19 +1,19 @@
 """Book appointments over chat. The current step is the first unfilled slot in `SLOT_ORDER`."""
 
+from booking.appointments.business import Business
+from booking.appointments.desk import Desk
+from booking.appointments.desk.outbox import Outgoing
+from booking.appointments.flows.book import BOOK, SLOT_ORDER, handle_book
+from booking.appointments.flows.cancel import CANCEL, handle_cancel
+from booking.appointments.flows.listing import handle_list
+from booking.appointments.flows.reschedule import RESCHEDULE, handle_reschedule
 from booking.bot import Bot
-from booking.business import Business
-from booking.context import IntentContext, command
 from booking.db.models import Appointment, Conversation
+from booking.engine.context import IntentContext, command
+from booking.engine.flow import Flow, Step
+from booking.engine.replies import IntentResult, Invalid, Option, Reply, Stop
 from booking.errors import BookingError, Taken, TryAgain
-from booking.flow import Flow, Step
-from booking.intents.book import BOOK, SLOT_ORDER, handle_book
-from booking.intents.cancel import CANCEL, handle_cancel
-from booking.intents.listing import handle_list
-from booking.intents.reschedule import RESCHEDULE, handle_reschedule
 from booking.reading import read
-from booking.replies import IntentResult, Invalid, Option, Reply, Stop
-from booking.schedule.desk import Desk
-from booking.schedule.desk.outbox import Outgoing
 
 __all__ = [
     "BOOK",

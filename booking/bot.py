@@ -9,24 +9,26 @@ from typing import Any, Literal, Self
 
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from booking.business import Business
-from booking.context import Handler, IntentContext, turn_of
-from booking.db import appointments, conversations, outbox
+from booking.appointments import prompts
+from booking.appointments.business import Business
+from booking.appointments.desk import Desk
+from booking.appointments.desk.records import conversation_from
+from booking.appointments.flows.definitions import script_for
+from booking.appointments.schedule.calendar import Calendar
+from booking.appointments.schedule.search import Searches
+from booking.appointments.sql import appointments
+from booking.db import conversations, outbox
 from booking.db.database import Database
 from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
-from booking.dialogue import drafts, pipeline, prompts
-from booking.dialogue.given import GivenAct
-from booking.dialogue.turn import Turn
+from booking.engine import drafts, pipeline
+from booking.engine.context import Handler, IntentContext, turn_of
+from booking.engine.flow import Flow
+from booking.engine.given import GivenAct
+from booking.engine.replies import IntentResult, unpack
+from booking.engine.turn import Turn
 from booking.errors import BookingError
-from booking.flow import Flow
-from booking.intents.definitions import script_for
 from booking.reading import read
-from booking.replies import IntentResult, unpack
-from booking.schedule.calendar import Calendar
-from booking.schedule.desk import Desk
-from booking.schedule.desk.records import conversation_from
-from booking.schedule.search import Searches
 from booking.text import MAX_TEXT_LENGTH, checked_id, checked_json, storable
 
 # A sender's clock may run a little ahead. Beyond this, its time is not believed.

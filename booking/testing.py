@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from booking.appointments.business import Business
 from booking.bot import Bot
-from booking.business import Business
 from booking.db.models import Appointment
-from booking.replies import IntentResult, Reply
+from booking.engine.replies import IntentResult, Reply
 
 __all__ = ["Chat"]
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from booking.context import IntentContext, turn_of
+from booking.engine.context import IntentContext, turn_of
+from booking.engine.flow import CONFIRM, Validator
+from booking.engine.replies import FollowUp, Invalid, Option
 from booking.errors import BookingError
-from booking.flow import CONFIRM, Validator
 from booking.reading import read_choice, read_clauses, read_number
 from booking.reading.answers import yes_or_no
-from booking.replies import FollowUp, Invalid, Option
 from booking.text import words
 
 __all__ = ["choice", "email", "free_text", "number", "optional", "phone", "several", "yes_no"]

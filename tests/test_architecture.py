@@ -61,11 +61,11 @@ def test_imports_run_down_the_layers():
 
 
 def test_interpreting_reaches_no_database():
-    reached, waiting = set(), ["booking.dialogue.interpret", "booking.dialogue.admit"]
+    reached, waiting = set(), ["booking.appointments.rules", "booking.engine.admit"]
     while waiting:
         reached.add(module := waiting.pop())
         waiting += IMPORTS[module] - reached
-    assert not {"booking.db.database", "booking.dialogue.turn"} & reached
+    assert not {"booking.db.database", "booking.engine.turn"} & reached
 
 
 def test_contrib_stands_on_the_public_api():

@@ -9,14 +9,14 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
-from booking.dialogue import acts
-from booking.dialogue.admit import admit
-from booking.dialogue.interpret import interpret
-from booking.dialogue.memory import Draft, Memory, Question, Summary
-from booking.dialogue.situation import Booked, Situation
-from booking.intents.definitions import script_for
+from booking.appointments.flows.definitions import script_for
+from booking.appointments.rules import interpret
+from booking.appointments.rules.situation import Booked, Situation
+from booking.engine import acts
+from booking.engine.admit import admit
+from booking.engine.memory import Draft, Memory, Question, Summary
+from booking.engine.replies import Prompt
 from booking.reading import read_clauses
-from booking.replies import Prompt
 from tests.support import ROOT, START, business
 
 SHOPS = {

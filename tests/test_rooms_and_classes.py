@@ -7,11 +7,11 @@ from datetime import date, time
 import pytest
 
 from booking import BookingError, Business, Taken
+from booking.appointments.schedule.availability import obstacle, runs_on
+from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
+from booking.appointments.schedule.need import Need
 from booking.cli import main
 from booking.db.database import Database
-from booking.schedule.availability import obstacle, runs_on
-from booking.schedule.calendar import Calendar, need_to_move_visit
-from booking.schedule.need import Need
 from tests.storage.helpers import at, count
 from tests.support import ROOT, START, bot_on, business, sql, tell
 

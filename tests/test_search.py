@@ -7,11 +7,11 @@ from functools import cache
 import pytest
 
 from booking import Business
+from booking.appointments.schedule import busy
+from booking.appointments.schedule.availability import obstacle
+from booking.appointments.schedule.calendar import Calendar, need_to_move
+from booking.appointments.schedule.need import Need
 from booking.db.database import Database
-from booking.schedule import busy
-from booking.schedule.availability import obstacle
-from booking.schedule.calendar import Calendar, need_to_move
-from booking.schedule.need import Need
 from tests.support import bot_on, business, sql
 from tests.test_availability import DAYS, as_hours, random_periods
 

@@ -10,11 +10,11 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from booking import Business
+from booking.appointments.schedule.availability import obstacle, runs_on
+from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
+from booking.appointments.schedule.need import Need
 from booking.db.database import Database
 from booking.errors import Taken
-from booking.schedule.availability import obstacle, runs_on
-from booking.schedule.calendar import Calendar, need_to_move_visit
-from booking.schedule.need import Need
 from tests.support import bot_on
 
 MONDAY = date(2027, 1, 4)

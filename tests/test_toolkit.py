@@ -5,7 +5,7 @@ from datetime import date, time, timedelta
 import pytest
 
 from booking import BookingError, Flow
-from booking.dialogue.acts import Attend, Mention, Yes
+from booking.engine.acts import Attend, Mention, Yes
 from booking.toolkit import (
     Ask,
     Clear,

@@ -4,7 +4,7 @@ A row is pending until it is acknowledged, which deletes it, or has failed. Only
 oldest pending row can be claimed, and none while another of theirs is.
 """
 
-from booking.db import reminders, waiting
+from booking.appointments.sql import reminders, waiting
 from booking.db.link import Query
 
 UNPROMPTED = "outbox:"  # how the transcript's ids for such messages begin

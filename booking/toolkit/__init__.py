@@ -1,9 +1,9 @@
 """For code that decides by itself what a message is for: the acts, the reader, and helpers."""
 
-from booking.dialogue.acts import Ask, Clear, Courtesy, Drop, Give, HandOff, Narrow, Start
-from booking.dialogue.buttons import fitted
-from booking.dialogue.given import GivenAct as Act
-from booking.dialogue.handlers import eager
+from booking.engine.acts import Ask, Clear, Courtesy, Drop, Give, HandOff, Narrow, Start
+from booking.engine.buttons import fitted
+from booking.engine.given import GivenAct as Act
+from booking.engine.handlers import eager
 from booking.files import read_toml
 from booking.text import words
 from booking.toolkit.reader import Gist, Reader

@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from booking.business import Business
+from booking.appointments.business import Business
+from booking.appointments.rules import interpret, verbs
+from booking.appointments.rules.situation import Booked, Situation
 from booking.db.models import Appointment
-from booking.dialogue.acts import Among, Mention, Start
-from booking.dialogue.interpret import interpret, verbs
-from booking.dialogue.script import Script
-from booking.dialogue.situation import Booked, Situation
+from booking.engine.acts import Among, Mention, Start
+from booking.engine.flow import CONFIRM, Flow, Kind
+from booking.engine.script import Script
 from booking.errors import BookingError
-from booking.flow import CONFIRM, Flow, Kind
 from booking.locales import Language, load_language
 from booking.reading import read_clauses
 from booking.reading.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded

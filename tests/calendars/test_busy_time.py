@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from booking import BookingError, Taken
-from booking.schedule import busy
+from booking.appointments.schedule import busy
 from tests.support import bot_on, business, tell
 
 DAY = date(2027, 1, 5)

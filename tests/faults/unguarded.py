@@ -1,8 +1,8 @@
 """A turn as it is usually written: load, validate, write back. The checker must catch it."""
 
+from booking.appointments.schedule.calendar import Calendar
 from booking.db import leases
 from booking.db.link import Query
-from booking.schedule.calendar import Calendar
 from tests.support import sql
 
 _LOAD = Query(f"""

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from booking.db import appointments, leases
+from booking.appointments.sql import appointments
+from booking.db import leases
 from booking.db.link import Link
 from tests.storage.helpers import at, count, eventually, up_to_the_summary
 from tests.support import bot_on, sql, tell

@@ -1,0 +1,1 @@
+"""Appointments: the first user of the engine, with a business, a calendar and a front desk."""

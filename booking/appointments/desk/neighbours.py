@@ -1,0 +1,45 @@
+"""One customer at several businesses that share a database, each question in one query."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from booking.appointments.desk.base import DeskBase
+from booking.appointments.sql import appointments
+from booking.db import outbox
+from booking.db.models import Appointment
+from booking.engine.replies import KEPT_FOR, Prompt
+from booking.text import checked_id
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    business: str
+    kind: str  # as in the outbox
+    at: float  # when it was claimed, in seconds since the epoch
+
+
+class Neighbours(DeskBase):
+    async def appointments_at(
+        self, businesses: Iterable[str], customer_id: str
+    ) -> list[Appointment]:
+        """The customer's upcoming bookings at these businesses, soonest first."""
+        keys = _keys(businesses, customer_id)
+        rows = await self._database.run(appointments.UPCOMING_AMONG, now=self._now(), **keys)
+        return [Appointment(**row) for row in rows]
+
+    async def unanswered_at(self, businesses: Iterable[str], customer_id: str) -> list[Unanswered]:
+        """What each has last said unprompted, if it has had no turn with the customer since."""
+        found, oldest = [], (self._now() - KEPT_FOR).timestamp()
+        for row in await self._database.run(outbox.PROMPTS, **_keys(businesses, customer_id)):
+            with suppress(msgspec.DecodeError):
+                prompt = msgspec.json.decode(row["prompt"], type=Prompt)
+                if prompt.kind != "unsent" and prompt.at >= oldest:
+                    found.append(Unanswered(row["business"], prompt.kind, prompt.at))
+        return found
+
+
+def _keys(businesses: Iterable[str], customer_id: str) -> dict[str, object]:
+    return {"businesses": list(businesses), "customer_id": checked_id(customer_id, "customer_id")}

@@ -1,0 +1,44 @@
+"""Short facts that a channel must keep across workers and restarts."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from booking.appointments.desk.base import DeskBase
+from booking.db import notes
+from booking.errors import BookingError
+from booking.text import checked_id, storable, to_json
+
+_NEVER = 2**62
+
+
+class Notes(DeskBase):
+    async def remember(
+        self, key: str, value: str, *, customer_id: str | None = None, until: datetime | None = None
+    ) -> str:
+        """Keep `value`, unless `key` holds another already. Returns the one that it now holds.
+
+        The same value again can put off its expiry. `forget(customer_id)` erases it.
+        """
+        if until and until.utcoffset() is None:
+            raise BookingError("until must be an aware datetime, or None.")
+        note = {
+            "key": checked_id(key, "key"),
+            "value": storable(value),
+            "customer_id": None if customer_id is None else checked_id(customer_id, "customer_id"),
+            "expires": int(until.timestamp()) if until else _NEVER,
+        }
+        while not await self._run(notes.REMEMBER, second=int(self._now().timestamp()), **note):
+            if (held := await self.recall(key)) is not None:  # or it has just been erased
+                return held
+        return storable(value)
+
+    async def recall(self, key: str) -> str | None:
+        second = int(self._now().timestamp())
+        rows = await self._run(notes.RECALL, key=checked_id(key, "key"), second=second)
+        return str(rows[0]["value"]) if rows else None
+
+    async def recall_each(self, keys: Iterable[str]) -> dict[str, str]:
+        """The texts of those keys that hold one."""
+        listed = to_json([checked_id(key, "key") for key in keys])
+        rows = await self._run(notes.RECALL_EACH, keys=listed, second=int(self._now().timestamp()))
+        return {row["key"]: row["value"] for row in rows}

@@ -1,0 +1,259 @@
+"""The outbox as a sender sees it: claim a message, send it, then acknowledge or fail it."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from booking.appointments.desk.base import DeskBase, checked_limit
+from booking.appointments.schedule.waiting import Review
+from booking.appointments.sql import reminders
+from booking.db import notes
+from booking.db import outbox as sql
+from booking.db.link import Query, Row
+from booking.db.models import Appointment
+from booking.engine.replies import KEPT_FOR, Prompt, Reply, unpack
+from booking.errors import BookingError
+from booking.text import MAX_TEXT_LENGTH, checked_id, storable, to_json
+
+RETRY_AFTER = timedelta(minutes=10)
+QUIET = timedelta(hours=2)  # no reminder follows a booking or a move sooner than this
+_LONGEST_WAIT = timedelta(days=366)
+_LONGEST_REASON = 500
+_TOO_LATE = "No sender delivered it in time."
+_start = attrgetter("starts_at")
+_TOKEN = re.compile(r"([0-9]{1,18})-([0-9a-f]*)")
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    id: int  # the same on every attempt
+    token: str  # this claim's; empty in a listing
+    business: str  # its id
+    customer_id: str
+    kind: str  # "reply", "reminder", "message", "moved", "cancelled", "displaced" or "opening"
+    reply: Reply
+    appointment: Appointment | None  # as it is now
+    created_at: datetime
+    attempts: int
+    failed_at: datetime | None
+    reason: str | None  # why the last attempt failed
+
+
+@dataclass(frozen=True)
+class Reminder:
+    token: str
+    customer_id: str
+    text: str
+    appointment: Appointment
+
+
+class Outbox(DeskBase):
+    async def send(self, customer_id: str, text: str, *, request_id: str | None = None) -> None:
+        """Queue a person's message to a customer. A retry with its `request_id` counts once."""
+        checked_id(customer_id, "customer_id")
+        if not isinstance(text, str) or not text.strip() or len(text) > MAX_TEXT_LENGTH:
+            raise BookingError(f"A message needs a text of 1 to {MAX_TEXT_LENGTH} characters.")
+        async with self._database.transaction():
+            if request_id is None or await self._is_first(request_id, customer_id):
+                await self._notices().message(customer_id, storable(text.strip()))
+
+    async def _is_first(self, request_id: str, customer_id: str) -> bool:
+        now = self._now()
+        noted = await self._run(
+            notes.REMEMBER,
+            key=f"send:{checked_id(request_id, 'request_id')}",
+            value=secrets.token_hex(8),  # which no later attempt has
+            customer_id=customer_id,
+            second=int(now.timestamp()),
+            expires=int((now + KEPT_FOR).timestamp()),
+        )
+        return bool(noted)
+
+    async def claim_outgoing(
+        self,
+        *,
+        prefix: str = "",
+        limit: int = 100,
+        retry_after: timedelta = RETRY_AFTER,
+        in_order_with: Sequence[str] = (),
+    ) -> list[Outgoing]:
+        """The next message of each customer whose id starts with `prefix`, oldest first.
+
+        Each is this caller's alone until `retry_after` has passed. A customer's messages also
+        wait for their earlier ones from the businesses that `in_order_with` names.
+        """
+        search = self._search(prefix, limit, QUIET, in_order_with)
+        return await self._claim(sql.IN_ORDER, search, retry_after)
+
+    async def claim_reminders(
+        self, *, prefix: str = "", limit: int = 100, retry_after: timedelta = RETRY_AFTER
+    ) -> list[Reminder]:
+        """Every reminder that is due, whatever else waits, and however new its booking is."""
+        search = self._search(prefix, limit, timedelta(0), ())
+        return [
+            Reminder(each.token, each.customer_id, each.reply.text, each.appointment)
+            for each in await self._claim(sql.REMINDERS, search, retry_after)
+            if each.appointment
+        ]
+
+    async def acknowledge(self, token: str) -> bool:
+        """Mark a message as sent. False if it was claimed again, or its appointment changed."""
+        claimed = _claim_in(token)
+        async with self._database.transaction():
+            rows = await self._run(sql.ACKNOWLEDGE, **claimed)
+            if not rows:
+                return bool(await self._run(reminders.ACKNOWLEDGE_OLD_CLAIM, **claimed))
+            if rows[0]["kind"] != "reply":  # which is in the transcript already
+                message_id = f"{sql.UNPROMPTED}{claimed['id']:012}"
+                await self._database.run(
+                    sql.RECORD, **rows[0], message_id=message_id, now=self._now()
+                )
+        return not rows[0]["is_untrue"]
+
+    async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
+        """Give a message back until `retry_after`, or for good. False if it was claimed again."""
+        now = self._now()
+        due_at = None if retry_after is None else _after(now, retry_after)
+        ending = {"due_at": due_at, "failed_at": None if due_at else now}
+        reason = storable(str(reason)[:_LONGEST_REASON])
+        async with self._database.transaction():
+            rows = await self._run(sql.FAIL, **_claim_in(token), **ending, reason=reason)
+            if rows and rows[0]["kind"] != "reply":
+                unsent = to_json(Prompt("unsent", now.timestamp()))
+                await self._run(sql.REPLACE_PROMPT, **rows[0], prompt=unsent)
+        return bool(rows)
+
+    async def outbox(
+        self, customer_id: str | None = None, *, failed: bool | None = None, limit: int = 200
+    ) -> list[Outgoing]:
+        """The latest undelivered messages, oldest first: the failed, the pending, or both."""
+        query = sql.LISTED if customer_id is None else sql.LISTED_FOR
+        which = {"limit": checked_limit(limit), "customer_id": customer_id, "now": self._now()}
+        if customer_id is not None:
+            checked_id(customer_id, "customer_id")
+        rows = []
+        for is_failed in (False, True) if failed is None else (failed,):
+            rows += await self._run(query, pending=not is_failed, **which)
+        rows.sort(key=lambda row: row["id"])
+        for row in rows:
+            if not row["failed_at"] and row["expires_at"] <= self._now():  # and nobody has looked
+                row |= {"failed_at": row["expires_at"], "reason": row["reason"] or _TOO_LATE}
+        return [await self._outgoing(row) for row in rows[-limit:]]
+
+    def _search(self, prefix: str, limit: int, quiet: timedelta, peers: Sequence[str]) -> Row:
+        now, ahead = self._now(), timedelta(hours=self._business.reminder_hours)
+        businesses = sorted({self._business.id, *peers})
+        return {
+            "prefix": prefix,
+            "prefix_length": len(prefix),
+            "limit": checked_limit(limit),
+            "businesses": businesses,
+            "queue": businesses[0],
+            "now": now,
+            "until": now + ahead,
+            "ahead": ahead.total_seconds(),
+            "quiet": int(quiet.total_seconds()),
+            "settled": now - quiet,
+            "near": now + quiet,
+        }
+
+    async def _claim(
+        self, queries: tuple[Query, Query], search: Row, retry_after: timedelta
+    ) -> list[Outgoing]:
+        any_work, candidates = queries
+        now = search["now"]
+        claim = {"claim": secrets.token_hex(8), "due_at": _after(now, retry_after)}
+        if not await self._run(any_work, **search):
+            return []
+        async with self._database.transaction():
+            if not self._database.is_sqlite:
+                await self._run(sql.LOCK, **search)
+            await Review(self._database, self._calendar(), self._notices()).run_if_due()
+            while True:
+                await self._queue_reminders(search)
+                rows = await self._run(candidates, **search)
+                if not any([await self._retire(row, now) for row in rows]):
+                    break
+            claimed = [await self._hand_out(row["id"], claim, now) for row in rows]
+        return [message for message in claimed if message]
+
+    async def _queue_reminders(self, search: Row) -> None:
+        calendar = self._calendar()
+        due = sorted(await calendar.select(reminders.TAKE, **search), key=_start)
+        for one in {each.visit or each.id: each for each in due}.values():
+            which = {"customer_id": one.customer_id, "visit": one.visit, "now": calendar.now}
+            visit = await calendar.select(reminders.TAKE_VISIT, **which) if one.visit else []
+            await self._notices().reminder(sorted(visit, key=_start) or [one])
+
+    async def _retire(self, row: Row, now: datetime) -> bool:
+        """Take out of the queue what must not be sent as it is. False if this one may go."""
+        if row["is_outdated"]:
+            await self._run(sql.SHORTEN if row["lasting"] else sql.DROP, id=row["id"])
+            if row["kind"] == "reminder":
+                await self._database.run(reminders.GIVE_BACK, **row)
+            return True
+        if row["expires_at"] <= now:
+            reason = row["reason"] or _TOO_LATE
+            await self._run(sql.EXPIRE, id=row["id"], now=now, reason=reason)
+            return True
+        return False
+
+    async def _hand_out(self, number: int, claim: Row, now: datetime) -> Outgoing | None:
+        """It counts as the last thing sent from now on: an answer may beat the acknowledgement."""
+        if not (rows := await self._run(sql.CLAIM, id=number, **claim)):
+            return None  # acknowledged under a claim that had lapsed, or erased
+        message = await self._outgoing(rows[0], token=f"{number}-{claim['claim']}")
+        if message.kind == "reply":
+            await self._run(sql.REPLACE_PROMPT, customer_id=message.customer_id, prompt=None)
+        else:
+            prompt = to_json(_prompt_for(message, rows[0]["proposal"], now))
+            await self._run(sql.SET_PROMPT, customer_id=message.customer_id, prompt=prompt)
+        return message
+
+    async def _outgoing(self, row: Row, token: str = "") -> Outgoing:
+        about = row["appointment_id"]
+        found = await self._calendar().select(sql.APPOINTMENT, id=about) if about else []
+        return Outgoing(
+            id=row["id"],
+            token=token,
+            business=row["business"],
+            customer_id=row["customer_id"],
+            kind=row["kind"],
+            reply=unpack(row["reply"], row["outcome"])[0].reply or Reply(""),
+            appointment=found[0] if found else None,
+            created_at=row["created_at"],
+            attempts=row["attempts"],
+            failed_at=row["failed_at"],
+            reason=row["reason"],
+        )
+
+
+def _prompt_for(message: Outgoing, proposal: str | None, now: datetime) -> Prompt:
+    about = message.appointment
+    return Prompt(
+        kind=message.kind,
+        at=now.timestamp(),
+        appointment=about.id if about else None,
+        options=list(message.reply.options),
+        proposal=msgspec.json.decode(proposal or "{}"),
+    )
+
+
+def _claim_in(token: str) -> dict[str, Any]:
+    if not (found := _TOKEN.fullmatch(str(token))):
+        raise BookingError("That is not a reminder's token, nor any other message's.")
+    return {"id": int(found[1]), "claim": found[2]}
+
+
+def _after(now: datetime, wait: timedelta) -> datetime:
+    """Rounded up, since SQLite keeps whole seconds and a claim must not lapse early."""
+    if not isinstance(wait, timedelta) or not timedelta(0) <= wait <= _LONGEST_WAIT:
+        raise BookingError("retry_after must be a timedelta, from zero to a year.")
+    then = now + wait
+    return then + timedelta(microseconds=-then.microsecond % 10**6) if wait else then

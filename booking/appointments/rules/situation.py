@@ -1,0 +1,129 @@
+"""All that a message's meaning depends on, besides its words."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, datetime, time
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from booking.appointments.visit import chosen_among
+from booking.engine.flow import Kind
+from booking.engine.memory import Offer
+from booking.engine.replies import Prompt
+from booking.reading.mention import Period, Window
+
+
+class Booked(msgspec.Struct, frozen=True):
+    """One of the customer's own upcoming appointments, in local time."""
+
+    id: int
+    start: datetime
+    name: str | None = None
+    service: str | None = None
+    staff: str | None = None
+    visit: str | None = None
+
+
+class Situation(msgspec.Struct, frozen=True):
+    today: date
+    flows: Mapping[str, Kind | None]  # each with the built-in flow that it is, or is a copy of
+    has_services: bool = False
+    has_staff: bool = False
+    # The services of which the business file tells each of these.
+    priced: Collection[str] = ()
+    described: Collection[str] = ()
+    timetabled: Collection[str] = ()
+    zone: str = ""  # the business's
+    booked: Sequence[Booked] = ()
+    paused: Mapping[str, Mapping[str, Any]] = {}  # their slots
+    known_name: str | None = None
+    has_no_reminders: bool = False
+    # The open draft.
+    flow: str | None = None
+    is_only_flow: bool = False  # the host has chosen it, and no other may start
+    order: Sequence[str] = ()
+    slots: Mapping[str, Any] = {}
+    changeable: Sequence[str] = ()
+    free_text: Sequence[str] = ()  # slots that take a whole message as their answer
+    period: Period | None = None
+    window: Window | None = None
+    missed: Mapping[str, str] = {}
+    # What was last said to the customer.
+    asked: str | None = None
+    options: Sequence[Offer] = ()
+    days_in_view: Sequence[date] = ()
+    was_summary: bool = False
+    prompt: Prompt | None = None
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.flows.get(self.flow or "")
+
+    @property
+    def chosen(self) -> Booked | None:
+        return next(iter(self.chosen_parts), None)
+
+    @property
+    def chosen_parts(self) -> list[Booked]:
+        """What is being cancelled or moved, once there is no doubt about it."""
+        if self.kind not in ("cancel", "reschedule"):
+            return []
+        return chosen_among(self.booked, self.slots.get("appointment"))
+
+    @property
+    def day(self) -> date | None:
+        """The day on the table: the draft's, or else that of the appointment to move."""
+        if day := as_day(self.slots.get("date")):
+            return day
+        return self.chosen.start.date() if self.chosen else None
+
+    @property
+    def at(self) -> time | None:
+        """The time on the table, likewise."""
+        if at := as_time(self.slots.get("time")):
+            return at
+        return self.chosen.start.time() if self.chosen else None
+
+    def within(self, flow: str, *, is_new: bool = False) -> "Situation":
+        """As it would be with that flow open."""
+        if flow == self.flow and not is_new:
+            return self
+        return Situation(
+            self.today,
+            self.flows,
+            self.has_services,
+            self.has_staff,
+            self.priced,
+            self.described,
+            self.timetabled,
+            self.zone,
+            self.booked,
+            known_name=self.known_name,
+            flow=flow,
+            slots=self.paused.get(flow, {}),
+        )
+
+    def with_slot(self, slot: str, value: object) -> "Situation":
+        return replace(self, slots={**self.slots, slot: value})
+
+
+def as_day(value: object) -> date | None:
+    """A stored date. Plain SQL can put anything in a slot, and that counts as none."""
+    if not isinstance(value, (str, date)) or len(text := str(value)) != len("YYYY-MM-DD"):
+        return None
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return None
+
+
+def as_time(value: object) -> time | None:
+    """A stored time, likewise: a whole minute, with no zone."""
+    if not isinstance(value, (str, time)) or (text := str(value))[2:3] != ":":
+        return None
+    try:
+        at = time.fromisoformat(text)
+    except ValueError:
+        return None
+    return None if at.tzinfo or at.second or at.microsecond else at

@@ -1,0 +1,221 @@
+"""Days and times. Relative words count from what is being discussed, and a bound only narrows."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+
+from msgspec.structs import replace
+
+from booking.appointments.rules import verbs
+from booking.appointments.rules.situation import Situation, as_time
+from booking.engine.acts import Act, Browse, Days, Extreme, Narrow, RuleOut, Times
+from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
+from booking.reading.result import Clause, Day, When, Zone
+from booking.reading.values import together
+
+_LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
+_FAR_OFF = 240 * DAY  # "10 November", said in passing, is the one that has been
+
+
+def acts_for(
+    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
+) -> list[Act]:
+    """What narrows or rules out. The values for the date and time steps are put into `found`."""
+    when = _shifted(_wanted(clauses, situation), situation)
+    when = _as_an_offered_hour(when, situation, any(c.has("ordinal", "date") for c in clauses))
+    days = [_nearest(day, situation) for day in when.days] or _kept_day(clauses, when, situation)
+    times = when.times or _hour_on_the_table(when, situation)
+    if days:
+        found["date"] = Days(tuple(dict.fromkeys(days)), when.conflict)
+    if times:
+        is_counted = bool(when.shift or when.minute)  # from a time that is on the table
+        is_said = any(each.zone and is_ours(each.zone, situation) for each in clauses)
+        found["time"] = Times(times, is_ours=is_counted or is_said)
+    acts: list[Act] = []
+    if (when.period and not days) or (when.window and not times):
+        acts.append(Narrow(None if days else when.period, None if times else when.window))
+    if ruled_out := _ruled_out(clauses, when, situation):
+        acts.append(ruled_out)
+    return acts + _wished(clauses, when, situation, found, has_acts=bool(acts))
+
+
+def is_ours(zone: Zone, situation: Situation) -> bool:
+    """As in "your time", and "UK time" said to a business in London."""
+    return zone.kind == "ours" or (zone.kind == "named" and situation.zone in zone.names)
+
+
+def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
+    """Where clauses compete, those that ask outrank the reasons and remarks around them."""
+    dated = [clause for clause in clauses if clause.when]
+    if not dated:
+        return When()
+    is_pointed_at = any(clause.has("same_day") for clause in clauses)  # "... so that day, please"
+    about_days = [c for c in dated if c.when.days or c.when.period]
+    about_days = verbs.foremost(about_days) or (about_days if is_pointed_at else [])
+    about_times = [c for c in dated if c.when.times or c.when.window or c.when.loose_hours]
+    bounds = [c for c in about_times if c.when.window and not c.when.times]
+    bounds = [c for c in bounds if c.has("negation") or not c.has("part_of_day")]
+    about_times = verbs.foremost(about_times) or bounds
+    whens = []
+    for clause in dated:
+        when = clause.when
+        if clause not in about_days:
+            when = replace(when, days=(), period=None)
+        if clause not in about_times:
+            when = replace(when, times=(), window=None, loose_hours=())
+        if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
+            first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
+            last = date.max if clause.asks or verbs.verb_of(clause) else situation.today + _FAR_OFF
+            when = replace(when, days=tuple(day for day in when.days if first <= day.on <= last))
+        if when.period and _waits_until(clause, situation):
+            when = replace(when, days=(Day(when.period[1]),), period=None)
+        whens.append(replace(when, wish=None, shift=None) if verbs.is_background(clause) else when)
+    return together(whens)
+
+
+def _waits_until(clause: Clause, situation: Situation) -> bool:
+    """As in "put it off until the 5th", and "hasta el lunes" as the whole answer to "when?"."""
+    if not clause.has("until") or clause.has("negation"):
+        return False
+    is_a_limit = clause.has("having", "whichever", "propose", "available", "date")
+    is_the_answer = situation.asked == "date" and clause.is_plain and not is_a_limit
+    return situation.kind == "reschedule" or is_the_answer
+
+
+def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> When:
+    """As in "I'll take the 11", when that is one of the times on offer."""
+    if len(when.days) != 1 or when.days[0].bare != "day" or when.times or is_ordinal:
+        return when
+    offered = (as_time(each.value[-5:]) for each in situation.options if each.slot == "time")
+    hours = [
+        at for at in offered if at and not at.minute and at.hour % 12 == when.days[0].on.day % 12
+    ]
+    is_an_hour = situation.asked == "time" and when.days[0].on.day <= 12
+    return replace(when, days=(), times=tuple(hours)) if hours and is_an_hour else when
+
+
+def _shifted(when: When, situation: Situation) -> When:
+    """As in "an hour later" and "the week after"."""
+    shift, day, at = when.shift, situation.day, situation.at
+    if not shift:
+        return when
+    if shift % DAY:
+        days = () if when.times else when.days
+        if at is None:
+            return replace(
+                when, days=days, times=(), wish="later" if shift > timedelta() else "earlier"
+            )
+        moved = datetime.combine(situation.today, at) + shift
+        return replace(when, days=days, times=(moved.time(),), wish=None)
+    if day is None:
+        return When(times=when.times) if situation.kind == "reschedule" else when
+    # By itself, "a week later" is also read as a day that counts from today.
+    when = replace(when, days=tuple(d for d in when.days if d != Day(situation.today + shift)))
+    named = [
+        each.on
+        for each in when.days
+        if each.bare == "weekday" or each.on.weekday() == day.weekday()
+    ]
+    if named and not shift % WEEK:  # "Tuesday the week after"
+        day = weekday_from(week_of(day)[0], named[0].isoweekday())
+    elif when.days and when.period is None and not shift % WEEK:
+        day = weekday_from(week_of(day)[0], when.days[0].on.isoweekday())
+    return replace(when, days=(Day(day + shift),), period=None, wish=None)
+
+
+def _nearest(day: Day, situation: Situation) -> date:
+    """A bare "Wednesday" or "the 5th" is one of the days in view, or near the one on the table."""
+    anchor, today = situation.day, situation.today
+    if day.bare in ("after", "before") and anchor:
+        first = anchor + DAY if day.bare == "after" else anchor - WEEK
+        return weekday_from(first, day.on.isoweekday())
+    if day.bare not in ("weekday", "day"):
+        return day.on
+    in_view = list(situation.days_in_view)
+    if situation.period and "date" not in situation.slots:
+        first, last = situation.period
+        in_view += [first + n * DAY for n in range(min((last - first).days + 1, 31))]
+    elif anchor and day.bare == "weekday":
+        in_view.append(weekday_from(week_of(anchor)[0], day.on.isoweekday()))
+    elif anchor:
+        in_view += [anchor + n * DAY for n in range(-7, 8)]
+        in_view += existing(anchor.year, anchor.month, day.on.day)
+    # Only "this Monday" can be today, unless today is what is being discussed.
+    first = today if day.bare == "day" or anchor == today == day.on - WEEK else today + DAY
+    return next((each for each in in_view if each >= first and day.fits(each)), day.on)
+
+
+def _kept_day(clauses: Sequence[Clause], when: When, situation: Situation) -> list[date]:
+    """As in "same day", and "same time next week", which keeps the weekday."""
+    if not (day := situation.day):
+        return []
+    if when.not_days and any(clause.has("next_one") for clause in clauses):
+        return [when.not_days[0].on + WEEK]  # "not this Wednesday, the next one"
+    if not when.period:
+        return [day] if any(clause.has("same_day") for clause in clauses) else []
+    is_a_week = when.period == week_of(when.period[0])
+    is_same = any(clause.has("same", "same_day") for clause in clauses)
+    return [when.period[0] + day.weekday() * DAY] if is_a_week and is_same else []
+
+
+def _hour_on_the_table(when: When, situation: Situation) -> tuple[time, ...]:
+    """As in "make it half past" and "make it 5"."""
+    at = situation.at
+    if at and when.minute:
+        hour = at.hour + 1 if when.minute < 0 and at.minute > 0 else at.hour
+        return (time(*divmod((hour * 60 + when.minute) % (24 * 60), 60)),)
+    is_in_question = at or situation.day or when.days or situation.kind == "reschedule"
+    return when.loose_hours if is_in_question and situation.asked != "appointment" else ()
+
+
+def _ruled_out(clauses: Sequence[Clause], when: When, situation: Situation) -> RuleOut | None:
+    days, times = when.not_days, when.not_times
+    if days and times:  # "not Tuesday at 4" is against the pair, and the other half may stay
+        days, times = (days, ()) if when.days else ((), times)
+    if situation.kind == "reschedule" and situation.chosen:
+        own = situation.chosen.start.date()
+        days = tuple(Day(own) if each.fits(own) else each for each in days)
+    for reason in filter(verbs.is_background, clauses):  # "I have a class at 2"
+        times += reason.when.times if situation.asked == "time" and not when.times else ()
+        days += reason.when.days if situation.asked == "date" and not when.days else ()
+    is_other_day = any(clause.has("other_days") for clause in clauses)
+    if is_other_day and not when.days and situation.asked != "date" and situation.day:
+        days += (Day(situation.day),)
+    return RuleOut(days, times) if days or times else None
+
+
+def _wished(
+    clauses: Sequence[Clause],
+    when: When,
+    situation: Situation,
+    found: dict[str, object],
+    *,
+    has_acts: bool,
+) -> list[Act]:
+    """As in "the earliest", "anything later?", "you choose" and "none of those"."""
+    asked, has_day = situation.asked, "date" in found or "date" in situation.slots
+    is_moving = situation.kind == "reschedule"
+    slot = "time" if has_day or (is_moving and asked != "date" and not when.period) else "date"
+    if slot in found or "time" in found:
+        return []
+    if when.wish in ("earlier", "later"):
+        return [] if when.window or when.period else [Browse(slot, when.wish)]
+    if when.wish:
+        is_enquiry = any(clause.asks and clause.has("available") for clause in clauses)
+        if not has_day and not is_enquiry and not has_acts and when.wish == "earliest":
+            found["date"] = Extreme()
+        elif asked == "time" and "date" not in found and not when.window:
+            found["time"] = Extreme(is_last=when.wish == "latest")
+        elif has_day and not when.window:
+            return [Browse("time", when.wish)]
+        else:
+            return [Browse(slot, "earliest")]
+        return []
+    if asked not in ("date", "time") or has_acts or found:
+        return []
+    if any(c.has("whichever") and c.is_plain and not c.has("with", "denial") for c in clauses):
+        offered = [each.value for each in situation.options if each.slot == asked]
+        found[asked] = offered[0] if offered else Extreme()
+        return []
+    is_refused = any(c.stance == "no" or (c.has("negation") and c.is_plain) for c in clauses)
+    wants_others = any(clause.has("others", "other_days") for clause in clauses)
+    return [Browse(asked, "later")] if is_refused or wants_others else []

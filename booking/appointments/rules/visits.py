@@ -1,0 +1,303 @@
+"""Several services or people in one booking, and adding to an appointment that stands."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from booking.appointments.rules import appointments, verbs
+from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.visit import Guest, also_for, guests_in, visits_of
+from booking.engine.acts import Act, Beside, Days, Visit
+from booking.reading.result import Clause, Day, Listed, Named
+from booking.text import words
+
+_MOST_PEOPLE = 100  # far more than a business lets one customer book
+
+
+def added_to(clauses: Sequence[Clause], booked: Sequence[Booked]) -> list[Booked]:
+    """The visit that the message adds to: "a blow dry as well", "one for my son straight after"."""
+    if not booked or any(verbs.verb_of(c) in ("cancel", "reschedule", "absent") for c in clauses):
+        return []
+    live = [each for each in clauses if verbs.sets_values(each) or each.has("beside")]
+    is_beside = any(each.has("beside") for each in live)
+    is_as_well = any(each.has("as_well") and len(each.unknown) < 2 for each in live)
+    if not is_beside and not is_as_well:
+        return []
+    if any(each.when.period for each in live):
+        return []
+    days = [day for each in live for day in each.when.days]
+    named = {name for each in live for name in each.services.wanted}
+    if not (visit := _visit_meant(booked, days, named)):
+        return []
+    is_elsewhen = any(c.when.times and not appointments.is_at_own_time(c, visit) for c in live)
+    if is_elsewhen and days and not is_beside:
+        return []
+    is_for_someone_else = any(map(_is_someone_else, live))
+    is_a_new_service = bool(named - {part.service for part in visit})
+    is_another_one = is_beside and any(each.has("another") for each in live)
+    return visit if is_for_someone_else or is_a_new_service or is_another_one else []
+
+
+def _visit_meant(booked: Sequence[Booked], days: list[Day], services: set[str]) -> list[Booked]:
+    """Of the visits on these days, the first that has one of these services, or else the first."""
+    visits = visits_of(booked)
+    if days:
+        visits = [each for each in visits if any(day.fits(each[0].start.date()) for day in days)]
+    for visit in visits:
+        if any(part.service in services for part in visit):
+            return visit
+    return visits[0] if visits else []
+
+
+def joining(clauses: Sequence[Clause], visit: list[Booked], found: dict[str, object]) -> list[Act]:
+    """The booking next to that visit: a new service for the same person, or a new person."""
+    own = {part.service for part in visit}
+    named = [each for clause in clauses for each in clause.listed if each.kind == "service"]
+    new = tuple(each.names[0] for each in named if own.isdisjoint(each.names))
+    if new and not any(map(_is_someone_else, clauses)):
+        guests = [Guest(visit[0].name, new)]
+    else:
+        same = named[0].names[0] if named else visit[0].service
+        names = _people(clauses) or [_name(found)]
+        guests = [Guest(name, new or (same,)) for name in names]
+    found["date"] = Days((visit[0].start.date(),))
+    if all(appointments.is_at_own_time(c, visit) for c in clauses if c.when.times):
+        found["time"] = Beside(visit[0].id, any(each.has("beforehand") for each in clauses))
+    return _acts(guests, [Guest()], found)
+
+
+def for_another_day(clauses: Sequence[Clause], situation: Situation) -> list[Clause]:
+    """The clauses that ask for a second visit: "a cut on Tuesday and a colour on Friday"."""
+    day = situation.day
+    for index, clause in enumerate(clauses):
+        days = clause.when.days
+        is_another_day = day and days and not any(each.fits(day) for each in days)
+        if is_another_day and _adds(clause):
+            has_a_first = situation.slots.get("service") or any(c.listed for c in clauses[:index])
+            if _is_someone_else(clause) or (clause.listed and has_a_first):
+                return list(clauses[index:])
+        if days and not verbs.is_background(clause):
+            day = days[0].on
+    return []
+
+
+def acts_for(
+    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
+) -> list[Act]:
+    """The visit as the message leaves it. Its first service and name are put into `found`."""
+    have = guests_in(situation.slots)
+    clauses = [each for each in clauses if not verbs.is_background(each)]
+    guests = (
+        _reduced(clauses, have)
+        or _with_more_people(clauses, have, situation)
+        or _with_more_services(clauses, have, found)
+        or _restated(clauses, have, situation, found)
+    )
+    if guests == have and also_for(have):  # it only speaks of what is there
+        found.pop("service", None)
+    if not guests or guests == have:
+        return []
+    return _acts(guests, have, found)
+
+
+def is_about_a_part(clause: Clause, situation: Situation) -> bool:
+    """Whether its "cancel" or "forget" takes one part out of the draft, and leaves the rest."""
+    return bool(_reduced([clause], guests_in(situation.slots)))
+
+
+def _acts(guests: list[Guest], have: list[Guest], found: dict[str, object]) -> list[Act]:
+    """Put the first part into `found`, and return the act that sets the others."""
+    first = guests[0]
+    if first.services[0]:
+        found["service"] = Named(wanted=(first.services[0],))
+    found.pop("name", None)
+    if first.name and first.name != have[0].name:
+        found["name"] = first.name
+    also = also_for(guests)
+    return [Visit(also)] if also or also_for(have) else []
+
+
+def _reduced(clauses: Sequence[Clause], have: list[Guest]) -> list[Guest]:
+    """The guests after "no blow dry", "forget Mia" or "just the cut". Empty if it takes nothing."""
+    if not also_for(have):
+        return []
+    wanted = [name for c in clauses if not _takes_out(c) for name in c.services.wanted]
+    new = tuple(name for name in wanted if not any(name in guest.services for guest in have))
+    guests = have
+    for clause in clauses:
+        guests = _reduced_by(clause, clauses, guests, new)
+    guests = [each for each in guests if each.services]
+    return guests if guests != have else []
+
+
+def _reduced_by(
+    clause: Clause, message: Sequence[Clause], guests: list[Guest], new: tuple[str, ...]
+) -> list[Guest]:
+    """`new` services take the place of those that go, as in "colour instead of the cut"."""
+    services, named = clause.services, _named_in([clause], guests)
+    unwanted = services.ruled_out
+    if _takes_out(clause):
+        if not services:
+            if not named and clause.has("relative"):  # "forget my son"
+                named = guests[-1:]
+            return [each for each in guests if each not in named]
+        unwanted = unwanted or services.wanted
+    if unwanted:
+        whose = named or guests
+        return [_without(each, unwanted, new) if each in whose else each for each in guests]
+    if not clause.has("just"):
+        return guests
+    if services.wanted and not new:
+        return [replace(each, services=services.wanted) for each in guests]
+    if named or clause.has("myself"):
+        return _named_in(message, guests) or guests[:1]
+    return guests
+
+
+def _takes_out(clause: Clause) -> bool:
+    if clause.not_name:
+        return True
+    return clause.has("drop", "cancel", "skip", "no", "absent") and not clause.has("just")
+
+
+def _without(guest: Guest, out: Sequence[str], new: tuple[str, ...]) -> Guest:
+    services = [each for old in guest.services for each in (new if old in out else [old])]
+    return replace(guest, services=tuple(dict.fromkeys(services)))
+
+
+def _with_more_people(
+    clauses: Sequence[Clause], have: list[Guest], situation: Situation
+) -> list[Guest]:
+    """The guests after "one for my son too". Empty if it adds nobody."""
+    start = next((n for n, c in enumerate(clauses) if _adds(c) and _is_someone_else(c)), None)
+    if start is None:
+        return []
+    before, after = clauses[:start], clauses[start:]
+    if not situation.slots and not any(each.has_values for each in before):
+        return []  # there is nothing to add to
+    first = Guest(_first_name(before) or have[0].name, _services(before) or have[0].services)
+    names = _people(after) or [_first_name(after)]
+    services = _services(after) or first.services[:1]
+    return [first, *have[1:], *(Guest(name, services) for name in names)]
+
+
+def _with_more_services(
+    clauses: Sequence[Clause], have: list[Guest], found: dict[str, object]
+) -> list[Guest]:
+    """The guests after "and a blow dry". Empty if it adds no service."""
+    added = _services(clauses)
+    if not added or not have[0].services[0] or _people(clauses):
+        return []
+    naming = next(each for each in clauses if each.services.wanted)
+    if not _adds(naming) and not any(each.has("as_well", "beside") for each in clauses):
+        return []
+    whose = _named_in(clauses, have) or have[:1]
+    guests = [_with(each, added) if each in whose else each for each in have]
+    if len(guests) == 1:
+        guests[0] = replace(guests[0], name=_name(found) or guests[0].name)
+    return guests
+
+
+def _with(guest: Guest, added: tuple[str, ...]) -> Guest:
+    return replace(guest, services=tuple(dict.fromkeys([*guest.services, *added])))
+
+
+def _first_name(clauses: Sequence[Clause]) -> str | None:
+    return next((each.name for each in clauses if each.name), None)
+
+
+def _restated(
+    clauses: Sequence[Clause], have: list[Guest], situation: Situation, found: dict[str, object]
+) -> list[Guest]:
+    """What the message lists takes the place of the draft's own people, or services, or both."""
+    services, names = _services(clauses), _people(clauses)
+    if not names and len(services) < 2 and not also_for(have):
+        return []
+    names = _names_after(names, have, situation, _name(found))
+    if paired := _paired(clauses):
+        return [Guest(name, each) for name, each in zip(names, paired, strict=False)]
+    if len(services) == len(names) > 1 and situation.asked == "service":
+        return [Guest(name, (each,)) for name, each in zip(names, services, strict=True)]
+    if len(services) == 1 and any(services[0] in each.services for each in have):
+        services = ()  # it only speaks of one of them
+    had = have + [have[0]] * len(names)  # a new guest has what the first has
+    return [Guest(name, services or old.services) for name, old in zip(names, had, strict=False)]
+
+
+def _names_after(
+    listed: list[str | None], have: list[Guest], situation: Situation, given: str | None
+) -> list[str | None]:
+    """Everyone's name, from those that the message lists, the draft's, and one `given` alone."""
+    names, known = list(listed), [each.name for each in have]
+    if not names or situation.asked == "name":
+        names += known[len(names) :]
+    if not any(names):  # it only says how many
+        names[: len(known)] = known[: len(names)]
+    if given:
+        is_missing = None in names and given not in names
+        names[names.index(None) if is_missing else 0] = given
+    return names
+
+
+def _paired(clauses: Sequence[Clause]) -> list[tuple[str, ...]]:
+    """Each person's own services, as in "a cut for Leo and a colour for Mia"."""
+    listed = _listed(clauses)
+    people = [n for n, each in enumerate(listed) if each.kind == "person"]
+    if len(people) < 2 or people[-1] - people[0] < len(people):  # no service stands between them
+        return []
+    services_come_first = people[0] > 0
+    edges = [-1, *people] if services_come_first else [*people, len(listed)]
+    own = [tuple(each.names[0] for each in listed[a + 1 : b]) for a, b in pairwise(edges)]
+    first_named = next(filter(None, own))
+    return [services or first_named for services in own]
+
+
+def _services(clauses: Sequence[Clause]) -> tuple[str, ...]:
+    """The services named. Empty if they are alternatives, about which the service step asks."""
+    named = [each for each in _listed(clauses) if each.kind == "service"]
+    first_of = {each.names: each for each in reversed(named)}
+    named = [each for each in named if first_of[each.names] is each]
+    is_ambiguous = any(len(each.names) > 1 for each in named)
+    if is_ambiguous or not all(each.is_added for each in named[1:]):
+        return ()
+    return tuple(each.names[0] for each in named)
+
+
+def _people(clauses: Sequence[Clause]) -> list[str | None]:
+    """The people that the message lists or counts, with None for each who is not named."""
+    names = [next(iter(each.names), None) for each in _listed(clauses) if each.kind == "person"]
+    count = min(max((each.count for each in clauses), default=0), _MOST_PEOPLE)
+    return names + [None] * (count - len(names))
+
+
+def _named_in(clauses: Sequence[Clause], guests: list[Guest]) -> list[Guest]:
+    said = {word for clause in clauses for word in words(clause.text)}
+    said |= {word.removesuffix("s") for word in said}  # "Mia's"
+    return [each for each in guests if said.intersection(words(each.name or "")[:1])]
+
+
+def _listed(clauses: Sequence[Clause]) -> list[Listed]:
+    return [
+        each
+        for clause in clauses
+        for each in clause.listed
+        if each.kind == "person" or each.names[0] in clause.services.wanted
+    ]
+
+
+def _adds(clause: Clause) -> bool:
+    if clause.has("as_well", "beside"):
+        return True
+    return clause.has("and") and not clause.has("just", "instead", "rather", "move")
+
+
+def _is_someone_else(clause: Clause) -> bool:
+    if clause.has("relative") or clause.count:
+        return True
+    return bool(clause.name) and clause.has("as_well", "beside") and not clause.has("name")
+
+
+def _name(found: dict[str, object]) -> str | None:
+    name = found.get("name")
+    return name if isinstance(name, str) else None

@@ -1,0 +1,108 @@
+"""Reading taken time from the database, in pieces small enough not to hold up other customers."""
+
+import logging
+from bisect import bisect_left
+from collections.abc import Collection
+from datetime import UTC, date, datetime, timedelta
+from operator import attrgetter
+
+import msgspec
+
+from booking.appointments.schedule.held import EVERYONE, Busy, Held, Holder, Roster
+from booking.appointments.schedule.minutes import day_in
+from booking.appointments.schedule.need import Need, buffer
+from booking.appointments.sql import appointments as sql
+from booking.db.database import Database
+
+log = logging.getLogger("booking")
+ROWS_A_READ = 4000
+_ALL_ROWS = 2**31 - 1
+_decode = msgspec.json.Decoder(list[Busy]).decode
+_start = attrgetter("start")
+
+
+class BusyTimes:
+    """Remembers the days that it has read. Make a new one to see later changes."""
+
+    def __init__(self, database: Database, roster: Roster) -> None:
+        self._database, self._business, self._roster = database, roster.business, roster
+        self._spill = roster.longest_buffer  # the last appointment's can reach into the next day
+        self._rows: dict[date, list[Busy]] = {}
+        self._held: dict[tuple[date, frozenset[int]], Held] = {}
+
+    async def on(self, day: date, need: Need, read_to: date) -> Held:
+        """What stands in the need's way. If a read is due, it also takes in days to `read_to`."""
+        if need.moving:  # it may keep an older, longer buffer
+            spill = max(buffer(self._business, part) for part in need.parts)
+            if spill > self._spill:
+                self._spill, self._rows, self._held = spill, {}, {}
+        if day not in self._rows and read_to > day:
+            await self._load(day, read_to, ROWS_A_READ)
+        if day not in self._rows:
+            await self._load(day, day, _ALL_ROWS)
+        moving = frozenset(need.moving)
+        if (day, moving) not in self._held:
+            rows = self._roster.counted(self._rows[day], moving)
+            self._held[day, moving] = Held(self._roster, day, rows)
+        return self._held[day, moving]
+
+    async def through(self, day: date, end: datetime, moving: Collection[int]) -> Held:
+        """A day and what follows it up to `end`, read afresh."""
+        frame = day_in(self._business.zone, day)
+        start = datetime.fromtimestamp(frame.midnight, UTC)
+        end = max(end, datetime.fromtimestamp(frame.end + self._spill * 60, UTC))
+        rows = await self._read(start, end, _ALL_ROWS)
+        return Held(self._roster, day, self._roster.counted(rows, moving))
+
+    async def holders(self, start: datetime, end: datetime, moving: Collection[int]) -> set[Holder]:
+        """Who holds any time in a span. Exact to the second, and always read afresh."""
+        first = start.timestamp()
+        rows = await self._read(start, end, _ALL_ROWS)
+        return {
+            holder
+            for row in self._roster.counted(rows, moving)
+            if row.end > first
+            for holder in self._roster.holders(row.staff, row.staff_id)
+        }
+
+    async def _load(self, first: date, last: date, limit: int) -> None:
+        """Keep those of the days that `limit` rows cover whole."""
+        zone, spill = self._business.zone, self._spill * 60
+        start = datetime.fromtimestamp(day_in(zone, first).midnight, UTC)
+        end = datetime.fromtimestamp(day_in(zone, last).end + spill, UTC)
+        rows = await self._read(start, end, limit)
+        touching: list[Busy] = []
+        passed = 0
+        for offset in range((last - first).days + 1):
+            day = first + timedelta(offset)
+            frame = day_in(zone, day)
+            reached = bisect_left(rows, frame.end + spill, passed, key=_start)
+            if reached >= limit:
+                return
+            touching = [row for row in touching + rows[passed:reached] if row.end > frame.midnight]
+            self._rows[day], passed = touching, reached
+
+    async def _read(self, start: datetime, end: datetime, limit: int) -> list[Busy]:
+        """In order of start. The first `limit` have no gap."""
+        [found] = await self._database.run(
+            sql.BUSY, business=self._business.id, limit=limit, **sql.bounds(start, end)
+        )
+        rows = _decode(found["short"])
+        if long := _decode(found["long"]):
+            ids = {row.id for row in long}
+            rows = [row for row in rows if row.id not in ids] + long
+        if self._business.staff:
+            self._warn_of_strangers(rows)
+        rows += _decode(found["outside"])
+        rows.sort(key=_start)
+        return rows
+
+    def _warn_of_strangers(self, rows: list[Busy]) -> None:
+        for staff, row in {row.staff: row for row in rows}.items():
+            if staff and EVERYONE in self._roster.holders(staff, row.staff_id):
+                log.warning(
+                    "Appointment %d is with someone who is not in the business file, so it "
+                    "blocks everyone. Reassign it with `booking move`.",
+                    row.id,
+                )
+                return

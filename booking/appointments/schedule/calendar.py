@@ -1,0 +1,264 @@
+"""The stored calendar as of one moment: its appointments, and the only code that changes them."""
+
+import secrets
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from copy import copy
+from datetime import date, datetime, time, timedelta
+from operator import attrgetter
+from typing import Any
+
+from msgspec.structs import replace
+
+from booking.appointments.business import Business, Service, Staff
+from booking.appointments.schedule.assigning import People
+from booking.appointments.schedule.availability import instant
+from booking.appointments.schedule.need import Need, buffer, duration
+from booking.appointments.schedule.openings import Openings
+from booking.appointments.schedule.search import Searches
+from booking.appointments.sql import appointments as sql
+from booking.db.database import Database
+from booking.db.link import Overlap, Query
+from booking.db.models import Appointment
+from booking.errors import Taken, TryAgain
+
+_AGENDA_PAGE = 40  # rows that are built without letting the event loop run
+_in_order = attrgetter("starts_at", "id")
+Place = dict[str, Any]  # the columns that say when a row is, with whom, and what it takes
+
+
+class Calendar(Openings):
+    def __init__(
+        self,
+        database: Database,
+        business: Business,
+        now: datetime,
+        searches: Searches | None = None,
+    ) -> None:
+        super().__init__(database, business, now, searches)
+        self._upcoming: dict[str, list[Appointment]] = {}
+
+    async def upcoming(self, customer_id: str) -> list[Appointment]:
+        if customer_id not in self._upcoming:
+            found = await self.select(sql.UPCOMING, customer_id=customer_id, now=self.now)
+            self._upcoming[customer_id] = found
+        return self._upcoming[customer_id]
+
+    async def last_visit(self, customer_id: str) -> list[Appointment]:
+        """The latest that has begun or, failing that, the furthest ahead."""
+        latest = await self.select(sql.LATEST, customer_id=customer_id, now=self.now)
+        visit = [each for each in latest if each.visit and each.visit == latest[0].visit]
+        return sorted(visit or latest[:1], key=_in_order)
+
+    async def between(self, start: datetime, end: datetime, cancelled: bool) -> list[Appointment]:
+        """All that overlap a span. Paged by id, so one that moves meanwhile is listed once."""
+        [listed] = await self._database.run(
+            sql.AGENDA, business=self.business.id, cancelled=cancelled, **sql.bounds(start, end)
+        )
+        ids = listed["ids"].split(",") if listed["ids"] else []
+        found: list[Appointment] = []
+        for first in range(0, len(ids), _AGENDA_PAGE):
+            page = ",".join(ids[first : first + _AGENDA_PAGE])
+            rows = await self.select(sql.SEVERAL, ids=page, cancelled=cancelled)
+            found += [each for each in rows if each.ends_at > start and each.starts_at < end]
+        return sorted(found, key=_in_order)
+
+    async def select(self, query: Query, **values: Any) -> list[Appointment]:
+        rows = await self._database.run(query, business=self.business.id, **values)
+        return [Appointment(**row) for row in rows]
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """Lock the calendar until the transaction ends. Every write must be inside this."""
+        async with self._database.transaction() as transaction:
+            if not self._database.is_sqlite:
+                await transaction.run(sql.LOCK, business=self.business.id)
+            self._forget_reads()
+            try:
+                yield
+            except Overlap:  # a writer that took no lock, such as plain SQL, came first
+                raise Taken("That time overlaps another appointment.") from None
+            finally:
+                self._forget_reads()
+
+    async def book(
+        self, need: Need, start: datetime, person: Staff | None, **about: Any
+    ) -> Appointment:
+        """One appointment, with someone who is known to be free."""
+        return await self._add(need.service, _place(need, need.service, start, person), **about)
+
+    async def book_visit(
+        self,
+        need: Need,
+        day: date,
+        at: time,
+        *,
+        names: Sequence[str | None],
+        customer_id: str | None,
+        details: Mapping[str, Any],
+        joining: Appointment | None = None,
+    ) -> list[Appointment]:
+        """A row for each part, in the need's order. On `Taken`, roll the transaction back."""
+        usual: People = []
+        if joining:
+            need = replace(need, off_grid=True)
+            usual = [staff_of(self.business, joining)] * len(need.parts)
+        parts = list(zip(need.parts, await self._places(need, day, at, usual), names, strict=True))
+        visit = secrets.token_hex(8) if need.then or joining else None
+        if joining:
+            if not (joined := await self.select(sql.JOIN_VISIT, id=joining.id, visit=visit)):
+                raise Taken("The appointment that this was to follow has been cancelled.")
+            visit = joined[0].visit
+        about: dict[str, Any] = {
+            "customer_id": customer_id,
+            "details": dict(details),
+            "visit": visit,
+        }
+        return [await self._add(part, place, name=name, **about) for part, place, name in parts]
+
+    async def block(
+        self, start: datetime, end: datetime, person: Staff | None, reason: str | None
+    ) -> Appointment:
+        place = _place(Need(self.business), None, start, person)
+        place |= {"ends_at": end, "any_staff": False, "buffer_minutes": 0}
+        about: dict[str, Any] = {"customer_id": None, "name": reason, "details": {}}
+        return await self._add(None, place, status="blocked", **about)
+
+    async def move(
+        self, old: Appointment, need: Need, start: datetime, people: People
+    ) -> Appointment:
+        """Move one appointment. It stays with the same person if they are among `people`."""
+        current = staff_of(self.business, old)
+        person = current if current in people else people[0]
+        return await self._move(old, _place(need, need.service, start, person), alone=True)
+
+    async def hand_over_class(
+        self, place: Appointment, need: Need, force: bool
+    ) -> list[Appointment]:
+        """A class has one teacher, so all of its places go to the need's person."""
+        start = place.starts_at
+        places = [
+            each
+            for each in await self.between(start, place.ends_at, cancelled=False)
+            if each.capacity and (each.service, each.starts_at) == (place.service, start)
+        ]
+        need = replace(need, moving=[each.id for each in places])
+        people = await self.who_can_take(need, start, force)
+        return [await self.move(each, need, start, people) for each in places]
+
+    async def move_visit(
+        self, parts: Sequence[Appointment], need: Need, day: date, at: time
+    ) -> list[Appointment]:
+        """`need` is from `need_to_move_visit`. On `Taken`, roll the transaction back."""
+        parts = sorted(parts, key=_in_order)
+        usual = [staff_of(self.business, part) for part in parts]
+        places = await self._places(need, day, at, usual)
+        if len(parts) == 1:
+            return [await self._move(parts[0], places[0], alone=True)]
+        for part in parts:
+            if not await self.select(sql.SET_ASIDE, id=part.id):
+                raise Taken("A part of the visit has been cancelled.")
+        return [await self._move(*each, alone=False) for each in zip(parts, places, strict=True)]
+
+    async def cancel(self, appointment: Appointment) -> Appointment:
+        return await self._write(sql.CANCEL, "cancelled", id=appointment.id)
+
+    async def confirm(self, own: Appointment) -> list[Appointment]:
+        """The customer will come, to this and to the rest of its visit."""
+        which = {"customer_id": own.customer_id, "id": own.id, "visit": own.visit}
+        return sorted(await self.select(sql.CONFIRM, now=self.now, **which), key=_in_order)
+
+    async def note_lateness(self, customer_id: str, note: str) -> Appointment | None:
+        """Put the note on the customer's first appointment that is not over, and return that."""
+        late = await self.select(
+            sql.NOTE_LATENESS, customer_id=customer_id, now=self.now, note=note
+        )
+        return late[0] if late else None
+
+    async def _places(self, need: Need, day: date, at: time, usual: People) -> list[Place]:
+        if not (people := await self._people(need, day, at, usual)):
+            raise Taken("That time was taken.")
+        start = instant(day, at, self.business.zone)
+        places = {
+            part: _place(need, leg.service, start + timedelta(minutes=leg.offset), best)
+            for leg, (best, *_) in zip(need.legs(), people, strict=True)
+            for part in leg.parts
+        }
+        return [places[part] for part in sorted(places)]
+
+    async def _add(
+        self, service: Service | None, place: Place, status: str = "booked", **about: Any
+    ) -> Appointment:
+        about = {"service": service and service.name, "visit": None} | about
+        return await self._write(sql.ADD, status, status=status, **place, **about)
+
+    async def _move(self, old: Appointment, place: Place, *, alone: bool) -> Appointment:
+        """Write a row's new place. A part that goes `alone` to another day leaves its visit."""
+        start, zone = place["starts_at"], self.business.zone
+        is_same_day = start.astimezone(zone).date() == old.starts_at.astimezone(zone).date()
+        visit = old.visit if is_same_day or not alone else None
+        if not place["capacity"]:
+            place = place | {"ends_at": start + (old.ends_at - old.starts_at)}
+        status = "booked" if alone else "cancelled"  # the others have been set aside
+        return await self._write(sql.MOVE, "moved", id=old.id, status=status, visit=visit, **place)
+
+    async def _write(self, query: Query, kind: str, **values: Any) -> Appointment:
+        if not (written := await self.select(query, now=self.now, **values)):
+            raise TryAgain("The appointment was changed by plain SQL at the same moment.")
+        await self.select(sql.RECORD_CHANGE, kind=kind, id=written[0].id)
+        self._forget_reads()
+        return written[0]
+
+    def _forget_reads(self) -> None:
+        self._busy = None
+        self._upcoming.clear()
+
+
+def staff_of(business: Business, appointment: Appointment) -> Staff | None:
+    by_id = (p for p in business.staff if p.id and p.id == appointment.staff_id)
+    by_name = (p for p in business.staff if p.name == appointment.staff)
+    return next(by_id, None) or next(by_name, None)
+
+
+def need_to_move(business: Business, old: Appointment, staff: Staff | None = None) -> Need:
+    return need_to_move_visit(business, [old], staff)
+
+
+def need_to_move_visit(
+    business: Business, parts: Sequence[Appointment], staff: Staff | None = None
+) -> Need:
+    """What moving these needs. They keep their order, and a person who was asked for by name."""
+    parts = sorted(parts, key=_in_order)
+    people = [staff_of(business, part) for part in parts if not part.any_staff]
+    if not staff and people and all(person is people[0] for person in people):
+        staff = people[0]
+    first, *rest = (_as_booked(business, part) for part in parts)
+    return Need(business, first, staff, moving=[part.id for part in parts], then=rest)
+
+
+def _as_booked(business: Business, old: Appointment) -> Service:
+    """An appointment's service, with the length that it had when it was booked."""
+    listed = business.service(old.service)
+    if listed and listed.classes:
+        return listed
+    kept = [name for name in old.needs or () if name in business.resources]
+    service = copy(listed) if listed else Service(name=old.service or business.name, needs=kept)
+    minutes = round((old.ends_at - old.starts_at).total_seconds() / 60)
+    service.duration_minutes = min(max(minutes, 1), 1440)
+    service.buffer_minutes = old.buffer_minutes
+    return service
+
+
+def _place(need: Need, service: Service | None, start: datetime, person: Staff | None) -> Place:
+    business = need.business
+    needs = {name: business.resources[name] for name in service.needs} if service else {}
+    return {
+        "starts_at": start,
+        "ends_at": start + timedelta(minutes=duration(business, service)),
+        "buffer_minutes": buffer(business, service),
+        "staff": person and person.name,
+        "staff_id": person and person.id,
+        "any_staff": need.staff is None or person is not need.staff,
+        "capacity": service and service.capacity,
+        "needs": needs or None,
+    }

@@ -1,0 +1,116 @@
+"""What the business says unprompted: its words, and its row in the outbox."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any
+
+from booking.appointments.business import Business
+from booking.appointments.business.wording import Wording, zone_in
+from booking.db import outbox as sql
+from booking.db.database import Database
+from booking.db.models import Appointment
+from booking.engine.replies import COMING, KEPT_FOR, LEAVE, TAKE, IntentResult, Option, Reply, pack
+from booking.text import to_json
+
+
+class Notices:
+    """Each is written in the caller's transaction. A booking without a customer id gets none."""
+
+    def __init__(self, database: Database, business: Business, now: datetime) -> None:
+        self._database, self._business, self._now = database, business, now
+
+    async def message(self, customer_id: str, text: str) -> None:
+        await self._add(customer_id, "message", Reply(text))
+
+    async def reminder(self, visit: Sequence[Appointment]) -> None:
+        first = visit[0]
+        wording = await self._wording(first.customer_id)
+        text = wording.message("REMINDER", appointment=wording.visit(visit))
+        reply = Reply(text, answers_about(wording, first))
+        await self._add(first.customer_id, "reminder", reply, first, until=first.starts_at)
+
+    async def moved(self, new: Appointment, old: Appointment) -> None:
+        wording = await self._wording(new.customer_id)
+        key = "STAFF_CHANGED" if new.starts_at == old.starts_at else "DESK_MOVED"
+        reply = Reply(
+            wording.message(key, appointment=wording.appointment(new)), answers_about(wording, new)
+        )
+        await self._add(new.customer_id, "moved", reply, new, until=new.ends_at)
+
+    async def cancelled(self, old: Appointment) -> None:
+        wording = await self._wording(old.customer_id)
+        text = wording.message("DESK_CANCELLED", appointment=wording.appointment(old))
+        reply = Reply(text, [Option(wording.label("book"), "book:start:")])
+        await self._add(old.customer_id, "cancelled", reply, old)
+
+    async def displaced(self, visit: Sequence[Appointment]) -> None:
+        old = visit[0]
+        wording = await self._wording(old.customer_id)
+        text = wording.message("DISPLACED", appointment=wording.visit(visit))
+        reply = Reply(text, [Option(wording.label("new_time"), f"{TAKE}id{old.id}")])
+        is_one_person = all(not part.any_staff and part.staff == old.staff for part in visit)
+        staff = old.staff if is_one_person else None
+        details = old.details if isinstance(old.details, dict) else {}
+        slots = details | {"service": old.service, "staff": staff, "name": old.name}
+        if visit[1:]:
+            slots["also"] = [_following(*pair) for pair in pairwise(visit)]
+        await self._add(old.customer_id, "displaced", reply, old, proposal=slots)
+
+    async def opening(self, customer_id: str, start: datetime, slots: Mapping[str, Any]) -> int:
+        wording, local = await self._wording(customer_id), start.astimezone(self._business.zone)
+        text = wording.message("OPENING", when=wording.when(local.date(), local.time()))
+        options = [
+            Option(wording.label("yes"), f"{TAKE}{start.timestamp():.0f}"),
+            Option(wording.label("leave_list"), LEAVE),
+        ]
+        until = start - timedelta(minutes=self._business.notice_minutes)
+        reply = Reply(text, options)
+        return await self._add(customer_id, "opening", reply, until=until, proposal=slots)
+
+    async def _wording(self, customer_id: str | None) -> Wording:
+        keys = {"business": self._business.id, "customer_id": customer_id}
+        rows = await self._database.run(sql.STORE, **keys)
+        return Wording(self._business, self._now, zone=zone_in(rows[0]["store"] if rows else {}))
+
+    async def _add(
+        self,
+        customer_id: str | None,
+        kind: str,
+        reply: Reply,
+        about: Appointment | None = None,
+        *,
+        until: datetime | None = None,
+        proposal: Mapping[str, Any] | None = None,
+    ) -> int:
+        if not customer_id:
+            return 0
+        [row] = await self._database.run(
+            sql.ADD,
+            business=self._business.id,
+            customer_id=customer_id,
+            kind=kind,
+            reply=reply.text,
+            outcome=pack(IntentResult(reply)),
+            now=self._now,
+            expires_at=until or self._now + KEPT_FOR,
+            appointment_id=about and about.id,
+            proposal=proposal and to_json(proposal),
+        )
+        return int(row["id"])
+
+
+def answers_about(wording: Wording, about: Appointment) -> list[Option]:
+    """The first names the start too, so that it cannot confirm a time that it never showed."""
+    return [
+        Option(wording.label("coming"), f"{COMING}{about.id}:{about.starts_at.timestamp():.0f}"),
+        Option(wording.label("move_this"), f"reschedule:start:id{about.id}"),
+        Option(wording.label("cancel_this"), f"cancel:start:id{about.id}"),
+    ]
+
+
+def _following(before: Appointment, part: Appointment) -> dict[str, str | None]:
+    """An entry of the slot `also`, where a name stands for another person."""
+    if part.name == before.name and part.service != before.service:
+        return {"service": part.service}
+    return {"service": part.service, "name": part.name}

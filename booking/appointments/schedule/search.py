@@ -1,0 +1,158 @@
+"""Free starts: those that the hours allow, less those that run into held time. Pure."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from datetime import date, time
+from functools import lru_cache, reduce
+from operator import and_, or_
+from typing import NamedTuple
+
+from booking.appointments.business import Business, Service, Staff
+from booking.appointments.business.hours import Periods, shared
+from booking.appointments.schedule.availability import class_starts
+from booking.appointments.schedule.held import Held, Roster
+from booking.appointments.schedule.minutes import Clock, Minutes, day_in, running_into, span
+from booking.appointments.schedule.need import Leg, Need, Task
+
+_MOST_KEPT = 32
+
+
+class _Way(NamedTuple):
+    """One way to do a leg, and the starts of the visit that the hours allow it."""
+
+    person: Staff | None
+    task: Task
+    starts: Minutes
+
+
+class _Hours(NamedTuple):
+    """What the hours allow on one kind of day."""
+
+    ways: list[list[_Way]]  # for each leg
+    starts: Minutes  # at which every leg has a way
+
+
+class Search:
+    """For one need. What it remembers follows from the business file alone."""
+
+    def __init__(self, need: Need) -> None:
+        self.need, self.legs = need, need.legs()
+        self._business = need.business
+        self._by_kind_of_day: dict[tuple[date | int, Clock], _Hours] = {}
+
+    def allowed(self, day: date) -> Minutes:
+        """The starts that the hours leave, if nothing is held."""
+        return 0 if day in self._business.closed else self._hours(day).starts
+
+    def starts(self, day: date, held: Held, among: Minutes) -> Minutes:
+        """The free starts `among` these. Legs never overlap, so each is looked at by itself."""
+        for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
+            anyones = 0
+            for way in ways:
+                if way.starts & among:
+                    anyones |= self._free(leg, way, day, held)
+            among &= anyones
+        return among
+
+    def takers(self, day: date, held: Held, starts: Minutes) -> list[list[Staff | None]]:
+        """For each leg, those who are free for it, in the file's order."""
+        takers = []
+        for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
+            free = [way.person for way in ways if self._free(leg, way, day, held) & starts]
+            takers.append(list({person and person.name: person for person in free}.values()))
+        return takers
+
+    def times(self, day: date, starts: Minutes) -> list[time]:
+        clock = day_in(self._business.zone, day).clock
+        step = self._business.step_minutes if self.need.keeps_to_grid else 1
+        grid = _grid(self._business.timetable.on(day), step, clock)
+        return [at for minute, at in grid.items() if starts & minute]
+
+    def _free(self, leg: Leg, way: _Way, day: date, held: Held) -> Minutes:
+        person, (_, held_for, service), allowed = way
+        if person and day in person.days_off:
+            return 0
+        if service and service.classes:
+            free = self._with_places(service, person, len(leg.parts), day, held)
+        else:
+            free = ~running_into(held.of(person) | held.lacking(service), held_for)
+        return allowed & (free >> leg.offset)
+
+    def _with_places(
+        self, service: Service, person: Staff | None, places: int, day: date, held: Held
+    ) -> Minutes:
+        midnight, _, clock = day_in(self._business.zone, day)
+        return sum(
+            1 << start
+            for start in class_starts(service, day, clock)
+            if person in held.teachers(service, midnight + start * 60, places)
+        )
+
+    def _hours(self, day: date) -> _Hours:
+        kind = day if self._business.has_own_hours(day) else day.weekday()
+        alike = kind, day_in(self._business.zone, day).clock
+        if alike not in self._by_kind_of_day:
+            if len(self._by_kind_of_day) == _MOST_KEPT:  # a rota may give every date its own hours
+                self._by_kind_of_day.clear()
+            ways = [list(self._ways(leg, *alike)) for leg in self.legs]
+            anyones = (reduce(or_, (way.starts for way in each), 0) for each in ways)
+            self._by_kind_of_day[alike] = _Hours(ways, reduce(and_, anyones))
+        return self._by_kind_of_day[alike]
+
+    def _ways(self, leg: Leg, day: date | int, clock: Clock) -> Iterator[_Way]:
+        opening = self._business.timetable.on(day)
+        step = self._business.step_minutes if self.need.keeps_to_grid else 1
+        on_grid = _on_grid(opening, step, clock)
+        for person, tasks in leg.takers:
+            shift = opening
+            if person and person.timetable:
+                shift = shared(opening, person.timetable.on(day))
+            for task in tasks:
+                service, hours, starts = task.service, shift, on_grid
+                if service and service.timetable:
+                    hours = shared(shift, service.timetable.on(day))
+                if service and service.classes:
+                    starts = sum(1 << at for at in class_starts(service, day, clock)) >> leg.offset
+                    starts &= _on_grid(opening, 1, clock)
+                starts &= _fitting(hours, task.minutes, clock) >> leg.offset
+                if starts:
+                    yield _Way(person, task, starts)
+
+
+class Searches:
+    """One business's latest searches. Most customers need the same, so a bot keeps them."""
+
+    def __init__(self, business: Business) -> None:
+        self.roster = Roster(business)
+        self._kept: dict[Hashable, Search] = {}
+
+    def of(self, need: Need) -> Search:
+        # A search holds on to its need, so these identities cannot pass to other objects.
+        people_and_parts = tuple(map(id, (need.staff, need.service, *need.then)))
+        key = people_and_parts, tuple(need.moving), tuple(need.without), need.off_grid
+        if key not in self._kept:
+            if len(self._kept) == _MOST_KEPT:
+                self._kept.clear()
+            self._kept[key] = Search(need)
+        return self._kept[key]
+
+
+@lru_cache(maxsize=256)
+def _grid(hours: Periods, step: int, clock: Clock) -> Mapping[Minutes, time]:
+    """Each start time, counted from when the business opens, under the set of just that minute."""
+    return {
+        1 << clock.real(wall): time(*divmod(wall, 60))
+        for opens, closes in hours
+        for wall in range(opens, closes, step)
+        if not clock.skips(wall)
+    }
+
+
+@lru_cache(maxsize=256)
+def _on_grid(hours: Periods, step: int, clock: Clock) -> Minutes:
+    return sum(_grid(hours, step, clock))
+
+
+@lru_cache(maxsize=4096)
+def _fitting(hours: Periods, length: int, clock: Clock) -> Minutes:
+    """The starts from which `length` minutes end within the same period."""
+    return sum(span(clock.real(opens), clock.real(closes) - length + 1) for opens, closes in hours)

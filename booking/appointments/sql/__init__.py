@@ -1,0 +1,1 @@
+"""The SQL of the calendar, the reminders and the waiting list."""

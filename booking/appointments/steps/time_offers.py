@@ -1,0 +1,117 @@
+"""Which of a day's free times to offer, and the words and buttons for them."""
+
+from datetime import date, time
+
+from booking.appointments.rules.situation import as_day, as_time
+from booking.appointments.schedule.availability import minute_of
+from booking.appointments.schedule.need import Need
+from booking.appointments.steps import days, needs
+from booking.engine import buttons
+from booking.engine.context import IntentContext, turn_of
+from booking.engine.replies import Option, Reply
+from booking.engine.turn import Turn
+
+OFFERED = 6
+OFFERED_ON_A_PAGE = buttons.MAX_OPTIONS - 1
+
+
+async def ask(ctx: IntentContext) -> Reply | None:
+    """Offer the chosen day's times. None, having emptied the date, if it has none left."""
+    turn = turn_of(ctx)
+    if not (day := needs.chosen_day(turn)):  # the time was put before the date in SLOT_ORDER
+        return Reply(turn.message("ASK_TIME_ONLY"))
+    need = await needs.need_of(turn)
+    if not (free := await free_on(turn, need, day)):
+        # The day has filled up, or passed, since it was chosen.
+        del turn.slots["date"]
+        turn.refusals["date"] = await days.refusal(turn, need, day)
+        return None
+    wanted, edge = await _in_view(turn, day, free)
+    if wanted:
+        return offering(turn, "ASK_TIME", day, wanted, free)
+    offer = nearest(turn, day, free, edge)
+    return Reply(f"{turn.message('NOTHING_THEN')} {offer.text}", offer.options)
+
+
+def day_and_time(value: object) -> tuple[date | None, time | None]:
+    """Read a stored time, or a button's, which carries its own day."""
+    if isinstance(value, str) and " " in value:
+        day, _, at = value.rpartition(" ")
+        if day and not as_day(day):
+            return None, None
+        return as_day(day), as_time(at)
+    return None, as_time(value)
+
+
+async def free_on(turn: Turn, need: Need, day: date) -> list[time]:
+    """The day's free times, less those that the customer has ruled out."""
+    free = await turn.calendar.free_times(need, day)
+    return [at for at in free if at not in turn.draft.wishes.not_times]
+
+
+def on_offer(turn: Turn, day: date) -> list[time]:
+    """That day's times among the options of the last question."""
+    offered = map(day_and_time, needs.on_offer(turn, "time"))
+    return [at for on, at in offered if at and on == day]
+
+
+async def _in_view(turn: Turn, day: date, free: list[time]) -> tuple[list[time], time]:
+    """The times to offer, and the one to stay near if there are none."""
+    towards, wishes = needs.browsing(turn, "time"), turn.draft.wishes
+    seen = await _seen(turn, day) if towards else []
+    if towards == "more":  # unspaced and round again, so that tapping reaches every time
+        following = [at for at in free if at > max(seen, default=time.max)]
+        return (following or free)[:OFFERED_ON_A_PAGE], time.min
+    if seen and towards == "later":
+        return _spaced([at for at in free if at > max(seen)])[:OFFERED], time.max
+    if seen and towards == "earlier":
+        return _spaced([at for at in free if at < min(seen)])[-OFFERED:], time.min
+    suitable = list(filter(wishes.suits, free))
+    if towards in ("later", "latest"):
+        return suitable[-OFFERED:], time.max
+    return _spaced(suitable)[:OFFERED], wishes.window[0] if wishes.window else time.min
+
+
+async def _seen(turn: Turn, day: date) -> list[time]:
+    """What "later" counts from: the times on offer, the chosen one, or the appointment's own."""
+    offered = on_offer(turn, day)
+    if offered and (turn.asked == "time" or needs.browsing(turn, "time") == "more"):
+        return offered
+    if chosen := needs.chosen_time(turn):
+        return [chosen]
+    old = await needs.to_move(turn)
+    return [old[0].starts_at.astimezone(turn.ctx.business.zone).time()] if old else []
+
+
+def _spaced(times: list[time]) -> list[time]:
+    """All of them, or else one each half hour or hour if they are too many to offer."""
+    if len(times) <= OFFERED:
+        return times
+    for minutes in 30, 60:
+        spaced = sorted({minute_of(at) // minutes: at for at in reversed(times)}.values())
+        if len(spaced) <= OFFERED:
+            break
+    return spaced
+
+
+def nearest(turn: Turn, day: date, free: list[time], at: time) -> Reply:
+    """Offer the free times closest to `at`. An empty reply if there are none."""
+    if not free:
+        return Reply("")
+    closest = sorted(free, key=lambda other: abs(minute_of(other) - minute_of(at)))[:OFFERED]
+    return offering(turn, "NEAREST_TIMES", day, sorted(closest), free)
+
+
+def offering(turn: Turn, message: str, day: date, times: list[time], free: list[time]) -> Reply:
+    language, times = turn.ctx.business.language, times[:OFFERED_ON_A_PAGE]
+    clock = turn.wording.clock
+    options = [Option(clock(day, at), f"{day} {at.isoformat('minutes')}") for at in times]
+    named = language.either([option.label for option in options])
+    if len(times) < len(free):
+        options.append(Option(turn.wording.label("more_times"), buttons.MORE))
+    else:
+        options.append(Option(turn.wording.label("more_days"), buttons.OTHER_DAYS))
+    text = turn.message(message, day=turn.wording.day(day), options=named)
+    if turn.wording.there(day, times[0]):  # each is given on two clocks
+        text = f"{text} {turn.message('YOUR_TIME')}"
+    return Reply(text, options)

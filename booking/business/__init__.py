@@ -1,6 +1,0 @@
-"""The business file, validated: its hours, services, staff and wording."""
-
-from booking.business.entries import Question, Service, Staff
-from booking.business.model import BUILT_IN_SLOTS, Business
-
-__all__ = ["BUILT_IN_SLOTS", "Business", "Question", "Service", "Staff"]
