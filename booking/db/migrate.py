@@ -17,7 +17,7 @@ from booking.db.models import Base
 from booking.errors import BookingError
 
 # Oldest first. A test keeps this equal to alembic/versions.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
 _VERSION = Query("SELECT version_num FROM {booking_alembic_version}")
 _LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended('booking migrations', 0))")
 _IN_ALEMBIC = threading.Lock()  # bots may live on different threads and event loops

@@ -42,6 +42,7 @@ _HAS_REQUEST = text("request_id IS NOT NULL")
 _HAS_TEXT = text("text IS NOT NULL")
 _IS_PENDING = text("failed_at IS NULL")
 _IS_HANDED_OFF = text("handed_off_until IS NOT NULL")
+_IS_BARRED = text("barred_at IS NOT NULL")
 IS_MISS = """outcome LIKE '%"m":%'"""  # as `replies.pack` writes it
 
 
@@ -63,6 +64,12 @@ class Conversation(Base):
             sqlite_where=_IS_HANDED_OFF,
             postgresql_where=_IS_HANDED_OFF,
         ),
+        Index(
+            "booking_barred",
+            *("business", "barred_at"),
+            sqlite_where=_IS_BARRED,
+            postgresql_where=_IS_BARRED,
+        ),
         _CLUSTERED,
     )
 
@@ -80,6 +87,7 @@ class Conversation(Base):
     lease: Mapped[int | None] = mapped_column(BigInteger)
     lease_until: Mapped[int | None] = mapped_column(BigInteger)  # the database's time, in ms
     prompt: Mapped[str | None]  # what was last sent unprompted, until a turn has taken it in
+    barred_at: Mapped[datetime | None]
 
 
 class Appointment(Base):
@@ -246,6 +254,37 @@ class Note(Base):
     value: Mapped[str]
     customer_id: Mapped[str | None]
     expires: Mapped[int] = mapped_column(BigInteger)  # in seconds since 1970
+
+
+class TaskRecord(Base):
+    """Private. Something that the desk has still to do."""
+
+    __tablename__ = "booking_tasks"
+    __table_args__ = (
+        Index("booking_tasks_by_key", "business", "key", unique=True),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    business: Mapped[str]
+    key: Mapped[str | None]
+    kind: Mapped[str]
+    customer_id: Mapped[str | None]
+    appointment_id: Mapped[int | None] = mapped_column(BigInteger)
+    text: Mapped[str]
+    created_at: Mapped[datetime]
+
+
+class AnswerRecord(Base):
+    """Private. An answer that the desk has taught the bot."""
+
+    __tablename__ = "booking_answers"
+    __table_args__ = (_CLUSTERED,)
+
+    business: Mapped[str] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(primary_key=True)
+    questions: Mapped[str]  # one to a line
+    answer: Mapped[str]
 
 
 class BusyPiece(Base):

@@ -1,0 +1,64 @@
+"""The desk's tasks, taught answers and bars. Plain ALTERs, which keep SQLite's triggers."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0008"
+down_revision = "0007"
+
+_INSTANT = sa.DateTime(timezone=True)
+_ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+_ADDED = (("conversations", "barred_at", _INSTANT),)
+
+
+def upgrade() -> None:
+    schema = op.get_context().version_table_schema
+    for table, name, kind in _ADDED:
+        op.add_column(table, sa.Column(name, kind), schema=schema)
+    _add_the_desks_lists(schema)
+
+
+def downgrade() -> None:
+    schema = op.get_context().version_table_schema
+    op.drop_index("booking_barred", "conversations", schema=schema)
+    for table in "booking_tasks", "booking_answers":
+        op.drop_table(table, schema=schema)
+    for table, name, _ in _ADDED:
+        op.drop_column(table, name, schema=schema)
+
+
+def _add_the_desks_lists(schema: str | None) -> None:
+    is_barred = sa.text("barred_at IS NOT NULL")
+    op.create_index(
+        "booking_barred",
+        "conversations",
+        ["business", "barred_at"],
+        schema=schema,
+        sqlite_where=is_barred,
+        postgresql_where=is_barred,
+    )
+    op.create_table(
+        "booking_tasks",
+        sa.Column("id", _ID, primary_key=True),
+        sa.Column("business", sa.Text, nullable=False),
+        sa.Column("key", sa.Text),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("customer_id", sa.Text),
+        sa.Column("appointment_id", sa.BigInteger),
+        sa.Column("text", sa.Text, nullable=False),
+        sa.Column("created_at", _INSTANT, nullable=False),
+        schema=schema,
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "booking_tasks_by_key", "booking_tasks", ["business", "key"], unique=True, schema=schema
+    )
+    op.create_table(
+        "booking_answers",
+        sa.Column("business", sa.Text, primary_key=True),
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("questions", sa.Text, nullable=False),
+        sa.Column("answer", sa.Text, nullable=False),
+        schema=schema,
+        sqlite_with_rowid=False,
+    )
