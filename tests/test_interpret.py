@@ -9,7 +9,9 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
+from booking.appointments import actions
 from booking.appointments.flows.definitions import script_for
+from booking.appointments.found import Among, Days, Times
 from booking.appointments.rules import interpret
 from booking.appointments.rules.situation import Booked, Situation
 from booking.engine import acts
@@ -119,10 +121,10 @@ RULES = {
         ("es", TIME, "a las 11 de la mañana, mi teléfono es 55 1234 5678", "time 11:00"),
     ],
     "nothing is dropped in silence": [
-        ("en", DAY, "every Tuesday", "decline; date 12-29"),
+        ("en", DAY, "every Tuesday", "say; date 12-29"),
         ("en", IDLE, "Do you do massages?", "ask services; unread"),
         ("en", SUMMARY, "can you make it wheelchair friendly", "unread"),
-        ("es", DAY, "todos los martes", "decline; date 12-29"),
+        ("es", DAY, "todos los martes", "say; date 12-29"),
         ("es", IDLE, "¿hacen masajes?", "ask services; unread"),
     ],
     "a yes answers the last thing sent": [
@@ -147,33 +149,37 @@ def acts_for(language, known, text):
     about_the_shop = {"has_services": True, "has_staff": True}
     return interpret(
         said, Situation(now.date(), script.kinds, order=order, **about_the_shop, **known)
-    )
+    ).acts
 
 
 def described(act):
     match act:
         case acts.Mention(found):
             return [f"{slot} {shown(value)}" for slot, value in found.items()]
+        case acts.Confirm(is_yes):
+            return ["yes" if is_yes else "no"]
+        case acts.Courtesy():
+            return ["courtesy"]
         case acts.Start(flow):
             return [f"start {flow}"]
-        case acts.Ask(topic):
+        case actions.Ask(topic):
             return [f"ask {topic}"]
-        case acts.Attend(appointment):
+        case actions.Attend(appointment):
             return [f"attend {appointment}"]
-        case acts.RuleOut(days, times):
+        case actions.RuleOut(days, times):
             return [f"not {day.on:%m-%d}" for day in days] + [f"not {at:%H:%M}" for at in times]
-        case acts.Narrow(None, (first, _)):
+        case actions.Narrow(None, (first, _)):
             return [f"from {first:%H:%M}"]
     return [type(act).__name__.lower()]
 
 
 def shown(value):
     match value:
-        case acts.Days(options):
+        case Days(options):
             return " or ".join(f"{day:%m-%d}" for day in options)
-        case acts.Times(options):
+        case Times(options):
             return " or ".join(f"{at:%H:%M}" for at in options)
-        case acts.Among(ids):
+        case Among(ids):
             return " or ".join(map(str, ids))
     return " and ".join(getattr(value, "wanted", [str(value)]))
 
@@ -197,7 +203,7 @@ def test_a_yes_counts_only_if_it_can_be_to_the_summary(language, text, sent, sta
     question = Question("confirm", at=100, standing=standing)
     memory = Memory(draft=Draft(question, Summary("fingerprint", at=100, yes="yes-1")))
     admitted = admit(acts_for(language, SUMMARY, text), memory, sent, is_late=False)
-    assert any(isinstance(act, acts.Yes) for act in admitted) == counts
+    assert any(isinstance(act, acts.Confirm) for act in admitted) == counts
 
 
 @pytest.mark.parametrize("draft", [DAY, TIME, NAME], ids=["date", "time", "name"])

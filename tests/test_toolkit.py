@@ -5,11 +5,11 @@ from datetime import date, time, timedelta
 import pytest
 
 from booking import BookingError, Flow
-from booking.engine.acts import Attend, Mention, Yes
+from booking.appointments.actions import Attend, SeeYou
+from booking.engine.acts import Confirm, Mention
 from booking.toolkit import (
     Ask,
     Clear,
-    Courtesy,
     Drop,
     Give,
     HandOff,
@@ -60,7 +60,7 @@ async def test_narrowing_clearing_asking_and_handing_off(bot, sqlite_url):
 @pytest.mark.parametrize(
     ("wrong", "problem"),
     [
-        (Yes(), "not one of the acts"),
+        (Confirm(), "not one of the acts"),
         (Attend(1), "not one of the acts"),
         (Mention({"confirm": True}), "not one of the acts"),
         ("yes", "not one of the acts"),
@@ -71,7 +71,7 @@ async def test_narrowing_clearing_asking_and_handing_off(bot, sqlite_url):
         (Narrow(window=("9", "10")), "local times"),
         (Ask("weather"), "not a topic"),
         (Ask("faq", 99), "no entry 99"),
-        (Courtesy("coming"), "not a courtesy"),
+        (SeeYou(), "not a courtesy"),
     ],
 )
 async def test_a_yes_or_a_mistake_is_an_error_and_changes_nothing(bot, sqlite_url, wrong, problem):

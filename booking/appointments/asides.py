@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from booking.appointments import facts, prompts
+from booking.appointments.actions import Ask, RunningLate, SeeYou
 from booking.appointments.visit import chosen_among, visits_of
 from booking.engine import drafts
-from booking.engine.acts import Ask, Courtesy, Unread
+from booking.engine.acts import Courtesy, Unread
 from booking.engine.replies import Reply
 from booking.engine.turn import Turn
 
@@ -53,16 +54,17 @@ async def answer(turn: Turn, act: Ask) -> None:
 
 
 async def return_courtesy(turn: Turn, act: Courtesy) -> None:
+    match act:
+        case SeeYou():
+            return turn.say(await _next_appointment(turn))
+        case RunningLate():
+            return await prompts.note_lateness(turn)
     match act.kind:
         case "greeting":
             if not turn.said:
                 turn.say(turn.message("GREETING"))
             if not turn.flow:
                 turn.say(turn.message("CAPABILITIES"))
-        case "coming":
-            turn.say(await _next_appointment(turn))
-        case "late":
-            await prompts.note_lateness(turn)
         case "noted":
             if not turn.flow:
                 turn.say(turn.message("ACKNOWLEDGED"))
@@ -85,7 +87,7 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> None:
     kinds = {each.kind for each in unread}
     if kinds == {"answer"} and not turn.memory.expired:  # "ok" or "no", to no question
         is_booked = unread[0].words != "no" and await turn.upcoming()
-        return await return_courtesy(turn, Courtesy("coming" if is_booked else "noted"))
+        return await return_courtesy(turn, SeeYou() if is_booked else Courtesy("noted"))
     reasons = {_APOLOGIES[each.kind]: each.words for each in unread if each.kind in _APOLOGIES}
     for key, words in reasons.items():
         quote = words[:_LONGEST_QUOTE]

@@ -5,13 +5,14 @@ from datetime import time
 
 import msgspec
 
+from booking.appointments.actions import Attend, Remind, StopWaiting
 from booking.appointments.rules.subscriptions import opts_out
 from booking.appointments.schedule.notices import answers_about
 from booking.appointments.schedule.waiting import LEFT_AT, Wish
 from booking.appointments.visit import chosen_among
 from booking.db.models import Appointment
 from booking.engine import buttons, drafts, validate
-from booking.engine.acts import Attend, Propose, Remind, StopWaiting
+from booking.engine.acts import Start
 from booking.engine.replies import KEPT_FOR, LEAVE, Option, Prompt, Reply
 from booking.engine.turn import Turn
 
@@ -82,13 +83,13 @@ def remind(turn: Turn, act: Remind) -> None:
     turn.tell(turn.message("REMINDERS_ON" if act.is_wanted else "REMINDERS_OFF"))
 
 
-async def propose(turn: Turn, act: Propose) -> None:
+async def propose(turn: Turn, act: Start) -> None:
     if act.replaces:
         drafts.end(turn, resume=False)
     await validate.start(turn, act.flow, {})
     if turn.conversation.intent == act.flow:  # or else it stopped as it opened
         drafts.restart(turn)
-        slots = {slot: value for slot, value in act.slots.items() if slot in turn.steps}
+        slots = {slot: value for slot, value in (act.slots or {}).items() if slot in turn.steps}
         await validate.start(turn, act.flow, slots)
 
 

@@ -1,18 +1,14 @@
 """What a message can do. Typed words and buttons both become these, and nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, time
 from typing import Literal
 
-from booking.reading.mention import Period, Window
-from booking.reading.result import Day, Zone
+Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "answered"]
 
-Topic = (
-    Literal["faq", "hours", "services", "staff", "duration", "price", "description"]
-    | Literal["help", "bot", "repeat", "waiting", "notice"]
-)
-Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "coming", "late", "answered"]
+
+class Action:
+    """A side action."""
 
 
 @dataclass(frozen=True)
@@ -21,10 +17,11 @@ class Start:
 
     flow: str
     replaces: bool = False
+    slots: Mapping[str, object] | None = None  # with these it begins afresh
 
 
 @dataclass(frozen=True)
-class Choose:
+class Clarify:
     """The message fits these flows equally well."""
 
     flows: tuple[str, ...]
@@ -46,46 +43,10 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Visit:
-    """The further parts of a booking, as the slot `also` holds them."""
-
-    also: list[dict[str, str | None]]
-
-
-@dataclass(frozen=True)
-class Usual:
-    """The service and the person of the customer's last visit."""
-
-
-@dataclass(frozen=True)
-class Locate:
-    """The customer names their time zone."""
-
-    zone: Zone
-
-
-@dataclass(frozen=True)
 class Clear:
     """Empty a slot, so that it is asked for again."""
 
     slot: str
-
-
-@dataclass(frozen=True)
-class Narrow:
-    """Keep offers within these days, or this part of the day."""
-
-    period: Period | None = None
-    window: Window | None = None
-
-
-@dataclass(frozen=True)
-class RuleOut:
-    """Never offer or choose these for this draft."""
-
-    days: tuple[Day, ...] = ()
-    times: tuple[time, ...] = ()
-    staff: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -97,16 +58,12 @@ class Browse:
 
 
 @dataclass(frozen=True)
-class Yes:
-    """To the summary. A mere "ok" is not firm."""
+class Confirm:
+    """A yes or a no to the summary. A mere "ok" is not firm."""
 
+    is_yes: bool = True
     is_firm: bool = True
     token: str | None = None  # a button's, which names its summary
-
-
-@dataclass(frozen=True)
-class No:
-    """To the summary."""
 
 
 @dataclass(frozen=True)
@@ -124,63 +81,22 @@ class Undo:
 
 
 @dataclass(frozen=True)
-class Ask:
-    """A side question, perhaps about certain days or services."""
-
-    topic: Topic
-    entry: int = 0  # of the FAQ
-    days: tuple[date, ...] = ()
-    services: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Courtesy:
+class Courtesy(Action):
     kind: Politeness
 
 
 @dataclass(frozen=True)
-class Decline:
+class Say(Action):
     """Understood, but not something that the bot can do. `message` is the key of the reason."""
 
     message: str
 
 
 @dataclass(frozen=True)
-class Attend:
-    """The answer to a reminder. A button's also names the `start` that the customer was shown."""
+class HandOff(Action):
+    """The customer asks for a person, perhaps to have their data erased."""
 
-    appointment: int
-    is_coming: bool = True
-    start: int | None = None
-
-
-@dataclass(frozen=True)
-class Propose:
-    """Begin a flow afresh, with values that the customer need not give again."""
-
-    flow: str
-    slots: Mapping[str, object]
-    replaces: bool = False
-
-
-@dataclass(frozen=True)
-class Remind:
-    """Turn this customer's reminders on or off."""
-
-    is_wanted: bool
-
-
-@dataclass(frozen=True)
-class StopWaiting:
-    """Leave the waiting list, for these days or for all."""
-
-    days: tuple[Day, ...] = ()
-    is_quiet: bool = False  # says nothing to someone who was not on it
-
-
-@dataclass(frozen=True)
-class HandOff:
-    """The customer asks for a person."""
+    reason: Literal["person", "erase"] = "person"
 
 
 @dataclass(frozen=True)
@@ -191,52 +107,14 @@ class Unread:
     words: str = ""
 
 
-Act = (
-    (Start | Choose | Drop | Undo | HandOff)
-    | (Give | Mention | Clear | Narrow | RuleOut | Browse | Yes | No)
-    | (Visit | Usual | Locate)
-    | (Attend | Propose | Remind | StopWaiting)
-    | (Ask | Courtesy | Decline | Unread)
-)
-
-
-# What a `Mention` holds for the built-in steps, which settle it against the calendar.
+Act = Start | Drop | Give | Mention | Clear | Undo | Browse | Confirm | Clarify | Unread | Action
 
 
 @dataclass(frozen=True)
-class Days:
-    """Any of these. With `conflict`, a weekday contradicted its date."""
+class Understanding:
+    """What the rules make of a message, before any of it is applied."""
 
-    options: tuple[date, ...]
-    conflict: bool = False
-
-
-@dataclass(frozen=True)
-class Times:
-    """Any of these, likeliest first: "at 8" is two."""
-
-    options: tuple[time, ...]
-    is_ours: bool = False  # on the business's clock, whatever the customer's zone
-
-
-@dataclass(frozen=True)
-class Beside:
-    """Straight after, or before, the visit that this appointment belongs to."""
-
-    appointment: int
-    is_before: bool = False
-
-
-@dataclass(frozen=True)
-class Extreme:
-    """The first or the last that is free."""
-
-    is_last: bool = False
-
-
-@dataclass(frozen=True)
-class Among:
-    """The customer's appointments that fit what they said: one of them, or with `every` all."""
-
-    ids: tuple[int, ...]
-    every: bool = False
+    acts: Sequence[Act] = ()
+    is_sure: bool = True  # every word that could matter is accounted for
+    rules: Sequence[str] = ()  # the names of those that gave the acts
+    left: Sequence[str] = ()  # the words that none of them used

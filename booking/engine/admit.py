@@ -2,19 +2,8 @@
 
 from collections.abc import Sequence
 
-from booking.engine.acts import (
-    Act,
-    Ask,
-    Attend,
-    Courtesy,
-    Decline,
-    Give,
-    HandOff,
-    Mention,
-    Remind,
-    Start,
-    Yes,
-)
+from booking.appointments.actions import Ask, Attend, Remind, RunningLate
+from booking.engine.acts import Act, Confirm, Courtesy, Give, HandOff, Mention, Say, Start
 from booking.engine.flow import CONFIRM
 from booking.engine.memory import Memory
 
@@ -34,13 +23,15 @@ def _still_of_use(acts: Sequence[Act], *, is_obsolete: bool) -> list[Act]:
     kept: list[Act] = []
     for act in acts:
         match act:
+            case Start() if act.slots is not None:
+                continue
             case Start(replaces=replaces) if replaces or is_obsolete:
                 break
             case Give(slot) if slot == CONFIRM:
                 continue
             case Start() | Give() | Mention() | Ask(topic="faq" | "hours") | HandOff():
                 kept.append(act)
-            case Remind(is_wanted=False) | Attend(start=int()) | Courtesy("late"):
+            case Remind(is_wanted=False) | Attend(start=int()) | RunningLate():
                 kept.append(act)
     return kept
 
@@ -49,16 +40,16 @@ def _checked(act: Act, memory: Memory, sent: float) -> Act:
     """A yes answers only the last thing sent, and only if the customer could have seen it."""
     summary = memory.draft.summary
     match act:
-        case Yes(token=token) if token and not (summary and summary.yes == token):
-            return Decline("OLD_OPTION")
-        case Yes() if not _answers_the_summary(act, memory, sent):
+        case Confirm(token=token) if token and not (summary and summary.yes == token):
+            return Say("OLD_OPTION")
+        case Confirm(is_yes=True) if not _answers_the_summary(act, memory, sent):
             return Courtesy("noted")
         case Give(slot) if slot == CONFIRM:  # a host's own summary, answered in free text
-            return act if _answers_the_summary(Yes(), memory, sent) else Courtesy("noted")
+            return act if _answers_the_summary(Confirm(), memory, sent) else Courtesy("noted")
     return act
 
 
-def _answers_the_summary(yes: Yes, memory: Memory, sent: float) -> bool:
+def _answers_the_summary(yes: Confirm, memory: Memory, sent: float) -> bool:
     summary, question = memory.draft.summary, memory.draft.question
     if not summary or not question or sent < summary.at:
         return False

@@ -1,33 +1,33 @@
 """What each act does to the turn."""
 
 from booking.appointments import asides, prompts, zones
+from booking.appointments.actions import (
+    Ask,
+    Attend,
+    Locate,
+    Narrow,
+    Remind,
+    RuleOut,
+    StopWaiting,
+    Usual,
+    Visit,
+)
 from booking.appointments.rules.situation import as_day, as_time
 from booking.appointments.visit import ALSO
 from booking.engine import ask, buttons, drafts, validate
 from booking.engine.acts import (
     Act,
-    Ask,
-    Attend,
     Browse,
-    Choose,
+    Clarify,
     Clear,
+    Confirm,
     Courtesy,
-    Decline,
     Drop,
     Give,
-    Locate,
     Mention,
-    Narrow,
-    No,
-    Propose,
-    Remind,
-    RuleOut,
+    Say,
     Start,
-    StopWaiting,
     Undo,
-    Usual,
-    Visit,
-    Yes,
 )
 from booking.engine.flow import CONFIRM, first_unfilled
 from booking.engine.memory import Held
@@ -35,14 +35,14 @@ from booking.engine.replies import FollowUp, Reply
 from booking.engine.turn import Turn
 
 _MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
-_FOR_THE_OPEN_FLOW = (Give, Mention, Visit, Usual, Clear, Narrow, RuleOut, Browse, Yes, No)
+_FOR_THE_OPEN_FLOW = (Give, Mention, Visit, Usual, Clear, Narrow, RuleOut, Browse, Confirm)
 
 
 async def apply_all(turn: Turn, acts: list[Act]) -> None:
     """Acts follow the `Start` of their flow, and are skipped once that flow has stopped."""
     meant_for = turn.conversation.intent
     for act in acts:
-        if isinstance(act, Start | Propose):
+        if isinstance(act, Start):
             meant_for = act.flow
         elif isinstance(act, _FOR_THE_OPEN_FLOW) and turn.conversation.intent != meant_for:
             continue
@@ -74,15 +74,17 @@ async def _apply(turn: Turn, act: Act) -> None:
             turn.browsing = act
         case Clear(slot):
             drafts.reopen(turn, slot)
-        case Yes():
+        case Confirm(is_yes=True):
             await _answer_summary(turn, is_yes=True)
-        case No() if _came_with_a_correction(turn):
+        case Confirm(is_yes=False) if _came_with_a_correction(turn):
             pass  # which says all
-        case No():
+        case Confirm(is_yes=False):
             await _answer_summary(turn, is_yes=False)
+        case Start() if act.slots is not None:
+            await prompts.propose(turn, act)
         case Start():
             await _start(turn, act)
-        case Choose(flows):
+        case Clarify(flows):
             _ask_which(turn, flows)
         case Drop(None):
             drafts.end(turn, await asides.parting_words(turn))
@@ -97,15 +99,13 @@ async def _apply(turn: Turn, act: Act) -> None:
                 turn.lasting += turn.said[-1:]
         case Attend():
             await prompts.attend(turn, act)
-        case Propose():
-            await prompts.propose(turn, act)
         case Remind():
             prompts.remind(turn, act)
         case StopWaiting():
             await prompts.stop_waiting(turn, act)
         case Courtesy():
             await asides.return_courtesy(turn, act)
-        case Decline(message):
+        case Say(message):
             turn.say(turn.message(message))
         case _:
             return  # a hand-off and what is unread are the pipeline's

@@ -3,16 +3,9 @@
 from datetime import timedelta
 
 from booking.appointments import menus
+from booking.appointments.actions import Ask, Attend, Remind, StopWaiting
 from booking.engine import ask, buttons, saving
-from booking.engine.acts import (
-    Act,
-    Ask,
-    Attend,
-    Courtesy,
-    Remind,
-    StopWaiting,
-    Unread,
-)
+from booking.engine.acts import Act, Courtesy, Unread
 from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
 

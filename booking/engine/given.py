@@ -5,19 +5,18 @@ from dataclasses import replace
 from datetime import date, time
 from typing import Any
 
+from booking.appointments.actions import Ask, Narrow
 from booking.engine.acts import (
     Act,
-    Ask,
     Clear,
+    Confirm,
     Courtesy,
     Drop,
     Give,
     HandOff,
     Mention,
-    Narrow,
     Start,
     Unread,
-    Yes,
 )
 from booking.engine.flow import CONFIRM
 from booking.engine.turn import Turn
@@ -59,7 +58,7 @@ def with_the_words(given: Sequence[Act], read: Sequence[Act]) -> list[Act]:
         if isinstance(act, Mention):
             found = {slot: each for slot, each in act.found.items() if slot not in settled}
             acts.append(replace(act, found=found))
-        elif not isinstance(act, Courtesy | Unread | Drop | Yes):
+        elif not isinstance(act, Courtesy | Unread | Drop | Confirm):
             acts.append(act)
     return acts
 

@@ -4,18 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from booking.engine import endings, saving
-from booking.engine.acts import (
-    Act,
-    Choose,
-    Courtesy,
-    Give,
-    Mention,
-    Yes,
-)
 from booking.engine.replies import IntentResult
 from booking.engine.turn import Turn
 from booking.errors import BookingError
-from booking.reading.result import Utterance
 
 Handlers = Sequence[Callable[[Any], Any]]
 Fallback = TypeVar("Fallback", bound=Callable[..., Any])
@@ -27,21 +18,10 @@ def eager(fallback: Fallback) -> Fallback:
     return fallback
 
 
-def eager_for(fallbacks: Handlers, said: Utterance, acts: list[Act]) -> Handlers:
+def eager_for(fallbacks: Handlers, is_sure: bool) -> Handlers:
     """The fallbacks that get this message although the rules have acted on it."""
     marked = [each for each in fallbacks if getattr(each, "is_eager", False)]
-    return marked if marked and _has_leftovers(said, acts) else []
-
-
-def _has_leftovers(said: Utterance, acts: list[Act]) -> bool:
-    """Unknown words, unless they were taken as an answer or came with a yes."""
-    if any(isinstance(act, Give | Yes | Choose) for act in acts):
-        return False
-    if any(isinstance(act, Courtesy) and act.kind not in ("noted", "wait") for act in acts):
-        return sum(len(each.unknown) for each in said.clauses) > 1  # not "thanks, legend"
-    has_name = any(isinstance(act, Mention) and "name" in act.found for act in acts)
-    strange = [each for each in said.clauses if each.unknown and not each.faq]
-    return any(not (has_name and each.loose_name) for each in strange)
+    return marked if not is_sure else []
 
 
 async def fall_back(turn: Turn, fallbacks: Handlers) -> IntentResult | None:

@@ -9,20 +9,13 @@ from booking.appointments import asides
 from booking.appointments.rules import flow_chosen, interpret
 from booking.appointments.situating import situation_of
 from booking.engine import ask, buttons, echoes, endings, given, handlers, saving, validate
-from booking.engine.acts import (
-    Act,
-    HandOff,
-    Mention,
-    Start,
-    Unread,
-)
+from booking.engine.acts import Act, HandOff, Mention, Start, Understanding, Unread
 from booking.engine.admit import admit
 from booking.engine.apply import apply_all
 from booking.engine.given import GivenAct
 from booking.engine.handlers import Handlers
 from booking.engine.replies import IntentResult
 from booking.engine.turn import Turn
-from booking.reading.result import Utterance
 
 
 class Progress(NamedTuple):
@@ -54,14 +47,14 @@ async def run(
     if acts:
         return await _carry_out(turn, await _directed(turn, acts), before)
 
-    said, meant = await _understand(turn)
-    meant = await _admit_and_apply(turn, meant)
+    reading = await _understand(turn)
+    meant = await _admit_and_apply(turn, list(reading.acts))
 
     if result := await _cut_short(turn, meant, before):
         return result
     if echoes.is_automatic(turn, is_idle=_is_unchanged(turn, before)):
         return await saving.commit(turn, IntentResult(understood=False))
-    if result := await _see_to_the_rest(turn, said, meant, fallbacks):
+    if result := await _see_to_the_rest(turn, reading.is_sure, meant, fallbacks):
         return result
     if _is_unchanged(turn, before) and not turn.refusals:
         meant = [act for act in meant if act != Mention()]  # no step found anything in it
@@ -93,12 +86,12 @@ async def _before_reading(turn: Turn, gates: Handlers) -> IntentResult | None:
 
 
 async def _see_to_the_rest(
-    turn: Turn, said: Utterance, acts: list[Act], fallbacks: Handlers
+    turn: Turn, is_sure: bool, acts: list[Act], fallbacks: Handlers
 ) -> IntentResult | None:
     """Give what was left unread to the fallbacks, and apologise for it if they all pass."""
     unread = [act for act in acts if isinstance(act, Unread)]
     if turn.heard and not unread:
-        return await handlers.fall_back(turn, handlers.eager_for(fallbacks, said, acts))
+        return await handlers.fall_back(turn, handlers.eager_for(fallbacks, is_sure))
     if result := await handlers.fall_back(turn, fallbacks):
         return result
     await asides.apologise(turn, unread)
@@ -135,7 +128,7 @@ async def _admit_and_apply(turn: Turn, acts: list[Act]) -> list[Act]:
 
 async def _cut_short(turn: Turn, acts: list[Act], before: Progress) -> IntentResult | None:
     """A hand-off asks nothing more, and a late message is answered only if it brought news."""
-    if HandOff() in acts:
+    if any(isinstance(act, HandOff) for act in acts):
         return await endings.hand_off(turn, None)
     if not turn.is_late:
         return None
@@ -162,10 +155,10 @@ async def _directed(turn: Turn, acts: Sequence[GivenAct]) -> list[Act]:
     said = turn.read(turn.ctx.text, None)
     situation = await situation_of(turn, said, is_only_flow=True, with_appointments=True)
     there = replace(situation.within(started[-1], is_new=True), is_only_flow=True)
-    return given.with_the_words(checked, interpret(said, there))
+    return given.with_the_words(checked, interpret(said, there).acts)
 
 
-async def _understand(turn: Turn) -> tuple[Utterance, list[Act]]:
+async def _understand(turn: Turn) -> Understanding:
     """Read and interpret the message or, if it answers "which would you like?", the one before."""
     said, is_chosen = turn.read(turn.ctx.text, turn.asked), turn.is_only_flow
     if (held := turn.memory.held) and not turn.is_late:
@@ -174,6 +167,6 @@ async def _understand(turn: Turn) -> tuple[Utterance, list[Act]]:
         if flow := flow_chosen(said, labels, turn.script.kinds):
             turn.ctx.text, turn.heard, is_chosen = held.text, True, True
             if not await _open(turn, flow):
-                return said, []
+                return Understanding()
             said = turn.read(held.text, None)
-    return said, interpret(said, await situation_of(turn, said, is_only_flow=is_chosen))
+    return interpret(said, await situation_of(turn, said, is_only_flow=is_chosen))

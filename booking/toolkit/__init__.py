@@ -1,6 +1,7 @@
 """For code that decides by itself what a message is for: the acts, the reader, and helpers."""
 
-from booking.engine.acts import Ask, Clear, Courtesy, Drop, Give, HandOff, Narrow, Start
+from booking.appointments.actions import Ask, Narrow
+from booking.engine.acts import Clear, Courtesy, Drop, Give, HandOff, Start
 from booking.engine.buttons import fitted
 from booking.engine.given import GivenAct as Act
 from booking.engine.handlers import eager

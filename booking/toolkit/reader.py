@@ -8,10 +8,11 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from booking.appointments.business import Business
+from booking.appointments.found import Among
 from booking.appointments.rules import interpret, verbs
 from booking.appointments.rules.situation import Booked, Situation
 from booking.db.models import Appointment
-from booking.engine.acts import Among, Mention, Start
+from booking.engine.acts import Mention, Start
 from booking.engine.flow import CONFIRM, Flow, Kind
 from booking.engine.script import Script
 from booking.errors import BookingError
@@ -224,7 +225,7 @@ def _with_absence(clause: Clause) -> Clause:
 def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None, Among | None]:
     """The flow, if the message lists, moves or cancels; and the appointments that it points at."""
     flow, among, is_started = situation.kind, None, False
-    for act in interpret(said, situation):
+    for act in interpret(said, situation).acts:
         if isinstance(act, Start) and not among:
             flow, is_started = situation.flows[act.flow], True
         elif isinstance(act, Mention) and isinstance(found := act.found.get("appointment"), Among):

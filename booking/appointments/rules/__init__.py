@@ -7,11 +7,23 @@ taken whole. In any other, every clause counts: it may ask a question (`asides`)
 
 from collections.abc import Sequence
 
+from booking.appointments.found import Among
 from booking.appointments.rules import asides, replies, unprompted, values, whole
 from booking.appointments.rules.requests import Request, requests_in
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.whole import flow_chosen
-from booking.engine.acts import Act, Among, Choose, Courtesy, Drop, Mention, Start, Unread
+from booking.engine.acts import (
+    Act,
+    Clarify,
+    Confirm,
+    Courtesy,
+    Drop,
+    Give,
+    Mention,
+    Start,
+    Understanding,
+    Unread,
+)
 from booking.reading.result import Clause, Utterance
 
 __all__ = ["flow_chosen", "interpret", "needs_appointments"]
@@ -26,8 +38,21 @@ _ABOUT_APPOINTMENTS = (
 )
 
 
-def interpret(said: Utterance, situation: Situation) -> list[Act]:
-    return unprompted.acts_for(said, situation, _by_itself) or _by_itself(said, situation)
+def interpret(said: Utterance, situation: Situation) -> Understanding:
+    acts = unprompted.acts_for(said, situation, _by_itself) or _by_itself(said, situation)
+    is_unread = any(isinstance(act, Unread) for act in acts)
+    return Understanding(acts, is_sure=not is_unread and not _has_leftovers(said, acts))
+
+
+def _has_leftovers(said: Utterance, acts: list[Act]) -> bool:
+    """Unknown words, unless they were taken as an answer or came with a yes."""
+    if any(isinstance(act, Give | Confirm | Clarify) for act in acts):
+        return False
+    if any(isinstance(act, Courtesy) and act.kind not in ("noted", "wait") for act in acts):
+        return sum(len(each.unknown) for each in said.clauses) > 1  # not "thanks, legend"
+    has_name = any(isinstance(act, Mention) and "name" in act.found for act in acts)
+    strange = [each for each in said.clauses if each.unknown and not each.faq]
+    return any(not (has_name and each.loose_name) for each in strange)
 
 
 def _by_itself(said: Utterance, situation: Situation) -> list[Act]:
@@ -78,7 +103,7 @@ def _for_the_open_flow(
 
 def _starting(request: Request, situation: Situation) -> list[Act]:
     if request.tied:
-        return [Choose(request.tied)]
+        return [Clarify(request.tied)]
     if request.instead:
         return [request.instead]
     if not request.flow:

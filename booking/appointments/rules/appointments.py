@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from booking.appointments.found import Among
 from booking.appointments.rules import verbs
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.visit import visits_of
-from booking.engine.acts import Among
 from booking.reading.result import Clause, When
 from booking.text import words
 

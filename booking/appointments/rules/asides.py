@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+from booking.appointments.actions import Ask, RunningLate, SeeYou
 from booking.appointments.rules import verbs
 from booking.appointments.rules.situation import Situation
-from booking.engine.acts import Act, Ask, Courtesy, Decline, Unread
+from booking.engine.acts import Act, Courtesy, Say, Unread
 from booking.engine.flow import CONFIRM
 from booking.reading.answers import agreement
 from booking.reading.result import Clause
@@ -21,7 +22,7 @@ def questions(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     )
     if is_booking and not any(verbs.verb_of(c) in ("cancel", "reschedule") for c in clauses):
         is_repeated = any(clause.has("recurring") and not clause.faq for clause in clauses)
-        acts += [Decline("NO_REPEATS")] if is_repeated and situation.kind != "cancel" else []
+        acts += [Say("NO_REPEATS")] if is_repeated and situation.kind != "cancel" else []
     return list(dict.fromkeys(acts))[:_MOST_ANSWERS]
 
 
@@ -53,7 +54,7 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
 
     is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
     if has("late"):
-        return Courtesy("late")
+        return RunningLate()
     if any(c.has("wait") and not c.has("question") for c in clauses) or (
         situation.flow and any(clause.stance == "doubt" for clause in clauses)
     ):
@@ -62,7 +63,7 @@ def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
         return Courtesy("thanks")
     if has("goodbye", "enough"):
         is_coming = not situation.flow and situation.booked and agreement(clauses)
-        return Courtesy("coming" if is_coming else "goodbye")
+        return SeeYou() if is_coming else Courtesy("goodbye")
     if has("greeting") and sum(len(c.unknown) for c in clauses if not c.has("greeting")) == 0:
         return Courtesy("greeting")
     if situation.flow:

@@ -3,6 +3,7 @@ an appointment that the customer has."""
 
 from collections.abc import Sequence
 
+from booking.appointments.actions import RunningLate, SeeYou
 from booking.appointments.rules import appointments, verbs
 from booking.appointments.rules.situation import Booked, Situation
 from booking.engine.acts import Courtesy
@@ -60,9 +61,9 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
     if _asks_to_move(asking, booked, is_named):
         return "reschedule"
     if is_late:
-        return Courtesy("late")
+        return RunningLate()
     if is_parting:
-        return Courtesy("coming")
+        return SeeYou()
     if any(appointments.left_behind(clause, booked) for clause in clauses):
         return "cancel"
     if any(clause.has("drop") and _points_at(clause, booked) for clause in clauses):
@@ -70,7 +71,7 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
     if _bodes_ill(clauses, booked, is_named):
         return "cancel"
     if any(clause.has("keep") or clause.denied & {"cancel", "move"} for clause in clauses):
-        return Courtesy("coming")
+        return SeeYou()
     if any(
         clause.has("available") or clause.has("want") > clause.has("check") for clause in clauses
     ):
@@ -85,9 +86,9 @@ def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str
     dated = [clause for clause in clauses if clause.when and verbs.sets_values(clause)]
     if dated and all(appointments.is_at_own_time(clause, booked) for clause in dated):
         is_clear = all(clause.is_plain and not clause.asks for clause in dated)
-        return Courtesy("coming") if is_clear else "list"
+        return SeeYou() if is_clear else "list"
     is_coming = any(c.has("attend") and c.is_plain and not c.when and not c.asks for c in clauses)
-    return Courtesy("coming") if booked and is_coming else None
+    return SeeYou() if booked and is_coming else None
 
 
 def _points_at(clause: Clause, booked: Sequence[Booked]) -> bool:

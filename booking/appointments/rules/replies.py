@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from booking.appointments.rules import verbs, visits
 from booking.appointments.rules.situation import Situation
-from booking.engine.acts import Act, Drop, No, Yes
+from booking.engine.acts import Act, Confirm, Drop
 from booking.engine.flow import CONFIRM
 from booking.reading.answers import agreement, stands_against
 from booking.reading.result import Clause, Utterance
@@ -16,13 +16,13 @@ _SECOND_THOUGHTS = ("contrast", "instead", "rather", "supposing", "other_one", "
 _ANOTHER_WAY = ("verify", "date", "time", "name", "other_days", "others", "other_one", "negation")
 
 
-def yes_to_summary(clauses: Sequence[Clause], situation: Situation) -> Yes | None:
+def yes_to_summary(clauses: Sequence[Clause], situation: Situation) -> Confirm | None:
     if situation.asked != CONFIRM:
         return None
     if situation.kind in _OWN_VERBS:
         return _yes_to_a_change(clauses, situation)
     agreed = agreement([_as_agreed(clause, situation) for clause in clauses])
-    return Yes(is_firm=agreed == "yes") if agreed else None
+    return Confirm(is_firm=agreed == "yes") if agreed else None
 
 
 def no_to_summary(said: Utterance, situation: Situation) -> list[Act]:
@@ -37,7 +37,7 @@ def no_to_summary(said: Utterance, situation: Situation) -> list[Act]:
         is_vague = is_vague and all(
             c.is_plain and c.has("negation", "enough") for c in said.clauses
         )
-    return [No()] if is_outright or is_vague else []
+    return [Confirm(is_yes=False)] if is_outright or is_vague else []
 
 
 def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
@@ -75,7 +75,7 @@ def _as_agreed(clause: Clause, situation: Situation) -> Clause:
     return clause
 
 
-def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | None:
+def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Confirm | None:
     """Here "yes, cancel it" is a yes, while "ok, keep it" and "yes, is there a fee?" are not."""
     if any(
         clause.has("keep", "price") or clause.denied - {"attend", "want", "talk"}
@@ -91,9 +91,9 @@ def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Yes | N
     if situation.kind == "cancel" and may_mean_keep and not is_plain_yes and not again:
         return None
     if agreed := agreement(rest):
-        return Yes(is_firm=agreed == "yes" or bool(again))
+        return Confirm(is_firm=agreed == "yes" or bool(again))
     is_repeated = any(map(_insists, again))
-    return Yes() if is_repeated and not any(stands_against(c, True) for c in rest) else None
+    return Confirm() if is_repeated and not any(stands_against(c, True) for c in rest) else None
 
 
 def _is_kept(clauses: Sequence[Clause], situation: Situation) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from booking.appointments.actions import SeeYou
 from booking.appointments.rules import appointments, implied, replies, verbs, visits
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.verbs import Verb
@@ -138,7 +139,7 @@ def _settle(request: Request, situation: Situation) -> None:
     if _is_taken_back(request):
         is_open = situation.kind == request.verb or situation.kind in ("cancel", "reschedule")
         is_booked = situation.booked and request.verb != "book"
-        request.instead = Drop() if is_open else Courtesy("coming" if is_booked else "noted")
+        request.instead = Drop() if is_open else SeeYou() if is_booked else Courtesy("noted")
         return
     meant: str | Drop | Courtesy | None
     match situation.kind:

@@ -4,19 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from booking.appointments.actions import Ask, Narrow, Remind, StopWaiting
 from booking.appointments.rules import values, verbs
 from booking.appointments.rules.situation import Situation
-from booking.engine.acts import (
-    Act,
-    Ask,
-    Decline,
-    Drop,
-    Narrow,
-    Propose,
-    Remind,
-    Start,
-    StopWaiting,
-)
+from booking.engine.acts import Act, Drop, Say, Start
 from booking.reading.result import Clause, Utterance
 
 WAITING_LIST = "waiting_list"  # its flow
@@ -65,7 +56,7 @@ def about_waiting(said: Utterance, situation: Situation) -> list[Act]:
     if not about:
         return []
     if WAITING_LIST not in situation.flows:
-        return [Decline("NO_WAITING_LIST")] if len(said.clauses) == 1 else []
+        return [Say("NO_WAITING_LIST")] if len(said.clauses) == 1 else []
     if any(map(_keeps_it, about)):
         return [Ask("waiting")]
     if any(map(_ends_it, about)):
@@ -83,12 +74,12 @@ def about_waiting(said: Utterance, situation: Situation) -> list[Act]:
 
 def join_waiting_list(situation: Situation) -> list[Act]:
     if WAITING_LIST not in situation.flows:
-        return [Decline("NO_WAITING_LIST")]
+        return [Say("NO_WAITING_LIST")]
     if situation.flow == WAITING_LIST:
         return [Start(WAITING_LIST)]
     is_for_the_draft = situation.kind in ("book", "reschedule")
     window = [Narrow(window=situation.window)] if situation.window else []
-    return [Propose(WAITING_LIST, _wanted(situation), replaces=is_for_the_draft), *window]
+    return [Start(WAITING_LIST, is_for_the_draft, _wanted(situation)), *window]
 
 
 def _wanted(situation: Situation) -> dict[str, object]:

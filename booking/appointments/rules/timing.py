@@ -5,9 +5,11 @@ from datetime import date, datetime, time, timedelta
 
 from msgspec.structs import replace
 
+from booking.appointments.actions import Narrow, RuleOut
+from booking.appointments.found import Days, Extreme, Times
 from booking.appointments.rules import verbs
 from booking.appointments.rules.situation import Situation, as_time
-from booking.engine.acts import Act, Browse, Days, Extreme, Narrow, RuleOut, Times
+from booking.engine.acts import Act, Browse
 from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
 from booking.reading.result import Clause, Day, When, Zone
 from booking.reading.values import together

@@ -5,21 +5,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from booking.appointments.actions import Attend, RunningLate, SeeYou, StopWaiting
 from booking.appointments.rules import appointments, asides, subscriptions, values, verbs, visits
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.visit import visit_with
-from booking.engine.acts import (
-    Act,
-    Attend,
-    Courtesy,
-    Decline,
-    Give,
-    Mention,
-    Propose,
-    Start,
-    StopWaiting,
-    Unread,
-)
+from booking.engine.acts import Act, Courtesy, Give, Mention, Say, Start, Unread
 from booking.engine.buttons import WAIT, Button, tapped
 from booking.engine.replies import COMING, LEAVE, TAKE, Prompt
 from booking.reading.answers import agreement
@@ -63,7 +53,7 @@ def _button(text: str, situation: Situation) -> list[Act]:
     if text.startswith(TAKE):
         if prompt and any(each.value == text for each in prompt.options):
             return [_taken(prompt)]
-        return [Decline("OLD_OPTION")]
+        return [Say("OLD_OPTION")]
     match tapped(text, situation.flows):
         case Button(flow, _, value) if value == WAIT and flow == situation.flow:
             return subscriptions.join_waiting_list(situation)
@@ -115,7 +105,7 @@ def _about_a_proposal(
     if agreement(clauses):
         return [*answers, _taken(prompt)]
     if prompt.kind == "opening":
-        return [*answers, Decline("STILL_WAITING")]
+        return [*answers, Say("STILL_WAITING")]
     return [*answers, Courtesy("noted")]
 
 
@@ -134,7 +124,7 @@ def _about_their_own(
     acts, answers = usual(said, idle), asides.questions(clauses, situation)
     started = {act.flow for act in acts if isinstance(act, Start)}
     is_asked = prompt.is_last and prompt.kind != "declined"
-    if Courtesy("late") in acts:
+    if RunningLate() in acts:
         return acts
     if started & {"cancel", "reschedule"} or visits.added_to(clauses, visit):
         return _pointed_at(own, acts)
@@ -144,13 +134,13 @@ def _about_their_own(
             return []
         there = idle.within("reschedule").with_slot("appointment", own.id)
         return _pointed_at(own, [*answers, Start("reschedule"), *values.acts_for(clauses, there)])
-    if Courtesy("coming") in acts or (is_asked and _agrees(said)):
+    if SeeYou() in acts or (is_asked and _agrees(said)):
         return [*answers, Attend(own.id)]
     if not prompt.is_last or not _is_yes_or_no(said):
         return []
     if is_asked or agreement(clauses):  # a yes to "move it or cancel it?" does not say which
         return [*answers, Attend(own.id, is_coming=False)]
-    return [*answers, Decline("CANCEL_GAVE_UP")]
+    return [*answers, Say("CANCEL_GAVE_UP")]
 
 
 def _pointed_at(own: Booked, acts: list[Act]) -> list[Act]:
@@ -163,8 +153,9 @@ def _pointed_at(own: Booked, acts: list[Act]) -> list[Act]:
     return [act for act in pointed if act != Mention()]
 
 
-def _taken(prompt: Prompt) -> Propose:
-    return Propose("reschedule" if "appointment" in prompt.proposal else "book", prompt.proposal)
+def _taken(prompt: Prompt) -> Start:
+    flow = "reschedule" if "appointment" in prompt.proposal else "book"
+    return Start(flow, slots=prompt.proposal)
 
 
 def _is_about(clause: Clause, booked: Sequence[Booked]) -> bool:

@@ -5,21 +5,11 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
+from booking.appointments.actions import Locate, RuleOut, Usual, Visit
 from booking.appointments.rules import appointments, timing, verbs, visits
 from booking.appointments.rules.situation import Situation
 from booking.appointments.visit import COMPANION, also_for, chosen_among, guests_in, visits_of
-from booking.engine.acts import (
-    Act,
-    Browse,
-    Clear,
-    Decline,
-    Give,
-    Locate,
-    Mention,
-    RuleOut,
-    Usual,
-    Visit,
-)
+from booking.engine.acts import Act, Browse, Clear, Give, Mention, Say
 from booking.engine.flow import CONFIRM
 from booking.reading.result import Clause, Named, Utterance, Zone
 from booking.text import words
@@ -74,7 +64,7 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     is_booking = situation.kind == "book"
     joined = visits.added_to(clauses, situation.booked) if is_booking and not situation.day else []
     if is_booking and not joined and (later := visits.for_another_day(live, situation)):
-        acts.append(Decline("ONE_AT_A_TIME"))
+        acts.append(Say("ONE_AT_A_TIME"))
         live, clauses = ([c for c in each if c not in later] for each in (live, clauses))
     if is_booking and situation.asked != "name" and any(each.has("usual") for each in live):
         acts.append(Usual())
@@ -136,7 +126,7 @@ def _service(
     named = _together([c.services for c in clauses if c in foremost or c not in naming])
     if situation.kind == "reschedule":
         is_other = situation.chosen and set(named.wanted) - {b.service for b in situation.booked}
-        return [Decline("NO_SERVICE_CHANGE")] if is_other else []
+        return [Say("NO_SERVICE_CHANGE")] if is_other else []
     if named.wanted:
         found["service"] = named
     elif situation.slots.get("service") in named.ruled_out:

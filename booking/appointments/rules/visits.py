@@ -5,10 +5,12 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from booking.appointments.actions import Visit
+from booking.appointments.found import Beside, Days
 from booking.appointments.rules import appointments, verbs
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.visit import Guest, also_for, guests_in, visits_of
-from booking.engine.acts import Act, Beside, Days, Visit
+from booking.engine.acts import Act
 from booking.reading.result import Clause, Day, Listed, Named
 from booking.text import words
 

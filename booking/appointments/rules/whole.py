@@ -2,24 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
+from booking.appointments.actions import Ask, RuleOut
 from booking.appointments.rules import asides, verbs
 from booking.appointments.rules.situation import Situation
 from booking.engine import buttons
 from booking.engine.acts import (
     Act,
-    Ask,
     Browse,
     Clear,
+    Confirm,
     Courtesy,
-    Decline,
     Drop,
     Give,
     HandOff,
-    No,
-    RuleOut,
+    Say,
     Start,
     Undo,
-    Yes,
 )
 from booking.engine.buttons import Button
 from booking.engine.flow import CONFIRM, Kind
@@ -61,7 +59,7 @@ def button(said: Utterance, situation: Situation) -> list[Act]:
             return [Browse(slot, "more" if value == buttons.MORE else "earlier")]
         if not value.startswith("#"):  # the digest of a long value that is no longer on offer
             return [_chosen(Offer(slot, "", value), situation)]
-    return [Decline("OLD_OPTION"), *([] if situation.flow else [Ask("help")])]
+    return [Say("OLD_OPTION"), *([] if situation.flow else [Ask("help")])]
 
 
 def option(said: Utterance, situation: Situation) -> list[Act]:
@@ -137,7 +135,7 @@ def _chosen(offer: Offer, situation: Situation) -> Act:
         return Give(offer.slot, offer.value)
     if offer.value in situation.changeable:
         return Clear(offer.value)
-    return No() if offer.value == "no" else Yes(token=offer.value or "none")
+    return Confirm(is_yes=False) if offer.value == "no" else Confirm(token=offer.value or "none")
 
 
 def _described(said: Utterance, labels: Sequence[str]) -> int | None:

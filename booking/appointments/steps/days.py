@@ -2,12 +2,12 @@
 
 from datetime import date, time
 
+from booking.appointments.found import Days, Extreme
 from booking.appointments.rules.situation import as_day
 from booking.appointments.schedule.availability import periods, runs_on
 from booking.appointments.schedule.need import Need
 from booking.appointments.steps import needs
 from booking.engine import buttons
-from booking.engine.acts import Days, Extreme
 from booking.engine.context import IntentContext, turn_of
 from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop
 from booking.engine.turn import Turn

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from booking.appointments.found import Among
 from booking.appointments.visit import chosen_among, visit_with, visits_of
 from booking.db.models import Appointment
-from booking.engine.acts import Among
 from booking.engine.context import IntentContext, turn_of
 from booking.engine.flow import Step
 from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop

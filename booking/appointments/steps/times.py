@@ -6,12 +6,12 @@ from datetime import date, time
 from msgspec.structs import replace
 
 from booking.appointments import facts, zones
+from booking.appointments.found import Beside, Days, Extreme, Times
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.need import Need
 from booking.appointments.steps import days, needs, time_offers, visits
 from booking.appointments.zones import TIMEZONE
-from booking.engine.acts import Beside, Days, Extreme, Times
 from booking.engine.context import IntentContext, turn_of
 from booking.engine.replies import FollowUp, Invalid
 from booking.engine.turn import Turn

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from booking.appointments.found import Beside
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.need import Need, length_of
 from booking.appointments.steps import names, needs
 from booking.appointments.visit import ALSO, COMPANION, also_for, guests_in, visit_with
 from booking.db.models import Appointment
-from booking.engine.acts import Beside
 from booking.engine.context import IntentContext, turn_of
 from booking.engine.flow import Step
 from booking.engine.replies import Invalid
