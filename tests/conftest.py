@@ -1,9 +1,14 @@
+import asyncio
 import os
 import secrets
+import shutil
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 
+from booking.db.database import Database
+from booking.db.migrate import ensure_schema
 from booking.testing import Chat
 from tests import postgres
 from tests.support import START, business, sql, unavailable
@@ -21,22 +26,66 @@ def postgres_server():
         unavailable("No PostgreSQL: install it, or set BOOKING_TEST_POSTGRES to a server's URL.")
 
 
-@pytest.fixture
-async def postgres_url(postgres_server):
+def run_apart(coroutine):
+    """Unlike asyncio.run, this leaves a test's own event loop in place."""
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(coroutine)
+
+
+async def migrate(url):
+    database = Database(url)
+    try:
+        await ensure_schema(database, migrate=True)
+    finally:
+        await database.close()
+
+
+@contextmanager
+def new_database(server, template="template0"):
     name = f"booking_test_{secrets.token_hex(6)}"
-    await sql(postgres_server, f"CREATE DATABASE {name}")
-    yield urlsplit(postgres_server)._replace(path=f"/{name}").geturl()
-    await sql(postgres_server, f"DROP DATABASE {name} WITH (FORCE)")
+    run_apart(sql(server, f"CREATE DATABASE {name} TEMPLATE {template}"))
+    try:
+        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+    finally:
+        run_apart(sql(server, f"DROP DATABASE {name} WITH (FORCE)"))
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server):
+    with new_database(postgres_server) as url:
+        run_apart(migrate(url))
+        yield urlsplit(url).path.lstrip("/")
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    file = tmp_path_factory.mktemp("template") / "booking.db"
+    run_apart(migrate(f"sqlite:///{file}"))
+    return file
 
 
 @pytest.fixture
-def sqlite_url(tmp_path):
+def no_tables():
+    """A test that uses this gets databases that have never been migrated."""
+
+
+@pytest.fixture
+def postgres_url(request, postgres_server, postgres_template):
+    template = "template0" if "no_tables" in request.fixturenames else postgres_template
+    with new_database(postgres_server, template) as url:
+        yield url
+
+
+@pytest.fixture
+def sqlite_url(request, tmp_path, sqlite_template):
+    if "no_tables" not in request.fixturenames:
+        shutil.copy(sqlite_template, tmp_path / "booking.db")
     return f"sqlite:///{tmp_path}/booking.db"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def url(request):
-    """An empty database, of each kind in turn."""
+    """A database with tables and no rows, of each kind in turn."""
     return request.getfixturevalue(f"{request.param}_url")
 
 

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import tomllib
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import asyncpg
@@ -16,6 +16,8 @@ from booking import Bot, Business
 ROOT = Path(__file__).parents[1]
 BUSINESSES = ROOT / "tests" / "businesses"
 START = datetime(2026, 12, 28, 10, 0)  # a Monday, in the business's local time
+# For commands and servers, which run on the real clock: 7 to 13 days ahead, and never a weekend.
+A_TUESDAY = date.today() + timedelta(7 + (1 - date.today().weekday()) % 7)
 
 
 def business(file="barber", /, **changes):

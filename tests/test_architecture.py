@@ -90,7 +90,7 @@ def test_all_sql_on_the_bots_database_is_in_db():
             assert not re.search(r"\b(SELECT|INSERT|UPDATE|DELETE) ", path.read_text("utf-8")), path
 
 
-def test_an_ordinary_day_loads_nothing_heavy(sqlite_url):
+def test_an_ordinary_day_loads_nothing_heavy(sqlite_url, no_tables):
     script = f"""
 import asyncio, sys
 from booking import Bot, Business

@@ -5,16 +5,16 @@ import json
 import os
 import subprocess
 import sys
-from datetime import date, timedelta
+from datetime import timedelta
 
 import icalendar
 import pytest
 
 from booking import Business
 from booking.cli import main
-from tests.support import ROOT, sql
+from tests.support import A_TUESDAY, ROOT, sql
 
-DAY = str(date.today() + timedelta(10))
+DAY = str(A_TUESDAY)
 
 
 def piped(folder, lines, *arguments):

@@ -76,7 +76,7 @@ def test_the_repair_example_runs_as_a_script(tmp_path):
 
 
 async def test_the_dispatcher_page(sqlite_url):
-    always = business(hours={"daily": "0-24"})
+    always = business(hours={"daily": "0-24"}, closed=[])
     async with defined_by("docs/dispatcher.md")["make_bot"](sqlite_url, always) as bot:
         assert "members" in (await tell(bot, "+1", "book")).reply.text
         assert "by name" in (await tell(bot, "+44", "book tomorrow at 4pm", "why?")).reply.text

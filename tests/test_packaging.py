@@ -62,7 +62,7 @@ def test_an_installed_copy_books(tmp_path, site):
     assert "You're booked" in run(site / "bin" / "booking", "chat", input=lines)
 
 
-async def test_an_installed_copy_serves_both_pages(sqlite_url, site):
+async def test_an_installed_copy_serves_both_pages(sqlite_url, no_tables, site):
     installed = {"PYTHONPATH": site, "PYTHONSAFEPATH": 1}  # not the current folder's package
     async with (
         booking_serve("--db", sqlite_url, "--port", 0, **installed) as (_, url),

@@ -15,7 +15,7 @@ from booking.contrib.calendars import feeds, keep_synced, sync
 from booking.contrib.ical import to_ical
 from tests.calendars.support import busy_at, calendar, export, publishing
 from tests.storage.helpers import eventually
-from tests.support import bot_on, business, sql
+from tests.support import A_TUESDAY, bot_on, business, sql
 from tests.web.servers import booking_serve, outcome
 
 DAY = date(2027, 1, 5)
@@ -152,7 +152,7 @@ async def test_syncing_goes_on_after_a_failure_and_logs_a_clash_once(sqlite_url,
 
 
 def test_the_command_covers_a_folder_and_fails_if_a_calendar_does(sqlite_url, tmp_path, capsys):
-    shops, day = tmp_path / "shops", str(date.today() + timedelta(3))
+    shops, day = tmp_path / "shops", str(A_TUESDAY)
     one = ["--db", sqlite_url, "--business", str(shops / "a" / "business.toml")]
     with publishing({SECRET: (403, {}, b"")}) as base:
         shop_file(shops / "a", 'id = "a"\ncalendars = "mine.ics"')

@@ -25,7 +25,7 @@ def kind_of(url):
 
 
 @pytest.fixture
-async def restored(url):
+async def restored(url, no_tables):
     dump = (HERE / f"{kind_of(url)}.sql").read_text("utf-8")
     if kind_of(url) == "sqlite":
         with closing(sqlite3.connect(url.removeprefix("sqlite:///"))) as db:

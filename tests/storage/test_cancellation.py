@@ -96,7 +96,7 @@ async def test_a_cancelled_waiter_gives_up_its_place_in_the_queue(url, bot):
 
 
 @pytest.mark.parametrize("nth", [0, 1, 2, 5, 20])
-async def test_a_cancelled_first_opening_leaves_all_tables_or_none(url, nth):
+async def test_a_cancelled_first_opening_leaves_all_tables_or_none(url, no_tables, nth):
     async def open_and_close():
         async with bot_on(url):
             pass

@@ -51,7 +51,7 @@ async def test_a_transcript_is_the_end_of_the_history(url, bot):
     assert [each.text for each in latest] == [f"text {n}" for n in range(ROWS - 99, ROWS + 1)]
 
 
-async def test_the_second_revision_keeps_rows_and_guards_in_both_directions(url):
+async def test_the_second_revision_keeps_rows_and_guards_in_both_directions(url, no_tables):
     alembic(url, "upgrade", "0001")
     await sql(url, insertion(*TEN, name="Robin"))
     async with bot_on(url) as bot:

@@ -24,7 +24,7 @@ async def settings_of(engine):
         return [*found, await connection.get_isolation_level(), driver]
 
 
-async def test_the_engine_is_left_open_and_unchanged(url):
+async def test_the_engine_is_left_open_and_unchanged(url, no_tables):
     only_one = {"poolclass": AsyncAdaptedQueuePool, "pool_size": 1, "max_overflow": 0}
     async with host_engine(url, **only_one) as engine:
         before = await settings_of(engine)

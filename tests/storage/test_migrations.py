@@ -17,6 +17,7 @@ from booking.db.migrate import REVISIONS, prepare, script_location
 from tests.storage.helpers import TABLES, count, host_engine, table_names, up_to_the_summary
 from tests.support import ROOT, bot_on, sql
 
+pytestmark = pytest.mark.usefixtures("no_tables")
 OURS = {*TABLES, "booking_notes", "booking_busy_times", VERSION_TABLE}
 
 

@@ -12,7 +12,7 @@ from tests.storage.helpers import SUMMARISED, count, eventually
 from tests.support import sql, stored_slots
 
 
-async def test_four_processes_share_one_database(url):
+async def test_four_processes_share_one_database(url, no_tables):
     """One test, since starting the processes costs more than all that they then do."""
     async with running([url] * 4, business="barber", lease_seconds=2) as workers:
         assert await count(url, "booking_alembic_version") == 1

@@ -36,7 +36,7 @@ async def test_postgres_urls(postgres_url):
     assert await count(postgres_url, "appointments") == len(forms)
 
 
-async def test_the_url_can_name_the_schema(postgres_url):
+async def test_the_url_can_name_the_schema(postgres_url, no_tables):
     url = with_options(postgres_url, "schema=diary")
     assert await books(url)
     assert await count(postgres_url, "diary.appointments") == 1

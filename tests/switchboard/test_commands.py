@@ -1,15 +1,16 @@
 """The desk's commands on a folder of businesses."""
 
 import json
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from booking.cli import main
+from tests.support import A_TUESDAY
 from tests.test_cli import piped
 
-TUESDAY = str(date.today() + timedelta(7 + (1 - date.today().weekday()) % 7))
+TUESDAY = str(A_TUESDAY)
 
 
 @pytest.fixture
