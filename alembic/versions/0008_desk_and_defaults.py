@@ -8,7 +8,11 @@ down_revision = "0007"
 
 _INSTANT = sa.DateTime(timezone=True)
 _ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
-_ADDED = (("conversations", "barred_at", _INSTANT),)
+_ADDED = (
+    ("conversations", "barred_at", _INSTANT),
+    ("appointments", "stranded", sa.Text),
+    ("appointments", "kept", sa.Text),
+)
 
 
 def upgrade() -> None:
@@ -16,12 +20,29 @@ def upgrade() -> None:
     for table, name, kind in _ADDED:
         op.add_column(table, sa.Column(name, kind), schema=schema)
     _add_the_desks_lists(schema)
+    is_stranded = sa.text("stranded IS NOT NULL")
+    op.create_index(
+        "booking_stranded",
+        "appointments",
+        ["business", "status"],
+        schema=schema,
+        sqlite_where=is_stranded,
+        postgresql_where=is_stranded,
+    )
+    op.create_table(
+        "booking_businesses",
+        sa.Column("business", sa.Text, primary_key=True),
+        sa.Column("outline", sa.Text, nullable=False),
+        sa.Column("reviewed_change", sa.BigInteger, nullable=False),
+        schema=schema,
+    )
 
 
 def downgrade() -> None:
     schema = op.get_context().version_table_schema
+    op.drop_index("booking_stranded", "appointments", schema=schema)
     op.drop_index("booking_barred", "conversations", schema=schema)
-    for table in "booking_tasks", "booking_answers":
+    for table in "booking_tasks", "booking_answers", "booking_businesses":
         op.drop_table(table, schema=schema)
     for table, name, _ in _ADDED:
         op.drop_column(table, name, schema=schema)

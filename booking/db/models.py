@@ -43,6 +43,7 @@ _HAS_TEXT = text("text IS NOT NULL")
 _IS_PENDING = text("failed_at IS NULL")
 _IS_HANDED_OFF = text("handed_off_until IS NOT NULL")
 _IS_BARRED = text("barred_at IS NOT NULL")
+_IS_STRANDED = text("stranded IS NOT NULL")
 IS_MISS = """outcome LIKE '%"m":%'"""  # as `replies.pack` writes it
 
 
@@ -97,6 +98,12 @@ class Appointment(Base):
     __table_args__ = (
         CheckConstraint("status IN ('booked', 'cancelled', 'blocked')", name="booking_status"),
         Index("booking_appointments_by_customer", "customer_id"),
+        Index(
+            "booking_stranded",
+            *("business", "status"),
+            sqlite_where=_IS_STRANDED,
+            postgresql_where=_IS_STRANDED,
+        ),
         {"sqlite_autoincrement": True},
     )
 
@@ -113,7 +120,9 @@ class Appointment(Base):
     confirmed_at: Mapped[datetime | None]  # when the customer said that they will come
     late_at: Mapped[datetime | None]  # when they said that they are running late
     late_note: Mapped[str | None]  # and in which words
+    stranded: Mapped[str | None]  # why the business file no longer allows it
     # private
+    kept: Mapped[str | None]  # the reasons for stranding that the desk has overruled
     staff_id: Mapped[str | None]
     any_staff: Mapped[bool | None]  # nobody was asked for, so a move may change who it is with
     buffer_minutes: Mapped[int] = mapped_column(server_default="0")
@@ -285,6 +294,16 @@ class AnswerRecord(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     questions: Mapped[str]  # one to a line
     answer: Mapped[str]
+
+
+class BusinessRecord(Base):
+    """Private. The business file as it was last opened."""
+
+    __tablename__ = "booking_businesses"
+
+    business: Mapped[str] = mapped_column(primary_key=True)
+    outline: Mapped[str]
+    reviewed_change: Mapped[int] = mapped_column(BigInteger)  # the last one compared with it
 
 
 class BusyPiece(Base):

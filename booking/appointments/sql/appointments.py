@@ -105,7 +105,7 @@ MOVE = Query(f"""
       staff_id = :staff_id, any_staff = :any_staff, {_REVISED}, status = 'booked',
       buffer_minutes = :buffer_minutes, capacity = :capacity, needs = :needs, visit = :visit,
       reminder_claim = NULL, reminder_due_again = NULL, reminded_for = NULL,
-      confirmed_at = NULL, late_at = NULL, late_note = NULL
+      confirmed_at = NULL, late_at = NULL, late_note = NULL, stranded = NULL, kept = NULL
     WHERE {_ONE} AND status = :status RETURNING *""")
 # The guards look at each row as it is written, so a visit's parts step aside before they move.
 SET_ASIDE = Query(f"""

@@ -8,7 +8,7 @@ DUE = """
     SELECT id FROM {appointments} due
     WHERE business = :business AND {starts} > :now AND {starts} <= :until
       AND status = 'booked' AND substr(customer_id, 1, :prefix_length) = :prefix
-      AND (reminded_for IS NULL OR reminded_for <> starts_at)
+      AND stranded IS NULL AND (reminded_for IS NULL OR reminded_for <> starts_at)
       AND (reminder_due_again IS NULL OR reminder_due_again <= :now)
       AND (:quiet = 0 OR revised_at IS NULL OR (revised_at <= :settled
         AND ({start_s} - {revised_s} >= :ahead OR {starts} <= :near)))
@@ -25,7 +25,7 @@ TAKE_VISIT = Query(f"""
     UPDATE {{appointments}} SET reminded_for = starts_at
     WHERE id IN (
       SELECT id FROM {{appointments}}
-      WHERE {_VISIT} AND visit = :visit AND {{starts}} > :now {{skip_locked}})
+      WHERE {_VISIT} AND visit = :visit AND {{starts}} > :now AND stranded IS NULL {{skip_locked}})
     RETURNING *""")
 # When a reminder is dropped unsent, what still stands of its visit is owed another.
 GIVE_BACK = Query(f"""
