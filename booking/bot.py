@@ -12,7 +12,6 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 from booking.appointments import prompts
 from booking.appointments.business import Business
 from booking.appointments.desk import Desk
-from booking.appointments.desk.records import conversation_from
 from booking.appointments.flows.definitions import script_for
 from booking.appointments.schedule.calendar import Calendar
 from booking.appointments.schedule.search import Searches
@@ -21,6 +20,7 @@ from booking.db import conversations, outbox
 from booking.db.database import Database
 from booking.db.leases import Lease, Leases
 from booking.db.migrate import ensure_schema
+from booking.desk.records import conversation_from
 from booking.engine import drafts, pipeline
 from booking.engine.context import Handler, IntentContext, turn_of
 from booking.engine.flow import Flow

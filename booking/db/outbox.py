@@ -4,7 +4,6 @@ A row is pending until it is acknowledged, which deletes it, or has failed. Only
 oldest pending row can be claimed, and none while another of theirs is.
 """
 
-from booking.appointments.sql import reminders, waiting
 from booking.db.link import Query
 
 UNPROMPTED = "outbox:"  # how the transcript's ids for such messages begin
@@ -45,15 +44,15 @@ _FIRSTS = f"""(
     WHERE id = first_id AND on_their_way = 0"""
 
 
-def _candidates(rows: str) -> tuple[Query, Query]:
-    """Whether there is work, which takes no lock; and the rows to work on."""
-    ready = f"FROM {rows} AND {_READY}"
-    return (
-        Query(f"""SELECT 1 WHERE EXISTS (SELECT 1 {ready}) OR EXISTS ({reminders.DUE})
-            OR EXISTS ({waiting.TO_REVIEW})"""),
-        Query(f"""SELECT *, {_IS_OUTDATED} AS is_outdated
-            FROM (SELECT * {ready} ORDER BY id LIMIT :limit) AS o ORDER BY id"""),
-    )
+def any_work(*due: str) -> Query:
+    """Whether a message is ready, or one of the queries in `due` has a row. It takes no lock."""
+    sources = (f"SELECT 1 FROM {_FIRSTS} AND {_READY}", *due)
+    return Query("SELECT 1 WHERE " + " OR ".join(f"EXISTS ({each})" for each in sources))
+
+
+def _candidates(rows: str) -> Query:
+    return Query(f"""SELECT *, {_IS_OUTDATED} AS is_outdated
+        FROM (SELECT * FROM {rows} AND {_READY} ORDER BY id LIMIT :limit) AS o ORDER BY id""")
 
 
 IN_ORDER = _candidates(_FIRSTS)

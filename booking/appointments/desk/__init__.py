@@ -3,32 +3,16 @@
 A datetime without a zone is the business's local time.
 """
 
-from booking.appointments.desk.bounces import Bounces
 from booking.appointments.desk.diary import Diary
 from booking.appointments.desk.feeds import Feeds
 from booking.appointments.desk.finding import Finding
-from booking.appointments.desk.inbox import Inbox
 from booking.appointments.desk.neighbours import Neighbours
-from booking.appointments.desk.notes import Notes
-from booking.appointments.desk.outbox import Outbox
 from booking.appointments.desk.outside import Outside
 from booking.appointments.desk.records import Records
+from booking.appointments.desk.reminders import Reminders
 from booking.appointments.desk.sheet import Sheet
 from booking.appointments.desk.waiting_list import WaitingList
 
 
-class Desk(
-    Bounces,
-    Diary,
-    Feeds,
-    Finding,
-    Inbox,
-    Neighbours,
-    Notes,
-    Outbox,
-    Outside,
-    Records,
-    Sheet,
-    WaitingList,
-):
+class Desk(Diary, Feeds, Finding, Neighbours, Outside, Records, Reminders, Sheet, WaitingList):
     """What `bot.desk` is."""

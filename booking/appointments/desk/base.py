@@ -1,8 +1,8 @@
-"""What the parts of the desk share."""
+"""What the parts of a business's desk share."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from booking.appointments.business import Business, Service, Staff
 from booking.appointments.schedule import availability
@@ -10,7 +10,7 @@ from booking.appointments.schedule.calendar import Calendar
 from booking.appointments.schedule.notices import Notices
 from booking.db.database import Database
 from booking.db.leases import Leases
-from booking.db.link import Query
+from booking.desk import BaseDesk
 from booking.engine.flow import Flow
 from booking.errors import BookingError
 from booking.text import words
@@ -18,13 +18,7 @@ from booking.text import words
 Named = TypeVar("Named", bound=Service | Staff)
 
 
-def checked_limit(limit: int) -> int:
-    if not isinstance(limit, int) or not 0 <= limit < 2**31:
-        raise BookingError("limit must be a whole number, 0 or more.")
-    return limit
-
-
-class DeskBase:
+class DeskBase(BaseDesk):
     def __init__(
         self,
         database: Database,
@@ -33,11 +27,8 @@ class DeskBase:
         flows: Mapping[str, Flow],
         now: Callable[[], datetime],
     ) -> None:
-        self._database, self._leases, self._business = database, leases, business
-        self._flows, self._now = flows, now
-
-    async def _run(self, query: Query, **values: Any) -> list[dict[str, Any]]:
-        return await self._database.run(query, business=self._business.id, **values)
+        super().__init__(database, leases, business, flows, now)
+        self._business = business
 
     def _calendar(self) -> Calendar:
         return Calendar(self._database, self._business, self._now())

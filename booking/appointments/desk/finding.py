@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from booking.appointments.desk.base import DeskBase, checked_limit
+from booking.appointments.desk.base import DeskBase
 from booking.appointments.sql import appointments
 from booking.appointments.sql import finding as sql
 from booking.db.models import Appointment
+from booking.desk.base import checked_limit
 from booking.errors import BookingError
 from booking.text import checked_id, to_json, words
 

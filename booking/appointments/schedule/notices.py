@@ -10,8 +10,8 @@ from booking.appointments.business.wording import Wording, zone_in
 from booking.db import outbox as sql
 from booking.db.database import Database
 from booking.db.models import Appointment
-from booking.engine.replies import COMING, KEPT_FOR, LEAVE, TAKE, IntentResult, Option, Reply, pack
-from booking.text import to_json
+from booking.desk.outbox import enqueue
+from booking.engine.replies import COMING, LEAVE, TAKE, Option, Reply
 
 
 class Notices:
@@ -19,9 +19,6 @@ class Notices:
 
     def __init__(self, database: Database, business: Business, now: datetime) -> None:
         self._database, self._business, self._now = database, business, now
-
-    async def message(self, customer_id: str, text: str) -> None:
-        await self._add(customer_id, "message", Reply(text))
 
     async def reminder(self, visit: Sequence[Appointment]) -> None:
         first = visit[0]
@@ -85,19 +82,10 @@ class Notices:
     ) -> int:
         if not customer_id:
             return 0
-        [row] = await self._database.run(
-            sql.ADD,
-            business=self._business.id,
-            customer_id=customer_id,
-            kind=kind,
-            reply=reply.text,
-            outcome=pack(IntentResult(reply)),
-            now=self._now,
-            expires_at=until or self._now + KEPT_FOR,
-            appointment_id=about and about.id,
-            proposal=proposal and to_json(proposal),
+        sender = self._database, self._business.id, self._now
+        return await enqueue(
+            *sender, customer_id, kind, reply, about=about, until=until, proposal=proposal
         )
-        return int(row["id"])
 
 
 def answers_about(wording: Wording, about: Appointment) -> list[Option]:

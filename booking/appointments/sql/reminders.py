@@ -38,7 +38,3 @@ GIVE_BACK = Query(f"""
           SELECT 1 FROM {{booking_outbox}} o JOIN {{appointments}} a ON a.id = o.appointment_id
           WHERE o.customer_id = :customer_id AND o.kind = 'reminder' AND o.id > :id
             AND (a.id = part.id OR a.visit = part.visit)) {{skip_locked}})""")
-ACKNOWLEDGE_OLD_CLAIM = Query("""
-    UPDATE {appointments}
-    SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
-    WHERE business = :business AND id = :id AND reminder_claim = :claim RETURNING 1""")

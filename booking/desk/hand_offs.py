@@ -1,13 +1,13 @@
-"""What needs a person's attention, and whether anything is new."""
+"""Customers who are with a person: who they are, and how that begins and ends."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from hashlib import sha256
 
-from booking.appointments.desk.base import DeskBase, checked_limit
+from booking.db import conversations
 from booking.db import inbox as sql
+from booking.desk.base import DeskPart, checked_limit
 from booking.engine.replies import KEPT_FOR
-from booking.text import checked_id, to_json
+from booking.text import checked_id
 
 
 @dataclass(frozen=True)
@@ -18,16 +18,7 @@ class HandOff:
     has_lapsed: bool  # `handoff_hours` have passed, so the bot will take their next message
 
 
-@dataclass(frozen=True)
-class Miss:
-    customer_id: str
-    message_id: str
-    text: str
-    reply: str
-    at: datetime
-
-
-class Inbox(DeskBase):
+class HandOffs(DeskPart):
     async def hand_offs(self, *, limit: int = 100) -> list[HandOff]:
         """Customers who are with a person, and those whom nobody answered before that lapsed."""
         now = self._now()
@@ -42,21 +33,15 @@ class Inbox(DeskBase):
     async def take_over(self, customer_id: str) -> None:
         """Start or renew a hand-off, without a word to the customer."""
         now = self._now()
-        until = now + timedelta(hours=self._business.handoff_hours)
+        until = now + timedelta(hours=self._settings.handoff_hours)
         async with self._leases.hold(checked_id(customer_id, "customer_id"), "", now, ""):
             await self._run(sql.TAKE_OVER, customer_id=customer_id, until=until)
         await self._run(sql.TAKE_OVER_A_STRANGER, customer_id=customer_id, until=until, now=now)
 
-    async def not_understood(self, *, limit: int = 100) -> list[Miss]:
-        """The latest messages that the bot answered without understanding, the newest first."""
-        rows = await self._run(sql.MISSES, limit=checked_limit(limit))
-        return [Miss(at=row.pop("created_at"), **row) for row in rows]
-
-    async def fingerprint(self) -> str:
-        """A cheap value that changes with the calendar and the inbox. Compare it with the last."""
-        now, today = self._now(), self._calendar().today
-        start, end = self._days(today, today + timedelta(2))
-        rows = await self._run(
-            sql.FINGERPRINT, now=now, lapsed=now - KEPT_FOR, start=start, end=end
-        )
-        return sha256(to_json(rows).encode()).hexdigest()[:16]
+    async def release(self, customer_id: str) -> bool:
+        """End a hand-off. False if there was none."""
+        async with self._leases.hold(checked_id(customer_id, "customer_id"), "", self._now(), ""):
+            await self._run(sql.CLEAR_LAPSED, customer_id=customer_id, now=self._now())
+            return bool(
+                await self._run(conversations.RELEASE, customer_id=customer_id, now=self._now())
+            )

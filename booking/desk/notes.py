@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from booking.appointments.desk.base import DeskBase
 from booking.db import notes
+from booking.desk.base import DeskPart
 from booking.errors import BookingError
 from booking.text import checked_id, storable, to_json
 
 _NEVER = 2**62
 
 
-class Notes(DeskBase):
+class Notes(DeskPart):
     async def remember(
         self, key: str, value: str, *, customer_id: str | None = None, until: datetime | None = None
     ) -> str:

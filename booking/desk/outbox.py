@@ -2,31 +2,27 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from operator import attrgetter
 from typing import Any
 
 import msgspec
 
-from booking.appointments.desk.base import DeskBase, checked_limit
-from booking.appointments.schedule.waiting import Review
-from booking.appointments.sql import reminders
 from booking.db import notes
 from booking.db import outbox as sql
+from booking.db.database import Database
 from booking.db.link import Query, Row
 from booking.db.models import Appointment
-from booking.engine.replies import KEPT_FOR, Prompt, Reply, unpack
+from booking.desk.base import DeskPart, checked_limit
+from booking.engine.replies import KEPT_FOR, IntentResult, Prompt, Reply, pack, unpack
 from booking.errors import BookingError
 from booking.text import MAX_TEXT_LENGTH, checked_id, storable, to_json
 
 RETRY_AFTER = timedelta(minutes=10)
-QUIET = timedelta(hours=2)  # no reminder follows a booking or a move sooner than this
 _LONGEST_WAIT = timedelta(days=366)
 _LONGEST_REASON = 500
 _TOO_LATE = "No sender delivered it in time."
-_start = attrgetter("starts_at")
 _TOKEN = re.compile(r"([0-9]{1,18})-([0-9a-f]*)")
 
 
@@ -45,15 +41,37 @@ class Outgoing:
     reason: str | None  # why the last attempt failed
 
 
-@dataclass(frozen=True)
-class Reminder:
-    token: str
-    customer_id: str
-    text: str
-    appointment: Appointment
+async def enqueue(
+    database: Database,
+    business: str,
+    now: datetime,
+    customer_id: str,
+    kind: str,
+    reply: Reply,
+    *,
+    about: Appointment | None = None,
+    until: datetime | None = None,
+    proposal: Mapping[str, Any] | None = None,
+) -> int:
+    """Add an unprompted message, in the caller's transaction. Returns its id."""
+    [row] = await database.run(
+        sql.ADD,
+        business=business,
+        customer_id=customer_id,
+        kind=kind,
+        reply=reply.text,
+        outcome=pack(IntentResult(reply)),
+        now=now,
+        expires_at=until or now + KEPT_FOR,
+        appointment_id=about and about.id,
+        proposal=proposal and to_json(proposal),
+    )
+    return int(row["id"])
 
 
-class Outbox(DeskBase):
+class Outbox(DeskPart):
+    _any_work = sql.any_work()
+
     async def send(self, customer_id: str, text: str, *, request_id: str | None = None) -> None:
         """Queue a person's message to a customer. A retry with its `request_id` counts once."""
         checked_id(customer_id, "customer_id")
@@ -61,7 +79,8 @@ class Outbox(DeskBase):
             raise BookingError(f"A message needs a text of 1 to {MAX_TEXT_LENGTH} characters.")
         async with self._database.transaction():
             if request_id is None or await self._is_first(request_id, customer_id):
-                await self._notices().message(customer_id, storable(text.strip()))
+                reply, now = Reply(storable(text.strip())), self._now()
+                await enqueue(self._database, self._settings.id, now, customer_id, "message", reply)
 
     async def _is_first(self, request_id: str, customer_id: str) -> bool:
         now = self._now()
@@ -88,19 +107,8 @@ class Outbox(DeskBase):
         Each is this caller's alone until `retry_after` has passed. A customer's messages also
         wait for their earlier ones from the businesses that `in_order_with` names.
         """
-        search = self._search(prefix, limit, QUIET, in_order_with)
+        search = self._search(prefix, limit, in_order_with)
         return await self._claim(sql.IN_ORDER, search, retry_after)
-
-    async def claim_reminders(
-        self, *, prefix: str = "", limit: int = 100, retry_after: timedelta = RETRY_AFTER
-    ) -> list[Reminder]:
-        """Every reminder that is due, whatever else waits, and however new its booking is."""
-        search = self._search(prefix, limit, timedelta(0), ())
-        return [
-            Reminder(each.token, each.customer_id, each.reply.text, each.appointment)
-            for each in await self._claim(sql.REMINDERS, search, retry_after)
-            if each.appointment
-        ]
 
     async def acknowledge(self, token: str) -> bool:
         """Mark a message as sent. False if it was claimed again, or its appointment changed."""
@@ -108,7 +116,7 @@ class Outbox(DeskBase):
         async with self._database.transaction():
             rows = await self._run(sql.ACKNOWLEDGE, **claimed)
             if not rows:
-                return bool(await self._run(reminders.ACKNOWLEDGE_OLD_CLAIM, **claimed))
+                return False
             if rows[0]["kind"] != "reply":  # which is in the transcript already
                 message_id = f"{sql.UNPROMPTED}{claimed['id']:012}"
                 await self._database.run(
@@ -129,6 +137,20 @@ class Outbox(DeskBase):
                 await self._run(sql.REPLACE_PROMPT, **rows[0], prompt=unsent)
         return bool(rows)
 
+    async def bounce(self, message: Outgoing, reason: str) -> None:
+        """List an acknowledged message as failed after all. A second report changes nothing."""
+        await self._database.run(
+            sql.BOUNCE_REPLY if message.kind == "reply" else sql.BOUNCE,
+            id=message.id,
+            business=message.business,
+            customer_id=message.customer_id,
+            kind=message.kind,
+            created_at=message.created_at,
+            message_id=f"{sql.UNPROMPTED}{message.id:012}",
+            reason=storable(reason),
+            now=self._now(),
+        )
+
     async def outbox(
         self, customer_id: str | None = None, *, failed: bool | None = None, limit: int = 200
     ) -> list[Outgoing]:
@@ -146,57 +168,45 @@ class Outbox(DeskBase):
                 row |= {"failed_at": row["expires_at"], "reason": row["reason"] or _TOO_LATE}
         return [await self._outgoing(row) for row in rows[-limit:]]
 
-    def _search(self, prefix: str, limit: int, quiet: timedelta, peers: Sequence[str]) -> Row:
-        now, ahead = self._now(), timedelta(hours=self._business.reminder_hours)
-        businesses = sorted({self._business.id, *peers})
+    def _search(self, prefix: str, limit: int, peers: Sequence[str]) -> Row:
+        businesses = sorted({self._settings.id, *peers})
         return {
             "prefix": prefix,
             "prefix_length": len(prefix),
             "limit": checked_limit(limit),
             "businesses": businesses,
             "queue": businesses[0],
-            "now": now,
-            "until": now + ahead,
-            "ahead": ahead.total_seconds(),
-            "quiet": int(quiet.total_seconds()),
-            "settled": now - quiet,
-            "near": now + quiet,
+            "now": self._now(),
         }
 
     async def _claim(
-        self, queries: tuple[Query, Query], search: Row, retry_after: timedelta
+        self, candidates: Query, search: Row, retry_after: timedelta
     ) -> list[Outgoing]:
-        any_work, candidates = queries
         now = search["now"]
         claim = {"claim": secrets.token_hex(8), "due_at": _after(now, retry_after)}
-        if not await self._run(any_work, **search):
+        if not await self._run(self._any_work, **search):
             return []
         async with self._database.transaction():
             if not self._database.is_sqlite:
                 await self._run(sql.LOCK, **search)
-            await Review(self._database, self._calendar(), self._notices()).run_if_due()
             while True:
-                await self._queue_reminders(search)
+                await self._queue_due(search)
                 rows = await self._run(candidates, **search)
                 if not any([await self._retire(row, now) for row in rows]):
                     break
             claimed = [await self._hand_out(row["id"], claim, now) for row in rows]
         return [message for message in claimed if message]
 
-    async def _queue_reminders(self, search: Row) -> None:
-        calendar = self._calendar()
-        due = sorted(await calendar.select(reminders.TAKE, **search), key=_start)
-        for one in {each.visit or each.id: each for each in due}.values():
-            which = {"customer_id": one.customer_id, "visit": one.visit, "now": calendar.now}
-            visit = await calendar.select(reminders.TAKE_VISIT, **which) if one.visit else []
-            await self._notices().reminder(sorted(visit, key=_start) or [one])
+    async def _queue_due(self, search: Row) -> None:
+        """Where a desk with a calendar adds the messages whose time has come."""
+
+    async def _drop(self, row: Row) -> None:
+        await self._run(sql.SHORTEN if row["lasting"] else sql.DROP, id=row["id"])
 
     async def _retire(self, row: Row, now: datetime) -> bool:
         """Take out of the queue what must not be sent as it is. False if this one may go."""
         if row["is_outdated"]:
-            await self._run(sql.SHORTEN if row["lasting"] else sql.DROP, id=row["id"])
-            if row["kind"] == "reminder":
-                await self._database.run(reminders.GIVE_BACK, **row)
+            await self._drop(row)
             return True
         if row["expires_at"] <= now:
             reason = row["reason"] or _TOO_LATE
@@ -218,7 +228,7 @@ class Outbox(DeskBase):
 
     async def _outgoing(self, row: Row, token: str = "") -> Outgoing:
         about = row["appointment_id"]
-        found = await self._calendar().select(sql.APPOINTMENT, id=about) if about else []
+        found = await self._run(sql.APPOINTMENT, id=about) if about else []
         return Outgoing(
             id=row["id"],
             token=token,
@@ -226,7 +236,7 @@ class Outbox(DeskBase):
             customer_id=row["customer_id"],
             kind=row["kind"],
             reply=unpack(row["reply"], row["outcome"])[0].reply or Reply(""),
-            appointment=found[0] if found else None,
+            appointment=Appointment(**found[0]) if found else None,
             created_at=row["created_at"],
             attempts=row["attempts"],
             failed_at=row["failed_at"],

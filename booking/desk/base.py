@@ -1,0 +1,53 @@
+"""What the parts of the desk share."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING, Any, Protocol
+
+from booking.db.database import Database
+from booking.db.leases import Leases
+from booking.db.link import Query, Row
+from booking.errors import BookingError
+from booking.locales import Language
+
+if TYPE_CHECKING:  # a flow's context holds the desk
+    from booking.engine.flow import Flow
+
+
+class Settings(Protocol):
+    """What a desk must know of its bot. A `Business` has all of it."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def zone(self) -> tzinfo: ...
+    @property
+    def language(self) -> Language: ...
+    @property
+    def draft_hours(self) -> float: ...
+    @property
+    def handoff_hours(self) -> float: ...
+
+
+class DeskPart:
+    def __init__(
+        self,
+        database: Database,
+        leases: Leases,
+        settings: Settings,
+        flows: "Mapping[str, Flow]",
+        now: Callable[[], datetime],
+    ) -> None:
+        self._database, self._leases, self._settings = database, leases, settings
+        self._flows, self._now = flows, now
+
+    async def _run(self, query: Query, **values: Any) -> list[Row]:
+        return await self._database.run(query, business=self._settings.id, **values)
+
+
+def checked_limit(limit: int) -> int:
+    if not isinstance(limit, int) or not 0 <= limit < 2**31:
+        raise BookingError("limit must be a whole number, 0 or more.")
+    return limit
