@@ -73,6 +73,7 @@ class Business(Checked):
     notice_minutes: Annotated[int, Meta(ge=0, le=525_600)] = 60
     horizon_days: Annotated[int, Meta(ge=0, le=3660)] = 365
     max_bookings: Annotated[int, Meta(ge=1)] = 5
+    max_bookings_per_address: Annotated[int, Meta(ge=1, le=1000)] = 12  # in a day
     draft_hours: Annotated[float, Meta(gt=0, le=8784)] = 24
     handoff_hours: Annotated[float, Meta(gt=0, le=8784)] = 24
     reminder_hours: Annotated[float, Meta(ge=0, le=8784)] = 24
