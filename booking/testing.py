@@ -122,7 +122,9 @@ class Chat:
                 service = more[0] if more else None
                 staff = more[1] if len(more) > 1 else None
                 start = datetime.fromisoformat(f"{day} {time}")
-                await bot.desk.book(start, name, customer_id="a", service=service, staff=staff)
+                await bot.desk.book(
+                    start, name, customer_id="a", service=service, staff=staff, notify=False
+                )
 
     def _judged(self, stored: Mapping[str, Any], listed: Mapping[str, Any]) -> dict[str, Any]:
         ignored = self._incidental_slots - listed.keys()

@@ -7,5 +7,5 @@ from booking.desk.outbox import Outbox
 from booking.desk.records import Records
 
 
-class BaseDesk(HandOffs, Inbox, Notes, Outbox, Records):
+class BaseDesk(Inbox, HandOffs, Notes, Outbox, Records):
     """What `bot.desk` is without a business."""

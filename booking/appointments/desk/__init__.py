@@ -3,6 +3,8 @@
 A datetime without a zone is the business's local time.
 """
 
+from booking.appointments.desk.attention import Attention
+from booking.appointments.desk.blocks import Blocks
 from booking.appointments.desk.diary import Diary
 from booking.appointments.desk.feeds import Feeds
 from booking.appointments.desk.finding import Finding
@@ -14,5 +16,17 @@ from booking.appointments.desk.sheet import Sheet
 from booking.appointments.desk.waiting_list import WaitingList
 
 
-class Desk(Diary, Feeds, Finding, Neighbours, Outside, Records, Reminders, Sheet, WaitingList):
+class Desk(
+    Attention,
+    Blocks,
+    Diary,
+    Feeds,
+    Finding,
+    Neighbours,
+    Outside,
+    Records,
+    Reminders,
+    Sheet,
+    WaitingList,
+):
     """What `bot.desk` is."""

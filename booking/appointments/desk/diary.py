@@ -1,26 +1,27 @@
-"""Reading and changing the calendar."""
+"""Reading the calendar, and making, changing and cancelling bookings."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from datetime import date, datetime, time
-from hashlib import sha256
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
-from booking.appointments.desk.base import DeskBase, find
-from booking.appointments.schedule import displacing
-from booking.appointments.schedule.calendar import Calendar, need_to_move
-from booking.appointments.schedule.held import OUTSIDE
+from booking.appointments.desk.base import find
+from booking.appointments.desk.changes import Changing
+from booking.appointments.schedule import moving as moves
+from booking.appointments.schedule.calendar import Calendar, need_to_move_visit, staff_of
 from booking.appointments.schedule.need import Need
+from booking.appointments.schedule.notices import News
 from booking.appointments.sql import appointments
 from booking.db.models import Appointment
-from booking.errors import BookingError, Taken
+from booking.errors import BookingError
+from booking.phones import chat_id
 from booking.text import checked_id, checked_json, storable
 
 _LAST_DAY = date(8999, 1, 1)
 
 
-class Diary(DeskBase):
+class Diary(Changing):
     async def agenda(
         self, first: date, last: date | None = None, *, cancelled: bool = False
     ) -> list[Appointment]:
@@ -45,6 +46,7 @@ class Diary(DeskBase):
         service: str | None = None,
         staff: str | None = None,
         moving: int | None = None,
+        alone: bool = False,
     ) -> list[time]:
         """Like `free_times`, without notice or horizon. With `moving`, where that one could go."""
         calendar = self._calendar()
@@ -52,8 +54,12 @@ class Diary(DeskBase):
         if moving is None:
             return await calendar.free_times(self._need(service, staff), day)
         old = await self._existing(calendar, moving, "booked")
-        need = need_to_move(self._business, old, find("staff", staff, self._business.staff))
-        return await calendar.free_times(need, day)
+        visit = [old] if alone else await moves.whole_visit(calendar, old)
+        need = need_to_move_visit(self._business, visit, find("staff", staff, self._business.staff))
+        if len(visit) == 1 and service not in (None, old.service):
+            need = replace(need, service=find("service", service, self._business.services))
+        starts, later = await calendar.free_times(need, day), old.starts_at - visit[0].starts_at
+        return [(datetime.combine(day, each) + later).time() for each in starts]
 
     async def book(
         self,
@@ -65,6 +71,7 @@ class Diary(DeskBase):
         staff: str | None = None,
         details: Mapping[str, Any] | None = None,
         force: bool = False,
+        notify: bool = True,
         request_id: str | None = None,
     ) -> Appointment:
         """Needs no notice and no grid. `force` allows the past, closed hours and busy time."""
@@ -72,18 +79,22 @@ class Diary(DeskBase):
         if self._business.services and not need.service:
             names = ", ".join(each.name for each in self._business.services)
             raise BookingError(f"Say which service: {names}.")
-        if not name.strip():
-            raise BookingError("A booking needs a name.")
+        if customer_id is not None:
+            checked_id(customer_id, "customer_id")
+            customer_id = await chat_id(self, customer_id, self._business.zone)
         about = {
-            "customer_id": None if customer_id is None else checked_id(customer_id, "customer_id"),
-            "name": storable(name.strip()),
+            "customer_id": customer_id,
+            "name": _checked_name(name),
             "details": checked_json(dict(details or {}), "details"),
         }
         start = self._instant(start)
 
         async def write() -> Appointment:
             people = await calendar.who_can_take(need, start, force)
-            return await calendar.book(need, start, people[0], **about)
+            made = await calendar.book(need, start, people[0], **about)
+            if notify:
+                await self._tell([made], "booked")
+            return made
 
         return await self._once(calendar, write, request_id, ["book", start, service, staff, about])
 
@@ -93,107 +104,72 @@ class Diary(DeskBase):
         start: datetime,
         *,
         staff: str | None = None,
+        service: str | None = None,
+        alone: bool = False,
         force: bool = False,
-        notify: bool = False,
+        notify: bool = True,
+        revision: int | None = None,
         request_id: str | None = None,
     ) -> Appointment:
-        start, calendar = self._instant(start), self._calendar()
+        """Change a booking's time, person or service. Its visit goes along, unless `alone`."""
+        start, calendar, business = self._instant(start), self._calendar(), self._business
+        person = find("staff", staff, business.staff)
+        wanted = find("service", service, business.services)
 
         async def write() -> Appointment:
-            old = await self._existing(calendar, appointment_id, "booked")
-            need = need_to_move(self._business, old, find("staff", staff, self._business.staff))
-            if old.capacity and start == old.starts_at and staff:
-                moved = await calendar.hand_over_class(old, need, force)
+            old = await self._existing(calendar, appointment_id, "booked", revision=revision)
+            other = wanted if wanted and wanted.name != old.service else None
+            news: News = "moved" if start != old.starts_at else "edited" if other else "reassigned"
+            is_handed_over = news == "reassigned" and person not in (None, staff_of(business, old))
+            if old.capacity and is_handed_over:
+                changed = await moves.hand_over_class(calendar, old, to=person, force=force)
             else:
-                people = await calendar.who_can_take(need, start, force)
-                moved = [await calendar.move(old, need, start, people)]
-            for each in moved if notify else ():
-                await self._notices().moved(each, old)
-            return next(each for each in moved if each.id == old.id)
-
-        return await self._once(calendar, write, request_id, ["move", appointment_id, start, staff])
-
-    async def block(
-        self,
-        start: datetime,
-        end: datetime,
-        *,
-        staff: str | None = None,
-        reason: str | None = None,
-        displace: bool = False,
-        request_id: str | None = None,
-    ) -> Appointment:
-        """Keep time free of bookings, for one person or for everyone.
-
-        With `displace`, the bookings in the way go to someone else or are cancelled, and their
-        customers are told.
-        """
-        start, end, calendar = self._instant(start), self._instant(end), self._calendar()
-        if end <= start:
-            raise BookingError("A block must end after it starts.")
-        person = find("staff", staff, self._business.staff)
-        reason = reason and storable(reason)
-
-        async def write() -> Appointment:
-            first = start
-            if displace:
-                first = await displacing.clear(calendar, self._notices(), start, end, person)
-            if not await calendar.who_is_clear([person], first, end, [OUTSIDE]):
-                raise Taken("That overlaps a booking or a block. Move, cancel or displace it.")
-            return await calendar.block(first, end, person, reason)
-
-        return await self._once(calendar, write, request_id, ["block", start, end, staff, reason])
-
-    async def in_the_way(
-        self, start: datetime, end: datetime, *, staff: str | None = None
-    ) -> list[Appointment]:
-        """The bookings and blocks that such a block would overlap."""
-        start, end = self._instant(start), self._instant(end)
-        person = find("staff", staff, self._business.staff)
-        return await displacing.in_the_way(self._calendar(), start, end, person)
-
-    async def cancel(self, appointment_id: int, *, notify: bool = False) -> Appointment:
-        """Cancel a booking, or lift a block."""
-        calendar = self._calendar()
-        async with calendar.locked():
-            old = await self._existing(calendar, appointment_id, "booked", "blocked")
-            cancelled = await calendar.cancel(old)
+                visit = [old] if alone else await moves.whole_visit(calendar, old)
+                changed = await moves.move(calendar, visit, old, start, person, other, force)
             if notify:
-                await self._notices().cancelled(cancelled)
-            return cancelled
+                await self._tell(changed, news, start - old.starts_at)
+            return next((each for each in changed if each.id == old.id), old)
 
-    async def _once(
+        asked = ["move", appointment_id, start, staff, *filter(None, [service, alone])]
+        return await self._once(calendar, write, request_id, asked)
+
+    async def edit(
         self,
-        calendar: Calendar,
-        write: Callable[[], Awaitable[Appointment]],
-        request_id: str | None,
-        asked: list[object],
+        appointment_id: int,
+        *,
+        name: str | None = None,
+        details: Mapping[str, Any] | None = None,
+        confirmed: bool | None = None,
     ) -> Appointment:
-        """Write under the lock. A repeated request gets its appointment as it is now."""
-        if request_id is None:
-            async with calendar.locked():
-                return await write()
-        checked_id(request_id, "request_id")
-        request = sha256(msgspec.json.encode(asked, enc_hook=str, order="sorted")).hexdigest()
+        """Correct a booking and its visit. `details` are merged in, and a `None` removes one."""
+        name = None if name is None else _checked_name(name)
+        details, calendar = checked_json(dict(details or {}), "details"), self._calendar()
         async with calendar.locked():
-            earlier = await self._run(appointments.REQUESTED, request_id=request_id)
-            if not earlier:
-                written = await write()
-                await self._run(appointments.MARK_REQUEST, request_id=request_id, request=request)
-                return written
-        if earlier[0].pop("request") != request:
-            raise BookingError(f"request_id {request_id!r} was used for something else.")
-        if earlier[0]["id"] is None:
-            raise BookingError(f"The appointment of request_id {request_id!r} has been deleted.")
-        return Appointment(**earlier[0])
+            old = await self._existing(calendar, appointment_id, "booked")
+            for part in await moves.whole_visit(calendar, old):
+                await _correct(calendar, part, name if part.name == old.name else None, details)
+                if confirmed is not None and confirmed != bool(part.confirmed_at):
+                    at = calendar.now if confirmed else None
+                    await self._run(appointments.SET_CONFIRMED, id=part.id, at=at)
+            return await self._existing(calendar, appointment_id, "booked")
 
-    async def _existing(self, calendar: Calendar, number: int, *statuses: str) -> Appointment:
-        found = await calendar.select(appointments.ONE, id=number) if 0 < number < 2**63 else []
-        if not found:
-            raise BookingError(f"There is no appointment {number}. `booking agenda` lists them.")
-        if found[0].status not in statuses:
-            raise BookingError(f"Appointment {number} is {found[0].status}.")
-        return found[0]
+    async def cancel(
+        self,
+        appointment_id: int,
+        *,
+        alone: bool = False,
+        notify: bool = True,
+        revision: int | None = None,
+    ) -> Appointment:
+        """Cancel a booking, with its visit unless `alone`, or lift a block."""
+        calendar, statuses = self._calendar(), ("booked", "blocked")
+        async with calendar.locked():
+            old = await self._existing(calendar, appointment_id, *statuses, revision=revision)
+            visit = [old] if alone else await moves.whole_visit(calendar, old)
+            cancelled = [await calendar.cancel(part) for part in visit]
+            if notify and old.status == "booked":
+                await self._tell(cancelled, "cancelled")
+            return next(each for each in cancelled if each.id == old.id)
 
     def _need(self, service: str | None, staff: str | None) -> Need:
         business = self._business
@@ -201,5 +177,25 @@ class Diary(DeskBase):
         wanted = find("service", service, business.services) or only
         need = Need(business, wanted, find("staff", staff, business.staff))
         if not need.people():
-            raise BookingError(f"{staff} does not do {service or 'any service'}.")
+            problem = f"{staff} does not do {service or 'any service'}."
+            raise BookingError(problem, reason="does_not_do")
         return need
+
+
+def _checked_name(name: str) -> str:
+    if not name.strip():
+        raise BookingError("A booking needs a name.")
+    return storable(name.strip())
+
+
+async def _correct(
+    calendar: Calendar, part: Appointment, name: str | None, changes: Mapping[str, Any]
+) -> None:
+    stored = part.details if isinstance(part.details, dict) else {}  # plain SQL can put anything
+    details = {
+        slot: value
+        for slot, value in {**stored, **changes}.items()
+        if value is not None or slot not in changes
+    }
+    if name not in (None, part.name) or details != stored:
+        await calendar.amend(part, name=name, details=details)

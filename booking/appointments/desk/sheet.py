@@ -55,7 +55,7 @@ class Sheet(DeskBase):
                 by_holder[each.staff, each.staff_id].append(each)
         for theirs in by_holder.values():
             name = _column_name(business, theirs[0])
-            _fill(columns.setdefault(name, Column(name)), theirs)
+            _fill(business, columns.setdefault(name, Column(name)), theirs)
         if any(service.classes for service in business.services):
             for teacher, meeting in await self._empty_classes(day, end):
                 columns[teacher].classes.append(meeting)
@@ -90,10 +90,12 @@ def _column_name(business: Business, appointment: Appointment) -> str | None:
     return person.name if person else appointment.staff
 
 
-def _fill(column: Column, appointments: list[Appointment]) -> None:
+def _fill(business: Business, column: Column, appointments: list[Appointment]) -> None:
     for each in appointments:
         if each.capacity:
-            _meeting_of(column, each, each.capacity).places.append(each)
+            service = business.service(each.service)
+            capacity = (service and service.capacity) or each.capacity
+            _meeting_of(column, each, capacity).places.append(each)
         else:
             column.appointments.append(each)
 

@@ -14,7 +14,7 @@ from booking.appointments.business import Business, Service, Staff
 from booking.appointments.schedule.assigning import People
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.need import Need, buffer, duration
-from booking.appointments.schedule.openings import Openings
+from booking.appointments.schedule.placing import Placing
 from booking.appointments.schedule.search import Searches
 from booking.appointments.sql import appointments as sql
 from booking.db.database import Database
@@ -24,10 +24,10 @@ from booking.errors import Taken, TryAgain
 
 _AGENDA_PAGE = 40  # rows that are built without letting the event loop run
 _in_order = attrgetter("starts_at", "id")
-Place = dict[str, Any]  # the columns that say when a row is, with whom, and what it takes
+Place = dict[str, Any]  # the columns that say what a row is, when, with whom, and what it takes
 
 
-class Calendar(Openings):
+class Calendar(Placing):
     def __init__(
         self,
         database: Database,
@@ -85,7 +85,7 @@ class Calendar(Openings):
         self, need: Need, start: datetime, person: Staff | None, **about: Any
     ) -> Appointment:
         """One appointment, with someone who is known to be free."""
-        return await self._add(need.service, _place(need, need.service, start, person), **about)
+        return await self._add(place_for(need, need.service, start, person), **about)
 
     async def book_visit(
         self,
@@ -103,7 +103,7 @@ class Calendar(Openings):
         if joining:
             need = replace(need, off_grid=True)
             usual = [staff_of(self.business, joining)] * len(need.parts)
-        parts = list(zip(need.parts, await self._places(need, day, at, usual), names, strict=True))
+        parts = list(zip(await self._places(need, day, at, usual), names, strict=True))
         visit = secrets.token_hex(8) if need.then or joining else None
         if joining:
             if not (joined := await self.select(sql.JOIN_VISIT, id=joining.id, visit=visit)):
@@ -114,51 +114,40 @@ class Calendar(Openings):
             "details": dict(details),
             "visit": visit,
         }
-        return [await self._add(part, place, name=name, **about) for part, place, name in parts]
+        return [await self._add(place, name=name, **about) for place, name in parts]
 
     async def block(
         self, start: datetime, end: datetime, person: Staff | None, reason: str | None
     ) -> Appointment:
-        place = _place(Need(self.business), None, start, person)
+        place = place_for(Need(self.business), None, start, person)
         place |= {"ends_at": end, "any_staff": False, "buffer_minutes": 0}
         about: dict[str, Any] = {"customer_id": None, "name": reason, "details": {}}
-        return await self._add(None, place, status="blocked", **about)
+        return await self._add(place, status="blocked", **about)
 
-    async def move(
-        self, old: Appointment, need: Need, start: datetime, people: People
-    ) -> Appointment:
-        """Move one appointment. It stays with the same person if they are among `people`."""
-        current = staff_of(self.business, old)
-        person = current if current in people else people[0]
-        return await self._move(old, _place(need, need.service, start, person), alone=True)
-
-    async def hand_over_class(
-        self, place: Appointment, need: Need, force: bool
-    ) -> list[Appointment]:
-        """A class has one teacher, so all of its places go to the need's person."""
-        start = place.starts_at
-        places = [
-            each
-            for each in await self.between(start, place.ends_at, cancelled=False)
-            if each.capacity and (each.service, each.starts_at) == (place.service, start)
-        ]
-        need = replace(need, moving=[each.id for each in places])
-        people = await self.who_can_take(need, start, force)
-        return [await self.move(each, need, start, people) for each in places]
+    async def move(self, moves: Sequence[tuple[Appointment, Place]]) -> list[Appointment]:
+        """Give each its new place, known to be free. On `Taken`, roll the transaction back."""
+        if len(moves) == 1:
+            return [await self._move(*moves[0], alone=True)]
+        for old, _ in moves:
+            if not await self.select(sql.SET_ASIDE, id=old.id):
+                raise Taken("A part of the visit has been cancelled.")
+        return [await self._move(*each, alone=False) for each in moves]
 
     async def move_visit(
         self, parts: Sequence[Appointment], need: Need, day: date, at: time
     ) -> list[Appointment]:
-        """`need` is from `need_to_move_visit`. On `Taken`, roll the transaction back."""
+        """`need` is from `need_to_move_visit`, perhaps with other services, which are stored."""
         parts = sorted(parts, key=_in_order)
         usual = [staff_of(self.business, part) for part in parts]
         places = await self._places(need, day, at, usual)
-        if len(parts) == 1:
-            return [await self._move(parts[0], places[0], alone=True)]
-        for part in parts:
-            if not await self.select(sql.SET_ASIDE, id=part.id):
-                raise Taken("A part of the visit has been cancelled.")
-        return [await self._move(*each, alone=False) for each in zip(parts, places, strict=True)]
+        return await self.move(list(zip(parts, places, strict=True)))
+
+    async def amend(
+        self, old: Appointment, *, name: str | None = None, details: Mapping[str, Any] | None = None
+    ) -> Appointment:
+        """Replace the name or the details."""
+        name, details = name or old.name, old.details if details is None else dict(details)
+        return await self._write(sql.AMEND, "edited", id=old.id, name=name, details=details)
 
     async def cancel(self, appointment: Appointment) -> Appointment:
         return await self._write(sql.CANCEL, "cancelled", id=appointment.id)
@@ -180,25 +169,23 @@ class Calendar(Openings):
             raise Taken("That time was taken.")
         start = instant(day, at, self.business.zone)
         places = {
-            part: _place(need, leg.service, start + timedelta(minutes=leg.offset), best)
+            part: place_for(need, leg.service, start + timedelta(minutes=leg.offset), best)
             for leg, (best, *_) in zip(need.legs(), people, strict=True)
             for part in leg.parts
         }
         return [places[part] for part in sorted(places)]
 
-    async def _add(
-        self, service: Service | None, place: Place, status: str = "booked", **about: Any
-    ) -> Appointment:
-        about = {"service": service and service.name, "visit": None} | about
-        return await self._write(sql.ADD, status, status=status, **place, **about)
+    async def _add(self, place: Place, status: str = "booked", **about: Any) -> Appointment:
+        return await self._write(sql.ADD, status, status=status, **place, **{"visit": None} | about)
 
     async def _move(self, old: Appointment, place: Place, *, alone: bool) -> Appointment:
         """Write a row's new place. A part that goes `alone` to another day leaves its visit."""
         start, zone = place["starts_at"], self.business.zone
         is_same_day = start.astimezone(zone).date() == old.starts_at.astimezone(zone).date()
         visit = old.visit if is_same_day or not alone else None
-        if not place["capacity"]:
-            place = place | {"ends_at": start + (old.ends_at - old.starts_at)}
+        if place["service"] == (old.service or self.business.name) and not place["capacity"]:
+            length = old.ends_at - old.starts_at  # to the second, and however long
+            place = place | {"service": old.service, "ends_at": start + length}
         status = "booked" if alone else "cancelled"  # the others have been set aside
         return await self._write(sql.MOVE, "moved", id=old.id, status=status, visit=visit, **place)
 
@@ -249,10 +236,11 @@ def _as_booked(business: Business, old: Appointment) -> Service:
     return service
 
 
-def _place(need: Need, service: Service | None, start: datetime, person: Staff | None) -> Place:
+def place_for(need: Need, service: Service | None, start: datetime, person: Staff | None) -> Place:
     business = need.business
     needs = {name: business.resources[name] for name in service.needs} if service else {}
     return {
+        "service": service and service.name,
         "starts_at": start,
         "ends_at": start + timedelta(minutes=duration(business, service)),
         "buffer_minutes": buffer(business, service),

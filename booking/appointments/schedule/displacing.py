@@ -1,13 +1,13 @@
-"""Clearing a stretch of the calendar for a block, and telling those who were booked in it."""
+"""Clearing a stretch of the calendar for a block."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
 from booking.appointments.business import Staff
-from booking.appointments.schedule.calendar import Calendar, need_to_move, staff_of
-from booking.appointments.schedule.notices import Notices
+from booking.appointments.schedule import moving
+from booking.appointments.schedule.calendar import Calendar, need_to_move, place_for, staff_of
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
 
@@ -22,49 +22,47 @@ async def in_the_way(
     return [
         each
         for each in nearby
-        if _held_until(each) > start
+        if held_until(each) > start
         if not person or staff_of(calendar.business, each) in (person, None)
     ]
 
 
 async def clear(
-    calendar: Calendar, notices: Notices, start: datetime, end: datetime, person: Staff | None
-) -> datetime:
-    """Reassign or cancel the bookings in the way, and return where the block can start.
-
-    That is later than `start` if it would overlap an appointment that is over.
-    """
-    found = await in_the_way(calendar, start, end, person)
-    start = max([start, *(_held_until(each) for each in found if each.ends_at <= calendar.now)])
-    found = [each for each in found if each.ends_at > calendar.now]
-    if start >= end:
-        raise Taken("That overlaps an appointment that is already over.")
+    calendar: Calendar, found: Sequence[Appointment], person: Staff | None
+) -> tuple[list[Appointment], list[Appointment]]:
+    """Give these to someone else, or else cancel their visits: the reassigned and the cancelled."""
     if blocks := [each for each in found if each.status == "blocked"]:
-        raise Taken(f"That overlaps block {blocks[0].id}. Lift it first.")
+        raise Taken(f"That overlaps block {blocks[0].id}. Lift it first.", reason="blocked")
     if person and (unowned := [a for a in found if not staff_of(calendar.business, a)]):
-        raise Taken(f"Appointment {unowned[0].id} is with nobody in the file. Reassign it first.")
-    visits: dict[object, list[Appointment]] = {}
+        problem = f"Appointment {unowned[0].id} is with nobody in the file. Reassign it first."
+        raise Taken(problem, reason="unassigned")
+    reassigned: dict[int, Appointment] = {}
+    cancelled: dict[int, Appointment] = {}
     for old in found:
-        if person and (moved := await _given_to_another(calendar, old, person)):
-            await notices.moved(moved, old)
-        else:
-            visits.setdefault(old.visit or old.id, []).append(await calendar.cancel(old))
-    for visit in visits.values():
-        await notices.displaced(visit)
-    return start
+        if person and old.id not in reassigned:
+            reassigned |= {each.id: each for each in await _reassign(calendar, old, person)}
+    for old in found:
+        if old.id not in reassigned and old.id not in cancelled:
+            for part in await moving.whole_visit(calendar, old):
+                cancelled[part.id] = await calendar.cancel(part)
+    return [each for each in reassigned.values() if each.id not in cancelled], [*cancelled.values()]
 
 
-async def _given_to_another(
-    calendar: Calendar, old: Appointment, absent: Staff
-) -> Appointment | None:
-    if not old.any_staff or old.capacity:
-        return None
-    need = replace(need_to_move(calendar.business, old), without=[absent.name])
-    people = []
-    with suppress(BookingError):  # which says why nobody can
-        people = await calendar.who_can_take(need, old.starts_at, force=False)
-    return await calendar.move(old, need, old.starts_at, people) if people else None
+async def _reassign(calendar: Calendar, old: Appointment, absent: Staff) -> list[Appointment]:
+    """A class goes on if anyone can teach it. Any other booking, if it was for anyone."""
+    try:
+        if old.capacity:
+            return await moving.hand_over_class(calendar, old, away_from=absent)
+        if not old.any_staff:
+            return []
+        need = replace(need_to_move(calendar.business, old), without=[absent.name])
+        person, *_ = await calendar.who_can_take(need, old.starts_at, force=False)
+    except BookingError as error:
+        if not error.reason:  # a fault, and no refusal
+            raise
+        return []
+    return await calendar.move([(old, place_for(need, need.service, old.starts_at, person))])
 
 
-def _held_until(appointment: Appointment) -> datetime:
+def held_until(appointment: Appointment) -> datetime:
     return appointment.ends_at + timedelta(minutes=appointment.buffer_minutes)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from booking.appointments.business import Business
 from booking.appointments.business.wording import Wording, zone_in
@@ -12,6 +12,15 @@ from booking.db.database import Database
 from booking.db.models import Appointment
 from booking.desk.outbox import enqueue
 from booking.engine.replies import COMING, LEAVE, TAKE, Option, Reply
+
+News = Literal["booked", "moved", "reassigned", "edited", "cancelled", "displaced"]
+_NEWS = {  # its kind in the outbox, and its message
+    "booked": ("booked", "DESK_BOOKED"),
+    "moved": ("moved", "DESK_MOVED"),
+    "reassigned": ("moved", "STAFF_CHANGED"),
+    "edited": ("moved", "DESK_EDITED"),
+    "cancelled": ("cancelled", "DESK_CANCELLED"),
+}
 
 
 class Notices:
@@ -27,21 +36,20 @@ class Notices:
         reply = Reply(text, answers_about(wording, first))
         await self._add(first.customer_id, "reminder", reply, first, until=first.starts_at)
 
-    async def moved(self, new: Appointment, old: Appointment) -> None:
-        wording = await self._wording(new.customer_id)
-        key = "STAFF_CHANGED" if new.starts_at == old.starts_at else "DESK_MOVED"
-        reply = Reply(
-            wording.message(key, appointment=wording.appointment(new)), answers_about(wording, new)
-        )
-        await self._add(new.customer_id, "moved", reply, new, until=new.ends_at)
+    async def changed(self, visit: Sequence[Appointment], news: News) -> None:
+        """One message about what the desk has done to a visit."""
+        if news == "displaced":
+            return await self._displaced(visit)
+        (kind, key), first = _NEWS[news], visit[0]
+        wording = await self._wording(first.customer_id)
+        text = wording.message(key, appointment=wording.visit(visit))
+        if news == "cancelled":
+            options, until = [Option(wording.label("book"), "book:start:")], None
+        else:
+            options, until = answers_about(wording, first), visit[-1].ends_at
+        await self._add(first.customer_id, kind, Reply(text, options), first, until=until)
 
-    async def cancelled(self, old: Appointment) -> None:
-        wording = await self._wording(old.customer_id)
-        text = wording.message("DESK_CANCELLED", appointment=wording.appointment(old))
-        reply = Reply(text, [Option(wording.label("book"), "book:start:")])
-        await self._add(old.customer_id, "cancelled", reply, old)
-
-    async def displaced(self, visit: Sequence[Appointment]) -> None:
+    async def _displaced(self, visit: Sequence[Appointment]) -> None:
         old = visit[0]
         wording = await self._wording(old.customer_id)
         text = wording.message("DISPLACED", appointment=wording.visit(visit))

@@ -101,12 +101,18 @@ ADD = Query("""
       :starts_at, :ends_at, :buffer_minutes, :status, :details, :now, :capacity, :needs, :visit)
     RETURNING *""")
 MOVE = Query(f"""
-    UPDATE {{appointments}} SET starts_at = :starts_at, ends_at = :ends_at, staff = :staff,
-      staff_id = :staff_id, any_staff = :any_staff, {_REVISED}, status = 'booked',
+    UPDATE {{appointments}} SET service = :service, starts_at = :starts_at, ends_at = :ends_at,
+      staff = :staff, staff_id = :staff_id, any_staff = :any_staff, {_REVISED},
+      status = 'booked',
       buffer_minutes = :buffer_minutes, capacity = :capacity, needs = :needs, visit = :visit,
       reminder_claim = NULL, reminder_due_again = NULL, reminded_for = NULL,
       confirmed_at = NULL, late_at = NULL, late_note = NULL, stranded = NULL, kept = NULL
     WHERE {_ONE} AND status = :status RETURNING *""")
+# A correction raises no revision, which would withdraw a notice that is still on its way.
+AMEND = Query(f"""
+    UPDATE {{appointments}} SET name = :name, details = :details, revised_at = :now
+    WHERE {_ONE} AND status = 'booked' RETURNING *""")
+SET_CONFIRMED = Query(f"UPDATE {{appointments}} SET confirmed_at = :at WHERE {_ONE}")
 # The guards look at each row as it is written, so a visit's parts step aside before they move.
 SET_ASIDE = Query(f"""
     UPDATE {{appointments}} SET status = 'cancelled'
@@ -139,8 +145,9 @@ RECORD_CHANGE = Query("""
       :kind, :id)""")
 MARK_REQUEST = Query("""
     UPDATE {booking_changes} SET request_id = :request_id, request = :request
-    WHERE business = :business
-      AND number = (SELECT max(number) FROM {booking_changes} WHERE business = :business)""")
+    WHERE business = :business AND request_id IS NULL AND number = (
+      SELECT number FROM {booking_changes} WHERE business = :business AND appointment_id = :id
+      ORDER BY number DESC LIMIT 1)""")
 REQUESTED = Query("""
     SELECT c.request, a.* FROM {booking_changes} c
     LEFT JOIN {appointments} a ON a.id = c.appointment_id

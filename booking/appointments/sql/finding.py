@@ -23,7 +23,7 @@ def _by_name(matches: str) -> str:
 
 
 BY_NAME = Query(_by_name("GLOB '*' || :%s || '*'"), postgres=_by_name("~ :%s"))
-_NUMBERS = _without(" -.()", "coalesce(customer_id, '') || ',' || CAST(details AS TEXT)")
+_NUMBERS = _without(" -.()/", "coalesce(customer_id, '') || ',' || name || CAST(details AS TEXT)")
 BY_DIGITS = Query(f"{_BOOKINGS} AND {_NUMBERS} LIKE '%' || :digits || '%' {_IN_ORDER}")
 
 

@@ -1,0 +1,141 @@
+"""The one list of what a person has still to do."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from booking.db import inbox as sql
+from booking.db.link import Query
+from booking.desk.bars import Bars
+from booking.desk.hand_offs import HandOffs
+from booking.desk.notes import Notes
+from booking.desk.outbox import Outbox, Outgoing
+from booking.errors import BookingError
+from booking.text import MAX_TEXT_LENGTH, checked_id, storable
+
+log = logging.getLogger("booking")
+_OVERDUE = timedelta(minutes=10)  # a message that is still queued by then needs a look
+_REPORT_AGAIN = timedelta(minutes=1)  # another worker may have reported otherwise
+_TICKED_FOR = timedelta(days=366)
+_TICKED = "desk:dismissed:"
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    kind: str
+    at: datetime
+    customer_id: str | None = None
+    appointment_id: int | None = None
+    text: str = ""
+    reason: str | None = None  # why a message was not delivered, or what is failing
+
+
+class Tasks(Bars, HandOffs, Notes, Outbox):
+    async def tasks(self) -> list[Task]:
+        """What is still to do, the oldest first."""
+        found = [*await self._stored(), *await self._unanswered(), *await self._undelivered()]
+        return sorted(found, key=lambda task: task.at)
+
+    async def add_task(
+        self,
+        kind: str,
+        *,
+        customer_id: str | None = None,
+        appointment_id: int | None = None,
+        text: str = "",
+        key: str | None = None,
+    ) -> None:
+        """While a task with the same `key` is open, this adds nothing."""
+        await self._run(
+            sql.ADD_TASK,
+            kind=checked_id(kind, "kind"),
+            customer_id=None if customer_id is None else checked_id(customer_id, "customer_id"),
+            appointment_id=appointment_id,
+            text=storable(text[:MAX_TEXT_LENGTH]),
+            key=key and storable(key),
+            now=self._now(),
+        )
+
+    async def tick_off(self, task_id: str) -> None:
+        """Take a task off the list. A customer who was waiting goes back to the bot."""
+        match task_id.split("-", 1):
+            case "task", number if number.isdecimal() and len(number) < 19:
+                await self._run(sql.DELETE_TASK, id=int(number))
+            case "person", customer_id:
+                await self.release(customer_id)
+            case "message" | "miss", _:
+                await self.remember(_TICKED + task_id, "yes", until=self._now() + _TICKED_FOR)
+            case _:
+                raise BookingError(f"{task_id!r} is not the id of a task.")
+
+    async def report_failing(self, source: str, reason: str) -> None:
+        """List a channel, a calendar or a model as failing. Cheap enough for every attempt."""
+        await self._report(sql.REPORT_FAILING, source, storable(reason[:MAX_TEXT_LENGTH]))
+
+    async def report_working(self, source: str) -> None:
+        await self._report(sql.REPORT_WORKING, source, "")
+
+    async def _report(self, query: Query, source: str, reason: str) -> None:
+        now, (last, at) = self._now(), self._reports.get(source, (None, None))
+        if last is query and at and now < at + _REPORT_AGAIN:
+            return
+        try:
+            await self._run(query, key=f"failing:{storable(source)}", text=reason, now=now)
+            self._reports[source] = query, now
+        except BookingError as error:  # the caller has a message to see to
+            log.warning("The state of %s was not stored: %s", source, error)
+
+    @cached_property
+    def _reports(self) -> dict[str, tuple[Query, datetime]]:
+        return {}
+
+    async def _stored(self) -> list[Task]:
+        found = []
+        for row in await self._run(sql.TASKS):
+            text, reason = row["text"], None
+            if row["kind"] == "failing" and row["key"]:
+                text, reason = row["key"].removeprefix("failing:"), text
+            about = row["customer_id"], row["appointment_id"], text, reason
+            found.append(Task(f"task-{row['id']}", row["kind"], row["created_at"], *about))
+        return found
+
+    async def _unanswered(self) -> list[Task]:
+        return [
+            Task(f"person-{who}", "person", each.updated_at or self._now(), who)
+            for each in await self.hand_offs(limit=sql.MOST_TASKS)
+            if (who := each.customer_id) and not each.is_answered
+        ]
+
+    async def _undelivered(self) -> list[Task]:
+        overdue = self._now() - _OVERDUE
+        stuck = {
+            f"message-{each.id}": each
+            for each in await self.outbox(limit=sql.MOST_TASKS)
+            if each.reason or each.created_at <= overdue
+        }
+        if not stuck:
+            return []
+        ticked, barred = await self._ticked_off(*stuck), await self.barred()
+        return [
+            _about_a_message(task_id, each)
+            for task_id, each in stuck.items()
+            if task_id not in ticked and each.customer_id not in barred
+        ]
+
+    async def _ticked_off(self, *ids: str) -> set[str]:
+        noted = await self.recall_each(_TICKED + each for each in ids)
+        return {key.removeprefix(_TICKED) for key in noted}
+
+
+def _about_a_message(task_id: str, message: Outgoing) -> Task:
+    return Task(
+        id=task_id,
+        kind="failed" if message.failed_at else "stuck",
+        at=message.created_at,
+        customer_id=message.customer_id,
+        appointment_id=message.appointment.id if message.appointment else None,
+        text=message.reply.text,
+        reason=message.reason,
+    )
