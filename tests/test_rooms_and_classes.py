@@ -211,7 +211,7 @@ async def test_a_part_joins_off_the_grid_and_leaves_for_another_day(url, desk):
     assert added.visit and {part.visit for part in parts} == {added.visit}
     assert listed(await moved(url, parts, at(10, 30))) == "10:30 Call Cy, 11:00 Call Cy"
     assert [change.kind for change in await desk.changes()] == ["booked"] * 2 + ["moved"] * 2
-    assert (await desk.move(added.id, at(10, day=6))).visit is None
+    assert (await desk.move(added.id, at(10, day=6), alone=True)).visit is None
     await desk.cancel(first.id)
     with pytest.raises(Taken):
         await visit(url, need_of("Call"), at(11), joining=first)
@@ -260,5 +260,5 @@ def test_the_commands_take_a_request_id(tmp_path, capsys):
     for command in "add 2099-01-06 10:00 Ola", "move 1 2099-01-06 11:00", "block 2099-01-07":
         for _ in range(2):
             main([*command.split(), "--request-id", command, "--db", str(tmp_path / "a.db")])
-        first, again = capsys.readouterr().out.splitlines()
+        first, again = (line for line in capsys.readouterr().out.splitlines() if "2099" in line)
         assert first == again

@@ -11,9 +11,9 @@ class Attention(Changing):
         calendar = self._calendar()
         # The lease waits for a turn that began before the bar, and that may yet book.
         async with self._leases.hold(customer_id, "", calendar.now, ""), calendar.locked():
-            await super().bar(customer_id)
             await self._run(waiting.FORGET, customer_id=customer_id)
             theirs = await calendar.upcoming(customer_id) if cancel else []
             cancelled = [await calendar.cancel(each) for each in theirs]
             if notify:
                 await self._tell(cancelled, "cancelled")
+        await super().bar(customer_id)  # a lease removes the row of one who never wrote
