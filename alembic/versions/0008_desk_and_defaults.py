@@ -9,6 +9,8 @@ down_revision = "0007"
 _INSTANT = sa.DateTime(timezone=True)
 _ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 _ADDED = (
+    ("booking_waiting", "held_until", _INSTANT),
+    ("booking_waiting", "hold", sa.Text),
     ("conversations", "barred_at", _INSTANT),
     ("appointments", "stranded", sa.Text),
     ("appointments", "kept", sa.Text),

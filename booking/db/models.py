@@ -130,7 +130,7 @@ class Appointment(Base):
     needs: Mapped[dict[str, Any] | None]  # each resource that it takes, and how many there are
     visit: Mapped[str | None]  # shared by the parts of a visit
     reminder_claim: Mapped[str | None]
-    reminder_due_again: Mapped[datetime | None]
+    reminder_due_again: Mapped[datetime | None]  # its reminder is not looked at sooner
     reminded_for: Mapped[datetime | None]  # the start that the last reminder named
     revision: Mapped[int] = mapped_column(server_default="0")  # how often it has been changed
     revised_at: Mapped[datetime | None]
@@ -221,7 +221,9 @@ class WaitingRecord(Base):
     review_at: Mapped[datetime]
     reviewed_change: Mapped[int] = mapped_column(BigInteger, server_default="0")
     told_at: Mapped[datetime | None]
-    offered: Mapped[str | None]  # the time that they were told of, while it is free
+    offered: Mapped[str | None]  # the time that they were told of, then the others that were free
+    held_until: Mapped[datetime | None]
+    hold: Mapped[str | None]  # what taking the offer would take
     message: Mapped[int | None] = mapped_column(BigInteger)  # the outbox's row that tells them
 
 

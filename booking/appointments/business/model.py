@@ -34,6 +34,7 @@ from booking.appointments.business.placement import (
     plain_key,
     refuse_stray_keys,
 )
+from booking.appointments.business.quiet import quiet_hours_in
 from booking.appointments.business.tables import (
     Checked,
     as_listed,
@@ -77,6 +78,7 @@ class Business(Checked):
     draft_hours: Annotated[float, Meta(gt=0, le=8784)] = 24
     handoff_hours: Annotated[float, Meta(gt=0, le=8784)] = 24
     reminder_hours: Annotated[float, Meta(ge=0, le=8784)] = 24
+    quiet_hours: str | bool = "21:00-08:00"
     cancel_notice_hours: Annotated[float, Meta(ge=0, le=8784)] = 0
     waiting_list: bool = False
     closed: Dates = ()
@@ -113,6 +115,7 @@ class Business(Checked):
         super().__post_init__()
         self.zone: ZoneInfo = zone_named(self.timezone)
         self.timetable = timetable("hours", self.hours)
+        self.quiet = quiet_hours_in(self.quiet_hours)
         self.week: Week = self.timetable.week
         own_file = Path(self.language_file) if self.language_file else None
         self.language: Language = load_language(self.locale, own_file)

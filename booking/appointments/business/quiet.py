@@ -1,0 +1,44 @@
+"""The hours in which a customer is sent no reminder and no offer."""
+
+import re
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
+
+from booking.appointments.business.days import DASH
+from booking.appointments.business.hours import MINUTES_A_DAY, starts_in
+from booking.errors import BookingError
+
+LONGEST = timedelta(hours=18)
+_RANGE = re.compile(rf"{DASH}+|\s(?:to|till?|until|a|hasta)\s")
+
+
+class QuietHours(NamedTuple):
+    first: time
+    end: time
+
+    def next_after(self, now: datetime, zone: tzinfo) -> tuple[datetime, datetime]:
+        """The start and the end of the quiet that has begun by `now`, or else of the next."""
+        local = now.astimezone(zone)
+        last_day = local.date() + timedelta(local.time() >= self.end)
+        first_day = last_day - timedelta(self.first > self.end)
+        start = datetime.combine(first_day, self.first, zone)
+        return start.astimezone(UTC), datetime.combine(last_day, self.end, zone).astimezone(UTC)
+
+    def holds(self, now: datetime, zone: tzinfo) -> bool:
+        return self.next_after(now, zone)[0] <= now
+
+
+def quiet_hours_in(text: str | bool) -> QuietHours | None:
+    if text is False or str(text).strip().lower() in ("", "none", "no", "off"):
+        return None
+    advice = BookingError(
+        f'quiet_hours: {text!r} is not a night. Write "21:00-08:00", "9pm-8am" or "none".'
+    )
+    ends = _RANGE.split(str(text).replace("24:00", "00:00"))
+    try:
+        [(first, _)], [(end, _)] = (starts_in(each)[0] for each in ends)
+    except (BookingError, ValueError):
+        raise advice from None
+    if not timedelta(0) < timedelta(minutes=(end - first) % MINUTES_A_DAY) <= LONGEST:
+        raise advice
+    return QuietHours(time(*divmod(first, 60)), time(*divmod(end, 60)))
