@@ -112,7 +112,9 @@ class Business(Checked):
     def __post_init__(self) -> None:
         for name in "hours", "variables", "messages", "resources":
             refuse_stray_keys(name, getattr(self, name), _TOP_KEYS)
+        night, self.quiet_hours = self.quiet_hours, False  # no length, though it ends in _hours
         super().__post_init__()
+        self.quiet_hours = night
         self.zone: ZoneInfo = zone_named(self.timezone)
         self.timetable = timetable("hours", self.hours)
         self.quiet = quiet_hours_in(self.quiet_hours)
