@@ -9,8 +9,9 @@ from booking.engine.context import IntentContext, turn_of
 from booking.engine.flow import CONFIRM, Validator
 from booking.engine.replies import FollowUp, Invalid, Option
 from booking.errors import BookingError
-from booking.reading import read_choice, read_clauses, read_number
+from booking.reading import read_choice, read_number
 from booking.reading.answers import yes_or_no
+from booking.reading.clauses import read_clauses
 from booking.text import words
 
 __all__ = ["choice", "email", "free_text", "number", "optional", "phone", "several", "yes_no"]
@@ -62,7 +63,7 @@ def choice(
         text = str(value).strip()
         if text in labels:
             return text
-        if len(wanted := read_choice(text, ctx.business.language, ctx.now, spellings)) == 1:
+        if len(wanted := read_choice(text, ctx.business.language, spellings)) == 1:
             return wanted[0]
         if text in numbered:
             return numbered[text]
@@ -179,7 +180,7 @@ def several(inner: Validator) -> Validator:
 def _number_in(ctx: IntentContext, value: object) -> float:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value)
-    if (found := read_number(str(value), ctx.business.language, ctx.now)) is None:
+    if (found := read_number(str(value), ctx.business.language)) is None:
         raise Invalid(turn_of(ctx).message("NEED_NUMBER"))
     return found
 

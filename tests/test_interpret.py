@@ -18,7 +18,7 @@ from booking.engine import acts
 from booking.engine.admit import admit
 from booking.engine.memory import Draft, Memory, Question, Summary
 from booking.engine.replies import Prompt
-from booking.reading import read_clauses
+from booking.reading.clauses import read_clauses
 from tests.support import ROOT, START, business
 
 SHOPS = {

@@ -5,8 +5,7 @@ from datetime import date, time
 from typing import Literal
 
 from booking.engine.acts import Action, Courtesy, Politeness
-from booking.reading.mention import Period, Window
-from booking.reading.result import Day, Zone
+from booking.reading.result import Day, Period, Window, Zone
 
 Topic = (
     Literal["faq", "hours", "services", "staff", "duration", "price", "description"]

@@ -7,8 +7,7 @@ from booking.appointments.rules.situation import as_day, as_time
 from booking.engine import buttons
 from booking.engine.replies import FollowUp, Option, Reply
 from booking.engine.turn import Turn
-from booking.reading.mention import Window
-from booking.reading.result import Zone
+from booking.reading.result import Window, Zone
 
 TIMEZONE = "timezone"
 

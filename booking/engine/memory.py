@@ -10,8 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from booking.engine.replies import Prompt
-from booking.reading.mention import Period, Window
-from booking.reading.result import Day
+from booking.reading.result import Day, Period, Window
 
 _VERSION = 2
 _LONG_AGO = 1  # not 0, which would make the customer a new one

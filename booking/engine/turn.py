@@ -21,7 +21,7 @@ from booking.engine.acts import Browse
 from booking.engine.flow import Flow, Kind, Slots, Step
 from booking.engine.replies import IntentResult, Invalid, Prompt, Reply, as_reply
 from booking.engine.script import Script
-from booking.reading import read_clauses
+from booking.reading.clauses import read_clauses
 from booking.reading.result import Utterance
 
 _canonical = msgspec.json.Encoder(order="sorted", enc_hook=str).encode

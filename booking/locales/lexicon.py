@@ -17,6 +17,8 @@ _MEANINGS = {
     "commands": "give_up stop start_over back repeat help resume skip done",
     "courtesy": "greeting thanks goodbye apology wait get_back reaction",
     "topics": "hours which_days which_services which_staff notice bot",
+    "classes": "lesson places_left who_with",
+    "of the customer": "back_to_bot erase wrong_number",
     "of a service": "duration price cost describe payment",
     "visits": "as_well beside just usual relatives countable",
     "outbox": "reminders stop_word opt_out opt_in waiting_list leave",

@@ -5,20 +5,19 @@ from typing import Literal
 
 import msgspec
 
-from booking.reading.context import GLUE
-from booking.reading.mention import Mention
+from booking.reading.mention import GLUE, Mention
 from booking.reading.message import Cursor, Message
-from booking.reading.questions import question_opener
+from booking.reading.splitting import question_opener
 from booking.reading.result import Clause, Stance, Utterance
 
 # Of two phrases that are equally long, the role that comes first here wins.
 _ROLES = (
     *("doubt", "no", "change", "contrast", "yes", "ok", "go_ahead", "negation", "move"),
-    *("enough", "query", "request", "name_intro", "polite", "filler", "pause"),
+    *("enough", "query", "request", "name_intro", "polite", "filler", "pause", "thanks"),
 )
 _RANK = {role: -rank for rank, role in enumerate(_ROLES)}
 _ASSENT = {"yes", "ok", "go_ahead"}
-_NEUTRAL = {"polite", "filler", "pause", "request"}
+_NEUTRAL = {"polite", "thanks", "filler", "pause", "request"}
 _RESTATED = {"value", "named", "name_intro"}
 _AGREEABLE = _ASSENT | _NEUTRAL | _RESTATED | {"enough"}
 _CHANGING = {"change", "move"}
@@ -96,6 +95,8 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
     """Whether this clause keeps a yes elsewhere in the message from counting."""
     if clause.stance == "no":
         return True
+    if clause.has("call_me") and clause.has("once", "code"):  # "call me when it's ready"
+        return bool(clause.when) or clause.has("beforehand", "contrast")
     is_a_step = clause.has("beforehand", "book", "someday")  # "where is it, before I book?"
     if clause.stance == "doubt" and (is_a_step or not _asks_a_fact(clause)):
         return True
@@ -169,6 +170,8 @@ def _asks_a_fact(clause: Clause) -> bool:
 
 def yes_or_no(said: Utterance) -> bool | None:
     """The answer to a question of fact, which may go on: "no, I've been before"."""
+    if said.has("go_ahead") and not said.has("yes", "no"):  # that answers an offer, not a question
+        return None
     if agreement(said.clauses):
         return True
     first, *rest = said.clauses or [Clause("")]
@@ -176,6 +179,15 @@ def yes_or_no(said: Utterance) -> bool | None:
     if first.stance == "yes" and first.has("plain_yes"):
         return None if is_hedged else True
     return False if first.stance == "no" or (said.refuses and not said.has("plain_yes")) else None
+
+
+def confirmation(said: Utterance) -> bool | None:
+    """The answer to a summary that is not known: "yes, Friday is right", but not "yes, Friday"."""
+    if not agreement(said.clauses):
+        return False if said.refuses else None
+    stated = [clause for clause in said.clauses if clause.has_values]
+    is_approved = all(each.stance == "yes" and not each.has("plain_yes") for each in stated)
+    return True if not stated or (is_approved and said.has("plain_yes")) else None
 
 
 def refuses(message: Message, pieces: list[Piece]) -> bool:
@@ -254,7 +266,8 @@ def _is_finished(message: Message, pieces: list[Piece]) -> bool:
     if any(piece.role in _RESTATED for piece in pieces):
         return True
     end = pieces[-1].end
-    return Cursor(message, last).skip("pause", "polite", "closing", "enough", until=end).i >= end
+    trailing = ("pause", "polite", "thanks", "closing", "enough")
+    return Cursor(message, last).skip(*trailing, until=end).i >= end
 
 
 def _approves_of_it(message: Message, pieces: list[Piece]) -> bool:

@@ -1,6 +1,6 @@
 """Rules for a choice that is described rather than stated: "the second one", "asap"."""
 
-from booking.reading.mention import Mention
+from booking.reading.mention import Mention, Rules
 from booking.reading.message import Cursor
 
 # Nobody counts further down a list, so "the ninth" is a date.
@@ -74,3 +74,17 @@ def _ordinal_position(c: Cursor) -> int | None:
 def idiom(c: Cursor) -> Mention | None:
     """As in "good morning", "one moment": consumed so that no other rule reads them."""
     return Mention("idiom", c.start, c.i) if c.take("idiom") else None
+
+
+def some_day(c: Cursor) -> Mention | None:
+    """That a day is named, for a reader that cannot tell which."""
+    end = c.message.end_of(c.start, "weekday", "relative_day", "relative_week", "month")
+    return None if c.sees("ambiguous") else Mention("period", c.start, end)
+
+
+RULES: Rules = (
+    (idiom, "idiom"),
+    (wish, "wish"),
+    (position, "position option ordinal last number"),
+)
+DAYS: Rules = ((some_day, "weekday relative_day relative_week month"),)

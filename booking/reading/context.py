@@ -3,38 +3,12 @@
 from itertools import pairwise
 
 from booking.reading import days
-from booking.reading.mention import Mention
-from booking.reading.message import Cursor, Message
+from booking.reading.mention import GLUE, PAIRING, Mention, link
+from booking.reading.message import Message
 from booking.reading.times import nearest
 
-GLUE = ("article", "on", "at", "near", "of")
 _DAYS = ("relative_day", "weekday", "on")
 _BOUNDS = ("after", "before", "onwards", "at_latest")
-_PAIRING = ("or", "and", "to", "dash")
-
-
-def link(message: Message, first: Mention, second: Mention) -> str | None:
-    """The role that joins two mentions: "" if they touch, None if they are apart."""
-    for role in (*_PAIRING, "comma", ""):
-        c = Cursor(message, first.end)
-        if role and not c.take_after(role, "comma", "dot"):
-            continue
-        if c.skip(*GLUE, until=second.start).i >= second.start:
-            return role
-    return None
-
-
-def leads_to(message: Message, old: Mention, new: Mention) -> bool:
-    """As in "from Tuesday to Friday" and "swap Tuesday for Friday", within one sentence."""
-    between = range(old.end, new.start)
-    if any(message.has(i, "full_stop") and not message.has(i, "dot") for i in between):
-        return False
-    if new.kind == "time" and message.follows(new.start, "until", GLUE):  # "I'm busy till 4"
-        return False
-    is_swapped = old.kind == new.kind and message.follows(new.start, "name_for", GLUE)
-    if is_swapped and "move" in message.roles:
-        return True
-    return any(message.has(i, "to") for i in between)
 
 
 def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
@@ -131,7 +105,7 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
     number, other = (first, second) if first.kind == "number" else (second, first)
     if joint == "" and _is_a_pronoun(message, first, second):
         return
-    if joint in _PAIRING:
+    if joint in PAIRING:
         if other.kind != "number":
             if other.kind == "time" or _is_calendar_date(message, other):
                 _make(message, number, other.kind)
@@ -191,6 +165,9 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
             mention.dates = (days.weekday_from(max(first, message.today), mention.weekday),)
         else:
             continue
+        is_denied = any(message.follows(mention.start, r, GLUE) for r in ("negation", "except"))
+        if is_denied and frame.start < mention.start:  # "next week, not Tuesday"
+            continue
         used.append(frame)
         if link(message, *pair) is not None:
             mention.start, mention.end = pair[0].start, pair[1].end
@@ -228,6 +205,8 @@ def _join_weekdays(message: Message, mentions: list[Mention]) -> list[Mention]:
                 continue
             dated.dates = (day, days.nearest_weekday(day, named.weekday, message.today))
             dated.conflict = True
+        elif joint is not None:
+            dated.day = None  # "Thursday the 31st" is that day, and no other month's
         absorbed.append(named)
         if joint is not None:
             dated.start, dated.end = first.start, second.end
@@ -245,7 +224,7 @@ def _share_months(message: Message, mentions: list[Mention]) -> None:
         if not bare.day or full.day or not full.dates or not _is_calendar_date(message, full):
             continue
         in_order = (bare.day < full.dates[0].day) == (bare is first)
-        if in_order and link(message, first, second) in _PAIRING:
+        if in_order and link(message, first, second) in PAIRING:
             bare.dates = days.existing(full.dates[0].year, full.dates[0].month, bare.day)
 
 
@@ -271,7 +250,7 @@ def _settle_halves(message: Message, mentions: list[Mention]) -> None:
                 clock.times, clock.settled = (nearest(clock.times[0], part.window),), True
                 part.settled = True
     for first, second in pairwise(clocks):
-        if first.settled != second.settled and link(message, first, second) in _PAIRING:
+        if first.settled != second.settled and link(message, first, second) in PAIRING:
             known, unknown = (first, second) if first.settled else (second, first)
             if len(unknown.times) > 1 and not message.follows(first.start, "from", GLUE):
                 unknown.times = (nearest(unknown.times[0], (known.times[0], known.times[0])),)

@@ -88,7 +88,7 @@ def _month_in_digits(c: Cursor) -> int | None:
 
 def month_then_day(c: Cursor) -> Mention | None:
     """As in "January 5", "Jan the fifth, 2027"."""
-    month = c.take("month")
+    month = None if c.sees("weekday") else c.take("month")  # "mar 29" is a Tuesday
     if month is None:
         return None
     if c.sees("stand_in") and c.message.follows(c.start, "article"):
@@ -98,9 +98,7 @@ def month_then_day(c: Cursor) -> Mention | None:
         ordinal, day = c.sees("ordinal"), _day_number(c)
         if day is None or (not ordinal and c.sees(*_CLOCK_SUFFIXES, "counted")):
             return None
-        # In "mar 29 dic" the first word is a weekday.
-        if not (c.message.has(c.start, "weekday") and c.fork().take_after("month", "of")):
-            return _calendar_date(c, month, day)
+        return _calendar_date(c, month, day)
     return None
 
 

@@ -3,7 +3,7 @@
 from calendar import monthrange
 from datetime import date, timedelta
 
-from booking.reading.mention import Period
+from booking.reading.result import Period
 
 DAY = timedelta(days=1)
 WEEK = timedelta(days=7)

@@ -10,7 +10,7 @@ from booking.reading.message import Message
 from booking.reading.phrases import Phrases
 from booking.text import words
 
-TermKind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business"]
+TermKind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business", "need"]
 _TYPO = 0.86  # "limpiesa" is Limpieza, but "exodoncia" is not Endodoncia
 _MOST_TYPOS = 6
 _SHORTEST_STEM = 3  # a shorter name with an ending is another word: "Y" and "yes"
@@ -81,7 +81,7 @@ class Glossary:
             yield each
             stem = each.removesuffix("s")
             if len(stem) >= _SHORTEST_STEM:
-                yield from (stem, f"{each}s", f"{each}es", f"{stem}ed", f"{stem}ing")
+                yield from (stem, f"{each}s", f"{each}es", f"{stem}ed", f"{stem}'d", f"{stem}ing")
         for word in self._ands if "&" in name or "+" in name else ():
             yield name.replace("&", f" {word} ").replace("+", f" {word} ")
 

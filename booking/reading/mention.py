@@ -1,13 +1,20 @@
-"""What a rule finds."""
+"""Mentions of values: what a rule finds, how rules are run, and what joins two mentions."""
 
+from collections.abc import Callable, Container
 from datetime import date, time
+from functools import cache
 from typing import Any, Literal
 
 import msgspec
 
+from booking.reading.message import Cursor, Message
+from booking.reading.result import Period, Window
+
 Kind = Literal["date", "time", "number", "period", "window", "wish", "position", "idiom"]
-Period = tuple[date, date]
-Window = tuple[time, time]
+GLUE = ("article", "on", "at", "near", "of")
+PAIRING = ("or", "and", "to", "dash")
+# These bound the work on a message that is all numbers.
+_MOST_MENTIONS, _MOST_ATTEMPTS = 40, 150
 
 
 class Mention(msgspec.Struct, eq=False):
@@ -32,3 +39,57 @@ class Mention(msgspec.Struct, eq=False):
     rejected: bool = False
     # The wish or the position.
     value: Any = None
+
+
+Rule = Callable[[Cursor], Mention | None]
+Rules = tuple[tuple[Rule, str], ...]  # each with the roles that it can start from
+
+
+def scan(message: Message, names: Container[int], rules: Rules) -> list[Mention]:
+    """The mentions outside names, left to right. The longest match wins, then the first."""
+    found: list[Mention] = []
+    starts, end, attempts = _starts(rules), 0, 0
+    for i, roles in enumerate(message.starting):
+        if i < end or i in names or starts.isdisjoint(roles):
+            continue
+        if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
+            break
+        matches = (rule(Cursor(message, i)) for rule in _from(rules, starts.intersection(roles)))
+        if best := max(filter(None, matches), key=lambda match: match.end, default=None):
+            found.append(best)
+            end = best.end
+    return [mention for mention in found if mention.kind != "idiom"]
+
+
+@cache
+def _starts(rules: Rules) -> frozenset[str]:
+    return frozenset(role for _, roles in rules for role in roles.split())
+
+
+@cache
+def _from(rules: Rules, roles: frozenset[str]) -> list[Rule]:
+    return [rule for rule, starts in rules if roles.intersection(starts.split())]
+
+
+def link(message: Message, first: Mention, second: Mention) -> str | None:
+    """The role that joins two mentions: "" if they touch, None if they are apart."""
+    for role in (*PAIRING, "comma", ""):
+        c = Cursor(message, first.end)
+        if role and not c.take_after(role, "comma", "dot"):
+            continue
+        if c.skip(*GLUE, until=second.start).i >= second.start:
+            return role
+    return None
+
+
+def leads_to(message: Message, old: Mention, new: Mention) -> bool:
+    """As in "from Tuesday to Friday" and "swap Tuesday for Friday", within one sentence."""
+    between = range(old.end, new.start)
+    if any(message.has(i, "full_stop") and not message.has(i, "dot") for i in between):
+        return False
+    if new.kind == "time" and message.follows(new.start, "until", GLUE):  # "I'm busy till 4"
+        return False
+    is_swapped = old.kind == new.kind and message.follows(new.start, "name_for", GLUE)
+    if is_swapped and "move" in message.roles:
+        return True
+    return any(message.has(i, "to") for i in between)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from booking.locales import Language
@@ -27,7 +28,9 @@ _NEUTRAL = frozenset(
 class Message:
     """Phrases overlap ("la mañana", "mañana"), so all are kept and each rule picks its own."""
 
-    def __init__(self, text: str, language: Language, now: datetime, asked: str | None) -> None:
+    def __init__(
+        self, text: str, language: Language, now: datetime = datetime.min, asked: str | None = None
+    ) -> None:
         self.text, self.now, self.today, self.asked = text, now, now.date(), asked
         self.month_first = language.region in _MONTH_FIRST_REGIONS
         self.knows_doubts = "doubt" in language.words
@@ -43,7 +46,6 @@ class Message:
         self.ending: list[dict[str, int]] = [{} for _ in self.tokens]
         self.starting[-1]["pause"] = (self.size, True)
         self.roles: set[str] = set()
-        self._words = self._words_and_places()
         self._find_phrases(language)
         self._find_numerals()
         self._find_pictures()
@@ -66,7 +68,7 @@ class Message:
                     self.ending[end].setdefault(role, start)
                 node, end = node.longer.get(said[end]), end + 1
         self.roles.update(*self.starting)
-        for start, end, _, role in self.find(vocabulary.gapped):
+        for start, end, _, role in self.find(vocabulary.gapped) if self.size > 1 else ():
             if not any(self.has(i, "full_stop", "comma") for i in range(start, end)):
                 self.add(role, start, end)
 
@@ -80,7 +82,9 @@ class Message:
             for start, end, size, value in phrases.find(said)
         ]
 
-    def _words_and_places(self) -> tuple[list[str], list[range]]:
+    @cached_property
+    def _words(self) -> tuple[list[str], list[range]]:
+        """The words, and the tokens that each was typed in."""
         runs: list[range] = []
         for i, token in enumerate(self.tokens):
             if token.kind != "mark":
@@ -96,6 +100,8 @@ class Message:
 
     def _find_numerals(self) -> None:
         for i, token in enumerate(self.tokens):
+            if token.kind == "code":
+                self.add("code", i, i + 1)
             if token.kind != "digits":
                 continue
             if self._is_in_code(i):

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from booking.reading.glossary import Found
 from booking.reading.message import Cursor, Message
-from booking.reading.questions import question_opener
+from booking.reading.splitting import question_opener
 
 NO_NAME = range(0)
 _LONGEST = 100
@@ -17,19 +18,20 @@ _CALENDAR = ("weekday", "month")
 _NEVER = ("command", "relative_day", "question", "name_outro", "name_intro", "meridiem", "reaction")
 
 
-def find_name(message: Message, terms: Collection[range], staff: Collection[range]) -> range:
-    """`terms` and `staff` are where the business's own words stand: "for Highlights" is no name."""
-    name = _introduced(message) or _hinted(message, [*terms, *staff])
-    name = name or _cued(message, [*terms, *staff])
-    if not name and message.asked == "name":
-        name = _bare(message) or _capitalised(message, [*terms, *staff])
-        name = NO_NAME if _is_within(name, terms) else name
+def find_name(message: Message, found: Collection[Found], apart: Collection[range]) -> range:
+    """The business's own words are no name ("for Highlights"), nor are those read `apart`."""
+    terms = [each.tokens for each in found if each.term.kind != "need"]
+    name = _introduced(message) or _hinted(message, terms) or _cued(message, terms)
+    if not name and message.asked == "name":  # a customer may be called what one of the staff is
+        name = _bare(message) or _capitalised(message, terms)
+        if _is_within(name, [each.tokens for each in found if each.term.kind != "staff"]):
+            return NO_NAME
     if not name and message.asked == "confirm" and "plain_yes" not in message.roles:
-        name = _capitalised(message, [*terms, *staff])
+        name = _capitalised(message, terms)
         name = name if len(name) > 1 and message.has(name.stop, "pause", "polite") else NO_NAME
-    if not name or len(message.typed(name.start, name.stop)) > _LONGEST:
+    if not name or any(name.start in each or each.start in name for each in apart):
         return NO_NAME
-    return name
+    return name if len(message.typed(name.start, name.stop)) <= _LONGEST else NO_NAME
 
 
 def loose_name(message: Message, clause: range) -> range:
@@ -75,7 +77,7 @@ def _hinted(message: Message, terms: Collection[range]) -> range:
     hinted = [i for i in range(message.size) if message.ending[i].keys() & _HINTS]
     for i in hinted[:8]:
         name = _run(message, i)
-        if _is_within(name, terms) or message.has(i, "doctor"):
+        if _is_within(name, terms) or message.has(i, "doctor") or message.has(name.stop, "ordinal"):
             continue
         if _is_plainly_a_name(message, name):
             return name
@@ -90,6 +92,8 @@ def _hinted(message: Message, terms: Collection[range]) -> range:
 
 def _cued(message: Message, terms: Collection[range]) -> range:
     """As in "it's Ann Lee". So weak a cue takes a first name and a surname, with capitals."""
+    if "name_cue" not in message.roles:
+        return NO_NAME
     cued = [i for i in range(min(message.size, _FURTHEST_CUE)) if "name_cue" in message.ending[i]]
     for name in (_run(message, i) for i in cued):
         is_others = message.has(name.start, "doctor") or _is_within(name, terms)
@@ -155,7 +159,9 @@ def _possible_starts(message: Message) -> list[int]:
 def _ends_cleanly(message: Message, name: range) -> bool:
     if message.has(name.stop, "query") or message.follows(name.start, "query"):
         return False
-    if message.has(name.stop, "pause", "polite", "name_outro", "birth", "opener", "contact"):
+    if message.has(name.stop, "opener"):  # "Robin Hale I need", but not "oh rats I've"
+        return len(name) > 1 or message.is_capitalised(name.start)
+    if message.has(name.stop, "pause", "polite", "name_outro", "birth", "contact"):
         return True
     if message.has(name.stop, "with") and message.has(name.stop + 1, "one", "number"):
         return True  # "Robyn with a y"

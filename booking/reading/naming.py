@@ -9,9 +9,7 @@ _ANSWER_ENDS = ("pause", "polite", "change", "and", "at", "on", "with")
 _LONGEST_STRANGER = 3
 
 
-def named(message: Message, found: list[Found], stranger: str | None = None) -> Named:
-    if not found:
-        return Named(stranger=stranger)
+def named(message: Message, found: list[Found]) -> Named:
     verdicts: dict[str, bool] = {}
     previous: Found | None = None
     for each in sorted(found, key=lambda each: each.tokens.start):

@@ -1,16 +1,27 @@
-"""The one number in a message, for a step that asks for one."""
+"""The one number in a message, or its phone numbers and addresses, for a step that asks."""
 
 import re
 
 from booking.locales import Language
 from booking.reading.message import Message
+from booking.reading.tokens import tokenize
 
 _NUMBER = re.compile(r"(?<![\w.,])-?\d[\d.,]{0,30}(?<![.,])")
 _DECIMAL_POINT = ("MX", "US", "GT", "DO", "HN", "NI", "PA", "PE", "PR", "SV")
 _MOST_WORDS = 6  # in a longer sentence, "one" is seldom the answer
 
 
-def number_in(message: Message, language: Language) -> float | None:
+def read_contacts(text: str) -> dict[str, list[str]]:
+    """What can only be a "phone" number or an "email" address, whatever was asked."""
+    codes = [text[each.start : each.end] for each in tokenize(text) if each.kind == "code"]
+    return {
+        "phone": [each for each in codes if not any(map(str.isalpha, each))],
+        "email": [each for each in codes if "@" in each and "/" not in each],
+    }
+
+
+def read_number(text: str, language: Language) -> float | None:
+    message = Message(text, language)
     last_part = max((i for i in range(message.size) if message.has(i, "comma")), default=0)
     if any(message.has(i, "denial") for i in range(last_part, message.size)):
         return None  # "not 2"

@@ -2,8 +2,7 @@
 
 from itertools import pairwise
 
-from booking.reading.context import GLUE, leads_to, link
-from booking.reading.mention import Mention
+from booking.reading.mention import GLUE, Mention, leads_to, link
 from booking.reading.message import Cursor, Message
 
 _PHRASE_ENDS = ("pause", "contrast", "change", "because", "conjunction", "and", "polite")

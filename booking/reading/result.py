@@ -1,12 +1,14 @@
 """What a message says: its clauses, each with its tags and values."""
 
+from collections.abc import Iterable, Sequence
 from datetime import date, time, timedelta
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from booking.reading.mention import Period, Window
-
+T = TypeVar("T")
+Period = tuple[date, date]
+Window = tuple[time, time]
 Stance = Literal["yes", "ok", "no", "doubt"]
 Wish = Literal["earliest", "latest", "earlier", "later"]
 
@@ -49,6 +51,7 @@ class When(msgspec.Struct, frozen=True):
     # Both ends are included: "next week", "after the 5th"; "after 4", "en la tarde".
     period: Period | None = None
     window: Window | None = None
+    is_deadline: bool = False  # the window says when to have finished: "I need it back by 10"
     wish: Wish | None = None
     # Counted from what is being discussed: "an hour later"; "half past".
     shift: timedelta | None = None
@@ -57,7 +60,7 @@ class When(msgspec.Struct, frozen=True):
     loose_hours: tuple[time, ...] = ()
 
     def __bool__(self) -> bool:
-        return self != _NO_TIME
+        return self is not _NO_TIME and self != _NO_TIME
 
     @property
     def is_wanted(self) -> bool:
@@ -66,6 +69,43 @@ class When(msgspec.Struct, frozen=True):
 
 
 _NO_TIME = When()
+
+
+def together(whens: Sequence[When]) -> When:
+    """What several clauses say between them."""
+    if len(whens) == 1:
+        return whens[0]
+    times = unique(at for each in whens for at in each.times)
+    return When(
+        days=unique(day for each in whens for day in each.days),
+        times=times,
+        conflict=any(each.conflict for each in whens),
+        not_days=unique(day for each in whens for day in each.not_days),
+        not_times=unique(at for each in whens for at in each.not_times),
+        period=overlap([each.period for each in whens if each.period]),
+        window=overlap([each.window for each in whens if each.window]),
+        is_deadline=any(each.is_deadline for each in whens),
+        wish=None if times else next((each.wish for each in whens if each.wish), None),
+        shift=next((each.shift for each in whens if each.shift), None),
+        minute=next((each.minute for each in whens if each.minute), None),
+        loose_hours=() if times else unique(at for each in whens for at in each.loose_hours),
+    )
+
+
+def hull(spans: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    return [(min(s[0] for s in spans), max(s[1] for s in spans))] if spans else []
+
+
+def overlap(spans: list[tuple[Any, Any]]) -> tuple[Any, Any] | None:
+    """What all the spans share. If nothing ("before 10 or after 4"), all that they cover."""
+    if not spans:
+        return None
+    first, last = max(s[0] for s in spans), min(s[1] for s in spans)
+    return (first, last) if first <= last else hull(spans)[0]
+
+
+def unique(values: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(values))
 
 
 class Named(msgspec.Struct, frozen=True):
@@ -111,12 +151,12 @@ class Clause(msgspec.Struct, frozen=True):
     only: frozenset[str] = frozenset()
     stance: Stance | None = None
     asks: bool = False
-    unknown: tuple[str, ...] = ()  # words that are in neither the lexicon nor the glossary
-    is_plain: bool = False  # every word has a part to play, and not merely a place in the lexicon
-    is_only_values: bool = False  # days, times or the customer's name, and nothing about them
+    left: tuple[str, ...] = ()  # the words, as typed, that have no part to play
+    unknown: tuple[str, ...] = ()  # those of them that are in neither lexicon nor glossary
     when: When = _NO_TIME
     position: int | None = None  # "the second one" is 1, and "the last one" is -1
     services: Named = Named()
+    needs: tuple[str, ...] = ()  # the services that it describes without naming
     staff: Named = Named()
     listed: tuple[Listed, ...] = ()
     count: int = 0  # of people: "two cuts", "both of us"
@@ -132,6 +172,10 @@ class Clause(msgspec.Struct, frozen=True):
 
     def has(self, *roles: str) -> bool:
         return not self.tags.isdisjoint(roles)
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.left
 
     @property
     def has_values(self) -> bool:

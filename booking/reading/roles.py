@@ -28,6 +28,7 @@ TABLES: dict[str, Container[int | str] | None] = {
     "position": range(-2, 10),
     "short_for": (),  # any word
     "synonyms": (),
+    "needs": (),  # what a service may be called
     "zone": (),  # one IANA name, or several with spaces between
     "zone_code": (),
 }
@@ -42,7 +43,8 @@ _GRAMMAR = {
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
     "questions": "question question_start wondering particulars topic contact terms option",
-    "tone": "regret bygone thanks_for",
+    "tone": "regret bygone thanks_for praise complaint emergency",
+    "waiting": "once deadline",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
     "clauses": "conjunction opener binder padding is",
@@ -54,10 +56,11 @@ LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split())
 # These tag a clause wherever they stand, even inside a longer phrase.
 _MARKERS = {
     "subject": "topic contact terms appointment cost describe payment which_days particulars",
-    "tone": "plain_yes thanks thanks_for regret bygone",
+    "tone": "plain_yes thanks thanks_for regret bygone praise complaint emergency",
+    "requests": "back_to_bot erase wrong_number once code places_left lesson who_with",
     "people": "with myself you relative",
     "visits": "as_well beside beforehand just usual",
-    "days and times": "or ordinal next_one part_of_day until time_off occupied",
+    "days and times": "or ordinal next_one part_of_day until time_off occupied advance deadline",
 }
 MARKERS = frozenset(role for roles in _MARKERS.values() for role in roles.split())
 

@@ -12,6 +12,7 @@ _UNITS = {
     "week": timedelta(7),
 }
 _DIRECTIONS = {"later": 1, "earlier": -1}
+_STARTING = ("article", "of", "mine", "myself", "you", "relative_day", "weekday")
 _DIRECTING = ("wish", "which", "which_after", "shift_after", "shift_before", "defer", "advance")
 
 
@@ -49,6 +50,7 @@ def _shift(c: Cursor) -> timedelta | None:
         c.skip("of", "one")
     else:
         count = c.take("number") or int(bool(c.take("one") or c.take("article")))
+        count = count or c.message.has(c.message.end_of(c.i, "unit"), "following")
     unit = _UNITS.get(c.take("unit"))
     return unit * count * _direction(c, unit) if unit and count else None
 
@@ -62,7 +64,8 @@ def _direction(c: Cursor, unit: timedelta) -> int:
     sign = sign or _direction_of_verb(c)
     c.skip("demonstrative", until=c.i + 1)
     # "The day after tomorrow" has a starting point of its own.
-    return sign if c.sees("pause", "polite", "at", "change", "propose", "same") else 0
+    is_followed = c.sees("pause", "polite", "at", "change", "propose", "same", "doubt")
+    return sign if is_followed or (c.sees("filler", "yes") and not c.sees(*_STARTING)) else 0
 
 
 def _direction_of_verb(c: Cursor) -> int:

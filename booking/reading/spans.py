@@ -12,8 +12,9 @@ from booking.reading.dates import (
     weekday,
     year_after,
 )
-from booking.reading.mention import Mention, Period
+from booking.reading.mention import Mention
 from booking.reading.message import Cursor
+from booking.reading.result import Period
 
 _A_FEW = 4
 

@@ -3,8 +3,9 @@
 import re
 from datetime import time
 
-from booking.reading.mention import Mention, Window
+from booking.reading.mention import Mention
 from booking.reading.message import Cursor
+from booking.reading.result import Window
 
 _MINUTES_A_DAY = 24 * 60
 _FIRST_MORNING_HOUR = 8  # A bare 7 is likelier to be in the evening, a bare 8 in the morning.
@@ -63,7 +64,11 @@ def hour_then_minutes(c: Cursor) -> Mention | None:
         return None
     if hour > 24:
         return _bare_number(c, hour, ())
-    minutes = _minutes(c)
+    minutes, ahead = _minutes(c), c.fork()
+    half = minutes is None and ahead.take("part_of_day")
+    if half and ahead.sees("plus", "minus") and (late := _minutes(ahead)):  # "4 de la tarde y media"
+        at = time(*divmod((hour * 60 + late) % _MINUTES_A_DAY, 60))
+        return Mention("time", c.start, ahead.i, times=(nearest(at, half),), settled=True)
     round_minutes = minutes is not None and minutes % 5 == 0 and c.message.asked != "date"
     marked = minutes is not None and c.message.has(c.start + 1, "hour_mark")
     sure = named is not None or marked or (round_minutes and not c.sees("digits"))

@@ -1,19 +1,17 @@
 """Mentions to the dates, times and limits of a clause."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, time
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from booking.reading import days
-from booking.reading.context import GLUE, link
-from booking.reading.mention import Mention, Period, Window
+from booking.reading.mention import GLUE, Mention, link
 from booking.reading.message import Cursor, Message
-from booking.reading.result import Day, When
+from booking.reading.result import Day, Period, When, Window, hull, overlap, unique
 from booking.reading.shifts import minute_of, shift_of
 
-T = TypeVar("T")
 _DAY_START, _DAY_END = time(0), time(23, 59)
 _OPEN_ENDED = 366 * days.DAY
 _FURTHEST_REFERENCE = 12  # tokens
@@ -29,7 +27,7 @@ class _Limits:
 def when_of(message: Message, span: range, mentions: list[Mention], loose: list[Mention]) -> When:
     """What the tokens in `span` say. `loose` are their numbers that nothing has explained."""
     shift, minute = shift_of(message, span), minute_of(message, span, mentions)
-    hours = _unique([at for number in loose for at in number.times])
+    hours = unique([at for number in loose for at in number.times])
     if not mentions:
         return When(shift=shift, minute=minute, loose_hours=() if shift else hours)
     limits = _Limits()
@@ -38,41 +36,22 @@ def when_of(message: Message, span: range, mentions: list[Mention], loose: list[
     rest = [mention for mention in mentions if mention not in limits.used]
     chosen = [mention for mention in rest if not mention.rejected]
     rejected = [mention for mention in rest if mention.rejected]
-    times = _unique([t for mention in chosen for t in mention.times])
+    times = unique([t for mention in chosen for t in mention.times])
     periods = [m.period for m in chosen if m.kind == "period" and m.period]
-    period = _overlap([*limits.periods, *_hull(periods)])
+    period = overlap([*limits.periods, *hull(periods)])
     return When(
-        days=_unique([Day(d, _bareness(message, m)) for m in chosen for d in m.dates]),
+        days=unique([Day(d, _bareness(message, m)) for m in chosen for d in m.dates]),
         times=times,
         conflict=any(mention.conflict for mention in chosen),
-        not_days=_unique([Day(d, _bareness(message, m)) for m in rejected for d in _days_of(m)]),
-        not_times=_unique([t for mention in rejected for t in mention.times]),
+        not_days=unique([Day(d, _bareness(message, m)) for m in rejected for d in _days_of(m)]),
+        not_times=unique([t for mention in rejected for t in mention.times]),
         period=period and _from_today(period, message.today),
-        window=_overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
+        window=overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
+        is_deadline=any(m.times and _is_a_deadline(message, m) for m in limits.used),
         wish=None if times else next((m.value for m in chosen if m.kind == "wish"), None),
         shift=shift,
         minute=minute,
         loose_hours=() if times or shift else hours,
-    )
-
-
-def together(whens: Sequence[When]) -> When:
-    """What several clauses say between them."""
-    if len(whens) == 1:
-        return whens[0]
-    times = _unique(at for each in whens for at in each.times)
-    return When(
-        days=_unique(day for each in whens for day in each.days),
-        times=times,
-        conflict=any(each.conflict for each in whens),
-        not_days=_unique(day for each in whens for day in each.not_days),
-        not_times=_unique(at for each in whens for at in each.not_times),
-        period=_overlap([each.period for each in whens if each.period]),
-        window=_overlap([each.window for each in whens if each.window]),
-        wish=None if times else next((each.wish for each in whens if each.wish), None),
-        shift=next((each.shift for each in whens if each.shift), None),
-        minute=next((each.minute for each in whens if each.minute), None),
-        loose_hours=() if times else _unique(at for each in whens for at in each.loose_hours),
     )
 
 
@@ -142,8 +121,14 @@ def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> 
         limits.used.append(mention)
 
 
+def _is_a_deadline(message: Message, mention: Mention) -> bool:
+    return message.follows(mention.start, "deadline", (*GLUE, "before", "name_for"))
+
+
 def _side(message: Message, mention: Mention) -> str | None:
     """As in "after" and "before" leave the value itself out; "from" and "until" keep it."""
+    if _is_a_deadline(message, mention) and (mention.times or "before" not in message.roles):
+        return "until"
     if mention.kind == "time" and message.follows(mention.start, "finishing", (*GLUE, "to")):
         return "from"
     if message.roles.isdisjoint(("onwards", "at_latest", "after", "before")):
@@ -159,7 +144,7 @@ def _side_referred_to(message: Message, mention: Mention) -> str | None:
     """As in "I have a class at 2, so any time after that"."""
     if mention.rejected or message.roles.isdisjoint(("shift_after", "shift_before")):
         return None
-    lead_ins = {"free", "therefore", "available", "time", "date", "whichever", "attend"}
+    lead_ins = {"free", "therefore", "available", "time", "date", "whichever", "attend", "deadline"}
     for i in range(mention.end + 1, min(mention.end + _FURTHEST_REFERENCE, message.size)):
         if message.has(i, "and", "as_well", "digits", "number", "weekday"):
             return None
@@ -204,7 +189,7 @@ def _period_beside(span: Period, side: str, negated: bool, today: date) -> Perio
 def _parts_of_day(mentions: list[Mention]) -> list[Window]:
     wanted = [m.window for m in mentions if m.window and not m.rejected]
     if wanted or any(m.rejected and m.kind != "window" for m in mentions):
-        return _hull(wanted)
+        return hull(wanted)
     return [_opposite(m.window) for m in mentions if m.window]
 
 
@@ -229,19 +214,3 @@ def _days_of(mention: Mention) -> Iterable[date]:
 def _from_today(period: Period, today: date) -> Period:
     first, last = period
     return (today, last) if first < today <= last else period
-
-
-def _hull(spans: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
-    return [(min(s[0] for s in spans), max(s[1] for s in spans))] if spans else []
-
-
-def _overlap(spans: list[tuple[Any, Any]]) -> tuple[Any, Any] | None:
-    """What all the spans share. If nothing ("before 10 or after 4"), all that they cover."""
-    if not spans:
-        return None
-    first, last = max(s[0] for s in spans), min(s[1] for s in spans)
-    return (first, last) if first <= last else _hull(spans)[0]
-
-
-def _unique(values: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(values))

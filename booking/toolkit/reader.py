@@ -17,13 +17,12 @@ from booking.engine.flow import CONFIRM, Flow, Kind
 from booking.engine.script import Script
 from booking.errors import BookingError
 from booking.locales import Language, load_language
-from booking.reading import read_clauses
 from booking.reading.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded
+from booking.reading.clauses import read_clauses
 from booking.reading.glossary import Glossary
 from booking.reading.message import Message
 from booking.reading.phrases import Phrases
-from booking.reading.result import Clause, Utterance
-from booking.reading.values import together
+from booking.reading.result import Clause, Utterance, together
 from booking.text import words
 
 Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye"]

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 from booking.locales import load_language
-from booking.reading import read, read_clauses
+from booking.reading import read
 from booking.reading.answers import agreement
-from booking.reading.values import together
+from booking.reading.clauses import read_clauses
+from booking.reading.result import together
 
 NOW = datetime(2026, 12, 28, 10, tzinfo=ZoneInfo("Europe/London"))  # A Monday.
 

@@ -11,7 +11,7 @@ from booking.appointments.visit import chosen_among
 from booking.engine.flow import Kind
 from booking.engine.memory import Offer
 from booking.engine.replies import Prompt
-from booking.reading.mention import Period, Window
+from booking.reading.result import Period, Window
 
 
 class Booked(msgspec.Struct, frozen=True):

@@ -11,8 +11,7 @@ from booking.appointments.rules import verbs
 from booking.appointments.rules.situation import Situation, as_time
 from booking.engine.acts import Act, Browse
 from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
-from booking.reading.result import Clause, Day, When, Zone
-from booking.reading.values import together
+from booking.reading.result import Clause, Day, When, Zone, together
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
 _FAR_OFF = 240 * DAY  # "10 November", said in passing, is the one that has been

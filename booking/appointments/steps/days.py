@@ -12,7 +12,7 @@ from booking.engine.context import IntentContext, turn_of
 from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop
 from booking.engine.turn import Turn
 from booking.reading.days import DAY, WEEK, week_of
-from booking.reading.mention import Period
+from booking.reading.result import Period
 
 OFFERED = 3
 OFFERED_IN_A_WEEK = 7
