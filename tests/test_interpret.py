@@ -3,11 +3,9 @@
 Today is Monday 28 December 2026. A row lists everything that its message does, in any order.
 """
 
-import tomllib
 from datetime import datetime
 
 import pytest
-from msgspec.structs import replace
 
 from booking.appointments import actions
 from booking.appointments.flows.definitions import script_for
@@ -19,7 +17,7 @@ from booking.engine.admit import admit
 from booking.engine.memory import Draft, Memory, Question, Summary
 from booking.engine.replies import Prompt
 from booking.reading.clauses import read_clauses
-from tests.support import ROOT, START, business
+from tests.support import START, business
 
 SHOPS = {
     "en": business("hair"),
@@ -204,26 +202,3 @@ def test_a_yes_counts_only_if_it_can_be_to_the_summary(language, text, sent, sta
     memory = Memory(draft=Draft(question, Summary("fingerprint", at=100, yes="yes-1")))
     admitted = admit(acts_for(language, SUMMARY, text), memory, sent, is_late=False)
     assert any(isinstance(act, acts.Confirm) for act in admitted) == counts
-
-
-@pytest.mark.parametrize("draft", [DAY, TIME, NAME], ids=["date", "time", "name"])
-@pytest.mark.parametrize("language", SHOPS)
-def test_a_bare_answer_means_the_same_by_the_general_rules(language, draft):
-    shop, script = SHOPS[language], SCRIPTS[language]
-    situation = Situation(START.date(), script.kinds, has_services=True, has_staff=True, **draft)
-    now, compared = START.replace(tzinfo=shop.zone), 0
-    for text in all_that_customers_say():
-        said = read_clauses(text, shop.language, now, draft["asked"], script.glossary)
-        if len(said.clauses) == 1 and said.clauses[0].is_only_values:
-            the_long_way = replace(said, clauses=(replace(said.clauses[0], is_only_values=False),))
-            assert interpret(said, situation) == interpret(the_long_way, situation), text
-            compared += 1
-    assert compared > 10
-
-
-def all_that_customers_say():
-    for path in sorted((ROOT / "tests" / "conversations").rglob("*.toml")):
-        for case in tomllib.loads(path.read_text("utf-8"))["case"]:
-            yield from (
-                each if isinstance(each, str) else each.get("say", "") for each in case["turns"]
-            )

@@ -1,8 +1,8 @@
 """Text to clauses and their values. Pure, and the only code that looks at words.
 
-A message is cut into tokens, and the lexicon gives them roles (`message`). It is split into clauses,
-and each is tagged with what it holds (`plain`). The full reader (`clauses`) also finds names, people,
-places, days and times. A bot may need none of those, so it is loaded on first use.
+A message is cut into tokens, and the lexicon gives them roles (`message`). It is split into
+clauses, each tagged with what it holds (`plain`). The full reader (`clauses`) also finds names,
+people, places, days and times. A bot may need none of those, so it is loaded on first use.
 """
 
 from datetime import datetime

@@ -7,8 +7,8 @@ import msgspec
 
 from booking.reading.mention import GLUE, Mention
 from booking.reading.message import Cursor, Message
-from booking.reading.splitting import question_opener
 from booking.reading.result import Clause, Stance, Utterance
+from booking.reading.splitting import question_opener
 
 # Of two phrases that are equally long, the role that comes first here wins.
 _ROLES = (

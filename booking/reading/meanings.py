@@ -9,19 +9,8 @@ from booking.reading.mention import Mention
 from booking.reading.message import Message
 
 _DENIABLE = frozenset(
-    {
-        "book",
-        "cancel",
-        "reschedule",
-        "move",
-        "attend",
-        "want",
-        "instead",
-        "rather",
-        "talk",
-        "call_me",
-    }
-    | {"person", "late", "keep", "drop", "another"}
+    {"book", "cancel", "reschedule", "move", "attend", "want", "instead", "rather", "talk"}
+    | {"call_me", "back_to_bot", "erase", "person", "late", "keep", "drop", "another"}
 )
 # What may stand between a "not" and the verb that it denies: "don't really want to cancel".
 _BRIDGES = ("negated_verb", "want", "filler", "attend")

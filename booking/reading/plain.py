@@ -1,4 +1,4 @@
-"""A message's clauses and their tags, with no days, times, names or places. `clauses` adds those."""
+"""A message's clauses and their tags, with no days, times, names or places: see `clauses`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -27,9 +27,7 @@ def read_plain(
     return PlainReader(Message(text, language, asked=asked), glossary).utterance()
 
 
-def read_choice(
-    text: str, language: Language, spellings: Mapping[str, Sequence[str]]
-) -> list[str]:
+def read_choice(text: str, language: Language, spellings: Mapping[str, Sequence[str]]) -> list[str]:
     """Those of the choices that the text asks for. They are read just as services are."""
     glossary = Glossary(language)
     for value, names in spellings.items():

@@ -66,7 +66,9 @@ def hour_then_minutes(c: Cursor) -> Mention | None:
         return _bare_number(c, hour, ())
     minutes, ahead = _minutes(c), c.fork()
     half = minutes is None and ahead.take("part_of_day")
-    if half and ahead.sees("plus", "minus") and (late := _minutes(ahead)):  # "4 de la tarde y media"
+    if (
+        half and ahead.sees("plus", "minus") and (late := _minutes(ahead))
+    ):  # "4 de la tarde y media"
         at = time(*divmod((hour * 60 + late) % _MINUTES_A_DAY, 60))
         return Mention("time", c.start, ahead.i, times=(nearest(at, half),), settled=True)
     round_minutes = minutes is not None and minutes % 5 == 0 and c.message.asked != "date"

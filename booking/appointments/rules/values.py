@@ -29,7 +29,12 @@ def bare_answer(said: Utterance, situation: Situation) -> list[Act]:
     """
     if situation.kind != "book" or situation.asked not in ("date", "time", "name"):
         return []
-    if len(said.clauses) != 1 or not said.clauses[0].is_only_values:
+    if len(said.clauses) != 1 or not said.clauses[0].is_plain:
+        return []
+    clause, of_values = said.clauses[0], {"value", "named", "filler", "pause", "polite"}
+    if clause.tags - of_values or clause.services or clause.staff or clause.zone or clause.listed:
+        return []
+    if clause.count or clause.faq or clause.slots or clause.triggers or clause.denied:
         return []
     found: dict[str, object] = {}
     acts = timing.acts_for(said.clauses, situation, found)
