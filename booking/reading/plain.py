@@ -86,7 +86,7 @@ class PlainReader:
             tags.add("obscure")  # for all that the lexicon can tell, it is a condition
         terms = [each for each in self.terms if each.tokens.start in span]
         places = (m.value for m in self.mentions if m.kind == "position" and m.start in span)
-        fields = {
+        fields: dict[str, Any] = {
             "tags": frozenset(tags),
             "denied": frozenset(each.role for each in meanings if each.is_denied),
             "only": self._whole_roles(span, meanings, terms),

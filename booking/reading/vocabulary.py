@@ -44,8 +44,8 @@ class Vocabulary:
         for role, value, phrase in (*_entries(PUNCTUATION), *_entries(_checked(language))):
             if role == "short_for":
                 self._in_full[fold(phrase)] = fold(value)
-            elif role in ("synonyms", "needs"):
-                continue  # they count only through a business's own words
+            elif role in ("synonyms", "needs", "asking"):
+                continue  # they count only beside a business's own words
             elif role in ("zone", "zone_code"):  # kept apart, so that Austin can be a name too
                 self.zones[role][" ".join(_tokens_of(phrase))] = tuple(value.split())
             elif " ... " in phrase:
