@@ -6,22 +6,22 @@ fragment that differs between the databases. Values never enter the text. In a s
 `{memo}` is that JSON or time column of `conversations`, NULL where it cannot be read.
 """
 
-import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy.ext.asyncio import AsyncConnection
-
+from booking.db.shield import uninterrupted
 from booking.errors import BookingError, TryAgain
+
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncConnection
 
 Row = dict[str, Any]
 STATEMENT_SECONDS = 5
-POOL_SIZE = 10
-PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
 
 
 class Overlap(BookingError):
@@ -32,14 +32,10 @@ class MissingTable(BookingError):
     pass
 
 
-class TooManyClients(TryAgain):
-    """The server, or a pooler in front of it, refused one more connection."""
-
-
 @dataclass(frozen=True, eq=False)
 class Query:
-    """On SQLite, `sql` may be several statements, which commit together. They return an empty
-    row for each row that the last one changed."""
+    """On SQLite, `sql` may be several statements, which commit together. They return one
+    row if the last one changed anything."""
 
     sql: str
     postgres: str | None = None  # where one text cannot serve both
@@ -50,61 +46,79 @@ class Query:
         return self.sql.lstrip().startswith("SELECT")
 
 
-@dataclass
-class Statements:
-    """What `{name}` stands for in one database, and the queries that were written out for it."""
+class Names(dict[str, str]):
+    """What `{name}` stands for: one of these fragments, or else itself, in the schema."""
 
-    names: dict[str, str]
-    texts: dict[Query, Any] = field(default_factory=dict)
+    def __init__(self, fragments: Mapping[str, str], schema: str | None = None) -> None:
+        super().__init__(fragments)
+        self._prefix = f'"{schema}".' if schema else ""
+
+    def __missing__(self, name: str) -> str:
+        return self._prefix + name
 
 
 class Link(ABC):
     """A connection for as long as it is checked out."""
 
-    fragments: ClassVar[dict[str, str]]
-    can_be_dropped: ClassVar[bool]  # by a network, without a word
-    may_skip_flush = False  # only on our own SQLite file in WAL mode, where it cannot corrupt
     is_shared = False  # a host's code has had `connection`, and may still hold it
+    has_failed = False
 
-    def __init__(self, connection: AsyncConnection, statements: Statements) -> None:
+    def __init__(self, connection: "AsyncConnection", schema: str | None) -> None:
         assert connection.sync_connection
         pooled = connection.sync_connection.connection
-        self.connection, self.checked_out_at = connection, time.monotonic()
+        self.connection, self.checked_out_at, self._schema = connection, time.monotonic(), schema
         self.driver: Any = pooled.driver_connection
         self.notes = pooled.info  # these last as long as the driver's connection
-        self._names, self._texts = statements.names, statements.texts
 
-    async def run(self, query: Query, parameters: Mapping[str, Any]) -> list[Row]:
+    async def run(self, query: Query, parameters: Row) -> list[Row]:
         """Run one query; outside a transaction it commits by itself."""
-        if query not in self._texts:
-            self._texts[query] = self._prepared(query)
-        return await self._run(query, self._texts[query], parameters)
+        try:
+            return await self._run(query, parameters)
+        except BaseException as error:
+            ours = self.explained(error)
+            self.has_failed |= not ours or isinstance(ours, TryAgain)
+            if ours:
+                raise ours from None
+            raise
+
+    async def run_to_the_end(self, query: Query, parameters: Row) -> list[Row]:
+        """A cancelled caller waits for the query, and is cancelled after it."""
+        return await uninterrupted(self.run(query, parameters))
+
+    def is_reusable(self) -> bool:
+        return not self.has_failed and self.is_open() and not self.in_transaction()
+
+    async def discard(self) -> None:
+        with suppress(Exception):
+            await self.connection.invalidate()
+        with suppress(Exception):
+            await self.connection.close()
+
+    @classmethod
+    @contextmanager
+    def explaining(cls) -> Iterator[None]:
+        """In this block the driver's errors become ours, even from inside SQLAlchemy's."""
+        try:
+            yield
+        except Exception as error:
+            cause: BaseException | None = error
+            while cause and not isinstance(cause, BookingError):
+                if ours := cls.explained(cause):
+                    raise ours from None  # a driver's error can quote rows or a password
+                cause = cause.__cause__
+            raise
 
     @abstractmethod
-    def _prepared(self, query: Query) -> Any: ...
-
-    @abstractmethod
-    async def _run(self, query: Query, text: Any, parameters: Mapping[str, Any]) -> list[Row]: ...
+    async def _run(self, query: Query, parameters: Row) -> list[Row]: ...
 
     @abstractmethod
     async def begin(self) -> None: ...
-
-    @abstractmethod
-    async def answers(self) -> bool:
-        """Whether the other end is still there."""
 
     @abstractmethod
     def is_open(self) -> bool: ...
 
     @abstractmethod
     def in_transaction(self) -> bool: ...
-
-    def is_idle(self) -> bool:
-        return self.is_open() and not self.in_transaction()
-
-    @abstractmethod
-    def hang_up(self) -> None:
-        """Make sure that closing does not wait for an answer."""
 
     @staticmethod
     @abstractmethod

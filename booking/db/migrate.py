@@ -36,7 +36,7 @@ async def ensure_schema(database: Database, *, migrate: bool) -> None:
             raise BookingError("The database's tables are missing or old. Run `booking migrate`.")
         async with _alone_in_alembic():
             await database.run_sync(_upgrade)
-    await database.use_wal()
+    await database.set_up()
 
 
 @asynccontextmanager

@@ -2,97 +2,63 @@
 
 import asyncio
 import re
-import ssl
-from collections.abc import Awaitable, Callable, Mapping
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
-from typing import Any, ClassVar
+from functools import lru_cache, partial
+from typing import Any
 
 import asyncpg
 import msgspec
-from sqlalchemy import URL, event
+from sqlalchemy import URL, QueuePool, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from booking.db import values
-from booking.db.link import (
-    PARAMETER,
-    POOL_SIZE,
-    STATEMENT_SECONDS,
-    Link,
-    MissingTable,
-    Overlap,
-    Query,
-    Row,
-    TooManyClients,
-)
+from booking.db import urls, values
+from booking.db.link import STATEMENT_SECONDS, Link, MissingTable, Names, Overlap, Query, Row
 from booking.db.models import Base
+from booking.db.pool import CONNECTION_WAIT_SECONDS, Pool
 from booking.errors import BookingError, TryAgain
 from booking.text import to_json
 
+POOL_SIZE = 10
 CANCEL_SECONDS = 1
 PING_SECONDS = 1
 RECYCLE_SECONDS = 1800
+REFUSED_SECONDS = 2  # how long to make do with the connections we have, once one more is refused
+TRUSTED_SECONDS = 0.1  # a connection that was idle for longer is tested before it is used
+_PARAMETER = re.compile(r"(?<![:\w]):([a-z_]+)")
 # Connection lost, deadlock, out of resources, shutting down, time-outs, read-only standby.
 _PASSING = ("08", "40", "53", "57", "58", "55P03", "25P03", "25P04", "25006")
 # Supabase's pooler and PgBouncer say that they are full with codes that also mean other things.
 _POOLER_IS_FULL = re.compile("max.?client", re.IGNORECASE)
-_OUR_OPTIONS = ("schema", "pool_size", "connection_limit", "pool_recycle")
-# Hosts put these in their URLs for other clients; the server would refuse them as settings.
-_FOR_OTHER_CLIENTS = (
-    *("pgbouncer", "supa", "channel_binding", "gssencmode"),
-    *("connect_timeout", "pool_timeout", "socket_timeout", "max_overflow", "pool_pre_ping"),
-    *("keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count"),
-    *("prepared_statement_cache_size", "statement_cache_size"),
-)
 _BEGIN = Query("BEGIN ISOLATION LEVEL READ COMMITTED")
-_IS_DIRECT = "booking_is_direct"
+_IS_DIRECT, _LAST_USED = "booking_is_direct", "booking_last_used"
 _CONVERSATIONS = Base.metadata.tables["conversations"]
 _JSON_COLUMNS = values.json_columns(_CONVERSATIONS)
 _READABLE = f"BETWEEN '{values.EARLIEST}' AND '{values.LATEST}'"
+_FRAGMENTS = {
+    "now_ms": "CAST(date_part('epoch', clock_timestamp()) * 1000 AS BIGINT)",
+    "starts": "starts_at",
+    "is_long": "ends_at - starts_at + buffer_minutes * interval '1 min' > interval '4 hours'",
+    "ends": "ends_at",
+    "start_s": "date_part('epoch', starts_at)",
+    "end_s": "date_part('epoch', ends_at)",
+    "revised_s": "date_part('epoch', revised_at)",
+    "businesses": "SELECT json_array_elements_text(CAST(CAST(:businesses AS text) AS json))",
+    "no_reminders": "store -> 'no_reminders' = 'true'",
+    "skip_locked": "FOR UPDATE SKIP LOCKED",
+    "no_flush": "set_config('synchronous_commit', 'off', true)",
+    # The driver would fail the whole statement on a value that Python cannot hold.
+    **{column: f"CAST({column} AS text) AS {column}" for column in _JSON_COLUMNS},
+    **{
+        column: f"CASE WHEN {column} {_READABLE} THEN {column} END AS {column}"
+        for column in values.time_columns(_CONVERSATIONS)
+    },
+}
 
 
-def create_engine(url: URL) -> AsyncEngine:
-    size = _number(url, "pool_size") or _number(url, "connection_limit") or POOL_SIZE
-    recycle = _number(url, "pool_recycle") or RECYCLE_SECONDS
-    url = url.difference_update_query((*_OUR_OPTIONS, *_FOR_OTHER_CLIENTS))
-    engine = create_async_engine(
-        "postgresql+asyncpg://",
-        pool_size=size,
-        max_overflow=-1,  # booking.db.pool lets no more than `size` in, so nobody waits twice
-        pool_recycle=recycle,
-        pool_use_lifo=True,
-        pool_reset_on_return=None,  # only idle connections are given back
-        isolation_level="AUTOCOMMIT",
-        hide_parameters=True,
-        json_deserializer=msgspec.json.decode,
-        connect_args={
-            "async_creator_fn": _connector(url),
-            "prepared_statement_cache_size": 0,
-            "prepared_statement_name_func": str,  # unnamed, so none outlives its transaction
-        },
-    )
-    # A polite close waits for an answer, which a dropped connection never gives.
-    event.listen(
-        engine.sync_engine, "close", lambda pooled, _: pooled.driver_connection.terminate()
-    )
-    return engine
-
-
-def _number(url: URL, option: str) -> int | None:
-    if option not in url.query:
-        return None
-    if not re.fullmatch("[1-9][0-9]{0,8}", given := str(url.query[option])):
-        raise BookingError(f"{option} in the database URL must be a whole number, 1 or more.")
-    return int(given)
-
-
-def _system_trust(url: URL) -> ssl.SSLContext | None:
-    """libpq's `sslrootcert=system`, which asyncpg would take for a file. It means verify-full."""
-    if url.query.get("sslrootcert") != "system":
-        return None
-    if "sslcert" in url.query:
-        raise BookingError("With sslcert, give sslrootcert as the path of a file, not as system.")
-    return ssl.create_default_context()
+class TooManyClients(TryAgain):
+    """The server, or a pooler in front of it, refused one more connection."""
 
 
 async def _is_direct(driver: Any) -> bool:
@@ -102,11 +68,8 @@ async def _is_direct(driver: Any) -> bool:
 
 
 def _connector(url: URL) -> Callable[[], Awaitable[Any]]:
-    if given := url.query.get("ssl"):  # the spelling of SQLAlchemy, JDBC and node-postgres
-        mode = {"true": "require", "false": "disable"}.get(str(given).lower(), given)
-        url = url.update_query_dict({"sslmode": mode}).difference_update_query(["ssl"])
-    dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
-    open_one = partial(asyncpg.connect, dsn, ssl=_system_trust(url))
+    dsn, tls = urls.for_asyncpg(url)
+    open_one = partial(asyncpg.connect, dsn, ssl=tls)
     behind_pooler = False
 
     async def connect() -> Any:
@@ -129,36 +92,8 @@ def _connector(url: URL) -> Callable[[], Awaitable[Any]]:
 
 
 class PostgresLink(Link):
-    can_be_dropped = True
-    fragments: ClassVar = {
-        "now_ms": "CAST(date_part('epoch', clock_timestamp()) * 1000 AS BIGINT)",
-        "starts": "starts_at",
-        "is_long": "ends_at - starts_at + buffer_minutes * interval '1 min' > interval '4 hours'",
-        "ends": "ends_at",
-        "start_s": "date_part('epoch', starts_at)",
-        "end_s": "date_part('epoch', ends_at)",
-        "revised_s": "date_part('epoch', revised_at)",
-        "businesses": "SELECT json_array_elements_text(CAST(CAST(:businesses AS text) AS json))",
-        "no_reminders": "store -> 'no_reminders' = 'true'",
-        "skip_locked": "FOR UPDATE SKIP LOCKED",
-        "no_flush": "set_config('synchronous_commit', 'off', true)",
-        # The driver would fail the whole statement on a value that Python cannot hold.
-        **{column: f"CAST({column} AS text) AS {column}" for column in _JSON_COLUMNS},
-        **{
-            column: f"CASE WHEN {column} {_READABLE} THEN {column} END AS {column}"
-            for column in values.time_columns(_CONVERSATIONS)
-        },
-    }
-
-    def _prepared(self, query: Query) -> tuple[str, list[str]]:
-        sql = (query.postgres or query.sql).format_map(self._names)
-        names = list(dict.fromkeys(PARAMETER.findall(sql)))
-        return PARAMETER.sub(lambda match: f"${names.index(match[1]) + 1}", sql), names
-
-    async def _run(
-        self, query: Query, text: tuple[str, list[str]], parameters: Mapping[str, Any]
-    ) -> list[Row]:
-        sql, names = text
+    async def _run(self, query: Query, parameters: Row) -> list[Row]:
+        sql, names = _statement(query, self._schema)
         arguments = [_encoded(parameters[name]) for name in names]
         try:
             async with asyncio.timeout(STATEMENT_SECONDS):
@@ -178,7 +113,7 @@ class PostgresLink(Link):
             with suppress(Exception):
                 async with asyncio.timeout(CANCEL_SECONDS):
                     await self.driver.close()
-        self.hang_up()
+        self.driver.terminate()
 
     async def begin(self) -> None:
         # SQLAlchemy must not open a transaction of its own inside ours.
@@ -203,8 +138,9 @@ class PostgresLink(Link):
     def in_transaction(self) -> bool:
         return self.is_open() and self.driver.is_in_transaction()
 
-    def hang_up(self) -> None:
-        self.driver.terminate()
+    async def discard(self) -> None:
+        self.driver.terminate()  # so that closing waits for no answer
+        await super().discard()
 
     @staticmethod
     def explained(error: BaseException) -> BookingError | None:
@@ -224,6 +160,105 @@ class PostgresLink(Link):
         if isinstance(error, OSError | asyncpg.InterfaceError | asyncpg.InternalClientError):
             return TryAgain(f"PostgreSQL is not available: {str(error) or 'no answer in time'}.")
         return None
+
+
+class PostgresPool(Pool[PostgresLink]):
+    link_class = PostgresLink
+    _last_return = _last_loss = _last_refusal = float("-inf")
+
+    async def give_back(self, link: PostgresLink) -> None:
+        link.notes[_LAST_USED] = self._last_return = time.monotonic()
+        await super().give_back(link)
+
+    def _create_engine(self, url: URL) -> AsyncEngine:
+        size = urls.number(url, "pool_size") or urls.number(url, "connection_limit")
+        engine = create_async_engine(
+            "postgresql+asyncpg://",
+            pool_size=size or POOL_SIZE,
+            max_overflow=0,
+            pool_timeout=CONNECTION_WAIT_SECONDS,
+            pool_recycle=urls.number(url, "pool_recycle") or RECYCLE_SECONDS,
+            pool_reset_on_return=None,  # only idle connections are given back
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            json_deserializer=msgspec.json.decode,
+            connect_args={
+                "async_creator_fn": _connector(url),
+                "prepared_statement_cache_size": 0,
+                "prepared_statement_name_func": str,  # unnamed, so none outlives its transaction
+            },
+        )
+        # A polite close waits for an answer, which a dropped connection never gives.
+        event.listen(
+            engine.sync_engine, "close", lambda pooled, _: pooled.driver_connection.terminate()
+        )
+        return engine
+
+    def _is_awaited(self) -> bool:
+        return self._waiting > 0
+
+    def _is_ready(self) -> bool:
+        """An older checkout goes back, so that it is tested, and the engine can recycle it."""
+        if not (spare := self._spare):
+            return False
+        return spare.is_open() and time.monotonic() - spare.checked_out_at < TRUSTED_SECONDS
+
+    async def _next_link(self, to_read: bool) -> PostgresLink:
+        is_ready = self._is_ready()
+        if spare := self._take_spare():
+            if is_ready:
+                return spare
+            await spare.connection.close()
+        while True:  # a restart leaves dead connections in any pool
+            link, is_alive = await self._check_out_when_allowed(), False
+            try:
+                if is_alive := await self._is_alive(link):
+                    return link
+            finally:
+                if not is_alive:
+                    await link.discard()
+
+    async def _check_out_when_allowed(self) -> PostgresLink:
+        """If the server is full, wait for a connection that we have already."""
+        while True:
+            while time.monotonic() < self._last_refusal + REFUSED_SECONDS and self._is_all_in_use():
+                await asyncio.sleep(0.005)
+            asked_at = time.monotonic()
+            try:
+                return await self._check_out()
+            except TooManyClients:
+                if not self._is_all_in_use() and self._last_return < asked_at:
+                    raise
+                self._last_refusal = time.monotonic()
+
+    def _is_all_in_use(self) -> bool:
+        pool = self._engine.pool
+        if isinstance(pool, QueuePool):
+            return pool.checkedout() > 0 and not pool.checkedin()
+        return self._lent > 0
+
+    async def _is_alive(self, link: PostgresLink) -> bool:
+        """A firewall or a load balancer drops idle connections without telling either end."""
+        if not link.is_open():
+            return False
+        if last_used := link.notes.get(_LAST_USED):
+            if last_used < self._last_loss:
+                return False  # probably dropped with the other, and each test would take time
+            if time.monotonic() - last_used < TRUSTED_SECONDS:
+                return True
+        if await link.answers():
+            return True
+        if self._is_own and not last_used:
+            raise TryAgain("The database took a connection, and then did not answer.")
+        self._last_loss = time.monotonic()
+        return False
+
+
+@lru_cache(maxsize=1024)
+def _statement(query: Query, schema: str | None) -> tuple[str, list[str]]:
+    sql = (query.postgres or query.sql).format_map(Names(_FRAGMENTS, schema))
+    names = list(dict.fromkeys(_PARAMETER.findall(sql)))
+    return _PARAMETER.sub(lambda match: f"${names.index(match[1]) + 1}", sql), names
 
 
 def _decoded(record: asyncpg.Record) -> Row:

@@ -18,11 +18,11 @@ _COMMIT, _ROLLBACK = Query("COMMIT"), Query("ROLLBACK")
 class Transaction:
     """Holds a connection (and SQLite's write lock) from `begin` to `close`."""
 
-    def __init__(self, pool: Pool, by_task: dict[object, "Transaction"]) -> None:
+    def __init__(self, pool: Pool[Any], by_task: dict[object, "Transaction"]) -> None:
         self._pool, self._by_task = pool, by_task
         self._tasks: set[object] = set()
         self._link: Link | None = None
-        self._failed = self._ended_by_host = False
+        self._ended_by_host = False
 
     @property
     def connection(self) -> AsyncConnection:
@@ -38,8 +38,7 @@ class Transaction:
     async def begin(self) -> None:
         try:
             await uninterrupted(self._begin())
-        except BaseException as error:
-            self._failed = isinstance(error, TryAgain)
+        except BaseException:
             await self.close()
             raise
         self.join()
@@ -50,13 +49,7 @@ class Transaction:
         self._by_task[task] = self
 
     async def run(self, query: Query, **parameters: Any) -> list[Row]:
-        link = self._held()
-        try:
-            with self._pool.explaining:
-                return await uninterrupted(link.run(query, parameters))
-        except TryAgain:
-            self._failed = True
-            raise
+        return await self._held().run_to_the_end(query, parameters)
 
     async def commit(self) -> None:
         await self.run(_COMMIT)
@@ -91,7 +84,7 @@ class Transaction:
 
     async def _begin(self) -> None:
         self._link = await self._pool.borrow()
-        with self._pool.explaining:
+        with self._link.explaining():
             await self._link.begin()
 
     async def _close(self, link: Link) -> None:
@@ -100,4 +93,4 @@ class Transaction:
                 await link.run(_ROLLBACK, {})
         with suppress(Exception):
             await link.connection.rollback()  # ends SQLAlchemy's record of the transaction
-        await self._pool.give_back(link, failed=self._failed)
+        await self._pool.give_back(link)

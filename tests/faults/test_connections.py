@@ -9,8 +9,7 @@ import pytest
 
 from booking import TryAgain
 from booking.contrib.businesses import Switchboard
-from booking.db import pool
-from booking.db.link import POOL_SIZE
+from booking.db.postgres import POOL_SIZE, TRUSTED_SECONDS
 from tests.faults.balancer import Balancer
 from tests.storage.helpers import count, host_engine, up_to_the_summary, with_options
 from tests.support import bot_on, sql
@@ -94,7 +93,7 @@ async def test_with_no_connection_to_wait_for_it_is_try_again(server, own_url):
 @pytest.mark.parametrize("is_hosts", [False, True], ids=["url", "engine"])
 async def test_idle_connections_are_dropped(server, own_url, is_hosts, resets):
     async def drop():
-        await asyncio.sleep(pool.TRUSTED_SECONDS * 2)
+        await asyncio.sleep(TRUSTED_SECONDS * 2)
         balancer.drop_connections(resets=resets)
 
     async with Balancer(server) as balancer:

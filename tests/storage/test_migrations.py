@@ -14,11 +14,12 @@ from sqlalchemy import MetaData
 from booking import BookingError
 from booking.db.database import VERSION_TABLE
 from booking.db.migrate import REVISIONS, prepare, script_location
+from booking.db.models import Base
 from tests.storage.helpers import TABLES, count, host_engine, table_names, up_to_the_summary
 from tests.support import ROOT, bot_on, sql
 
 pytestmark = pytest.mark.usefixtures("no_tables")
-OURS = {*TABLES, "booking_notes", "booking_busy_times", VERSION_TABLE}
+OURS = {*Base.metadata.tables, VERSION_TABLE}
 
 
 async def book_on(url, **options):

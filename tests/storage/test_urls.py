@@ -56,6 +56,8 @@ async def test_sslrootcert_system_trusts_what_the_system_trusts(monkeypatch):
     with server:
         url = f"{server.url}?sslmode=verify-full&sslrootcert=system"
         assert "certificate verify failed" in str(await error_from(url))
+        strictest = f"{server.url}?ssl=true&sslmode=verify-full"
+        assert "root certificate" in str(await error_from(strictest))
         monkeypatch.setenv("SSL_CERT_FILE", str(server.folder / "cert.pem"))
         assert await books(url)
 
@@ -131,6 +133,8 @@ async def test_a_password_is_used_and_never_shown(guarded_server):
         ("postgres://shop:x@hunter2@127.0.0.1/shop", "%40"),
         ("postgres://shop:x@127.0.0.1/hunter2@127.0.0.1/shop", "%40"),
         ("postgres://shop:hunter2@127.0.0.1/shop?pool_size=0", "must be a whole number"),
+        ("postgres://shop:hunter2@127.0.0.1/shop?ssl=false&sslmode=require", "Keep one"),
+        ("postgres://shop:hunter2@127.0.0.1/shop?sslrootcert=system&sslcrl=a", "With sslcrl"),
         ("mysql://shop:hunter2@127.0.0.1/shop", "not supported"),
         ("sqlite://booking.db", "slashes"),
         ("sqlite://shop:hunter2@/booking.db", "slashes"),
@@ -140,6 +144,27 @@ async def test_a_password_is_used_and_never_shown(guarded_server):
 async def test_a_bad_url_is_refused_with_the_fix(url, problem):
     error = await error_from(url)
     assert problem in str(error) and not isinstance(error, TryAgain)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "variable"),
+    [
+        ("channel_binding", "require", "PGCHANNELBINDING"),
+        ("gssencmode", "require", "PGGSSENCMODE"),
+        ("require_auth", "scram-sha-256", "PGREQUIREAUTH"),
+        ("requirepeer", "postgres", "PGREQUIREPEER"),
+        ("requiressl", "1", "PGREQUIRESSL"),
+        ("sslcertmode", "require", "PGSSLCERTMODE"),
+        ("sslcrldir", "revoked", "PGSSLCRLDIR"),
+    ],
+)
+async def test_a_security_setting_is_never_dropped(
+    postgres_server, monkeypatch, option, value, variable
+):
+    refusal = f"cannot honour {option}={value}"
+    assert refusal in str(await error_from(with_options(postgres_server, f"{option}={value}")))
+    monkeypatch.setenv(variable, value)
+    assert refusal in str(await error_from(postgres_server))
 
 
 async def test_a_file_that_is_no_database_is_left_alone(tmp_path):
