@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 from booking.appointments import prompts
 from booking.appointments.business import Business
 from booking.appointments.desk import Desk
+from booking.appointments.edits import check_against_stored
 from booking.appointments.flows.definitions import script_for
 from booking.appointments.schedule.calendar import Calendar
 from booking.appointments.schedule.search import Searches
@@ -91,10 +92,12 @@ class Bot:
                 raise BookingError("Open the bot whose database this one shares first.")
             if self._schema and self._schema != lender._database.schema:
                 raise BookingError("Bots that share a database share its schema too.")
+            await check_against_stored(lender._database, self.business, self._now())
             return lender._database
         database = Database(self._url, self._schema)
         try:
             await ensure_schema(database, migrate=self._migrate)
+            await check_against_stored(database, self.business, self._now())
         except BaseException:
             await database.close()
             raise

@@ -60,8 +60,8 @@ async def test_a_naive_clock_and_an_unopened_bot_are_errors(sqlite_url):
     bot = Bot(sqlite_url, business(), clock=datetime.now)
     with pytest.raises(BookingError, match="async with"):
         await bot.handle("a", "hi")
-    async with bot:
-        with pytest.raises(BookingError, match="aware"):
+    with pytest.raises(BookingError, match="aware"):
+        async with bot:
             await bot.handle("a", "hi")
 
 

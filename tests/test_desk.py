@@ -74,7 +74,7 @@ async def test_unknown_services_and_staff_are_named(sqlite_url, arguments, messa
     [
         ([], [{"name": "Al"}, {"name": "Bo"}], False),
         ([{"name": "Al"}], [], False),
-        ([{"name": "Al"}], [{"name": "Alan"}, {"name": "Bo"}], False),
+        ([{"name": "Al"}], [{"name": "Alan", "aliases": ["Al"]}], False),
         ([{"name": "Al"}], [{"name": "Al", "id": "1"}], False),
         ([{"name": "Al", "id": "1"}], [{"name": "Alan", "id": "1"}], False),
         ([{"name": "Al", "id": "1"}], [{"name": "Alan", "id": "1"}, {"name": "Bo"}], True),
@@ -91,8 +91,8 @@ async def test_a_changed_staff_list_sells_a_time_again_only_for_a_new_chair(
 
 
 async def test_a_booking_with_someone_who_left_is_noticed_and_can_be_reassigned(url, caplog):
-    async with bot_on(url, with_staff({"name": "Al"})) as bot:
-        made = await bot.desk.book(at(10), "Robin")
+    async with bot_on(url, with_staff({"name": "Al"}, {"name": "Bo"}, {"name": "Cy"})) as bot:
+        made = await bot.desk.book(at(10), "Robin", staff="Al")
     async with bot_on(url, with_staff({"name": "Bo"}, {"name": "Cy"})) as bot:
         assert time(10) not in await bot.desk.free_times(TUESDAY)
         assert f"Appointment {made.id} is with someone who is not in" in caplog.text

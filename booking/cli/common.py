@@ -4,10 +4,14 @@ import argparse
 import os
 import re
 from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from booking import Bot, Business
+from booking import BookingError, Bot, Business
+from booking.appointments.business.model import DEMO_ID
+from booking.appointments.edits import migrated
+from booking.appointments.sql import edits
 
 if TYPE_CHECKING:
     from booking.contrib.businesses import Switchboard
@@ -20,7 +24,7 @@ DEMO = Path(__file__).with_name("demo.toml")
 def add_command(commands: Commands, run: Run, *, business: bool = True) -> argparse.ArgumentParser:
     """A command named and described by its function, with --db, --schema and --business."""
     parser = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=partial(_run_safely, run) if business else run)
     parser.add_argument(
         "--db",
         metavar="URL",
@@ -42,6 +46,23 @@ def add_command(commands: Commands, run: Run, *, business: bool = True) -> argpa
             help="a business file, or a folder of them (default: $BOOKING_BUSINESS, or a demo)",
         )
     return parser
+
+
+async def _run_safely(run: Run, options: argparse.Namespace) -> None:
+    """With --business forgotten, a command would report success and have done nothing."""
+    if options.business == DEMO and not is_new_file(options.db):
+        async with migrated(options.db, options.schema) as database:
+            others = await database.run(edits.ANOTHER, business=DEMO_ID)
+        if others:
+            raise BookingError(
+                f"This database holds the business {others[0]['business']!r}. Name its file with "
+                "--business, or give the demo a database of its own with --db demo.db."
+            )
+    await run(options)
+
+
+def is_new_file(url: str) -> bool:
+    return url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists()
 
 
 def _database_url(given: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from booking import BookingError, Bot, Business
-from booking.cli.common import DEMO
+from booking.cli.common import DEMO, is_new_file
 
 
 def business_files(options: argparse.Namespace) -> list[Path]:
@@ -56,8 +56,8 @@ def _businesses_in(parent: Path) -> list[Path]:
 
 def _warn_of_slips(options: argparse.Namespace) -> None:
     """A mistyped file or a forgotten flag would otherwise look like an empty calendar."""
-    file = options.db.removeprefix("sqlite:///")
-    if file != options.db and not Path(file).exists():
+    if is_new_file(options.db):
+        file = options.db.removeprefix("sqlite:///")
         print(f"note: {file} is a new, empty database.", file=sys.stderr)
     if options.business == DEMO:
         print("note: this is the demo business. Name yours with --business.", file=sys.stderr)

@@ -4,7 +4,8 @@ import argparse
 import secrets
 from pathlib import Path
 
-from booking import BookingError, Bot, Business
+from booking import BookingError
+from booking.appointments.edits import migrated
 from booking.cli.common import DEMO, Commands, add_command
 
 
@@ -30,5 +31,5 @@ async def init(options: argparse.Namespace) -> None:
 
 async def migrate(options: argparse.Namespace) -> None:
     """create or upgrade the tables"""
-    async with Bot(options.db, Business.load(DEMO), schema=options.schema):
+    async with migrated(options.db, options.schema):
         print("The tables are up to date.")

@@ -138,6 +138,6 @@ async def test_an_ordinary_turn_is_a_claim_a_read_and_a_save(bot, queries):
     assert queries == [leases._CLAIM, appointments.BUSY, leases._SAVE]
 
 
-async def test_opening_an_up_to_date_database_reads_one_row(url, bot, queries):
+async def test_opening_an_up_to_date_database_reads_two_rows(url, bot, queries):
     async with bot_on(url):
-        assert len([query for query in queries if not query.sql.startswith("PRAGMA")]) == 1
+        assert len([query for query in queries if not query.sql.startswith("PRAGMA")]) == 2

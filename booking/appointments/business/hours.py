@@ -16,6 +16,7 @@ Table = Mapping[str, str | list[str]]
 
 MINUTES_A_DAY = 24 * 60
 _NOON = 12 * 60
+_DAWN = 6 * 60
 _EARLY = 7 * 60  # few businesses open before it
 _CLOSED = re.compile(r"|closed?( all day)?|(day )?off|none|no|cerrad[oa]s?|cerramos|descanso|libre")
 _ALL_DAY = re.compile(
@@ -75,7 +76,9 @@ def periods_in(text: str) -> tuple[Periods, bool]:
         return (), False
     if _ALL_DAY.fullmatch(plain) and not re.search(rf"{DASH}\s*7", text):
         return ((0, MINUTES_A_DAY),), False
-    periods, is_doubtful = _listed(text, in_order=True)
+    periods, is_doubtful = _listed(text, in_order=True, by_day=True)
+    if _overlap(periods) or periods != sorted(periods):  # "5-8, 9-12" does open at five
+        periods, is_doubtful = _listed(text, in_order=True)
     if _overlap(periods):  # "13-16, 8-9, 3-4:30" makes sense only on the 24-hour clock
         periods, is_doubtful = _listed(text, in_order=False)
     if _overlap(periods):
@@ -83,14 +86,18 @@ def periods_in(text: str) -> tuple[Periods, bool]:
     return _merged(periods), is_doubtful
 
 
-def _listed(text: str, *, in_order: bool) -> tuple[list[Period], bool]:
+def _listed(text: str, *, in_order: bool, by_day: bool = False) -> tuple[list[Period], bool]:
+    """`by_day` reads the small hours as the afternoon's, where they may be meant so."""
     parts = _parts(text)
     periods: list[Period] = []
     is_doubtful = False
     for part in parts:
         opens, closes = _ends(part, text)
         period = _period(part, opens, closes, periods if in_order else [])
-        is_doubtful |= _is_doubtful(period, opens, closes, periods, alone=len(parts) == 1)
+        if _is_doubtful(period, opens, closes, periods, alone=len(parts) == 1):
+            is_doubtful = True
+            if by_day and period[0] < _DAWN and period[1] <= _NOON and opens.half is None:
+                period = period[0] + _NOON, period[1] + _NOON
         periods.append(period)
     return periods, is_doubtful
 
@@ -128,7 +135,7 @@ def _period(text: str, opens: _Clock, closes: _Clock, earlier: list[Period]) -> 
     if opens.is_bare and (end := _end_after(afternoon, closes)):
         if _follows_on(opens.minutes, earlier):
             return afternoon, end
-        if closes.half == "p" and opens.minutes < 6 * 60:  # "1-5pm"
+        if closes.half == "p" and opens.minutes < _DAWN:  # "1-5pm"
             return afternoon, end
         if closes.half == "p":
             raise BookingError(f'{text!r} could open am or pm. Say which, as in "7am-9pm".')

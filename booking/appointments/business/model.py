@@ -45,7 +45,7 @@ from booking.appointments.business.tables import (
 )
 from booking.appointments.business.timetable import doubts_about_hours, timetable
 from booking.appointments.business.values import Dates, Hours, Name, Names
-from booking.appointments.business.zones import doubts_about_zone, zone_named
+from booking.appointments.business.zones import doubts_about_zone, locale_in, zone_named
 from booking.errors import BookingError
 from booking.files import read_toml
 from booking.locales import Language, load_language, templates
@@ -53,6 +53,7 @@ from booking.text import words
 
 log = logging.getLogger("booking")
 
+NO_ID, DEMO_ID = "default", "demo"
 BUILT_IN_SLOTS = ("service", "staff", "date", "time", "name")
 _TAKEN_SLOTS = (*BUILT_IN_SLOTS, "also", "companion", "timezone", "confirm", "appointment")
 
@@ -64,7 +65,7 @@ class Business(Checked):
     name: Name
     timezone: Name
     hours: Hours
-    id: Name = "default"
+    id: Name = NO_ID
     locale: Name = "en"
     language_file: str | None = None
     aliases: Names = ()
@@ -104,6 +105,7 @@ class Business(Checked):
             business = built(cls, table, _TOP_KEYS)
         except BookingError as error:
             raise BookingError(f"{path}: {error}") from None
+        business.file = Path(path).resolve()
         owners: list[Business | Staff] = [business, *business.staff]
         for owner in owners:
             owner.calendars = [_beside(Path(path), each) for each in owner.calendars]
@@ -112,22 +114,24 @@ class Business(Checked):
     def __post_init__(self) -> None:
         for name in "hours", "variables", "messages", "resources":
             refuse_stray_keys(name, getattr(self, name), _TOP_KEYS)
-        night, self.quiet_hours = self.quiet_hours, False  # no length, though it ends in _hours
         super().__post_init__()
-        self.quiet_hours = night
-        self.zone: ZoneInfo = zone_named(self.timezone)
+        self.file: Path | None = None
         self.timetable = timetable("hours", self.hours)
         self.quiet = quiet_hours_in(self.quiet_hours)
         self.week: Week = self.timetable.week
         own_file = Path(self.language_file) if self.language_file else None
         self.language: Language = load_language(self.locale, own_file)
+        self.zone: ZoneInfo = zone_named(self.timezone, self.language.region)
+        typed_locale, self.locale = self.locale, locale_in(self.zone, self.locale)
+        if self.locale != typed_locale:
+            self.language = load_language(self.locale, own_file)
         self.messages = {key.upper(): text for key, text in self.messages.items()}
         if not any(self.week) and not any(self.timetable.dated.values()):
             raise BookingError('hours: no day is open. Add mon-fri = "09:00-17:00" under [hours].')
         self._check_services_and_staff()
         self._check_questions()
         self._check_wording()
-        for doubt in self._doubts():
+        for doubt in *doubts_about_zone(self.timezone, self.zone, typed_locale), *self._doubts():
             log.warning("%s: %s", self.name, doubt)
 
     @cached_property
@@ -147,8 +151,10 @@ class Business(Checked):
     def service(self, name: object) -> Service | None:
         return next((service for service in self.services if service.name == name), None)
 
-    def person(self, name: object) -> Staff | None:
-        return next((person for person in self.staff if person.name == name), None)
+    def person(self, name: object, id: str | None = None) -> Staff | None:
+        """By id where one has it, or else by name."""
+        by_id = (person for person in self.staff if id and person.id == id)
+        return next(by_id, None) or next((each for each in self.staff if each.name == name), None)
 
     def _check_services_and_staff(self) -> None:
         refuse_repeats("services: the name", (" ".join(words(s.name)) for s in self.services))
@@ -199,7 +205,6 @@ class Business(Checked):
 
     def _doubts(self) -> Iterator[str]:
         """What is valid, but is probably not what the owner meant."""
-        yield from doubts_about_zone(self.timezone, self.zone, self.language.region)
         yield from doubts_about_hours(self.hours)
         lengths = {s.name: s.duration_minutes or self.duration_minutes for s in self.services}
         yield from doubts_about_lengths(self.week, lengths or {"": self.duration_minutes})
@@ -218,6 +223,10 @@ class Business(Checked):
 
 
 _TOP_KEYS = {spec.name for spec in fields(Business)}
+
+
+def id_in(file: Path) -> object:
+    return {plain_key(key): value for key, value in read_toml(file).items()}.get("id", NO_ID)
 
 
 def _beside(file: Path, calendar: str) -> str:

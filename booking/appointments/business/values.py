@@ -64,7 +64,7 @@ def _as_meant(key: str, value: object, kind: Any) -> object:
     if kind in (Names, Names | None, Triggers):
         return [name.strip() for name in value.split(",") if name.strip()]
     unit = key.rpartition("_")[2]
-    return length_in(unit, value) if unit in UNITS else value
+    return length_in(unit, value) if unit in UNITS and key != "quiet_hours" else value
 
 
 def _line(value: object) -> object:

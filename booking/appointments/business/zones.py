@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from difflib import get_close_matches
-from functools import cache
-from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
 
 from booking.errors import BookingError
+from booking.phones import countries
 from booking.text import words
 
 # Suggested, never assumed: most abbreviations belong to several places.
@@ -28,9 +28,33 @@ _OTHER_NAMES = {
     "Australia/Sydney": "ae[sd]?t",
 }
 _KEEPS_ONE_OFFSET = re.compile(r"(Etc/)?(GMT([+-]?\d+)?|Greenwich)|EST|MST")
+# People say these all year round, though the zones of these names never leave winter time.
+_WINTER_NAMES = {"GMT": "Europe/London", "Greenwich": "Europe/London", "EST": "America/New_York"}
 
 
-def zone_named(name: str) -> ZoneInfo:
+def zone_named(name: str, region: str = "") -> ZoneInfo:
+    """`region` is the locale's. In one that has no summer time, "GMT" means just that."""
+    zone = zone_as_typed(name)
+    if zone.key not in (*_WINTER_NAMES, "MST"):
+        return zone
+    local = [ZoneInfo(each) for each, country in countries().items() if country == region]
+    july = datetime(2026, 7, 1)
+    if local and all(each.utcoffset(july) == zone.utcoffset(july) for each in local):
+        return zone
+    if zone.key == "MST":
+        raise BookingError(
+            "timezone: 'MST' may or may not change in summer. "
+            "Write 'America/Denver', or 'America/Phoenix' for Arizona."
+        )
+    return ZoneInfo(_WINTER_NAMES[zone.key])
+
+
+def locale_in(zone: ZoneInfo, locale: str) -> str:
+    """English with no region is American in the United States, where 1/6 is in January."""
+    return "en-US" if words(locale) == ["en"] and _is_in_the_us(zone) else locale
+
+
+def zone_as_typed(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
@@ -38,22 +62,26 @@ def zone_named(name: str) -> ZoneInfo:
     for zone in zones:
         if zone.lower() == re.sub(r"\s*[/\\]\s*", "/", name.lower()).replace(" ", "_"):
             return ZoneInfo(zone)
-    cities = {_place(zone): zone for zone in _countries()}
+    cities = {_place(zone): zone for zone in countries()}
     if _place(name) in cities:
         return ZoneInfo(cities[_place(name)])
     close = [cities[city] for city in get_close_matches(_place(name), cities, 1, 0.75)]
     raise BookingError(f"timezone: unknown zone {name!r}. {_advice(_meant_by(name) or close)}")
 
 
-def doubts_about_zone(name: str, zone: ZoneInfo, region: str) -> Iterator[str]:
+def doubts_about_zone(name: str, zone: ZoneInfo, locale: str) -> Iterator[str]:
     if words(name) != words(zone.key):
         yield f"timezone: {name!r} is read as {zone.key!r}. Write that, or the zone that you mean."
     if _KEEPS_ONE_OFFSET.fullmatch(zone.key):
         sign = ", and its sign is the reverse of UTC's" if re.search("[1-9]", zone.key) else ""
         yield f"timezone: {name!r} has no summer time{sign}. {_advice(_meant_by(name))}"
-    is_in_the_us = zone.key.startswith("US/") or _countries().get(zone.key) == "US"
-    if is_in_the_us and len(region) != 2:
-        yield 'locale: it names no region, so 6/1 is 6 January. For June 1, set locale = "en-US".'
+    if _is_in_the_us(zone) and len(words(locale)) == 1:
+        order = "June 1" if locale_in(zone, locale) != locale else "6 January"
+        yield f'locale: it names no region, and 6/1 is read as {order}. Add one, as in "en-US".'
+
+
+def _is_in_the_us(zone: ZoneInfo) -> bool:
+    return zone.key.startswith("US/") or countries().get(zone.key) == "US"
 
 
 def _place(name: str) -> str:
@@ -68,11 +96,3 @@ def _meant_by(name: str) -> list[str]:
 def _advice(zones: list[str]) -> str:
     examples = " or ".join(map(repr, zones or ["Europe/Madrid", "America/Mexico_City"]))
     return f"Use the IANA name of a city that keeps your time, such as {examples}."
-
-
-@cache
-def _countries() -> dict[str, str]:
-    """The code of each zone's country."""
-    lines = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
-    rows = [line.split("\t") for line in lines if not line.startswith("#")]
-    return {row[2]: row[0] for row in rows}

@@ -13,6 +13,7 @@ from booking.appointments.desk.outside import Outside
 from booking.appointments.desk.records import Records
 from booking.appointments.desk.reminders import Reminders
 from booking.appointments.desk.sheet import Sheet
+from booking.appointments.desk.stranded import Stranded
 from booking.appointments.desk.waiting_list import WaitingList
 
 
@@ -27,6 +28,7 @@ class Desk(
     Records,
     Reminders,
     Sheet,
+    Stranded,
     WaitingList,
 ):
     """What `bot.desk` is."""

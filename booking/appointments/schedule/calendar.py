@@ -16,7 +16,9 @@ from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.need import Need, buffer, duration
 from booking.appointments.schedule.placing import Placing
 from booking.appointments.schedule.search import Searches
+from booking.appointments.schedule.stranding import misfits
 from booking.appointments.sql import appointments as sql
+from booking.appointments.sql import edits
 from booking.db.database import Database
 from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
@@ -192,9 +194,12 @@ class Calendar(Placing):
     async def _write(self, query: Query, kind: str, **values: Any) -> Appointment:
         if not (written := await self.select(query, now=self.now, **values)):
             raise TryAgain("The appointment was changed by plain SQL at the same moment.")
-        await self.select(sql.RECORD_CHANGE, kind=kind, id=written[0].id)
+        [row] = written
+        await self.select(sql.RECORD_CHANGE, kind=kind, id=row.id)
         self._forget_reads()
-        return written[0]
+        if kind in ("booked", "moved") and (forced := " ".join(misfits(self.business, row))):
+            await self.select(edits.KEEP, id=row.id, kept=forced)  # or an edit would strand it
+        return row
 
     def _forget_reads(self) -> None:
         self._busy = None
@@ -202,9 +207,7 @@ class Calendar(Placing):
 
 
 def staff_of(business: Business, appointment: Appointment) -> Staff | None:
-    by_id = (p for p in business.staff if p.id and p.id == appointment.staff_id)
-    by_name = (p for p in business.staff if p.name == appointment.staff)
-    return next(by_id, None) or next(by_name, None)
+    return business.person(appointment.staff, appointment.staff_id)
 
 
 def need_to_move(business: Business, old: Appointment, staff: Staff | None = None) -> Need:

@@ -1,0 +1,223 @@
+"""One comparison of a business file with what is stored. It runs under the calendar's lock."""
+
+import logging
+import shlex
+from collections.abc import Collection, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from booking.appointments.business.model import DEMO_ID
+from booking.appointments.business.zones import zone_as_typed
+from booking.appointments.edits import outline
+from booking.appointments.edits.outline import Outline
+from booking.appointments.schedule.calendar import Calendar
+from booking.appointments.schedule.stranding import stranding
+from booking.appointments.sql import appointments, waiting
+from booking.appointments.sql import edits as sql
+from booking.db.database import Database
+from booking.db.link import Overlap, Query, Row
+from booking.db.models import Appointment
+from booking.errors import BookingError
+
+log = logging.getLogger("booking")
+_EVER, _NEVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+
+
+class Review:
+    """`answers` are the flags of `booking accept`. A refusal must roll the transaction back."""
+
+    def __init__(self, database: Database, calendar: Calendar, answers: Collection[str]) -> None:
+        self._database, self._calendar, self._answers = database, calendar, answers
+        self._business, self._now = calendar.business, calendar.now
+        self._new = Outline.of(self._business)
+
+    async def run(self) -> None:
+        business, new = self._business, self._new
+        if recorded := await self._run(sql.RECORDED):
+            old = outline.decoded(recorded[0]["outline"])
+            self._refuse_a_stranger(old)
+        else:
+            await self._refuse_a_changed_id()
+            # The releases recorded nothing, and took "GMT" at its word.
+            old = Outline(new.name, zone_as_typed(business.timezone).key)
+            self._answers = ["keep-clock-times"]
+        try:
+            await self._carry_names(old)
+            await self._carry_zone(ZoneInfo(old.zone))
+        except Overlap:
+            raise self._refusal(
+                "with this edit, two appointments would overlap. Undo it, and move one first."
+            ) from None
+        rows = await self._upcoming()
+        reasons = stranding(business, rows)
+        for row in rows:
+            if row.stranded != reasons.get(row.id):
+                await self._run(sql.STRAND, id=row.id, stranded=reasons.get(row.id))
+        if old.rules != new.rules or any(row.stranded != reasons.get(row.id) for row in rows):
+            await self._run(sql.OUTDATE_REMINDERS)
+        await self._run(sql.RECORD, outline=new.encoded())
+
+    def _refuse_a_stranger(self, old: Outline) -> None:
+        if outline.is_stranger(self._business, old, self._new):
+            raise self._refusal(
+                f"this database holds {old.name!r} under the id {self._business.id!r}. If that is "
+                f"another business, give this one an id of its own at the top of its file, as in "
+                f'id = "my-shop". If you only renamed it, add aliases = ["{old.name}"] there.'
+            )
+
+    async def _refuse_a_changed_id(self) -> None:
+        ids = {row["business"] for row in await self._run(sql.WITH_DATA)}
+        if self._business.id in ids or "new-business" in self._answers:
+            return
+        known = {
+            r["business"]: outline.decoded(r["outline"]) for r in await self._run(sql.OUTLINES)
+        }
+        for id in sorted(ids - {DEMO_ID}):
+            if id in known and not outline.is_same_shop(id, known[id], self._new):
+                continue
+            rows = await self._database.run(sql.UPCOMING, business=id, now=self._now)
+            booked = [Appointment(**row) for row in rows]
+            # Of a release's database, all that can be said is whether its bookings would fit.
+            if booked and (id in known or (len(ids) == 1 and not known and self._fit(booked))):
+                raise self._refusal(
+                    f"the id {self._business.id!r} is new, and would open an empty calendar, but "
+                    f"this database has bookings that look like yours under {id!r}. If they are, "
+                    f'write id = "{id}" in the file. If this is another business or branch, run '
+                    f"{self._command('new-business')}."
+                )
+
+    def _fit(self, rows: list[Appointment]) -> bool:
+        kinds = bool(self._business.services), bool(self._business.staff)
+        is_alike = any((bool(row.service), bool(row.staff)) == kinds for row in rows)
+        return is_alike and not {"service", "person"} & {*stranding(self._business, rows).values()}
+
+    async def _carry_names(self, old: Outline) -> None:
+        services = outline.renames(old.services, self._new.services)
+        staff = outline.staff_renames(old, self._new)
+        rows = await self._upcoming()
+        entries = await self._run(waiting.ALL, now=self._now)
+        wishes = {row["id"]: msgspec.json.decode(row["wish"]) for row in entries}
+        used = {name for row in rows for name in (row.service, row.staff)}
+        used |= {wish.get(key) for wish in wishes.values() for key in ("service", "staff")}
+        if "removed" not in self._answers and (
+            doubts := [*self._doubts(old, used, services, staff)]
+        ):
+            raise self._refusal(
+                f"{' '.join(doubts)} If that is a new name for the same thing, add the old name to "
+                f"its aliases, and the bookings follow it. If not, run {self._command('removed')}."
+            )
+        changes: dict[Appointment, Row] = {}
+        for row in rows:
+            names = {"service": services.get(row.service or "", row.service)}
+            if person := self._business.person(staff.get(row.staff or "", row.staff), row.staff_id):
+                names |= {"staff": person.name, "staff_id": person.id or row.staff_id}
+            changes[row] = names
+        await self._rewrite(changes)
+        for id, wish in wishes.items():
+            heirs = {
+                "service": services.get(wish.get("service")),
+                "staff": staff.get(wish.get("staff")),
+            }
+            if renamed := {key: name for key, name in heirs.items() if name}:
+                text = msgspec.json.encode(wish | renamed).decode()
+                await self._run(sql.REWRITE_WISH, id=id, wish=text)
+        for before, after in staff.items():
+            if before not in old.staff_ids and after not in old.staff:
+                await self._run(sql.RENAME_BUSY, old=before, new=after)
+        for before, after in (services | staff).items():
+            log.info("%s: the bookings of %r now say %r.", self._business.name, before, after)
+
+    def _doubts(
+        self, old: Outline, used: Collection[str | None], *renames: Mapping[str, str]
+    ) -> Iterator[str]:
+        """Where a name with bookings has gone and another has come, that may be a rename."""
+        new = self._new
+        tables = (old.services, new.services), (old.staff, new.staff)
+        for (before, after), renamed in zip(tables, renames, strict=True):
+            for name in sorted(before.keys() - after.keys() - renamed.keys()):
+                come = after.keys() - before.keys() - set(renamed.values())
+                if name in old.staff_ids:  # someone with another id is someone else
+                    come -= new.staff_ids.keys()
+                if come and name in used:
+                    heirs = " or ".join(map(repr, sorted(come)[:5]))
+                    yield f"{name!r} has bookings and has left the file, where {heirs} is new."
+
+    async def _carry_zone(self, old: ZoneInfo) -> None:
+        new = self._business.zone
+        if old.key == new.key:
+            return
+
+        def same_clock(moment: datetime) -> datetime:
+            return moment.astimezone(old).replace(tzinfo=new).astimezone(UTC)
+
+        shifted = [
+            row for row in await self._upcoming() if same_clock(row.starts_at) != row.starts_at
+        ]
+        if "keep-clock-times" in self._answers:
+            changes: dict[Appointment, Row] = {}
+            for row in await self._calendar.between(_EVER, _NEVER, cancelled=False):
+                start = same_clock(row.starts_at)
+                end = start + (row.ends_at - row.starts_at)
+                changes[row] = {
+                    "starts_at": start,
+                    "ends_at": same_clock(row.ends_at) if row.status == "blocked" else end,
+                    "reminded_for": start if row.reminded_for == row.starts_at else None,
+                }
+            await self._rewrite(changes)
+        elif "keep-instants" in self._answers:
+            for row in shifted:
+                kept = " ".join(set((row.kept or "").split()) - {"clock"})
+                await self._run(sql.KEEP, id=row.id, kept=kept)
+                await self._run(sql.STRAND, id=row.id, stranded="clock")
+        elif shifted:
+            before, after = (
+                f"{shifted[0].starts_at.astimezone(zone):%F %R}" for zone in (old, new)
+            )
+            raise self._refusal(
+                f"the time zone was {old.key} and is now {new.key}, so the appointment of "
+                f"{before} would be at {after}. To leave it at {before}, stop the bot and run "
+                f"{self._command('keep-clock-times')}. To move it, use --keep-instants instead."
+            )
+
+    async def _rewrite(self, changes: Mapping[Appointment, Row]) -> None:
+        """Give rows new values, all as if at once."""
+        columns = [
+            "id",
+            "status",
+            "service",
+            "staff",
+            "staff_id",
+            "starts_at",
+            "ends_at",
+            "reminded_for",
+        ]
+        changed = {
+            row: values
+            for row, values in changes.items()
+            if any(getattr(row, column) != value for column, value in values.items())
+        }
+        for row in changed:
+            await self._run(sql.SET_ASIDE, id=row.id)
+        for row, values in changed.items():
+            await self._run(sql.REWRITE, **{name: getattr(row, name) for name in columns} | values)
+            if "starts_at" in values and row.ends_at > self._now:
+                await self._run(sql.REVISE, id=row.id)
+                await self._run(appointments.RECORD_CHANGE, kind="moved", id=row.id)
+
+    async def _upcoming(self) -> list[Appointment]:
+        return await self._calendar.between(self._now, _NEVER, cancelled=False)
+
+    async def _run(self, query: Query, **values: Any) -> list[Row]:
+        return await self._database.run(query, business=self._business.id, **values)
+
+    def _refusal(self, problem: str) -> BookingError:
+        return BookingError(f"{self._business.file or self._business.name}: {problem}")
+
+    def _command(self, answer: str) -> str:
+        """Nothing is stored until every question is answered, so earlier answers are repeated."""
+        flags = " ".join(f"--{each}" for each in (*self._answers, answer))
+        file = shlex.quote(str(self._business.file or "FILE"))
+        return f"`booking accept {flags} --business {file}`"

@@ -1,0 +1,66 @@
+"""`booking check`, and the commands that settle what an edit of the business file left open."""
+
+import argparse
+
+from booking import BookingError, Bot, Business
+from booking.appointments.edits import ANSWERS, accept_edit
+from booking.appointments.schedule.stranding import REASONS
+from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
+from booking.cli.desks import business_files, every_desk
+
+
+def add_commands(commands: Commands) -> None:
+    add_command(commands, check)
+
+    which = add_command(commands, keep).add_mutually_exclusive_group(required=True)
+    which.add_argument("ids", nargs="*", type=int, default=[], metavar="ID")
+    which.add_argument("--all", action="store_true", help="every one that `booking check` lists")
+
+    parser = add_command(commands, accept)
+    for answer, meaning in ANSWERS.items():
+        parser.add_argument(
+            f"--{answer}", dest="answers", action="append_const", const=answer, help=meaning
+        )
+
+
+async def check(options: argparse.Namespace) -> None:
+    """try the business file, the database, the calendars, the channels and the model"""
+    async with bot_or_switchboard(options) as served:
+        print("The business file and the database open.")
+        problems = [line for bot in bots_of(served) for line in await stranded_lines(bot)]
+    if problems:
+        print(*problems, sep="\n")
+        raise BookingError("Mend what is listed above, and check again.")
+    print("Nothing needs mending.")
+
+
+async def stranded_lines(bot: Bot) -> list[str]:
+    """What to print about the bookings that the business file no longer allows, if any."""
+    lines = [
+        f"  {each.id}  {each.starts_at.astimezone(bot.business.zone):%a %F %R}  "
+        f"{each.name or 'A block'}: {REASONS.get(str(each.stranded), each.stranded)}"
+        for each in await bot.desk.stranded()
+    ]
+    heading = (
+        f"{bot.business.name}: these no longer fit the business file, and get no reminder. "
+        "Settle each on the desk page, or with `booking move`, `cancel` or `keep`."
+    )
+    return [printable(line).replace("\n", " ") for line in [heading, *lines]] if lines else []
+
+
+async def keep(options: argparse.Namespace) -> None:
+    """let bookings stand that no longer fit the business file"""
+    async with every_desk(options) as bots:
+        holders = {each.id: bot for bot in bots for each in await bot.desk.stranded()}
+        for id in options.ids or holders:
+            await holders.get(id, bots[0]).desk.keep(id)
+            print(f"Kept {id}.")
+
+
+async def accept(options: argparse.Namespace) -> None:
+    """say what an edit of the business file means, when the bot will not open without that"""
+    if not options.answers:
+        raise BookingError("Add the flag that `booking check` names.")
+    for file in business_files(options):
+        await accept_edit(options.db, Business.load(file), *options.answers, schema=options.schema)
+    print("Accepted. `booking check` lists any bookings that no longer fit.")
