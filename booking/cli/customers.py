@@ -8,12 +8,14 @@ from booking.cli.common import (
     add_command,
     bot_or_switchboard,
 )
-from booking.cli.desks import every_desk
+from booking.cli.desks import desk_with, every_desk
 
 
 def add_commands(commands: Commands) -> None:
     add_command(commands, release).add_argument("customer")
-    add_command(commands, forget).add_argument("customer")
+    whom = add_command(commands, forget).add_mutually_exclusive_group(required=True)
+    whom.add_argument("customer", nargs="?")
+    whom.add_argument("--booking", type=int, metavar="ID", help="one that has no customer id")
     add_command(commands, prune).add_argument(
         "--days", type=int, default=30, help="keep messages this long (default: 30)"
     )
@@ -28,14 +30,24 @@ async def release(options: argparse.Namespace) -> None:
 
 async def forget(options: argparse.Namespace) -> None:
     """erase a customer's data, and cancel their upcoming bookings"""
+    await (_forget_customer if options.booking is None else _forget_booking)(options)
+    print("Erased.")
+
+
+async def _forget_booking(options: argparse.Namespace) -> None:
+    async with desk_with(options, options.booking) as bot:
+        if not await bot.desk.forget_booking(options.booking):
+            raise BookingError(f"There is no booking {options.booking}.")
+
+
+async def _forget_customer(options: argparse.Namespace) -> None:
     async with bot_or_switchboard(options) as served:
         records = served.desk if isinstance(served, Bot) else served
         if not await records.forget(options.customer):
             raise BookingError(
                 f"{served.business.name} has nothing stored for that customer. "
-                "Check the id and --business."
+                "Check the id and --business. For a booking made by phone, use --booking ID."
             )
-    print("Erased.")
 
 
 async def prune(options: argparse.Namespace) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from booking.db.link import Query
+from booking.db.models import Base
 from booking.db.outbox import UNPROMPTED
 
 _THEIRS = "customer_id = :customer_id AND business = :business"
@@ -34,8 +35,21 @@ OPEN = Query(f"""
 RELEASE = Query(f"""
     UPDATE {{conversations}} SET handed_off_until = NULL
     WHERE {_THEIRS} AND handed_off_until > :now RETURNING 1""")
-FORGET_MESSAGES = Query(f"DELETE FROM {{booking_messages}} WHERE {_THEIRS} RETURNING 1")
-FORGET_CONVERSATION = Query(f"DELETE FROM {{conversations}} WHERE {_THEIRS}")
+# Every table that can name a customer, so that a new one cannot be overlooked. The calendar keeps
+# its rows, and the conversation's goes last. "|| ''" keeps the planner on the index by customer.
+FORGET = [
+    Query(f"""DELETE FROM {{{name}}}
+        WHERE customer_id = :customer_id AND business || '' = :business RETURNING 1""")
+    for name, table in Base.metadata.tables.items()
+    if "customer_id" in table.c and name not in ("appointments", "conversations")
+]
+FORGET_CONVERSATION = Query(f"""
+    DELETE FROM {{conversations}} WHERE {_THEIRS}
+    RETURNING turns > 0 OR coalesce(barred_at, handed_off_until) IS NOT NULL AS was_known""")
+# A task stays until it is done, but what the customer wrote is kept no longer than a message.
+BLANK_TASKS = Query("""
+    UPDATE {booking_tasks} SET text = ''
+    WHERE business = :business AND customer_id IS NOT NULL AND created_at < :before""")
 
 # Pruning walks a table once, by its primary key, so that no statement keeps a lock for long.
 BATCH = 1000

@@ -56,7 +56,6 @@ ADD_TASK = Query("""
     VALUES (:business, :key, :kind, :customer_id, :appointment_id, :text, :now)
     ON CONFLICT DO NOTHING""")
 DELETE_TASK = Query("DELETE FROM {booking_tasks} WHERE business = :business AND id = :id")
-FORGET_TASKS = Query(f"DELETE FROM {{booking_tasks}} WHERE {_ROW} RETURNING 1")
 REPORT_FAILING = Query("""
     INSERT INTO {booking_tasks} (business, key, kind, text, created_at)
     VALUES (:business, :key, 'failing', :text, :now)

@@ -19,9 +19,6 @@ REMEMBER = Query("""
     WHERE note.expires <= :second
       OR (note.value = excluded.value AND note.expires < excluded.expires)
     RETURNING 1""")
-FORGET = Query("""
-    DELETE FROM {booking_notes}
-    WHERE customer_id = :customer_id AND business || '' = :business RETURNING 1""")
 DELETE_EXPIRED = Query("""
     DELETE FROM {booking_notes}
     WHERE business = :business AND expires <= :second AND key IN (

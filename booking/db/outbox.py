@@ -120,7 +120,6 @@ _LISTED = f"""
       AND (failed_at IS NOT NULL OR lasting <> '' OR NOT {_IS_OUTDATED})"""
 LISTED = Query(f"{_LISTED} ORDER BY id DESC LIMIT :limit")
 LISTED_FOR = Query(f"{_LISTED} AND customer_id = :customer_id ORDER BY id DESC LIMIT :limit")
-FORGET = Query(f"DELETE FROM {{booking_outbox}} WHERE {_ROW} RETURNING 1")
 PRUNE = Query("""
     DELETE FROM {booking_outbox} WHERE id IN (
       SELECT id FROM {booking_outbox}

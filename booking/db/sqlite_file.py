@@ -61,8 +61,9 @@ def scrub(path: str) -> None:
     """Leave no trace of deleted rows. `secure_delete` would miss copies from page splits."""
     with _opened(path, wait=STATEMENT_SECONDS) as connection:
         connection.execute("VACUUM")
-        full_size, deadline = log_size(path), time.monotonic() + STATEMENT_SECONDS
-        while full_size and log_size(path) >= full_size:
+        deadline = time.monotonic() + STATEMENT_SECONDS
+        too_long = min(log_size(path), 100_000)  # a log that is shorter has been emptied since
+        while too_long and log_size(path) >= too_long:
             if time.monotonic() > deadline:
                 raise TryAgain(
                     "The data is erased, but a copy stays in the -wal file while another "

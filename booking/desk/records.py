@@ -79,14 +79,14 @@ class Records(DeskPart):
             self._leases.hold(customer_id, "", self._now(), ""),
             self._database.transaction(),
         ):
-            return await self._erase(customer_id)
+            erased = await self._erase(customer_id)
+        await self._database.scrub(has_erased=erased)
+        return erased
 
     async def _erase(self, customer_id: str) -> bool:
-        erased = await self._run(outbox.FORGET, customer_id=customer_id)
-        erased += await self._run(sql.FORGET_MESSAGES, customer_id=customer_id)
-        erased += await self._run(notes.FORGET, customer_id=customer_id)
-        await self._run(sql.FORGET_CONVERSATION, customer_id=customer_id)
-        return bool(erased)
+        found = [await self._run(query, customer_id=customer_id) for query in sql.FORGET]
+        rows = await self._run(sql.FORGET_CONVERSATION, customer_id=customer_id)
+        return any(found) or any(row["was_known"] for row in rows)
 
     async def prune(self, days: int = MESSAGE_ID_DAYS) -> dict[str, int]:
         """Remove expired drafts, and messages older than `days`. Their ids stay for 30 days."""
@@ -107,6 +107,7 @@ class Records(DeskPart):
             drafts += await self._pruned(
                 sql.DROP_DRAFTS, before=expired, memo={"expired": True}, **batch
             )
+        await self._run(sql.BLANK_TASKS, before=texts_before)
         while await self._pruned(notes.DELETE_EXPIRED, second=int(now.timestamp())):
             pass
         return {"messages": messages, "drafts": drafts}

@@ -75,7 +75,9 @@ async def test_nobody_can_write_during_a_checkpoint(sqlite_url, log, monkeypatch
     def raced(connection, statement, *parameters):
         if "wal_checkpoint" in statement:
             with closing(sqlite3.connect(str(log).removesuffix("-wal"), timeout=0)) as rival:
-                refusals.append(pytest.raises(sqlite3.Error, rival.execute, "BEGIN IMMEDIATE"))
+                with pytest.raises(sqlite3.Error) as refusal:
+                    rival.execute("BEGIN IMMEDIATE")
+                refusals.append(refusal)
         return execute(connection, statement, *parameters)
 
     monkeypatch.setattr(sqlite_file.Connection, "execute", raced)

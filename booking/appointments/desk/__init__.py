@@ -7,7 +7,6 @@ from booking.appointments.desk.attention import Attention
 from booking.appointments.desk.blocks import Blocks
 from booking.appointments.desk.diary import Diary
 from booking.appointments.desk.feeds import Feeds
-from booking.appointments.desk.finding import Finding
 from booking.appointments.desk.neighbours import Neighbours
 from booking.appointments.desk.outside import Outside
 from booking.appointments.desk.records import Records
@@ -22,7 +21,6 @@ class Desk(
     Blocks,
     Diary,
     Feeds,
-    Finding,
     Neighbours,
     Outside,
     Records,

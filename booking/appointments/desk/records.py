@@ -1,24 +1,49 @@
 """What erasing a person, and pruning, do to the calendar and the waiting list."""
 
-from booking.appointments.desk.base import DeskBase
+from typing import Any
+
+from booking.appointments.desk.finding import Finding
 from booking.appointments.sql import appointments, waiting
+from booking.db.link import Query
 from booking.desk.records import MESSAGE_ID_DAYS
+from booking.errors import BookingError
 
 
-class Records(DeskBase):
+class Records(Finding):
     async def prune(self, days: int = MESSAGE_ID_DAYS) -> dict[str, int]:
         pruned = await super().prune(days)
         await self._run(waiting.PRUNE, now=self._now())
         return pruned
 
+    async def forget_booking(self, appointment_id: int) -> bool:
+        """Erase a booking that has no customer id, with the rest of its visit, as `forget` would.
+
+        False if there is no such booking.
+        """
+        if self._database.current_transaction():
+            raise BookingError("Nothing can be erased inside a turn's transaction.")
+        if not (found := await self.appointment(appointment_id)):
+            return False
+        if found.customer_id:
+            raise BookingError(
+                f"Booking {found.id} belongs to the customer {found.customer_id!r}, whose "
+                "messages hold the same details. Forget that customer instead."
+            )
+        await self._anonymise(appointments.ANONYMISE_VISIT, id=found.id, visit=found.visit)
+        await self._database.scrub(has_erased=True)
+        return True
+
     async def _erase(self, customer_id: str) -> bool:
-        """Their upcoming bookings are cancelled, and all become anonymous."""
+        had_booked = await self._anonymise(appointments.ANONYMISE, customer_id=customer_id)
+        return await super()._erase(customer_id) or had_booked
+
+    async def _anonymise(self, query: Query, **which: Any) -> bool:
+        """Those that are still to come are cancelled."""
         calendar = self._calendar()
         async with calendar.locked():
-            for appointment in await calendar.upcoming(customer_id):
-                await calendar.cancel(appointment)
-            erased = await self._run(
-                appointments.ANONYMISE, now=calendar.now, customer_id=customer_id
-            )
-            erased += await self._run(waiting.FORGET, customer_id=customer_id)
-            return await super()._erase(customer_id) or bool(erased)
+            found = await calendar.select(query, now=calendar.now, **which)
+            for each in sorted(found, key=lambda each: each.starts_at):
+                await self._run(appointments.FORGET_TASKS, id=each.id)
+                if each.status == "booked" and each.starts_at > calendar.now:
+                    await calendar.cancel(each)
+        return bool(found)

@@ -133,10 +133,27 @@ NOTE_LATENESS = Query(f"""
 CANCEL = Query(f"""
     UPDATE {{appointments}} SET status = 'cancelled', {_REVISED}
     WHERE {_ONE} AND status <> 'cancelled' RETURNING *""")
-ANONYMISE = Query(f"""
-    UPDATE {{appointments}} SET customer_id = NULL, name = NULL, details = '{{{{}}}}',
-      late_note = NULL, {_REVISED}
-    WHERE {_THEIRS} RETURNING 1""")
+_ANONYMISE = f"""UPDATE {{appointments}}
+    SET customer_id = NULL, name = NULL, details = '{{{{}}}}', late_note = NULL, {_REVISED}"""
+ANONYMISE = Query(f"{_ANONYMISE} WHERE {_THEIRS} RETURNING *")
+ANONYMISE_VISIT = Query(f"""{_ANONYMISE}
+    WHERE business = :business AND (id = :id OR visit = :visit) RETURNING *""")
+FORGET_TASKS = Query(
+    "DELETE FROM {booking_tasks} WHERE business = :business AND appointment_id = :id"
+)
+
+# The agenda from :start on, a range of ids at a time, so that no statement takes long.
+_ON_PAGE = """FROM {appointments} WHERE id >= :first AND id < :end
+    AND business || '' = :business AND status <> 'cancelled' AND {end_s} > :start_s"""
+PAGE = Query(f"SELECT * {_ON_PAGE} ORDER BY {{starts}}, id")
+_NEXT_PAGE = "SELECT min(id) FROM {appointments} WHERE id >= :end"
+_SHOWN = ("id", "revision", "name", "service", "staff", "starts_at", "ends_at", "details")
+_QUOTED = " || ',' || ".join(f"quote({column})" for column in _SHOWN)
+PAGE_CONTENT = Query(
+    f"SELECT ({_NEXT_PAGE}) AS next, group_concat({_QUOTED}) AS content {_ON_PAGE}",
+    postgres=f"""SELECT ({_NEXT_PAGE}) AS next,
+      md5(string_agg(CAST(({", ".join(_SHOWN)}) AS text), '' ORDER BY id)) AS content {_ON_PAGE}""",
+)
 
 RECORD_CHANGE = Query("""
     INSERT INTO {booking_changes} (business, number, kind, appointment_id)
