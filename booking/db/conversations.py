@@ -35,17 +35,14 @@ OPEN = Query(f"""
 RELEASE = Query(f"""
     UPDATE {{conversations}} SET handed_off_until = NULL
     WHERE {_THEIRS} AND handed_off_until > :now RETURNING 1""")
-# Every table that can name a customer, so that a new one cannot be overlooked. The calendar keeps
-# its rows, and the conversation's goes last. "|| ''" keeps the planner on the index by customer.
-FORGET = [
-    Query(f"""DELETE FROM {{{name}}}
-        WHERE customer_id = :customer_id AND business || '' = :business RETURNING 1""")
-    for name, table in Base.metadata.tables.items()
-    if "customer_id" in table.c and name not in ("appointments", "conversations")
-]
-FORGET_CONVERSATION = Query(f"""
-    DELETE FROM {{conversations}} WHERE {_THEIRS}
-    RETURNING turns > 0 OR coalesce(barred_at, handed_off_until) IS NOT NULL AS was_known""")
+# Every table that can name a customer, so that a new one cannot be overlooked.
+_PERSONAL = [name for name, table in Base.metadata.tables.items() if "customer_id" in table.c]
+# "|| ''" keeps the planner on the index by customer.
+_NAMED = "WHERE customer_id = :customer_id AND business || '' = :business"
+IS_KNOWN = Query(
+    "SELECT 1 WHERE " + " OR ".join(f"EXISTS (SELECT 1 FROM {{{t}}} {_NAMED})" for t in _PERSONAL)
+)
+FORGET = [Query(f"DELETE FROM {{{t}}} {_NAMED}") for t in _PERSONAL if t != "appointments"]
 # A task stays until it is done, but what the customer wrote is kept no longer than a message.
 BLANK_TASKS = Query("""
     UPDATE {booking_tasks} SET text = ''

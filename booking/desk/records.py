@@ -75,18 +75,24 @@ class Records(DeskPart):
     async def forget(self, customer_id: str) -> bool:
         """Erase a person. False if nothing was kept of them."""
         checked_id(customer_id, "customer_id")
-        async with (
-            self._leases.hold(customer_id, "", self._now(), ""),
-            self._database.transaction(),
-        ):
-            erased = await self._erase(customer_id)
-        await self._database.scrub(has_erased=erased)
-        return erased
+        self._refuse_to_erase_in_a_transaction()
+        # Looking first, since the lease alone would write their id into the file.
+        if is_known := bool(await self._run(sql.IS_KNOWN, customer_id=customer_id)):
+            async with (
+                self._leases.hold(customer_id, "", self._now(), ""),
+                self._database.transaction(),
+            ):
+                await self._erase(customer_id)
+        await self._database.scrub(has_erased=is_known)
+        return is_known
 
-    async def _erase(self, customer_id: str) -> bool:
-        found = [await self._run(query, customer_id=customer_id) for query in sql.FORGET]
-        rows = await self._run(sql.FORGET_CONVERSATION, customer_id=customer_id)
-        return any(found) or any(row["was_known"] for row in rows)
+    async def _erase(self, customer_id: str) -> None:
+        for query in sql.FORGET:
+            await self._run(query, customer_id=customer_id)
+
+    def _refuse_to_erase_in_a_transaction(self) -> None:
+        if self._database.current_transaction():
+            raise BookingError("Nothing can be erased inside a turn. Do it once that has ended.")
 
     async def prune(self, days: int = MESSAGE_ID_DAYS) -> dict[str, int]:
         """Remove expired drafts, and messages older than `days`. Their ids stay for 30 days."""

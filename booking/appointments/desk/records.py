@@ -20,8 +20,7 @@ class Records(Finding):
 
         False if there is no such booking.
         """
-        if self._database.current_transaction():
-            raise BookingError("Nothing can be erased inside a turn's transaction.")
+        self._refuse_to_erase_in_a_transaction()
         if not (found := await self.appointment(appointment_id)):
             return False
         if found.customer_id:
@@ -33,11 +32,11 @@ class Records(Finding):
         await self._database.scrub(has_erased=True)
         return True
 
-    async def _erase(self, customer_id: str) -> bool:
-        had_booked = await self._anonymise(appointments.ANONYMISE, customer_id=customer_id)
-        return await super()._erase(customer_id) or had_booked
+    async def _erase(self, customer_id: str) -> None:
+        await self._anonymise(appointments.ANONYMISE, customer_id=customer_id)
+        await super()._erase(customer_id)
 
-    async def _anonymise(self, query: Query, **which: Any) -> bool:
+    async def _anonymise(self, query: Query, **which: Any) -> None:
         """Those that are still to come are cancelled."""
         calendar = self._calendar()
         async with calendar.locked():
@@ -46,4 +45,3 @@ class Records(Finding):
                 await self._run(appointments.FORGET_TASKS, id=each.id)
                 if each.status == "booked" and each.starts_at > calendar.now:
                     await calendar.cancel(each)
-        return bool(found)
