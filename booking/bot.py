@@ -167,6 +167,7 @@ class Bot:
                 desk=desk,
             )
             calendar = Calendar(self._database, self.business, now, self._searches)
+            calendar.asker = customer_id
             turn = Turn(ctx, self._script, lease, calendar)
             turn.is_too_long = len(text) > MAX_TEXT_LENGTH
             turn.delivers_receipts = deliver == "receipts"

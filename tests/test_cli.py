@@ -79,7 +79,6 @@ def test_the_desks_day(run):
         "moved",
         "cancelled",
     ]
-    assert run("reminders") == "No reminders are due.\n"
     assert run("forget", "a") == "Erased.\n"
     assert "nothing stored" in run("forget", "a", status=1)
     assert run("prune") == "Removed 0 messages and 0 drafts.\n"
@@ -113,7 +112,6 @@ def test_a_customers_text_stays_text_in_every_format(run):
         (["add", "9999-12-31", "24:00", "Robin"], "out of range"),
         (["cancel", "9" * 30], "no appointment"),
         (["changes", "--after", "9" * 30], "cursor"),
-        (["reminders", "--ack", "x"], "not a reminder's token"),
         (["agenda", "--business", "missing.toml"], "missing.toml: cannot be read"),
     ],
 )

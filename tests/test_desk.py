@@ -132,29 +132,6 @@ async def test_changes_come_in_order_from_any_cursor(url):
         assert await bot.desk.changes(rest[-1].cursor) == []
 
 
-async def test_a_reminder_comes_back_until_acknowledged_and_again_after_a_move(url):
-    now = [START.replace(tzinfo=UTC)]
-    async with bot_on(url, clock=lambda: now[0]) as bot:
-        desk = bot.desk
-        made = await desk.book(at(11), "Robin", customer_id="sms:1")
-        await desk.cancel((await desk.book(at(9), "Gone", customer_id="sms:2")).id)
-        await desk.book(at(9), "No number")
-        assert await desk.claim_reminders() == []
-        now[0] += timedelta(hours=6)
-        assert await desk.claim_reminders(prefix="mail:") == []
-        (first,) = await desk.claim_reminders(prefix="sms:")
-        assert (first.customer_id, first.appointment.id) == ("sms:1", made.id)
-        assert "Tuesday 29 December at 11:00 am (Robin)" in first.text
-        assert await desk.claim_reminders() == []
-        now[0] += timedelta(minutes=10)
-        (second,) = await desk.claim_reminders()
-        assert [await desk.acknowledge(each.token) for each in (first, second)] == [False, True]
-        now[0] += timedelta(hours=1)
-        assert await desk.claim_reminders() == []
-        await desk.move(made.id, at(12))
-        assert ["12:00 pm" in each.text for each in await desk.claim_reminders()] == [True]
-
-
 async def test_open_conversations_show_their_step(url):
     async with bot_on(url) as bot:
         await tell(bot, "a", "book tomorrow")

@@ -34,10 +34,6 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--after", type=int, default=0, metavar="CURSOR")
     add_formats(parser, "json", "csv")
 
-    parser = add_command(commands, reminders)
-    parser.add_argument("--ack", nargs="+", metavar="TOKEN", help="mark these as sent instead")
-    add_formats(parser, "json", "csv")
-
 
 async def agenda(options: argparse.Namespace) -> None:
     """list the bookings and blocks of a day or a range"""
@@ -116,23 +112,3 @@ async def changes(options: argparse.Namespace) -> None:
                 for each in found
             ]
     output.show(rows, ("cursor", "kind", *output.APPOINTMENT), options.format, "No changes.")
-
-
-async def reminders(options: argparse.Namespace) -> None:
-    """claim the reminders that are due; they come back in 10 minutes unless acknowledged"""
-    async with every_desk(options) as bots:
-        for token in options.ack or ():
-            is_taken = any([await bot.desk.acknowledge(token) for bot in bots])
-            print(token, "acknowledged" if is_taken else "is out of date")
-        if options.ack:
-            return
-        rows = [
-            output.whose(bot, bots)
-            | {"token": each.token, "text": each.text}
-            | output.appointment_row(bot.business, each.appointment)
-            for bot in bots
-            for each in await bot.desk.claim_reminders()
-        ]
-    details = ["text", *output.APPOINTMENT] if options.format else ["customer_id", "text"]
-    columns = [*output.whose(bots[0], bots), "token", *details]
-    output.show(rows, columns, options.format, "No reminders are due.")

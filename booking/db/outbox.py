@@ -50,13 +50,14 @@ def any_work(*due: str) -> Query:
     return Query("SELECT 1 WHERE " + " OR ".join(f"EXISTS ({each})" for each in sources))
 
 
-def _candidates(rows: str) -> Query:
-    return Query(f"""SELECT *, {_IS_OUTDATED} AS is_outdated
-        FROM (SELECT * FROM {rows} AND {_READY} ORDER BY id LIMIT :limit) AS o ORDER BY id""")
-
-
-IN_ORDER = _candidates(_FIRSTS)
-REMINDERS = _candidates(f"{{booking_outbox}} o WHERE kind = 'reminder' AND {_PENDING}")
+CANDIDATES = Query(f"""
+    SELECT *, {_IS_OUTDATED} AS is_outdated
+    FROM (SELECT * FROM {_FIRSTS} AND {_READY} ORDER BY id LIMIT :limit) AS o ORDER BY id""")
+_TO_REVIVE = f"""business = :business AND failed_at IS NOT NULL AND kind <> 'reply'
+    AND expires_at > :now AND substr(customer_id, 1, :prefix_length) = :prefix
+    AND NOT {_IS_OUTDATED}"""
+ANY_TO_REVIVE = Query(f"SELECT 1 FROM {{booking_outbox}} o WHERE {_TO_REVIVE} LIMIT 1")
+REVIVE = Query(f"UPDATE {{booking_outbox}} AS o SET failed_at = NULL WHERE {_TO_REVIVE}")
 
 ADD = Query(f"""
     INSERT INTO {{booking_outbox}} (business, customer_id, kind, reply, outcome, created_at,
@@ -88,7 +89,7 @@ ACKNOWLEDGE = Query(
 FAIL = Query(f"""
     UPDATE {{booking_outbox}}
     SET claim = NULL, due_at = :due_at, failed_at = :failed_at, reason = :reason
-    WHERE {_CLAIMED} RETURNING customer_id, kind""")
+    WHERE {_CLAIMED} RETURNING business, customer_id, kind""")
 # Whether the customer cannot have seen the last reply, since it has never been on its way.
 IS_UNSEEN = Query(f"""
     SELECT 1 FROM {{booking_outbox}} o
@@ -112,6 +113,7 @@ RECORD = Query("""
       (customer_id, business, message_id, text, reply, created_at, turn, outcome)
     VALUES (:customer_id, :business, :message_id, '', :reply, :now, :turn, :outcome)
     ON CONFLICT DO NOTHING""")
+UNRECORD = Query(f"DELETE FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id")
 STORE = Query(f"SELECT {{store}} FROM {{conversations}} WHERE {_ROW}")
 
 _LISTED = f"""
@@ -127,21 +129,20 @@ PRUNE = Query("""
     RETURNING 1 AS pruned""")
 
 
-def _bounce(which: str, lasting: str) -> Query:
+def _bounce(which: str) -> Query:
     """Acknowledging deleted the row, so it is made again from the transcript, if that has it."""
     return Query(f"""
         INSERT INTO {{booking_outbox}} (id, business, customer_id, kind, reply, outcome, turn,
-          lasting, created_at, expires_at, failed_at, reason)
+          lasting, appointment_id, fact, proposal, created_at, expires_at,
+          attempts, due_at, failed_at, reason)
         SELECT :id, business, customer_id, :kind, reply, outcome, turn,
-          {lasting}, created_at, :now, :now, :reason
+          :lasting, :appointment_id, :fact, :proposal, :created_at, :expires_at,
+          :attempts, :due_at, :failed_at, :reason
         FROM {{booking_messages}}
         WHERE {_ROW} AND text IS NOT NULL AND reply IS NOT NULL AND {which}
         ORDER BY turn DESC LIMIT 1
-        ON CONFLICT DO NOTHING""")
+        ON CONFLICT DO NOTHING RETURNING business, customer_id, kind""")
 
 
-BOUNCE = _bounce("message_id = :message_id", lasting="NULL")
-# With `lasting`, so that IS_UNSEEN finds it.
-BOUNCE_REPLY = _bounce(
-    f"created_at = :created_at AND message_id NOT LIKE '{UNPROMPTED}%'", lasting="''"
-)
+BOUNCE = _bounce("message_id = :message_id")
+BOUNCE_REPLY = _bounce(f"created_at = :created_at AND message_id NOT LIKE '{UNPROMPTED}%'")

@@ -1,8 +1,9 @@
 """What the parts of the desk share."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime, tzinfo
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Protocol
+from zoneinfo import ZoneInfo
 
 from booking.db.database import Database
 from booking.db.leases import Leases
@@ -22,7 +23,7 @@ class Settings(Protocol):
     @property
     def name(self) -> str: ...
     @property
-    def zone(self) -> tzinfo: ...
+    def zone(self) -> ZoneInfo: ...
     @property
     def language(self) -> Language: ...
     @property

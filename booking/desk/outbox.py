@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,11 +12,13 @@ import msgspec
 from booking.db import notes
 from booking.db import outbox as sql
 from booking.db.database import Database
-from booking.db.link import Query, Row
+from booking.db.link import Row
 from booking.db.models import Appointment
-from booking.desk.base import DeskPart, checked_limit
+from booking.desk.base import checked_limit
+from booking.desk.records import Records
 from booking.engine.replies import KEPT_FOR, IntentResult, Prompt, Reply, pack, unpack
 from booking.errors import BookingError
+from booking.phones import chat_id
 from booking.text import MAX_TEXT_LENGTH, checked_id, storable, to_json
 
 RETRY_AFTER = timedelta(minutes=10)
@@ -32,13 +34,24 @@ class Outgoing:
     token: str  # this claim's; empty in a listing
     business: str  # its id
     customer_id: str
-    kind: str  # "reply", "reminder", "message", "moved", "cancelled", "displaced" or "opening"
+    kind: str  # "reply", "message", "reminder", "opening", or the desk's news, such as "moved"
     reply: Reply
     appointment: Appointment | None  # as it is now
     created_at: datetime
     attempts: int
     failed_at: datetime | None
     reason: str | None  # why the last attempt failed
+    terms: str = field(default="{}", compare=False, repr=False)  # opaque; `bounce` needs them
+
+
+class _Terms(msgspec.Struct, omit_defaults=True):
+    """What a message's row holds and the transcript does not."""
+
+    expires_at: datetime | None = None
+    appointment_id: int | None = None
+    fact: str | None = None
+    proposal: str | None = None
+    lasting: str | None = None
 
 
 async def enqueue(
@@ -69,12 +82,13 @@ async def enqueue(
     return int(row["id"])
 
 
-class Outbox(DeskPart):
+class Outbox(Records):
     _any_work = sql.any_work()
 
     async def send(self, customer_id: str, text: str, *, request_id: str | None = None) -> None:
         """Queue a person's message to a customer. A retry with its `request_id` counts once."""
         checked_id(customer_id, "customer_id")
+        customer_id = await chat_id(self, customer_id, self._settings.zone)
         if not isinstance(text, str) or not text.strip() or len(text) > MAX_TEXT_LENGTH:
             raise BookingError(f"A message needs a text of 1 to {MAX_TEXT_LENGTH} characters.")
         async with self._database.transaction():
@@ -100,15 +114,32 @@ class Outbox(DeskPart):
         prefix: str = "",
         limit: int = 100,
         retry_after: timedelta = RETRY_AFTER,
+        failed: bool = False,
         in_order_with: Sequence[str] = (),
     ) -> list[Outgoing]:
         """The next message of each customer whose id starts with `prefix`, oldest first.
 
         Each is this caller's alone until `retry_after` has passed. A customer's messages also
-        wait for their earlier ones from the businesses that `in_order_with` names.
+        wait for their earlier ones from the businesses that `in_order_with` names. With
+        `failed`, their failed notices that still hold get another try.
         """
         search = self._search(prefix, limit, in_order_with)
-        return await self._claim(sql.IN_ORDER, search, retry_after)
+        now = search["now"]
+        claim = {"claim": secrets.token_hex(8), "due_at": _after(now, retry_after)}
+        if failed and await self._run(sql.ANY_TO_REVIVE, **search):
+            await self._run(sql.REVIVE, **search)
+        if not await self._run(self._any_work, **search):
+            return []
+        async with self._database.transaction():
+            if not self._database.is_sqlite:
+                await self._run(sql.LOCK, **search)
+            while True:
+                await self._queue_due(search)
+                rows = await self._run(sql.CANDIDATES, **search)
+                if not any([await self._retire(row, now) for row in rows]):
+                    break
+            claimed = [await self._hand_out(row["id"], claim, now) for row in rows]
+        return [message for message in claimed if message]
 
     async def acknowledge(self, token: str) -> bool:
         """Mark a message as sent. False if it was claimed again, or its appointment changed."""
@@ -126,30 +157,51 @@ class Outbox(DeskPart):
 
     async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
         """Give a message back until `retry_after`, or for good. False if it was claimed again."""
-        now = self._now()
-        due_at = None if retry_after is None else _after(now, retry_after)
-        ending = {"due_at": due_at, "failed_at": None if due_at else now}
-        reason = storable(str(reason)[:_LONGEST_REASON])
+        ending = self._ending(reason, retry_after)
         async with self._database.transaction():
-            rows = await self._run(sql.FAIL, **_claim_in(token), **ending, reason=reason)
-            if rows and rows[0]["kind"] != "reply":
-                unsent = to_json(Prompt("unsent", now.timestamp()))
-                await self._run(sql.REPLACE_PROMPT, **rows[0], prompt=unsent)
+            if rows := await self._run(sql.FAIL, **_claim_in(token), **ending):
+                await self._note_unsent(rows[0])
         return bool(rows)
 
-    async def bounce(self, message: Outgoing, reason: str) -> None:
-        """List an acknowledged message as failed after all. A second report changes nothing."""
-        await self._database.run(
-            sql.BOUNCE_REPLY if message.kind == "reply" else sql.BOUNCE,
-            id=message.id,
-            business=message.business,
-            customer_id=message.customer_id,
-            kind=message.kind,
-            created_at=message.created_at,
-            message_id=f"{sql.UNPROMPTED}{message.id:012}",
-            reason=storable(reason),
-            now=self._now(),
-        )
+    async def bounce(
+        self, message: Outgoing, reason: str, *, retry_after: timedelta | None = None
+    ) -> None:
+        """As `fail`, for one that was acknowledged and did not arrive. A second report is idle."""
+        terms = msgspec.structs.asdict(msgspec.json.decode(message.terms, type=_Terms))
+        terms["expires_at"] = terms["expires_at"] or self._now()
+        if message.kind == "reply" and message.terms == "{}":
+            terms["lasting"] = ""  # it may have been a summary, which a yes must not confirm
+        which = {
+            "business": message.business,
+            "customer_id": message.customer_id,
+            "message_id": f"{sql.UNPROMPTED}{message.id:012}",
+        }
+        async with self._database.transaction():
+            rows = await self._database.run(
+                sql.BOUNCE_REPLY if message.kind == "reply" else sql.BOUNCE,
+                id=message.id,
+                kind=message.kind,
+                created_at=message.created_at,
+                attempts=message.attempts,
+                **which | terms | self._ending(reason, retry_after),
+            )
+            if rows:
+                await self._database.run(sql.UNRECORD, **which)
+                await self._note_unsent(rows[0])
+
+    def _ending(self, reason: str, retry_after: timedelta | None) -> Row:
+        now = self._now()
+        return {
+            "due_at": None if retry_after is None else _after(now, retry_after),
+            "failed_at": now if retry_after is None else None,
+            "reason": storable(str(reason)[:_LONGEST_REASON]),
+        }
+
+    async def _note_unsent(self, row: Row) -> None:
+        """What the customer says next is no answer to it."""
+        if row["kind"] != "reply":
+            unsent = to_json(Prompt("unsent", self._now().timestamp()))
+            await self._database.run(sql.REPLACE_PROMPT, **row, prompt=unsent)
 
     async def outbox(
         self, customer_id: str | None = None, *, failed: bool | None = None, limit: int = 200
@@ -179,24 +231,6 @@ class Outbox(DeskPart):
             "now": self._now(),
         }
 
-    async def _claim(
-        self, candidates: Query, search: Row, retry_after: timedelta
-    ) -> list[Outgoing]:
-        now = search["now"]
-        claim = {"claim": secrets.token_hex(8), "due_at": _after(now, retry_after)}
-        if not await self._run(self._any_work, **search):
-            return []
-        async with self._database.transaction():
-            if not self._database.is_sqlite:
-                await self._run(sql.LOCK, **search)
-            while True:
-                await self._queue_due(search)
-                rows = await self._run(candidates, **search)
-                if not any([await self._retire(row, now) for row in rows]):
-                    break
-            claimed = [await self._hand_out(row["id"], claim, now) for row in rows]
-        return [message for message in claimed if message]
-
     async def _queue_due(self, search: Row) -> None:
         """Where a desk with a calendar adds the messages whose time has come."""
 
@@ -209,10 +243,12 @@ class Outbox(DeskPart):
             await self._drop(row)
             return True
         if row["expires_at"] <= now:
-            reason = row["reason"] or _TOO_LATE
-            await self._run(sql.EXPIRE, id=row["id"], now=now, reason=reason)
+            await self._expire(row, now)
             return True
         return False
+
+    async def _expire(self, row: Row, now: datetime) -> None:
+        await self._run(sql.EXPIRE, id=row["id"], now=now, reason=row["reason"] or _TOO_LATE)
 
     async def _hand_out(self, number: int, claim: Row, now: datetime) -> Outgoing | None:
         """It counts as the last thing sent from now on: an answer may beat the acknowledgement."""
@@ -241,6 +277,7 @@ class Outbox(DeskPart):
             attempts=row["attempts"],
             failed_at=row["failed_at"],
             reason=row["reason"],
+            terms=to_json(msgspec.convert(row, _Terms)),
         )
 
 
@@ -257,7 +294,7 @@ def _prompt_for(message: Outgoing, proposal: str | None, now: datetime) -> Promp
 
 def _claim_in(token: str) -> dict[str, Any]:
     if not (found := _TOKEN.fullmatch(str(token))):
-        raise BookingError("That is not a reminder's token, nor any other message's.")
+        raise BookingError("That is not a message's token.")
     return {"id": int(found[1]), "claim": found[2]}
 
 

@@ -22,24 +22,27 @@ async def desk(url, clock):
         yield bot.desk
 
 
-async def test_nobody_is_told_by_default_or_without_an_id(desk):
-    known, unknown = await desk.book(at(9), "A", customer_id="a"), await desk.book(at(10), "B")
-    await desk.move(known.id, at(11))
-    await desk.cancel(known.id)
-    await desk.cancel(unknown.id, notify=True)
+async def test_nobody_is_told_when_asked_not_to_or_without_an_id(desk):
+    known, unknown = (
+        await desk.book(at(9), "A", customer_id="a", notify=False),
+        await desk.book(at(10), "B"),
+    )
+    await desk.move(known.id, at(11), notify=False)
+    await desk.cancel(known.id, notify=False)
+    await desk.cancel(unknown.id)
     assert await desk.outbox() == []
 
 
 async def test_a_repeated_request_tells_once(desk):
-    made = await desk.book(at(9), "A", customer_id="a")
+    made = await desk.book(at(9), "A", customer_id="a", notify=False)
     for _ in range(2):
-        await desk.move(made.id, at(11), notify=True, request_id="r")
+        await desk.move(made.id, at(11), request_id="r")
     assert [each.kind for each in await drain(desk)] == ["moved"]
 
 
 async def test_displacing_spares_what_is_over(desk, clock):
     for hour in 9, 11, 15:
-        await desk.book(at(hour), str(hour), customer_id=str(hour))
+        await desk.book(at(hour), str(hour), customer_id=str(hour), notify=False)
     clock.advance(days=2)
     assert [each.name for each in await desk.in_the_way(at(0), at(14))] == ["9", "11"]
     block = await desk.block(at(0), at(14), displace=True)
@@ -49,7 +52,7 @@ async def test_displacing_spares_what_is_over(desk, clock):
 
 
 async def test_another_block_in_the_way_changes_nothing(desk):
-    await desk.book(at(9), "A", customer_id="a")
+    await desk.book(at(9), "A", customer_id="a", notify=False)
     lunch = await desk.block(at(12), at(13))
     with pytest.raises(Taken, match=f"block {lunch.id}"):
         await desk.block(at(9), at(14), displace=True)
@@ -59,7 +62,7 @@ async def test_another_block_in_the_way_changes_nothing(desk):
 
 async def test_one_persons_block_displaces_no_booking_of_someone_who_has_left(url):
     async with bot_on(url, "clinic") as bot:
-        await bot.desk.book(at(10), "Ana", customer_id="a", service="Limpieza")
+        await bot.desk.book(at(10), "Ana", customer_id="a", notify=False, service="Limpieza")
         await sql(url, "UPDATE appointments SET staff = 'Dr. Gone'")
         with pytest.raises(Taken, match="Reassign"):
             await bot.desk.block(at(9), at(14), staff="Vega", displace=True)
@@ -70,15 +73,17 @@ async def test_a_whole_class_hears_of_its_new_teacher(url):
     shop = business(services=[yoga], staff=[{"name": "Ines"}, {"name": "Omar"}])
     async with bot_on(url, shop) as bot:
         for customer in "ab":
-            place = await bot.desk.book(at(10), customer, customer_id=customer, staff="Ines")
-        await bot.desk.move(place.id, at(10), staff="Omar", notify=True)
+            place = await bot.desk.book(
+                at(10), customer, customer_id=customer, notify=False, staff="Ines"
+            )
+        await bot.desk.move(place.id, at(10), staff="Omar")
         told = {each.customer_id: "Omar" in each.reply.text for each in await drain(bot.desk)}
     assert told == {"a": True, "b": True}
 
 
 async def test_a_visit_gets_one_reminder_and_is_confirmed_whole(url, bot, clock):
     for minute, name in (0, "Robin"), (30, "Leo"):
-        await bot.desk.book(at(16, minute, day=29), name, customer_id="a")
+        await bot.desk.book(at(16, minute, day=29), name, customer_id="a", notify=False)
     await sql(url, "UPDATE appointments SET visit = 'v'")
     clock.advance(hours=6, minutes=10)
     [text] = texts(await drain(bot.desk))
@@ -92,11 +97,11 @@ async def test_a_visit_gets_one_reminder_and_is_confirmed_whole(url, bot, clock)
 @pytest.mark.parametrize(("cancelled", "left"), [(1, "Leo"), (2, "Robin")])
 async def test_what_is_left_of_a_visit_is_still_reminded(url, bot, clock, cancelled, left):
     for minute, name in (0, "Robin"), (30, "Leo"):
-        await bot.desk.book(at(16, minute, day=29), name, customer_id="a")
+        await bot.desk.book(at(16, minute, day=29), name, customer_id="a", notify=False)
     await sql(url, "UPDATE appointments SET visit = 'v'")
     clock.advance(hours=7)
     await bot.desk.claim_outgoing(retry_after=timedelta(0))
-    await bot.desk.cancel(cancelled)
+    await bot.desk.cancel(cancelled, alone=True, notify=False)
     [text] = texts(await drain(bot.desk))
     assert [name for name in ("Robin", "Leo") if name in text] == [left]
 
@@ -107,7 +112,7 @@ async def test_an_opening_that_is_gone_is_not_sent_and_the_place_is_kept(desk):
     assert await desk.wait("a", WEDNESDAY, between=TEN) == entry
     await desk.cancel(first.id)
     assert await desk.claim_outgoing(retry_after=timedelta(0))
-    second = await desk.book(at(10), "Y")
+    second = await desk.book(at(10), "Y", force=True)
     assert await drain(desk) == []
     assert await desk.waiting() == [entry]
     await desk.cancel(second.id)

@@ -38,7 +38,7 @@ async def test_asking_to_keep_them(sqlite_url):
 @pytest.mark.parametrize(("text", "sent"), [("STOP", []), ("hello?", ["opening", "reminder"])])
 async def test_stop_counts_during_a_hand_off(url, clock, text, sent):
     async with bot_on(url, business(waiting_list=True), clock=clock) as bot:
-        await bot.desk.book(THURSDAY, "Robin", customer_id="a")
+        await bot.desk.book(THURSDAY, "Robin", customer_id="a", notify=False)
         await bot.desk.wait("a", date(2027, 1, 5))
         assert (await tell(bot, "a", "I want to talk to a person", text)).reply is None
         clock.advance(days=2, hours=3)
@@ -58,7 +58,7 @@ async def test_stop_counts_during_a_hand_off(url, clock, text, sent):
 )
 async def test_no_away_message_is_answered_for_ever(sqlite_url, clock, away):
     async with bot_on(sqlite_url, clock=clock) as bot:
-        booked = await bot.desk.book(THURSDAY, "Robin", customer_id="a")
+        booked = await bot.desk.book(THURSDAY, "Robin", customer_id="a", notify=False)
         clock.advance(days=2, hours=3)
         await drain(bot.desk)
         replies = [(await bot.handle("a", away)).reply for _ in range(9)]

@@ -118,25 +118,17 @@ async def test_a_receipt_outlives_later_turns(bot):
     assert sent[0].appointment.name == "Robin Hale"
 
 
-async def test_a_reminder_waits_after_a_booking_on_short_notice(bot, clock):
-    await bot.desk.book(datetime(2026, 12, 29, 9), "Robin", customer_id="a")
-    clock.advance(hours=20, minutes=59)
-    assert await drain(bot.desk) == []
-    clock.advance(minutes=1)
-    assert [each.kind for each in await drain(bot.desk)] == ["reminder"]
-
-
 @pytest.mark.parametrize("change", ["cancel", "move", "sql"])
 async def test_a_reminder_that_has_become_untrue_is_dropped(url, bot, clock, change):
-    made = await bot.desk.book(TUESDAY_AT_4, "Robin", customer_id="a")
+    made = await bot.desk.book(TUESDAY_AT_4, "Robin", customer_id="a", notify=False)
     clock.advance(hours=7)
     assert await bot.desk.claim_outgoing(retry_after=MINUTE)
     if change == "sql":
         await sql(url, "UPDATE appointments SET status = 'cancelled'")
     elif change == "move":
-        await bot.desk.move(made.id, TUESDAY_AT_4 + timedelta(days=2))
+        await bot.desk.move(made.id, TUESDAY_AT_4 + timedelta(days=2), notify=False)
     else:
-        await bot.desk.cancel(made.id)
+        await bot.desk.cancel(made.id, notify=False)
     clock.advance(minutes=1)
     assert await drain(bot.desk) == await bot.desk.outbox() == []
 
@@ -165,13 +157,13 @@ async def test_bad_input_is_refused(bot):
 async def test_a_switchboard_keeps_order_and_tags_buttons(url, clock):
     async with Switchboard(url, ROOT / "docs/examples/businesses", clock=clock) as board:
         barber = board.bots["barber"]
-        await barber.desk.book(TUESDAY_AT_4, "Robin", customer_id="a")
+        await barber.desk.book(TUESDAY_AT_4, "Robin", customer_id="a", notify=False)
         await barber.desk.send("a", "We have moved next door.")
         asked = await board.handle("a", "hello", deliver=True)
         [first] = await board.claim_outgoing()
         assert await board.claim_outgoing() == []
         assert await board.fail(first.token, "busy", retry_after=MINUTE)
-        clock.advance(hours=13)
+        clock.advance(hours=7)
         news, reply, reminder = await drain(board)
         assert (news.id, news.business, reply.reply) == (first.id, "barber", asked.reply)
         assert all(option.value.startswith("@") for option in reminder.reply.options)
@@ -179,3 +171,35 @@ async def test_a_switchboard_keeps_order_and_tags_buttons(url, clock):
         assert "Shall I cancel" in answer.reply.text
         with pytest.raises(BookingError, match="token"):
             await board.acknowledge("1-ab@nobody")
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True])
+async def test_a_bounce_is_tried_again_while_it_is_true(bot, clock, is_cancelled):
+    made = await bot.desk.book(TUESDAY_AT_4 + timedelta(2), "Robin", customer_id="a")
+    [first] = await drain(bot.desk)
+    if is_cancelled:
+        await bot.desk.cancel(made.id, notify=False)
+    for _ in range(2):
+        await bot.desk.bounce(first, "Try later.", retry_after=MINUTE)
+    assert await bot.desk.transcript("a") == await drain(bot.desk) == []
+    clock.advance(minutes=1)
+    again = [(each.id, each.reply, each.attempts) for each in await drain(bot.desk)]
+    assert again == ([] if is_cancelled else [(first.id, first.reply, 2)])
+    assert len(await bot.desk.transcript("a")) == len(again)
+
+
+async def test_a_yes_does_not_answer_what_bounced(bot):
+    await bot.desk.book(TUESDAY_AT_4 + timedelta(2), "Robin", customer_id="a")
+    [notice] = await drain(bot.desk)
+    await bot.desk.bounce(notice, "No such number.")
+    await bot.handle("a", "yes")
+    assert not (await bot.desk.appointments_of("a"))[0].confirmed_at
+
+
+async def test_a_failed_notice_can_go_another_way(bot):
+    await bot.desk.send("a", "We have moved.")
+    [message] = await bot.desk.claim_outgoing()
+    await bot.desk.fail(message.token, "No address.")
+    assert await drain(bot.desk) == await drain(bot.desk, prefix="b", failed=True) == []
+    assert texts(await drain(bot.desk, failed=True)) == ["We have moved."]
+    assert await bot.desk.outbox() == []

@@ -234,7 +234,7 @@ async def test_a_redelivery_gets_the_stored_reply(bot, last):
 
 async def test_the_calendar_is_whole(bot):
     assert await bookings(bot, "booked") == ["Tue 29 09:30 Haircut Zoë Park"]
-    assert not await bot.desk.claim_reminders()
+    assert not await bot.desk.claim_outgoing()
     assert len(await bot.desk.changes()) == 10
     with pytest.raises(Taken):
         await bot.desk.book(datetime(2026, 12, 29, 16), "Over the block", service="Haircut")

@@ -52,7 +52,7 @@ async def use_everything(bot):
     await bot.desk.set_busy("rota", [(at(9), at(10))])
     await bot.desk.busy_times(at(0).date())
     await bot.desk.clashes(at(0).date())
-    await bot.desk.claim_reminders()
+    await bot.desk.claim_outgoing()
     await bot.handle("a", "book 7 January", deliver=True)
     await bot.desk.send("a", "Hello")
     while messages := await bot.desk.claim_outgoing():

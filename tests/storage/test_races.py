@@ -8,7 +8,7 @@ from random import Random
 from booking import Appointment, BookingError, Taken
 from tests.faults.checker import overlaps
 from tests.storage.helpers import at, count, up_to_the_summary
-from tests.support import bot_on, sql, tell
+from tests.support import bot_on, business, sql, tell
 
 
 async def hours_of(bot):
@@ -140,13 +140,18 @@ async def test_the_feed_waits_for_a_writer_that_is_slow_to_commit(bot, rival):
 async def test_reminder_workers_never_share_one(url):
     async def work(desk):
         mine = []
-        while reminders := await desk.claim_reminders(limit=3):
+        while reminders := await desk.claim_outgoing(limit=3):
             mine += [reminder.appointment.id for reminder in reminders]
             assert all([await desk.acknowledge(reminder.token) for reminder in reminders[1:]])
         return mine
 
-    async with bot_on(url, now=at(0)) as bot, bot_on(url, now=at(0)) as rival:
+    shop = business(quiet_hours="none")
+    async with bot_on(url, shop, now=at(0)) as bot, bot_on(url, shop, now=at(0)) as rival:
         starts = [at(1) + timedelta(minutes=30 * n) for n in range(40)]
-        due = [await bot.desk.book(s, "Robin Hale", customer_id="a", force=True) for s in starts]
+        due = [
+            await bot.desk.book(s, "Robin", customer_id=str(s), force=True, notify=False)
+            for s in starts
+        ]
+        await sql(url, "UPDATE appointments SET revised_at = NULL")
         claimed = await asyncio.gather(*(work(each.desk) for each in [bot, rival] * 2))
     assert sorted(number for mine in claimed for number in mine) == [each.id for each in due]

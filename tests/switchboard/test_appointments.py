@@ -186,12 +186,11 @@ async def remind(board, business, how):
     """Only this business's reminder, through the switchboard or at its own desk."""
     board.clock = lambda: NOW + timedelta(hours=5)
     sender = board if how == "switchboard" else board.bots[business].desk
-    claim = sender.claim_reminders if how == "reminders" else sender.claim_outgoing
-    [message] = await claim()
+    [message] = await sender.claim_outgoing()
     await sender.acknowledge(message.token)
 
 
-@pytest.mark.parametrize("how", ["switchboard", "desk", "reminders"])
+@pytest.mark.parametrize("how", ["switchboard", "desk"])
 async def test_a_yes_answers_the_reminder_however_that_was_sent(switchboard, url, how):
     async with switchboard(url) as board:
         await book_everywhere(board)

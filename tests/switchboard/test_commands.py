@@ -1,8 +1,6 @@
 """The desk's commands on a folder of businesses."""
 
 import json
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -59,12 +57,3 @@ def test_conversations_and_releasing(run, url, folder, tmp_path):
         ("garage", "plate"),
     ]
     assert run("release", "terminal") == "Released.\n"
-
-
-def test_reminders_are_claimed_and_acknowledged_for_all(run):
-    soon = datetime.now(ZoneInfo("Europe/London")) + timedelta(hours=5)
-    for name in "barber", "garage":
-        run("add", f"{soon:%F}", f"{soon:%H:%M}", "Robin", "--customer", "a", "--force", at=name)
-    rows = json.loads(run("reminders", "--json"))
-    assert [row["business"] for row in rows] == ["barber", "garage"]
-    assert run("reminders", "--ack", *(row["token"] for row in rows)).count("acknowledged") == 2

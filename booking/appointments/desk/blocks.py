@@ -5,7 +5,7 @@ from datetime import datetime
 from booking.appointments.desk.base import find
 from booking.appointments.desk.changes import Changing
 from booking.appointments.schedule import displacing
-from booking.appointments.schedule.held import OUTSIDE
+from booking.appointments.schedule.held import OFFERED, OUTSIDE
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
 from booking.text import storable
@@ -51,7 +51,7 @@ class Blocks(Changing):
         async def write() -> Appointment:
             old = await self._existing(calendar, replacing, "blocked") if replacing else None
             first = await clear() if displace else start
-            ignored = [OUTSIDE, old.id] if old else [OUTSIDE]
+            ignored = [OUTSIDE, OFFERED, old.id] if old else [OUTSIDE, OFFERED]
             if not await calendar.who_is_clear([person], first, end, ignored):
                 problem = "That overlaps a booking or a block. Move, cancel or displace it."
                 raise Taken(problem, reason="taken")

@@ -81,7 +81,7 @@ class Diary(Changing):
             raise BookingError(f"Say which service: {names}.")
         if customer_id is not None:
             checked_id(customer_id, "customer_id")
-            customer_id = await chat_id(self, customer_id, self._business.zone)
+            customer_id = calendar.asker = await chat_id(self, customer_id, self._business.zone)
         about = {
             "customer_id": customer_id,
             "name": _checked_name(name),

@@ -1,13 +1,18 @@
 """Joining, reading and leaving the waiting list."""
 
+from collections.abc import Mapping
 from datetime import date, time, timedelta
+from typing import Any
+
+from msgspec.structs import replace
 
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.waiting import Waiting, Wish, entry_from
+from booking.appointments.schedule.wishes import Line, Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
 from booking.errors import BookingError
-from booking.text import checked_id, storable, to_json
+from booking.phones import chat_id
+from booking.text import checked_id, checked_json, storable, to_json
 
 
 class WaitingList(DeskBase):
@@ -21,6 +26,7 @@ class WaitingList(DeskBase):
         staff: str | None = None,
         name: str | None = None,
         appointment_id: int | None = None,
+        details: Mapping[str, Any] | None = None,
     ) -> Waiting:
         """Put a customer in line for a start `between` two times, both included.
 
@@ -31,34 +37,53 @@ class WaitingList(DeskBase):
             raise BookingError("The business file does not say `waiting_list = true`.")
         if not calendar.today <= day <= calendar.last_day:
             raise BookingError(f"{day} has passed, or is too far ahead to be booked.")
-        for given, found in (service, business.service(service)), (staff, business.person(staff)):
-            if given and not found:
-                raise BookingError(f"{given!r} is not a name in the business file.")
+        for named, found in (service, business.service(service)), (staff, business.person(staff)):
+            if named and not found:
+                raise BookingError(f"{named!r} is not a name in the business file.")
         earliest, latest = sorted(between or (time.min, time(23, 59)))
-        wish = Wish(day, earliest, latest, service, staff, name and storable(name), appointment_id)
-        for entry in await self.waiting(checked_id(customer_id, "customer_id")):
-            if entry.wish == wish:
-                return entry
-        [row] = await self._run(
-            sql.ADD,
-            customer_id=customer_id,
-            wish=to_json(wish),
-            now=calendar.now,
-            expires_at=instant(day, latest, business.zone) + timedelta(seconds=1),
-        )
+        given = checked_json(dict(details or {}), "details")
+        name = name and storable(name)
+        wish = Wish(day, earliest, latest, service, staff, name, appointment_id, given)
+        checked_id(customer_id, "customer_id")
+        customer_id = await chat_id(self, customer_id, business.zone)
+        async with calendar.locked():
+            query = sql.ADD
+            which: dict[str, object] = {"customer_id": customer_id}
+            for entry in await self.waiting(customer_id):
+                if replace(entry.wish, details=given) == wish:
+                    wish = replace(wish, details=entry.wish.details | given)
+                    query, which = sql.SET_WISH, {"id": entry.id}
+            expires_at = instant(day, latest, business.zone) + timedelta(seconds=1)
+            [row] = await self._line().run(
+                query, wish=to_json(wish), expires_at=expires_at, **which
+            )
         return entry_from(row)
 
     async def waiting(self, customer_id: str | None = None) -> list[Waiting]:
         """The waiting list in its order, or one customer's part of it."""
         if customer_id is None:
             return list(map(entry_from, await self._run(sql.ALL, now=self._now())))
-        checked_id(customer_id, "customer_id")
-        rows = await self._run(sql.THEIRS, customer_id=customer_id, now=self._now())
-        return list(map(entry_from, rows))
+        return await self._line().of(checked_id(customer_id, "customer_id"))
 
-    async def stop_waiting(self, customer_id: str, day: date | None = None) -> bool:
-        """Take a customer off the list, for one day or for all. False if they were not on it."""
-        leaving = [each for each in await self.waiting(customer_id) if day in (None, each.wish.day)]
+    async def stop_waiting(
+        self, customer_id: str, day: date | None = None, *, entry_id: int | None = None
+    ) -> bool:
+        """End one of a customer's entries, those for a day, or all. False if there was none."""
+        leaving = [
+            each
+            for each in await self.waiting(checked_id(customer_id, "customer_id"))
+            if day in (None, each.wish.day) and entry_id in (None, each.id)
+        ]
         for entry in leaving:
-            await self._run(sql.REMOVE, id=entry.id)
+            async with self._calendar().locked():
+                await self._line().remove(entry)
         return bool(leaving)
+
+    async def pass_on(self, customer_id: str, *, entry_id: int | None = None) -> bool:
+        """Give what is held for a customer to the next in line. They keep their own place."""
+        checked_id(customer_id, "customer_id")
+        async with self._calendar().locked():
+            return bool(await self._line().run(sql.PASS_ON, customer_id=customer_id, id=entry_id))
+
+    def _line(self) -> Line:
+        return Line(self._database, self._business, self._now())

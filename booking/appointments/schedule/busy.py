@@ -12,6 +12,7 @@ from booking.appointments.schedule.held import EVERYONE, Busy, Held, Holder, Ros
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import Need, buffer
 from booking.appointments.sql import appointments as sql
+from booking.appointments.sql import waiting
 from booking.db.database import Database
 
 log = logging.getLogger("booking")
@@ -24,7 +25,16 @@ _start = attrgetter("start")
 class BusyTimes:
     """Remembers the days that it has read. Make a new one to see later changes."""
 
-    def __init__(self, database: Database, roster: Roster) -> None:
+    def __init__(
+        self,
+        database: Database,
+        roster: Roster,
+        now: datetime | None = None,
+        asker: str | None = None,
+    ) -> None:
+        """Without `now`, nothing counts as held for the waiting list."""
+        self._now, self._asker = now, asker
+        self._offered: list[Busy] | None = None
         self._database, self._business, self._roster = database, roster.business, roster
         self._spill = roster.longest_buffer  # the last appointment's can reach into the next day
         self._rows: dict[date, list[Busy]] = {}
@@ -94,8 +104,20 @@ class BusyTimes:
         if self._business.staff:
             self._warn_of_strangers(rows)
         rows += _decode(found["outside"])
+        first, last = start.timestamp(), end.timestamp()
+        rows += [row for row in await self._holds() if row.start < last and row.end > first]
         rows.sort(key=_start)
         return rows
+
+    async def _holds(self) -> list[Busy]:
+        """What the waiting list has just offered to others than the one who asks."""
+        if self._offered is None and self._now and self._business.waiting_list:
+            rows = await self._database.run(
+                waiting.HOLDS, business=self._business.id, now=self._now
+            )
+            others = [row["hold"] for row in rows if row["customer_id"] != self._asker]
+            self._offered = [busy for hold in others for busy in _decode(hold)]
+        return self._offered or []
 
     def _warn_of_strangers(self, rows: list[Busy]) -> None:
         for staff, row in {row.staff: row for row in rows}.items():

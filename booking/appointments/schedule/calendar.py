@@ -17,6 +17,7 @@ from booking.appointments.schedule.need import Need, buffer, duration
 from booking.appointments.schedule.placing import Placing
 from booking.appointments.schedule.search import Searches
 from booking.appointments.schedule.stranding import misfits
+from booking.appointments.schedule.wishes import Line
 from booking.appointments.sql import appointments as sql
 from booking.appointments.sql import edits
 from booking.db.database import Database
@@ -189,13 +190,18 @@ class Calendar(Placing):
             length = old.ends_at - old.starts_at  # to the second, and however long
             place = place | {"service": old.service, "ends_at": start + length}
         status = "booked" if alone else "cancelled"  # the others have been set aside
-        return await self._write(sql.MOVE, "moved", id=old.id, status=status, visit=visit, **place)
+        return await self._write(
+            sql.MOVE, "moved", old, id=old.id, status=status, visit=visit, **place
+        )
 
-    async def _write(self, query: Query, kind: str, **values: Any) -> Appointment:
+    async def _write(
+        self, query: Query, kind: str, old: Appointment | None = None, **values: Any
+    ) -> Appointment:
         if not (written := await self.select(query, now=self.now, **values)):
             raise TryAgain("The appointment was changed by plain SQL at the same moment.")
         [row] = written
         await self.select(sql.RECORD_CHANGE, kind=kind, id=row.id)
+        await Line(self._database, self.business, self.now).note_change(row, old)
         self._forget_reads()
         if kind in ("booked", "moved") and (forced := " ".join(misfits(self.business, row))):
             await self.select(edits.KEEP, id=row.id, kept=forced)  # or an edit would strand it

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from booking.appointments.business import Staff
 from booking.appointments.schedule import moving
 from booking.appointments.schedule.calendar import Calendar, need_to_move, place_for, staff_of
+from booking.appointments.schedule.held import OFFERED
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
 
@@ -55,7 +56,8 @@ async def _reassign(calendar: Calendar, old: Appointment, absent: Staff) -> list
             return await moving.hand_over_class(calendar, old, away_from=absent)
         if not old.any_staff:
             return []
-        need = replace(need_to_move(calendar.business, old), without=[absent.name])
+        need = need_to_move(calendar.business, old)
+        need = replace(need, without=[absent.name], moving=[old.id, OFFERED])
         person, *_ = await calendar.who_can_take(need, old.starts_at, force=False)
     except BookingError as error:
         if not error.reason:  # a fault, and no refusal

@@ -16,6 +16,7 @@ from booking.appointments.schedule.need import buffer, does, task_of
 Holder = str | None  # a person's name, or EVERYONE
 EVERYONE = None
 OUTSIDE = 0  # the id of all outside busy time, which no appointment has
+OFFERED = -1  # and of all time that is held for someone on the waiting list
 _REACH = 2 * 24 * 3600  # the longest appointment, with the longest buffer
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from booking.appointments.business import Service, Staff
 from booking.appointments.schedule.calendar import Calendar, need_to_move, place_for, staff_of
+from booking.appointments.schedule.held import OFFERED
 from booking.appointments.schedule.need import does, task_of
 from booking.db.models import Appointment
 
@@ -35,6 +36,7 @@ async def move(
 
     `staff` takes every part that they do. `service` replaces that of `chosen`.
     """
+    calendar.asker = chosen.customer_id
     business, shift, changed = calendar.business, start - chosen.starts_at, []
     for part in visit:
         current, need = staff_of(business, part), need_to_move(business, part)
@@ -75,7 +77,7 @@ async def hand_over_class(
         need_to_move(calendar.business, place),
         staff=to,
         without=[away_from.name] if away_from else [],
-        moving=[each.id for each in places],
+        moving=[OFFERED, *(each.id for each in places)],
     )
     teacher, *_ = await calendar.who_can_take(need, start, force)
     new = place_for(need, need.service, start, teacher) | {"any_staff": True}

@@ -1,18 +1,22 @@
 """What the business says unprompted: its words, and its row in the outbox."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from itertools import pairwise
 from typing import Any, Literal
 
 from booking.appointments.business import Business
+from booking.appointments.business.quiet import Night
 from booking.appointments.business.wording import Wording, zone_in
+from booking.appointments.schedule.availability import instant
+from booking.appointments.schedule.wishes import Waiting
 from booking.db import outbox as sql
 from booking.db.database import Database
 from booking.db.models import Appointment
 from booking.desk.outbox import enqueue
 from booking.engine.replies import COMING, LEAVE, TAKE, Option, Reply
 
+PASS = ":pass:"  # the button that declines an offer, before its entry's id
 News = Literal["booked", "moved", "reassigned", "edited", "cancelled", "displaced"]
 _NEWS = {  # its kind in the outbox, and its message
     "booked": ("booked", "DESK_BOOKED"),
@@ -62,21 +66,51 @@ class Notices:
             slots["also"] = [_following(*pair) for pair in pairwise(visit)]
         await self._add(old.customer_id, "displaced", reply, old, proposal=slots)
 
-    async def opening(self, customer_id: str, start: datetime, slots: Mapping[str, Any]) -> int:
-        wording, local = await self._wording(customer_id), start.astimezone(self._business.zone)
-        text = wording.message("OPENING", when=wording.when(local.date(), local.time()))
+    async def opening(
+        self, entry: Waiting, at: time, held_until: datetime, slots: Mapping[str, Any]
+    ) -> int:
+        wording, zone = await self._wording(entry.customer_id), self._business.zone
+        wish, until = entry.wish, held_until.astimezone(zone)
+        staff = wish.staff and wording.message("WITH_STAFF", staff=wish.staff)
+        about = ", ".join(filter(None, [wish.name, " ".join(filter(None, [wish.service, staff]))]))
+        text = wording.message(
+            "OPENING",
+            when=wording.when(wish.day, at) + (f" ({about})" if about else ""),
+            until=wording.clock(until.date(), until.time()),
+        )
+        start = instant(wish.day, at, zone)
         options = [
             Option(wording.label("yes"), f"{TAKE}{start.timestamp():.0f}"),
-            Option(wording.label("leave_list"), LEAVE),
+            Option(wording.label("pass_offer"), f"{PASS}{entry.id}"),
+            Option(wording.label("leave_list"), f"{LEAVE}:{entry.id}"),
         ]
-        until = start - timedelta(minutes=self._business.notice_minutes)
-        reply = Reply(text, options)
-        return await self._add(customer_id, "opening", reply, until=until, proposal=slots)
+        reply, last = Reply(text, options), start - timedelta(minutes=self._business.notice_minutes)
+        return await self._add(entry.customer_id, "opening", reply, until=last, proposal=slots)
+
+    async def called_off(self, entry: Waiting) -> None:
+        wording, wish = await self._wording(entry.customer_id), entry.wish
+        is_one_time = wish.earliest == wish.latest
+        when = wording.when(wish.day, wish.earliest) if is_one_time else wording.day(wish.day)
+        text = wording.message("CALLED_OFF", service=wish.service, when=when)
+        reply = Reply(text, [Option(wording.label("book"), "book:start:")])
+        await self._add(entry.customer_id, "called_off", reply)
+
+    async def store_of(self, customer_id: str | None) -> dict[str, Any]:
+        keys = {"business": self._business.id, "customer_id": customer_id}
+        match await self._database.run(sql.STORE, **keys):
+            case [{"store": dict(store)}]:
+                return store
+        return {}
+
+    async def night_of(self, customer_id: str | None) -> Night | None:
+        """The quiet hours where the customer is: those that have begun, or else the next."""
+        if not self._business.quiet:
+            return None
+        zone = zone_in(await self.store_of(customer_id)) or self._business.zone
+        return self._business.quiet.next_after(self._now, zone)
 
     async def _wording(self, customer_id: str | None) -> Wording:
-        keys = {"business": self._business.id, "customer_id": customer_id}
-        rows = await self._database.run(sql.STORE, **keys)
-        return Wording(self._business, self._now, zone=zone_in(rows[0]["store"] if rows else {}))
+        return Wording(self._business, self._now, zone=zone_in(await self.store_of(customer_id)))
 
     async def _add(
         self,

@@ -2,21 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from math import ceil
 from time import monotonic
 
-from booking.appointments.business import Business, Service, Staff
+from msgspec.structs import replace
+
+from booking.appointments.business import Business, Staff
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.assigning import People, ranked
 from booking.appointments.schedule.busy import BusyTimes
-from booking.appointments.schedule.held import EVERYONE, OUTSIDE
+from booking.appointments.schedule.held import EVERYONE, OFFERED, Busy
 from booking.appointments.schedule.minutes import Minutes, day_in, span
-from booking.appointments.schedule.need import Need, duration, task_of
+from booking.appointments.schedule.need import Need, task_of
 from booking.appointments.schedule.search import Search, Searches
 from booking.db.database import Database
-from booking.errors import BookingError, Taken
 
 _SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
 Window = tuple[time, time]  # both ends are included
@@ -37,6 +37,7 @@ class Openings:
         self.earliest = now + timedelta(minutes=business.notice_minutes)
         self._searches = searches or Searches(business)
         self._busy: BusyTimes | None = None
+        self.asker: str | None = None  # the customer to whom a time that is held for them is free
 
     async def free_times(self, need: Need, day: date) -> list[time]:
         search = self._searches.of(need)
@@ -82,6 +83,29 @@ class Openings:
                 pause_at = monotonic() + _SLICE_SECONDS
         return found
 
+    async def would_take(self, need: Need, day: date, at: time) -> list[Busy]:
+        """The time that booking this would take, as a hold. Empty if it is not free."""
+        start, taken = int(availability.instant(day, at, self.business.zone).timestamp()), []
+        people = await self._people(need, day, at, [])
+        for leg, (person, *_) in zip(need.legs(), people, strict=False):
+            first = start + leg.offset * 60
+            end = first + task_of(self.business, leg.service).held_for * 60
+            name, id = (person.name, person.id) if person else (None, None)
+            busy = Busy(OFFERED, name, id, first, end)
+            if leg.service:
+                busy.service, busy.capacity = leg.service.name, leg.service.capacity
+            taken += [busy] * len(leg.parts)
+        return taken
+
+    async def is_called_off(self, need: Need, day: date, between: Window) -> bool:
+        """Whether it is a class, and none of it meets `between` two times."""
+        if not (need.service and need.service.classes):
+            return False
+        held = await self._busy_times().on(day, replace(need, moving=[OFFERED]), day)
+        starts = [start for name, start in held.sessions if name == need.service.name]
+        local = [datetime.fromtimestamp(start, self.business.zone) for start in starts]
+        return not any(at.date() == day and between[0] <= at.time() <= between[1] for at in local)
+
     async def who_is_clear(
         self,
         people: Iterable[Staff | None],
@@ -94,65 +118,6 @@ class Openings:
         if EVERYONE in holders:
             return []
         return [p for p in people if not holders or (p and p.name not in holders)]
-
-    async def who_can_take(self, need: Need, start: datetime, force: bool) -> People:
-        """For the front desk, which needs no notice and no grid. Raises if nobody can."""
-        local = start.astimezone(self.business.zone)
-        people = need.people() if force else self._working(need, local)
-        with suppress(Taken):
-            return await self._takers(need, start, people, need.moving)
-        takers = await self._takers(need, start, people, [*need.moving, OUTSIDE])
-        if not force:
-            raise Taken(f"{local:%a %F %R} overlaps outside busy time. Use force to take it.")
-        return takers
-
-    async def _takers(
-        self, need: Need, start: datetime, people: People, ignored: Collection[int]
-    ) -> People:
-        """Those of `people` who are free, the least booked first. Raises `Taken` if none is."""
-        local, service = start.astimezone(self.business.zone), need.service
-        end = start + timedelta(minutes=task_of(self.business, service).held_for)
-        held = await self._busy_times().through(local.date(), end, ignored)
-        first, when = int(start.timestamp()), f"{local:%a %F %R}"
-        if service and service.classes and (service.name, first) in held.sessions:
-            if teachers := [p for p in held.teachers(service, first, 1) if p in people]:
-                return teachers
-            raise Taken(f"{service.name} on {when} is full, or is not with that person.")
-        minutes = held.minutes(first, int(end.timestamp()))
-        clear = await self.who_is_clear(people, start, end, ignored)
-        if not clear:
-            raise Taken(f"{when} overlaps a booking or a block.")
-        clear = [person for person in clear if not held.kept_for_classes(person) & minutes]
-        if not clear:
-            raise Taken(f"{when} overlaps a class.")
-        if service and held.lacking(service) & minutes:
-            raise Taken(f"{when} has no {' or no '.join(service.needs)} free.")
-        return sorted(clear, key=held.workload)
-
-    def _working(self, need: Need, local: datetime) -> People:
-        """Those whose hours hold the whole appointment. Raises if there are none."""
-        business, service, day = self.business, need.service, local.date()
-        midnight, _, clock = day_in(business.zone, day)
-        minute, seconds = divmod(int(local.timestamp()) - midnight, 60)
-        length = duration(business, service)
-
-        def has_time(person: Staff | None) -> bool:
-            hours = availability.periods(business, day, person, service)
-            return availability.minutes_left(hours, minute, clock) >= length
-
-        def is_off_timetable(a_class: Service) -> bool:
-            return seconds > 0 or minute not in availability.class_starts(a_class, day, clock)
-
-        people = list(filter(has_time, need.people()))
-        if local.timestamp() + length * 60 <= self.now.timestamp():
-            problem = "has passed"
-        elif service and service.classes and is_off_timetable(service):
-            problem = f"is not when {service.name} starts"
-        elif not people:
-            problem = "does not fit the working hours"
-        else:
-            return people
-        raise BookingError(f"{local:%a %F %R} {problem}. Use force to take it anyway.")
 
     async def _people(self, need: Need, day: date, at: time, usual: People) -> list[People]:
         """Who is free for each leg, the best choice first. Empty if the visit does not fit."""
@@ -180,5 +145,6 @@ class Openings:
         return search.starts(day, held, wanted)
 
     def _busy_times(self) -> BusyTimes:
-        self._busy = self._busy or BusyTimes(self._database, self._searches.roster)
+        if not self._busy:
+            self._busy = BusyTimes(self._database, self._searches.roster, self.now, self.asker)
         return self._busy

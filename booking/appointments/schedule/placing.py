@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from booking.appointments.business import Service, Staff
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.assigning import People
-from booking.appointments.schedule.held import OUTSIDE
+from booking.appointments.schedule.held import OFFERED, OUTSIDE
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import Need, duration, task_of
 from booking.appointments.schedule.openings import Openings
@@ -28,11 +28,16 @@ class Placing(Openings):
         people = need.people() if force else self._in_hours(need, local)
         with suppress(Taken):
             return await self._free_among(people, need, start, places, need.moving)
-        takers = await self._free_among(people, need, start, places, [*need.moving, OUTSIDE])
-        if not force:
-            advice = "Use force to take it."
-            raise Taken(f"{local:%a %F %R} overlaps outside busy time. {advice}", reason="busy")
-        return takers
+        ignored = [*need.moving, OUTSIDE, OFFERED]
+        takers = await self._free_among(people, need, start, places, ignored)
+        if force:
+            return takers
+        problem, reason = "is held for someone on the waiting list", "held"
+        try:
+            await self._free_among(people, need, start, places, [*need.moving, OFFERED])
+        except Taken:
+            problem, reason = "overlaps outside busy time", "busy"
+        raise Taken(f"{local:%a %F %R} {problem}. Use force to take it.", reason=reason)
 
     async def _free_among(
         self, people: People, need: Need, start: datetime, places: int, ignored: Collection[int]

@@ -1,65 +1,53 @@
-"""The waiting list: who wants what, and whose turn it is to hear of a free time."""
+"""Whose turn it is to be offered a free time, which is then held for them."""
 
-from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+import asyncio
+from datetime import time, timedelta
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
+from booking.appointments.schedule.held import OFFERED
 from booking.appointments.schedule.need import Need
 from booking.appointments.schedule.notices import Notices
+from booking.appointments.schedule.wishes import Line, Waiting, entry_from
+from booking.appointments.schedule.wishes import Wish as Wish
 from booking.appointments.sql import waiting as sql
-from booking.db import outbox
-from booking.db.database import Database
 from booking.db.link import Row
-from booking.db.models import Appointment
+from booking.text import to_json
 
-HEAD_START = timedelta(minutes=30)  # before the next in line hears of the same times
+HELD_FOR = timedelta(minutes=30)
 REVIEW_EVERY = timedelta(minutes=5)  # time also comes free without a change at the desk
 # In a customer's store, when they said STOP to a person. It ends the entries made until then.
 LEFT_AT = "left_waiting_list_at"
+_UNTOLD = dict.fromkeys(["told_at", "offered", "message", "held_until", "hold"])
 
 
-class Wish(msgspec.Struct, frozen=True):
-    day: date
-    earliest: time = time.min
-    latest: time = time(23, 59)
-    service: str | None = None
-    staff: str | None = None
-    name: str | None = None
-    appointment: int | None = None  # the one that would move there, with its visit
-
-    def holds(self, at: time) -> bool:
-        return self.earliest <= at <= self.latest
-
-
-@dataclass(frozen=True)
-class Waiting:
-    id: int
-    customer_id: str
-    wish: Wish
-    created_at: datetime
-    told_at: datetime | None  # of a time that is still free
+async def _need_for(calendar: Calendar, customer_id: str, wish: Wish) -> Need | None:
+    """None if its service or person has left the file, or there is nothing left to move."""
+    business = calendar.business
+    service, staff = business.service(wish.service), business.person(wish.staff)
+    if (wish.service and not service) or (wish.staff and not staff):
+        return None
+    if not wish.appointment:
+        return Need(business, service, staff)
+    own = await calendar.upcoming(customer_id)
+    if not (old := next((each for each in own if each.id == wish.appointment), None)):
+        return None
+    visit = [each for each in own if each == old or (old.visit and each.visit == old.visit)]
+    return need_to_move_visit(business, visit, staff)
 
 
-def entry_from(row: Row) -> Waiting:
-    wish = msgspec.json.decode(row["wish"], type=Wish)
-    return Waiting(row["id"], row["customer_id"], wish, row["created_at"], row["told_at"])
+async def _free(calendar: Calendar, need: Need, wish: Wish) -> list[time]:
+    return list(filter(wish.holds, await calendar.free_times(need, wish.day)))
 
 
 async def free_for(calendar: Calendar, customer_id: str, wish: Wish) -> list[time]:
-    business = calendar.business
-    staff = business.person(wish.staff)
-    need = Need(business, business.service(wish.service), staff)
-    if wish.appointment:
-        own = await calendar.upcoming(customer_id)
-        if not (old := next((each for each in own if each.id == wish.appointment), None)):
-            return []
-        visit = [each for each in own if each == old or (old.visit and each.visit == old.visit)]
-        need = need_to_move_visit(business, visit, staff)
-    return list(filter(wish.holds, await calendar.free_times(need, wish.day)))
+    need = await _need_for(calendar, customer_id, wish)
+    return await _free(calendar, need, wish) if need else []
 
 
 def proposal_for(wish: Wish, at: time) -> dict[str, Any]:
@@ -67,72 +55,119 @@ def proposal_for(wish: Wish, at: time) -> dict[str, Any]:
     slots = {name: getattr(wish, name) for name in ("service", "staff", "name")}
     slots["appointment"] = wish.appointment and f"id{wish.appointment}"  # its whole visit
     slots |= {"date": wish.day.isoformat(), "time": f"{at:%H:%M}"}
-    return {slot: value for slot, value in slots.items() if value is not None}
+    return wish.details | {slot: value for slot, value in slots.items() if value is not None}
 
 
 class Review:
-    """One pass over the list, by whoever holds the outbox's lock. Nothing is reserved."""
+    """Goes through the days that are due, each in the order of its queue.
 
-    def __init__(self, database: Database, calendar: Calendar, notices: Notices) -> None:
-        self._database, self._calendar, self._notices = database, calendar, notices
-        self._keys = {"business": calendar.business.id, "now": calendar.now}
+    It reads without a lock, so that it holds nobody up, and takes the calendar's for each write.
+    """
 
-    async def run_if_due(self) -> None:
-        run, now = self._database.run, self._calendar.now
-        if not await run(sql.IS_TO_REVIEW, **self._keys):
+    def __init__(self, line: Line, calendar: Calendar, notices: Notices) -> None:
+        self._line, self._calendar, self._notices = line, calendar, notices
+        self._now = calendar.now
+
+    async def run(self) -> None:
+        line, again = self._line, self._now + REVIEW_EVERY
+        while due := await line.run(sql.NEXT_DUE):
+            day = entry_from(due[0]).wish.day
+            async with self._calendar.locked():
+                rows = await line.run(
+                    sql.TAKE_DAY, id=due[0]["id"], again=again, **line.days(day, day)
+                )
+            for row in sorted(rows, key=itemgetter("id")):
+                await self._look_at(row)
+                await asyncio.sleep(0)
+
+    async def _look_at(self, row: Row) -> None:
+        calendar, entry = self._calendar, entry_from(row)
+        if not (need := await _need_for(calendar, entry.customer_id, entry.wish)):
+            if entry.wish.appointment:
+                await self._end(entry)
             return
-        await run(sql.MARK_REVIEWED, again=now + REVIEW_EVERY, **self._keys)
-        spoken_for: set[tuple[date, time]] = set()
-        untold: list[tuple[Waiting, list[time]]] = []
-        for row in await run(sql.ALL, **self._keys):
-            entry = entry_from(row)
-            if await self._is_settled(entry) or await self._has_left(entry):
-                await run(sql.REMOVE, id=entry.id, **self._keys)
-                continue
-            free = await free_for(self._calendar, entry.customer_id, entry.wish)
-            if not entry.told_at:
-                untold.append((entry, free))
-            elif time.fromisoformat(row["offered"]) not in free:
-                await self._mark(entry, told_at=None, offered=None, message=None)
-                untold.append((entry, free))
-            elif now < entry.told_at + HEAD_START:
-                spoken_for.add((entry.wish.day, time.fromisoformat(row["offered"])))
-        for entry, free in untold:
-            if left := [at for at in free if self._is_clear(entry.wish.day, at, spoken_for)]:
-                await self._tell(entry, left[0])
-                spoken_for.add((entry.wish.day, left[0]))
+        wish, free = entry.wish, await _free(calendar, need, entry.wish)
+        if await calendar.is_called_off(need, wish.day, (wish.earliest, wish.latest)):
+            if await self._may_be_told(entry):
+                await self._end(entry, is_called_off=True)
+            return
+        if row["offered"] and await self._follow_up(row, need, free):
+            return
+        is_held = entry.held_until and entry.held_until > self._now
+        news = [at for at in free if at not in _times(row["offered"]) and self._time_left(wish, at)]
+        if news and not is_held and await self._may_be_told(entry):
+            await self._offer(row, need, max(news, key=partial(self._time_left, wish)), free)
 
-    def _is_clear(self, day: date, at: time, spoken_for: set[tuple[date, time]]) -> bool:
-        """Starts that are less than an appointment apart are the same gap."""
-        length = timedelta(minutes=self._calendar.business.duration_minutes)
-        start = datetime.combine(day, at)
-        return all(abs(start - datetime.combine(*other)) >= length for other in spoken_for)
+    def _time_left(self, wish: Wish, at: time) -> timedelta:
+        """For how long an offer could be held, before it is too soon to book."""
+        left = instant(wish.day, at, self._calendar.business.zone) - self._calendar.earliest
+        return max(timedelta(0), min(left, HELD_FOR))
 
-    async def _is_settled(self, entry: Waiting) -> bool:
-        """They have since got what they waited for, or have nothing left to move."""
-        wish, own = entry.wish, await self._calendar.upcoming(entry.customer_id)
-        if wish.appointment and all(each.id != wish.appointment for each in own):
-            return True
-        return any(self._grants(each, entry) for each in own)
+    async def _follow_up(self, row: Row, need: Need, free: list[time]) -> bool:
+        """Keep an earlier offer true. If that changes the entry, its day is looked at again."""
+        calendar, wish = self._calendar, entry_from(row).wish
+        unbooked = await _free(calendar, replace(need, moving=[*need.moving, OFFERED]), wish)
+        told, *others = _times(row["offered"])
+        is_ahead = bool(self._time_left(wish, told))
+        is_held = row["held_until"] and row["held_until"] > self._now
+        changes: Row = {"offered": _listed([told, *(at for at in others if at in unbooked)])}
+        if is_ahead and told not in unbooked:
+            changes = _UNTOLD
+        elif is_ahead and told not in free and not is_held:  # it has passed to the next in line
+            changes["message"] = None
+        if row | changes == row:
+            return False
+        async with calendar.locked():
+            if await self._is_as_read(row):
+                await self._line.run(sql.SET_OFFER, **_offer_in(row | changes))
+        return True
 
-    async def _has_left(self, entry: Waiting) -> bool:
-        keys = {"business": self._calendar.business.id, "customer_id": entry.customer_id}
-        match await self._database.run(outbox.STORE, **keys):
-            case [{"store": dict(store)}] if isinstance(store.get(LEFT_AT), int):
-                return bool(int(entry.created_at.timestamp()) <= store[LEFT_AT])
-        return False
+    async def _may_be_told(self, entry: Waiting) -> bool:
+        left_at = (await self._notices.store_of(entry.customer_id)).get(LEFT_AT)
+        if isinstance(left_at, int) and int(entry.created_at.timestamp()) <= left_at:
+            await self._end(entry)
+            return False
+        night = await self._notices.night_of(entry.customer_id)
+        return not night or self._now < night.start
 
-    def _grants(self, appointment: Appointment, entry: Waiting) -> bool:
-        start = appointment.starts_at.astimezone(self._calendar.business.zone)
-        is_newer = appointment.revised_at is not None and appointment.revised_at >= entry.created_at
-        return is_newer and start.date() == entry.wish.day and entry.wish.holds(start.time())
+    async def _offer(self, row: Row, need: Need, at: time, free: list[time]) -> None:
+        """The other times that are free count as told too: to hear of each in turn would nag."""
+        entry = entry_from(row)
+        until = self._now + self._time_left(entry.wish, at)
+        async with self._calendar.locked():
+            hold = await self._calendar.would_take(need, entry.wish.day, at)
+            if not (hold and await self._is_as_read(row)):
+                return
+            told = {
+                "told_at": self._now,
+                "offered": _listed([at, *(each for each in free if each != at)]),
+                "message": await self._notices.opening(
+                    entry, at, until, proposal_for(entry.wish, at)
+                ),
+                "held_until": until,
+                "hold": to_json(hold),
+            }
+            await self._line.run(sql.SET_OFFER, **_offer_in(row | told))
 
-    async def _tell(self, entry: Waiting, at: time) -> None:
-        start = instant(entry.wish.day, at, self._calendar.business.zone)
-        message = await self._notices.opening(
-            entry.customer_id, start, proposal_for(entry.wish, at)
-        )
-        await self._mark(entry, told_at=self._calendar.now, offered=f"{at:%H:%M}", message=message)
+    async def _end(self, entry: Waiting, *, is_called_off: bool = False) -> None:
+        async with self._calendar.locked():
+            if is_called_off and await self._line.run(sql.ONE, id=entry.id):
+                await self._notices.called_off(entry)
+            await self._line.remove(entry)
 
-    async def _mark(self, entry: Waiting, **told: object) -> None:
-        await self._database.run(sql.MARK_TOLD, id=entry.id, **told, **self._keys)
+    async def _is_as_read(self, row: Row) -> bool:
+        """Whether the entry has been left alone since, by its customer and by other senders."""
+        rows = await self._line.run(sql.ONE, id=row["id"])
+        return bool(rows) and all(rows[0][column] == row[column] for column in _UNTOLD)
+
+
+def _offer_in(row: Row) -> Row:
+    return {column: row[column] for column in ("id", *_UNTOLD)}
+
+
+def _times(listed: str | None) -> list[time]:
+    return [time.fromisoformat(each) for each in (listed or "").split()]
+
+
+def _listed(times: list[time]) -> str:
+    return " ".join(f"{at:%H:%M}" for at in times)

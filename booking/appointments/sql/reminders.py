@@ -1,31 +1,25 @@
-"""Queries that find the appointments whose reminder is due to enter the outbox."""
+"""Queries that find the appointments whose reminder may be due to enter the outbox."""
 
 from booking.db.link import Query
 
-# A booking or a move must be :quiet seconds old. One made inside the time of reminders also waits
-# until it is that near. `reminder_due_again` is a claim from before there was an outbox.
 DUE = """
-    SELECT id FROM {appointments} due
+    SELECT * FROM {appointments} due
     WHERE business = :business AND {starts} > :now AND {starts} <= :until
       AND status = 'booked' AND substr(customer_id, 1, :prefix_length) = :prefix
       AND stranded IS NULL AND (reminded_for IS NULL OR reminded_for <> starts_at)
       AND (reminder_due_again IS NULL OR reminder_due_again <= :now)
-      AND (:quiet = 0 OR revised_at IS NULL OR (revised_at <= :settled
-        AND ({start_s} - {revised_s} >= :ahead OR {starts} <= :near)))
       AND NOT EXISTS (
         SELECT 1 FROM {conversations}
         WHERE customer_id = due.customer_id AND business = due.business AND {no_reminders})"""
+CANDIDATES = Query(f"{DUE} ORDER BY {{starts}} LIMIT :limit {{skip_locked}}")
+PUT_OFF = Query("UPDATE {appointments} SET reminder_due_again = :due WHERE id = :id")
+_VISIT = "customer_id = :customer_id AND business || '' = :business AND status = 'booked'"
 TAKE = Query(f"""
-    WITH taken AS MATERIALIZED ({DUE} ORDER BY {{starts}} LIMIT :limit {{skip_locked}})
     UPDATE {{appointments}}
     SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
-    WHERE id IN (SELECT id FROM taken) RETURNING *""")
-_VISIT = "customer_id = :customer_id AND business || '' = :business AND status = 'booked'"
-TAKE_VISIT = Query(f"""
-    UPDATE {{appointments}} SET reminded_for = starts_at
     WHERE id IN (
-      SELECT id FROM {{appointments}}
-      WHERE {_VISIT} AND visit = :visit AND {{starts}} > :now AND stranded IS NULL {{skip_locked}})
+      SELECT id FROM {{appointments}} WHERE {_VISIT} AND (id = :id OR visit = :visit)
+        AND {{starts}} > :now AND stranded IS NULL {{skip_locked}})
     RETURNING *""")
 # When a reminder is dropped unsent, what still stands of its visit is owed another.
 GIVE_BACK = Query(f"""
