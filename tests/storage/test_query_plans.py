@@ -112,8 +112,9 @@ async def test_postgres_scans_no_table(postgres_url, plans):
                         + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes)"""
         return (await sql(postgres_url, total))[0][0]
 
+    await fill(postgres_url)
     async with bot_on(postgres_url):
-        await fill(postgres_url)
+        pass  # the first opening compares every booking with the business file
     await sql(postgres_url, "ANALYZE")
     before = await rows_read()
     url = urlsplit(postgres_url)._replace(query=f"plan_cache_mode={plans}").geturl()
