@@ -11,7 +11,19 @@ from booking.db.database import Database
 from booking.db.migrate import ensure_schema
 from booking.testing import Chat
 from tests import postgres
-from tests.support import START, business, sql, unavailable
+from tests.support import START, UNAVAILABLE, business, sql, unavailable
+
+
+def pytest_unconfigure(config):
+    """The last line of a run that had to leave tests out."""
+    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+        skipped = reporter.stats.get("skipped", [])
+        if count := sum(UNAVAILABLE in str(report.longrepr) for report in skipped):
+            reporter.write_line(
+                f"{count} tests were skipped for want of a program. On Debian, this installs them "
+                "all: sudo apt-get install postgresql pgbouncer chromium sqlite3 openssl procps",
+                yellow=True,
+            )
 
 
 @pytest.fixture(scope="session")

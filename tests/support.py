@@ -18,6 +18,7 @@ BUSINESSES = ROOT / "tests" / "businesses"
 START = datetime(2026, 12, 28, 10, 0)  # a Monday, in the business's local time
 # For commands and servers, which run on the real clock: 7 to 13 days ahead, and never a weekend.
 A_TUESDAY = date.today() + timedelta(7 + (1 - date.today().weekday()) % 7)
+UNAVAILABLE = "A program is missing"
 
 
 def business(file="barber", /, **changes):
@@ -59,4 +60,4 @@ async def stored_slots(url, customer="a"):
 
 def unavailable(reason):
     """Skip for want of a program; in CI, where everything is installed, fail."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{UNAVAILABLE}: {reason}")
