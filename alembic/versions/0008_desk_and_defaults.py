@@ -9,6 +9,7 @@ down_revision = "0007"
 _INSTANT = sa.DateTime(timezone=True)
 _ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 _ADDED = (
+    ("booking_outbox", "via", sa.Text),
     ("booking_waiting", "held_until", _INSTANT),
     ("booking_waiting", "hold", sa.Text),
     ("conversations", "barred_at", _INSTANT),
