@@ -33,6 +33,15 @@ def upgrade() -> None:
         postgresql_where=is_stranded,
     )
     op.create_table(
+        "booking_busy_sources",
+        sa.Column("business", sa.Text, primary_key=True),
+        sa.Column("source", sa.Text, primary_key=True),
+        sa.Column("staff", sa.Text),
+        sa.Column("staff_id", sa.Text),
+        sa.Column("expires_at", _INSTANT, nullable=False),
+        schema=schema,
+    )
+    op.create_table(
         "booking_businesses",
         sa.Column("business", sa.Text, primary_key=True),
         sa.Column("outline", sa.Text, nullable=False),
@@ -45,7 +54,7 @@ def downgrade() -> None:
     schema = op.get_context().version_table_schema
     op.drop_index("booking_stranded", "appointments", schema=schema)
     op.drop_index("booking_barred", "conversations", schema=schema)
-    for table in "booking_tasks", "booking_answers", "booking_businesses":
+    for table in "booking_tasks", "booking_answers", "booking_businesses", "booking_busy_sources":
         op.drop_table(table, schema=schema)
     for table, name, _ in _ADDED:
         op.drop_column(table, name, schema=schema)

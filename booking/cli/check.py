@@ -7,6 +7,7 @@ from booking.appointments.edits import ANSWERS, accept_edit
 from booking.appointments.schedule.stranding import REASONS
 from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
 from booking.cli.desks import business_files, every_desk
+from booking.cli.sync import synced
 
 
 def add_commands(commands: Commands) -> None:
@@ -26,8 +27,13 @@ def add_commands(commands: Commands) -> None:
 async def check(options: argparse.Namespace) -> None:
     """try the business file, the database, the calendars, the channels and the model"""
     async with bot_or_switchboard(options) as served:
-        print("The business file and the database open.")
-        problems = [line for bot in bots_of(served) for line in await stranded_lines(bot)]
+        await served.desk.release("booking check")  # which writes, as a turn does
+        print("The business file is valid, and the database can be written to.")
+        problems = []
+        for bot in bots_of(served):
+            news, failures = await synced(bot) if bot.business.has_calendars else ([], [])
+            print(*news, sep="\n", end="\n" if news else "")
+            problems += failures + await stranded_lines(bot)
     if problems:
         print(*problems, sep="\n")
         raise BookingError("Mend what is listed above, and check again.")

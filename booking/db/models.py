@@ -309,6 +309,18 @@ class BusinessRecord(Base):
     reviewed_change: Mapped[int] = mapped_column(BigInteger)  # the last one compared with it
 
 
+class BusySource(Base):
+    """Private. Until when the stored copy of an outside calendar is believed."""
+
+    __tablename__ = "booking_busy_sources"
+
+    business: Mapped[str] = mapped_column(primary_key=True)
+    source: Mapped[str] = mapped_column(primary_key=True)
+    staff: Mapped[str | None]  # None for everyone
+    staff_id: Mapped[str | None]
+    expires_at: Mapped[datetime]
+
+
 class BusyPiece(Base):
     """Private. Outside busy time within one UTC day, in seconds since the epoch."""
 

@@ -1,6 +1,7 @@
 """From an iCalendar file to busy periods."""
 
 import gzip
+import re
 from base64 import b64encode
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -12,12 +13,17 @@ from tests.calendars.support import busy_at, calendar, export, publishing
 
 LONDON = ZoneInfo("Europe/London")
 YEAR = datetime(2027, 1, 1, tzinfo=UTC).timestamp(), datetime(2028, 1, 1, tzinfo=UTC).timestamp()
+WHOLE_DAY = ["01-05 00:00 to 01-06 00:00"]
 TEN = ["01-05 10:00 to 01-05 11:00"]
+
+
+def answer_for(place, known=""):
+    return reader.answer(str(place), LONDON.key, *YEAR, "@shop.booking", ["Jess"], known)
 
 
 def read(place):
     """The periods in London's time, or the problem."""
-    answer = reader.answer(str(place), LONDON.key, *YEAR, "@shop.booking")
+    answer = answer_for(place)
     if "problem" in answer:
         return answer["problem"]
     return [
@@ -115,17 +121,113 @@ FREEBUSY;FBTYPE=FREE:20270108T100000Z/PT1H\nEND:VFREEBUSY\nEND:VCALENDAR"""
         (b"END:VCALENDAR", "not a whole iCalendar file"),
         (busy_at(10, 11)[:-40], "not a whole iCalendar file"),
         (busy_at(10) + busy_at(11)[:-40], "not a whole iCalendar file"),
-        (calendar("SUMMARY:When?"), "an event has dates that cannot be read"),
-        (calendar("DTSTART:20270230T100000Z"), "2027-02-30 has dates that cannot be read"),
-        (calendar("DTSTART:20270105T100000Z DTEND:soon"), "2027-01-05 has dates"),
-        (calendar("DTSTART:20270105T100000Z RRULE:FREQ=OFTEN"), "2027-01-05 has dates"),
-        (calendar("DTSTART:20270105T100000Z RRULE:FREQ=DAILY;INTERVAL=0"), "2027-01-05 has dates"),
-        (calendar("DTSTART:20270105T100000Z RRULE:FREQ=SECONDLY"), "by the minute or the second"),
-        (calendar("DTSTART;TZID=Nowhere:20270105T100000 DURATION:PT1H"), "zone 'Nowhere'"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(busy, data, problem):
     assert problem in busy(data)
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        ("SUMMARY:When?", []),
+        ("DTSTART:20270230T100000Z", []),
+        ("DTSTART:20270105T100000Z DTEND:soon", WHOLE_DAY),
+        ("DTSTART:soon DTEND:20270105T100000Z", WHOLE_DAY),
+        ("DTSTART:2027-01-05T10:00 DURATION:1H", WHOLE_DAY),
+        ("DTSTART;TZID=Nowhere:20270105T100000 DURATION:PT1H", WHOLE_DAY),
+        ("DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=OFTEN;UNTIL=20270105", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=YEARLY;INTERVAL=0", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=YEARLY;", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=YEARLY EXDATE:never", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=DAILY;UNTIL=20270104T100000Z", []),
+        ("DTSTART:20270105T100000Z RRULE:FREQ=SECONDLY;UNTIL=20270105T120000Z", WHOLE_DAY),
+        ("DTSTART:20150105T100000Z DURATION:PT1H RRULE:FREQ=DAILY;UNTIL=20150722;BYDAY=XX", []),
+        ('DTSTART:20270105T100000Z DURATION:PT1H no-colon-here ATTENDEE;CN=":x', TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H BEGIN:VALARM DURATION:PT9H END:VALARM", TEN),
+        ("DTSTART:20270105T100000Z DURATION:PT1H UID:1", TEN),  # the next event's UID
+    ],
+)
+def test_an_odd_event_errs_towards_busy_and_costs_no_other(busy, event, expected):
+    other = "DTSTART:20270201T100000Z DURATION:PT1H"
+    assert busy(calendar(event, other)) == [*expected, "02-01 10:00 to 02-01 11:00"]
+
+
+def test_exchanges_rules_and_zones(busy):
+    weekly = (
+        "DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=DAILY;UNTIL=20270110T000000Z;BYDAY=TU,SA"
+    )
+    assert busy(calendar(weekly).replace(b"TU,", b"TU, ")) == [*TEN, "01-09 10:00 to 01-09 11:00"]
+
+    def ending_with_a_zone(name, offset):
+        lines = f"BEGIN:VTIMEZONE TZID:{name} BEGIN:STANDARD DTSTART:16010101T000000 {offset} "
+        lines += "END:STANDARD END:VTIMEZONE END:VCALENDAR"
+        event = calendar(f"DTSTART;TZID={name}:20270105T120000 DURATION:PT1H")
+        return event.replace(b"END:VCALENDAR", lines.replace(" ", "\n").encode())
+
+    assert busy(ending_with_a_zone("Late", "TZOFFSETFROM:+0200 TZOFFSETTO:+0200")) == TEN
+    assert busy(ending_with_a_zone("Broken", "TZOFFSETTO:east")) == WHOLE_DAY
+
+
+@pytest.mark.parametrize(
+    ("lines", "remark"),
+    [
+        ("SUMMARY:Holiday TRANSP:TRANSPARENT", "blocked"),
+        ("SUMMARY:Lisbon X-MICROSOFT-CDO-BUSYSTATUS:FREE", "blocked"),
+        ("SUMMARY:Birthday,off TRANSP:TRANSPARENT", "blocked"),
+        ("SUMMARY:Cerrado TRANSP:TRANSPARENT RRULE:FREQ=YEARLY", "blocked"),
+        ("SUMMARY:Mum TRANSP:TRANSPARENT RRULE:FREQ=YEARLY", "skipped"),
+        ("SUMMARY:Cumpleaños TRANSP:TRANSPARENT", "skipped"),
+        ("SUMMARY:Birthday RRULE:FREQ=YEARLY", "skipped"),
+        ("SUMMARY:Rent(free) TRANSP:TRANSPARENT", "skipped"),
+        ("SUMMARY:Birthday TRANSP:OPAQUE", None),
+    ],
+)
+def test_an_all_day_event_is_a_day_off_unless_it_is_a_reminder(busy, tmp_path, lines, remark):
+    found = busy(calendar(f"DTSTART;VALUE=DATE:20270105 {lines}"))
+    assert found == ([] if remark == "skipped" else WHOLE_DAY)
+    assert answer_for(tmp_path / "a.ics")["remarks"] == ([(remark, "2027-01-05")] if remark else [])
+
+
+@pytest.mark.parametrize(
+    ("guests", "others", "expected"),
+    [
+        ("ORGANIZER:mailto:al@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:jess.k@x.org", [], []),
+        ("ORGANIZER:mailto:al@x.org ATTENDEE;CN=Jess;PARTSTAT=declined;EMAIL=j@x.org:/1/", [], []),
+        ("ORGANIZER:mailto:al@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:j@x.org", ["bo", "j"], []),
+        ("ORGANIZER:mailto:al@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:j@x.org", ["bo", "al"], TEN),
+        ("ORGANIZER:mailto:al@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:j@x.org", ["j", "al"], TEN),
+        ("ORGANIZER:mailto:jess@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:al@x.org", [], TEN),
+        ("ORGANIZER:mailto:j@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:al@x.org", [], TEN),
+    ],
+)
+def test_only_the_owners_refusal_frees_the_time(busy, guests, others, expected):
+    earlier = " ".join(
+        ["DTSTART:20200105T100000Z", *(f"ATTENDEE:mailto:{n}@x.org" for n in others)]
+    )
+    assert busy(calendar(f"DTSTART:20270105T100000Z DURATION:PT1H {guests}", earlier)) == expected
+
+
+def test_the_owner_may_be_named_in_the_address_and_office_365_wants_a_browser():
+    declined = "ORGANIZER:mailto:al@x.org ATTENDEE;PARTSTAT=DECLINED:mailto:j@x.org"
+
+    def page(request):
+        is_browser = re.match(r"Mozilla/5.0 \(.*Chrome/\d", request.headers["User-Agent"])
+        body = calendar(f"DTSTART:20270105T100000Z DURATION:PT1H {declined}")
+        request.answer(200 if is_browser else 500, {}, body)
+
+    with publishing({"/ical/j%40x.org/basic.ics": page}) as base:
+        assert read(f"{base}/ical/j%40x.org/basic.ics") == []
+
+
+def test_an_unchanged_calendar_is_not_parsed_again(tmp_path):
+    file, event = tmp_path / "a.ics", "DTSTART:20270105T100000Z DURATION:PT1H"
+    file.write_bytes(calendar(f"{event} DTSTAMP:20270101T000000Z"))
+    digest = answer_for(file)["digest"]
+    file.write_bytes(calendar(f"{event} DTSTAMP:20270101T000500Z"))
+    assert answer_for(file, digest) == {"digest": digest}
+    file.write_bytes(calendar(f"{event} STATUS:CANCELLED"))
+    assert answer_for(file, digest)["periods"] == []
 
 
 def test_an_empty_calendar_is_no_failure(busy):

@@ -15,7 +15,7 @@ from booking.contrib.calendars import feeds, keep_synced, sync
 from booking.contrib.ical import to_ical
 from tests.calendars.support import busy_at, calendar, export, publishing
 from tests.storage.helpers import eventually
-from tests.support import A_TUESDAY, bot_on, business, sql
+from tests.support import A_TUESDAY, START, bot_on, business, sql
 from tests.web.servers import booking_serve, outcome
 
 DAY = date(2027, 1, 5)
@@ -91,6 +91,38 @@ async def test_a_copy_goes_with_its_calendar_but_not_before_its_replacement_work
     assert await after_syncing() == [16]
 
 
+async def test_the_chat_stops_offering_a_person_whose_calendar_has_no_good_copy(url, tmp_path):
+    file = tmp_path / "jess.ics"
+
+    async def after(hours, *calendars, syncing=True):
+        """Whether Jess is offered, and what the desk is told."""
+        async with bot_on(url, salon(*calendars), START + timedelta(hours=hours)) as bot:
+            if syncing:
+                await sync(bot)
+            assert await bot.desk.free_times(DAY, staff="Sam")
+            assert await bot.desk.openings(DAY, staff="Jess")
+            told = sorted(task.text for task in await bot.desk.tasks())
+            return bool(await bot.desk.free_times(DAY, staff="Jess")), told
+
+    assert await after(0, file) == (False, ["Calendar 1 of Jess", "Jess"])
+    file.write_bytes(calendar())
+    assert await after(1, file) == (True, [])
+    assert await after(25, file, syncing=False) == (False, ["Jess"])
+    file.unlink()
+    assert await after(24, file) == (True, ["Calendar 1 of Jess"])
+    assert await after(25, file) == (False, ["Calendar 1 of Jess", "Jess"])
+    assert await after(26) == (True, [])
+
+
+async def test_what_was_skipped_is_reported_by_its_day(sqlite_url, tmp_path):
+    (tmp_path / "a.ics").write_text(export("google"), "utf-8")
+    async with bot_on(sqlite_url, salon(tmp_path / "a.ics")) as bot:
+        for _ in range(2):  # the second time, it is not parsed
+            [remark] = (await sync(bot)).remarks
+            assert remark.endswith("reminders, and block nothing: 2027-01-06, 2028-01-06.")
+            assert await busy_hours(bot) == [10]
+
+
 async def test_our_own_export_coming_back_is_not_busy_time(sqlite_url, tmp_path):
     async with bot_on(sqlite_url, business(calendars=[str(tmp_path / "back.ics")])) as bot:
         made = await bot.desk.book(datetime(2027, 1, 5, 10), "Robin")
@@ -160,7 +192,9 @@ def test_the_command_covers_a_folder_and_fails_if_a_calendar_does(sqlite_url, tm
         shop_file(shops / "b", f'id = "b"\n[[staff]]\nname = "Jo"\ncalendars = ["{base}{SECRET}"]')
         assert main(["add", day, "10:00", "Robin", *one]) == 0
         assert main(["sync", "--db", sqlite_url, "--business", str(shops)]) == 1
-    out, err = capsys.readouterr()
+        out, err = capsys.readouterr()
+        assert main(["check", "--db", sqlite_url, "--business", str(shops)]) == 1
+        assert "Calendar 1 of Jo was not updated" in capsys.readouterr().out
     assert "Shop a: Calendar 1 of the business is up to date." in out
     assert f"{day} 10:00) clashes" in out
     assert "Shop b: Calendar 1 of Jo was not updated: the server answered 403" in err
@@ -184,7 +218,7 @@ async def test_serve_syncs(sqlite_url, tmp_path, is_folder):
 
 async def test_only_a_business_with_calendars_needs_the_extra(sqlite_url, monkeypatch):
     monkeypatch.setitem(sys.modules, "recurring_ical_events", None)
-    monkeypatch.delitem(sys.modules, "booking.contrib.calendars.reader", raising=False)
+    monkeypatch.delitem(sys.modules, "booking.contrib.calendars.events", raising=False)
     async with bot_on(sqlite_url) as bot:
         assert (await sync(bot)).read == []
     async with bot_on(sqlite_url, salon("jess.ics")) as bot:

@@ -138,6 +138,10 @@ class Business(Checked):
     def templates(self) -> dict[str, str]:
         return self.language.messages | self.messages
 
+    @cached_property
+    def has_calendars(self) -> bool:
+        return bool(self.calendars) or any(person.calendars for person in self.staff)
+
     def has_own_hours(self, day: date) -> bool:
         """Whether any table of hours or starts names this date."""
         return day in self._dated or (day.month, day.day) in self._dated

@@ -51,6 +51,7 @@ class Diary(Changing):
         """Like `free_times`, without notice or horizon. With `moving`, where that one could go."""
         calendar = self._calendar()
         calendar.earliest, calendar.last_day = calendar.now, _LAST_DAY
+        calendar.is_wary = False
         if moving is None:
             return await calendar.free_times(self._need(service, staff), day)
         old = await self._existing(calendar, moving, "booked")

@@ -13,6 +13,7 @@ from booking.appointments.desk.base import DeskBase, find
 from booking.appointments.schedule.held import Roster
 from booking.appointments.sql import outside as sql
 from booking.db.models import Appointment
+from booking.desk.tasks import Task
 from booking.errors import BookingError
 from booking.text import checked_id, to_json
 
@@ -69,6 +70,22 @@ class Outside(DeskBase):
     async def busy_sources(self) -> list[str]:
         """The sources that have busy time stored."""
         return sorted(row["source"] for row in await self._run(sql.SOURCES))
+
+    async def trust(self, source: str, until: datetime | None, *, staff: str | None = None) -> None:
+        """For `sync`. Past `until`, the chat offers no time with `staff`, or else with anyone."""
+        person = find("staff", staff, self._business.staff)
+        who = {"staff": person and person.name, "staff_id": person and person.id}
+        query, until = (sql.TRUST, self._instant(until)) if until else (sql.FORGET_TRUST, None)
+        await self._run(query, source=checked_id(source, "source"), expires_at=until, **who)
+
+    async def trusted_sources(self) -> dict[str, datetime]:
+        return {row["source"]: row["expires_at"] for row in await self._run(sql.TRUSTED)}
+
+    async def tasks(self) -> list[Task]:
+        lapsed = await self._run(sql.LAPSED, now=self._now())
+        since = {row["staff"] or "": row["expires_at"] for row in lapsed}
+        own = [Task(f"calendar-{name}", "calendar", at, text=name) for name, at in since.items()]
+        return sorted([*await super().tasks(), *own], key=attrgetter("at"))
 
     async def clashes(self, first: date, last: date | None = None) -> list[Appointment]:
         """The bookings that start on these days and overlap outside busy time, in order."""

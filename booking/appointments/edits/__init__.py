@@ -61,7 +61,7 @@ async def _is_reviewed(database: Database, business: Business, now: datetime) ->
         return False
     reviewed, last = recorded[0]["reviewed_change"], recorded[0]["last_change"]
     if not 0 < last - reviewed <= _MOST_UNREVIEWED:
-        return last == reviewed
+        return bool(last == reviewed)
     # A worker that still has the file from before an edit may have booked since.
     changed = await database.run(sql.CHANGED_SINCE, business=business.id, after=reviewed)
     rows = [Appointment(**row) for row in changed if row["starts_at"] and row["starts_at"] > now]

@@ -34,7 +34,7 @@ class Outline(msgspec.Struct):
         return cls(
             name=business.name,
             zone=business.zone.key,
-            file=business.file and str(business.file),
+            file=str(business.file) if business.file else None,
             address=None if address is None else str(address),
             services={each.name: list(each.aliases) for each in business.services},
             staff={each.name: list(each.aliases) for each in business.staff},

@@ -8,11 +8,11 @@ from operator import attrgetter
 
 import msgspec
 
-from booking.appointments.schedule.held import EVERYONE, Busy, Held, Holder, Roster
+from booking.appointments.schedule.held import EVERYONE, OUTSIDE, Busy, Held, Holder, Roster
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import Need, buffer
 from booking.appointments.sql import appointments as sql
-from booking.appointments.sql import waiting
+from booking.appointments.sql import outside, waiting
 from booking.db.database import Database
 
 log = logging.getLogger("booking")
@@ -31,9 +31,11 @@ class BusyTimes:
         roster: Roster,
         now: datetime | None = None,
         asker: str | None = None,
+        is_wary: bool = True,
     ) -> None:
         """Without `now`, nothing counts as held for the waiting list."""
         self._now, self._asker = now, asker
+        self._lapsed: list[Busy] | None = None if is_wary else []
         self._offered: list[Busy] | None = None
         self._database, self._business, self._roster = database, roster.business, roster
         self._spill = roster.longest_buffer  # the last appointment's can reach into the next day
@@ -52,7 +54,7 @@ class BusyTimes:
             await self._load(day, day, _ALL_ROWS)
         moving = frozenset(need.moving)
         if (day, moving) not in self._held:
-            rows = self._roster.counted(self._rows[day], moving)
+            rows = self._roster.counted(self._rows[day] + await self._unknown(), moving)
             self._held[day, moving] = Held(self._roster, day, rows)
         return self._held[day, moving]
 
@@ -118,6 +120,15 @@ class BusyTimes:
             others = [row["hold"] for row in rows if row["customer_id"] != self._asker]
             self._offered = [busy for hold in others for busy in _decode(hold)]
         return self._offered or []
+
+    async def _unknown(self) -> list[Busy]:
+        """All the time of those whose outside calendar has no recent copy."""
+        if self._lapsed is None and self._now and self._business.has_calendars:
+            rows = await self._database.run(
+                outside.LAPSED, business=self._business.id, now=self._now
+            )
+            self._lapsed = [Busy(OUTSIDE, row["staff"], row["staff_id"], 0, 2**62) for row in rows]
+        return self._lapsed or []
 
     def _warn_of_strangers(self, rows: list[Busy]) -> None:
         for staff, row in {row.staff: row for row in rows}.items():

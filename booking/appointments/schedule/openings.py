@@ -37,6 +37,7 @@ class Openings:
         self.earliest = now + timedelta(minutes=business.notice_minutes)
         self._searches = searches or Searches(business)
         self._busy: BusyTimes | None = None
+        self.is_wary = True  # of an outside calendar that has no recent copy
         self.asker: str | None = None  # the customer to whom a time that is held for them is free
 
     async def free_times(self, need: Need, day: date) -> list[time]:
@@ -146,5 +147,7 @@ class Openings:
 
     def _busy_times(self) -> BusyTimes:
         if not self._busy:
-            self._busy = BusyTimes(self._database, self._searches.roster, self.now, self.asker)
+            self._busy = BusyTimes(
+                self._database, self._searches.roster, self.now, self.asker, self.is_wary
+            )
         return self._busy

@@ -26,6 +26,15 @@ IN_SPAN = _touching("CAST(:first_second AS BIGINT)", "CAST(:end_second AS BIGINT
 BETWEEN = Query(f"SELECT source, {_COLUMNS} FROM {IN_SPAN}")
 SOURCES = Query("SELECT DISTINCT source FROM {booking_busy_times} WHERE business = :business")
 
+TRUSTED = Query("SELECT * FROM {booking_busy_sources} WHERE business = :business")
+LAPSED = Query(f"{TRUSTED.sql} AND expires_at <= :now")
+TRUST = Query("""
+    INSERT INTO {booking_busy_sources} (business, source, staff, staff_id, expires_at)
+    VALUES (:business, :source, :staff, :staff_id, :expires_at)
+    ON CONFLICT (business, source) DO UPDATE
+    SET staff = excluded.staff, staff_id = excluded.staff_id, expires_at = excluded.expires_at""")
+FORGET_TRUST = Query(f"DELETE FROM {{booking_busy_sources}} WHERE {_OF_SOURCE}")
+
 # Left to itself, a newer SQLite reads all of the business's rows through the primary key.
 CLEAR = Query(
     f"DELETE FROM {{booking_busy_times}} INDEXED BY booking_busy_times_by_source"

@@ -37,7 +37,8 @@ def feeds_of(business: Business) -> list[Feed]:
     feeds = list(_feeds(business))
     if feeds:
         with needs_extra("calendars"):
-            import_module("booking.contrib.calendars.reader")
+            import_module("booking.contrib.calendars.events")
+            import_module("httpx")
     return feeds
 
 
@@ -54,33 +55,48 @@ def _digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
+@dataclass(frozen=True)
+class Copy:
+    """What a calendar said when it was read."""
+
+    digest: str
+    periods: list[tuple[datetime, datetime, str | None]]
+    remarks: list[tuple[str, str]]  # the kind, and the day
+
+
 async def read(
-    feed: Feed, business: Business, first: datetime, last: datetime
-) -> list[tuple[datetime, datetime, str | None]]:
-    """Its busy periods between two moments, or a `BookingError` that does not give its place."""
+    feed: Feed, business: Business, first: datetime, last: datetime, known: Copy | None
+) -> Copy:
+    """Between two moments. A `BookingError` says why it failed, and does not give its place."""
     from booking.contrib.ical import uid_suffix  # here, since it needs the extra
 
+    person = business.person(feed.staff) or business
     request = {
         "place": feed.place,
         "zone": business.zone.key,
         "first": first.timestamp(),
         "last": last.timestamp(),
         "own_uids": uid_suffix(business),
+        "names": [person.name, *person.aliases],
+        "known": known.digest if known else "",
     }
     answer = json.loads(await _run_reader(json.dumps(request).encode()))
     if "problem" in answer:
         raise BookingError(answer["problem"])
-    return [
+    if known and answer["digest"] == known.digest:
+        return known
+    periods = [
         (datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC), feed.staff)
         for start, end in answer["periods"]
     ]
+    return Copy(answer["digest"], periods, answer["remarks"])
 
 
 async def _run_reader(request: bytes) -> bytes:
     """Run reader.py. An address is a secret, so it goes in by stdin, and stderr is discarded."""
     try:
         process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", _READER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            sys.executable, _READER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
     except OSError as error:
         raise BookingError(f"its reader cannot be started ({error.strerror})") from None

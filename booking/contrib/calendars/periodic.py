@@ -41,9 +41,9 @@ async def _repeat(bots: list[Bot], every: timedelta) -> None:
             except Exception:  # or one bad moment would end all syncing
                 log.exception("%s: the calendars could not be synced.", bot.business.name)
                 continue
-            clashes = clash_lines(bot, report)
-            new_clashes = [line for line in clashes if line not in logged.get(bot, ())]
-            for line in failure_lines(report) + new_clashes:
+            found = report.remarks + clash_lines(bot, report)
+            news = [line for line in found if line not in logged.get(bot, ())]
+            for line in failure_lines(report) + news:
                 log.warning("%s: %s", bot.business.name, line)
-            logged[bot] = clashes
+            logged[bot] = found
         await asyncio.sleep(every.total_seconds())

@@ -1,15 +1,26 @@
 """One pass over a business's calendars, into its stored busy time."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, time, timedelta
+from weakref import WeakKeyDictionary
 
 from booking import Appointment, BookingError, Bot
-from booking.contrib.calendars.feeds import SOURCE_PREFIX, Feed, feeds_of, read
+from booking.contrib.calendars.feeds import SOURCE_PREFIX, Copy, Feed, feeds_of, read
 
 AT_ONCE = 4
+TRUSTED_HOURS = 24  # how long a copy stands in for a calendar that cannot be read
 _LEAST_DAYS = 365  # the desk may book past a short horizon
 _SPARE_DAYS = 31  # so that a last good copy still covers the horizon, and the recent past shows
+_DAYS_LISTED = 5
+_REMARKS = {
+    "blocked": "all-day events that are marked free, and count as days off",
+    "skipped": "all-day events that look like reminders, and block nothing",
+    "guessed": "events that cannot be read exactly, and block more time to be safe",
+    "odd": "events with no readable date, which block nothing",
+}
+_copies: WeakKeyDictionary[Bot, dict[Feed, Copy]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -17,20 +28,27 @@ class Report:
     read: list[str]  # the calendars that are up to date, as "Calendar 1 of Jess"
     failed: dict[str, str]  # the others, each with the reason
     clashes: list[Appointment]
+    remarks: list[str]  # on events that the owner may have meant otherwise
 
 
 async def sync(bot: Bot) -> Report:
     """Read every calendar in the business file. One that fails keeps its last good copy."""
-    business, now = bot.business, bot.clock()
-    first = now - timedelta(_SPARE_DAYS)
-    last = now + timedelta(max(business.horizon_days, _LEAST_DAYS) + _SPARE_DAYS)
+    business, desk, now = bot.business, bot.desk, bot.clock()
+    today = now.astimezone(business.zone).date()
+    midnight = datetime.combine(today, time(), business.zone)
+    first = midnight - timedelta(_SPARE_DAYS)
+    last = midnight + timedelta(max(business.horizon_days, _LEAST_DAYS) + _SPARE_DAYS + 1)
     feeds, places = feeds_of(business), asyncio.Semaphore(AT_ONCE)
+    copies, trusted = _copies.setdefault(bot, {}), await desk.trusted_sources()
+    stored, until = await desk.busy_sources(), now + timedelta(hours=TRUSTED_HOURS)
     problems: dict[Feed, str] = {}
 
     async def update(feed: Feed) -> None:
         try:
             async with places:
-                await bot.desk.set_busy(feed.source, await read(feed, business, first, last))
+                copies[feed] = await read(feed, business, first, last, copies.get(feed))
+                await desk.set_busy(feed.source, copies[feed].periods)
+            await desk.trust(feed.source, until, staff=feed.staff)
         except BookingError as error:
             problems[feed] = str(error).rstrip(".")
 
@@ -38,25 +56,54 @@ async def sync(bot: Bot) -> Report:
         for feed in feeds:
             tasks.create_task(update(feed))
 
-    stored = await bot.desk.busy_sources()
+    for feed in problems:
+        if feed.source not in trusted:  # it has never loaded, unless under an earlier release
+            await desk.trust(feed.source, until if feed.source in stored else now, staff=feed.staff)
     # A failing address may have replaced an older one, whose copy is then the last good one.
     kept = (*(feed.source for feed in feeds), *(feed.owner for feed in problems))
-    for source in stored:
+    for source in {*stored, *trusted}:
         if source.startswith(SOURCE_PREFIX) and not source.startswith(kept):
-            await bot.desk.set_busy(source, [])
+            await desk.set_busy(source, [])
+            await desk.trust(source, None)
+    failed = {feed.label: problems[feed] for feed in feeds if feed in problems}
+    await _tell_the_desk(bot, failed)
 
-    today = now.astimezone(business.zone).date()
-    clashes = await bot.desk.clashes(today, last.date()) if stored else []
+    working = [feed for feed in feeds if feed not in problems]
+    clashes = await desk.clashes(today, last.date()) if stored or feeds else []
     return Report(
-        read=[feed.label for feed in feeds if feed not in problems],
-        failed={feed.label: problems[feed] for feed in feeds if feed in problems},
+        read=[feed.label for feed in working],
+        failed=failed,
         clashes=[each for each in clashes if each.ends_at > now],
+        remarks=[line for feed in working for line in _remarks(feed, copies[feed], str(today))],
     )
+
+
+async def _tell_the_desk(bot: Bot, failed: dict[str, str]) -> None:
+    for task in await bot.desk.tasks():
+        if task.kind == "failing" and task.text.startswith("Calendar ") and task.text not in failed:
+            await bot.desk.report_working(task.text)
+    for label, reason in failed.items():
+        await bot.desk.report_failing(label, reason)
+
+
+def _remarks(feed: Feed, copy: Copy, today: str) -> list[str]:
+    days = defaultdict(list)
+    for kind, day in copy.remarks:
+        if not day or day >= today:
+            days[kind].append(day or "undated")
+    lines = []
+    for kind, listed in days.items():
+        more = f", and {len(listed) - _DAYS_LISTED} more" if listed[_DAYS_LISTED:] else ""
+        lines.append(
+            f"{feed.label} has {_REMARKS[kind]}: {', '.join(listed[:_DAYS_LISTED])}{more}."
+        )
+    return lines
 
 
 def failure_lines(report: Report) -> list[str]:
     return [
-        f"{label} was not updated: {reason}. Its last good copy, if any, still counts."
+        f"{label} was not updated: {reason}. With no good copy from the last {TRUSTED_HOURS} "
+        "hours, the chat offers none of the time that it covers."
         for label, reason in report.failed.items()
     ]
 
