@@ -209,6 +209,16 @@ async def test_the_sheet_shows_todays_capacity(url, desk):
         assert (await bot.desk.sheet(TUESDAY))[0].classes[0].capacity == 6
 
 
+async def test_a_place_in_a_class_that_has_gone_becomes_no_private_lesson(url, desk):
+    place = await quietly(desk, at(16), "Ana", "Yoga")
+    async with bot_on(url, business(**STUDIO | {"services": STUDIO["services"][:2]})) as bot:
+        assert await bot.desk.openings(TUESDAY, moving=place.id) == []
+        [task] = await bot.desk.tasks()
+        assert (task.kind, task.text, task.appointment_id) == ("stranded", "service", place.id)
+        await bot.desk.move(place.id, at(10), service="Physio")
+        assert [each.kind for each in await bot.desk.tasks()] == ["ring"]
+
+
 async def test_a_number_is_found_however_it_is_written(url):
     async with bot_on(url, business(timezone="Europe/Dublin")) as bot:
         desk = bot.desk

@@ -67,6 +67,8 @@ async def test_what_is_failing_is_listed_until_any_worker_sees_it_work(url, bot)
 @pytest.mark.parametrize(
     ("locale", "question", "alike", "unlike"),
     [
+        ("en", "Do you have parking?", ["is there any parking near you", "Park?"], ["do you have"]),
+        ("en", "Can I bring my dog", ["am I allowed to bring dogs?"], ["can I bring my son"]),
         ("es", "¿Aceptan tarjeta?", ["hola, acepta tarjetas?"], ["¿aceptan perros?"]),
     ],
 )

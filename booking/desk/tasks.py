@@ -34,9 +34,8 @@ class Task:
 
 class Tasks(Bars, HandOffs, Notes, Outbox):
     async def tasks(self) -> list[Task]:
-        """What is still to do, the oldest first."""
-        found = [*await self._stored(), *await self._unanswered(), *await self._undelivered()]
-        return sorted(found, key=lambda task: task.at)
+        """What is still to do. Messages come last, since one outage can leave hundreds."""
+        return [*await self._unanswered(), *await self._stored(), *await self._undelivered()]
 
     async def add_task(
         self,
@@ -102,18 +101,20 @@ class Tasks(Bars, HandOffs, Notes, Outbox):
         return found
 
     async def _unanswered(self) -> list[Task]:
-        return [
+        waiting = [
             Task(f"person-{who}", "person", each.updated_at or self._now(), who)
             for each in await self.hand_offs(limit=sql.MOST_TASKS)
             if (who := each.customer_id) and not each.is_answered
         ]
+        return sorted(waiting, key=lambda task: task.at)
 
     async def _undelivered(self) -> list[Task]:
-        overdue = self._now() - _OVERDUE
+        now = self._now()
         stuck = {
             f"message-{each.id}": each
             for each in await self.outbox(limit=sql.MOST_TASKS)
-            if each.reason or each.created_at <= overdue
+            if each.reason or each.created_at <= now - _OVERDUE
+            if not each.appointment or each.appointment.ends_at > now
         }
         if not stuck:
             return []

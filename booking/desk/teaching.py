@@ -73,7 +73,7 @@ def best_answer(taught: Sequence[Taught], text: str, language: Language) -> str 
 
 
 def _key_words(text: str, language: Language) -> set[str]:
-    small = language.padding.union(language.words.get("asking", ()))
+    small = language.padding.union(words(" ".join(language.words.get("asking", ()))))
     return {_ENDING.sub("", word) for word in words(text) if word not in small}
 
 

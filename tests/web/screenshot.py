@@ -77,6 +77,7 @@ async def busy_clinic(folder, **changes):
                                 service=chance.choice(person.services or ["Follow-up", "Massage"]),
                                 staff=person.name,
                                 customer_id=f"whatsapp:+447700900{names.index(name):03}",
+                                notify=False,
                             )
         await sql(url, "UPDATE appointments SET confirmed_at = starts_at WHERE id % 5 IN (0, 2)")
         coming = [each for each in await desk.agenda(today.date()) if each.starts_at > NOW]

@@ -1,10 +1,29 @@
-"""What the calendar adds to the desk's bars."""
+"""What the calendar adds to the desk's tasks and bars."""
 
 from booking.appointments.desk.changes import Changing
+from booking.appointments.desk.stranded import Stranded
 from booking.appointments.sql import waiting
+from booking.desk.tasks import Task
 
 
-class Attention(Changing):
+class Attention(Changing, Stranded):
+    async def tasks(self) -> list[Task]:
+        stranded = [
+            Task(f"stranded-{a.id}", "stranded", a.starts_at, a.customer_id, a.id, a.stranded or "")
+            for a in await self.stranded()
+        ]
+        return sorted(
+            [*await super().tasks(), *stranded], key=lambda t: t.kind in ("stuck", "failed")
+        )
+
+    async def tick_off(self, task_id: str) -> None:
+        """A stranded booking is kept as it is."""
+        if not task_id.startswith("stranded-"):
+            return await super().tick_off(task_id)
+        for each in await self.stranded():
+            if task_id == f"stranded-{each.id}":
+                await self.keep(each.id)
+
     async def bar(self, customer_id: str, *, cancel: bool = False, notify: bool = True) -> None:
         """They also leave the waiting list. `cancel` cancels their upcoming bookings."""
         await super().bar(customer_id)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from booking.appointments.desk.base import DeskBase
+from booking.appointments.desk.waiting_list import WaitingList
+from booking.appointments.schedule.moving import whole_visit
 from booking.appointments.sql import appointments
 from booking.appointments.sql import finding as sql
 from booking.db.models import Appointment
@@ -31,13 +32,17 @@ class Contact:
     phone: str | None
 
 
-class Finding(DeskBase):
+class Finding(WaitingList):
     async def appointment(self, appointment_id: int) -> Appointment | None:
         """A booking or a block, even a cancelled one."""
         if not 0 < appointment_id < 2**63:
             return None
         found = await self._calendar().select(appointments.ONE, id=appointment_id)
         return found[0] if found else None
+
+    async def visit_of(self, appointment: Appointment) -> list[Appointment]:
+        """What would be moved or cancelled with it, itself included."""
+        return await whole_visit(self._calendar(), appointment)
 
     async def search(self, text: str, *, limit: int = 50) -> list[Appointment]:
         """Bookings by parts of a name or of a phone number: the upcoming, then the latest."""
@@ -109,6 +114,12 @@ class Finding(DeskBase):
                 known = {**_details(last[who]), "name": last[who].name}
             elif said := await self.conversation(who):
                 known = said.store | (said.slots_filled if said.intent == "book" else {})
+            for entry in [] if known.get("name") else await self.waiting(who):
+                known = {
+                    **known,
+                    **entry.wish.details,
+                    "name": entry.wish.name or known.get("name"),
+                }
             name = known.get("name")
             found[who] = Contact(
                 name if isinstance(name, str) else None, self._phone_in(known, who)

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from booking.appointments.business import Business, Service, Staff
+from booking.appointments.business.timetable import Timetable
 from booking.appointments.schedule.assigning import People
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.need import Need, buffer, duration
@@ -239,6 +240,8 @@ def _as_booked(business: Business, old: Appointment) -> Service:
         return listed
     kept = [name for name in old.needs or () if name in business.resources]
     service = copy(listed) if listed else Service(name=old.service or business.name, needs=kept)
+    if old.capacity:  # a place in a class that is no more must not become a private lesson
+        service.timetable = Timetable(((),) * 7, {})
     minutes = round((old.ends_at - old.starts_at).total_seconds() / 60)
     service.duration_minutes = min(max(minutes, 1), 1440)
     service.buffer_minutes = old.buffer_minutes

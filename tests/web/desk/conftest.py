@@ -29,7 +29,7 @@ def at(hour, minute=0, day=TODAY):
 
 
 def physio(bot, start, name, staff="Hannah", **more):
-    return bot.desk.book(start, name, service="Physio", staff=staff, **more)
+    return bot.desk.book(start, name, service="Physio", staff=staff, notify=False, **more)
 
 
 def app_of(bot):

@@ -1,7 +1,6 @@
 """The desk page in headless Chromium, at the sizes of a phone and of a desktop."""
 
 import re
-from contextlib import asynccontextmanager
 
 import pytest
 from playwright.async_api import expect
@@ -12,43 +11,21 @@ from starlette.routing import Mount, Route
 from booking.contrib.web import create_app
 from booking.contrib.web.desk import door
 from tests.support import bot_on, business, sql, tell
-from tests.web.browser import button, converse, opened
+from tests.web.browser import button, converse
 from tests.web.conftest import two_businesses
 from tests.web.desk.conftest import PASSWORD, STUDIO, TODAY, TUESDAY, app_of, at, physio
+from tests.web.desk.pages import (
+    FOR_A_PERSON,
+    at_the_desk,
+    booked,
+    card,
+    field,
+    lose_the_answer,
+    on_a_desktop,
+    panel,
+    sign_in,
+)
 from tests.web.servers import booking_serve, serving
-
-on_a_desktop = pytest.mark.parametrize("page", ["desktop"], indirect=True)
-FOR_A_PERSON = "I want to talk to a person"
-
-
-async def sign_in(page, password=PASSWORD):
-    await page.locator("[name=password]").fill(password)
-    await page.keyboard.press("Enter")
-
-
-@asynccontextmanager
-async def at_the_desk(page, app, path="/desk"):
-    async with opened(page, app, path) as url:
-        await sign_in(page)
-        await expect(page.locator("#desk")).to_be_visible()
-        yield url
-        assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def card(page, name, staff="Hannah"):
-    return page.get_by_role("group", name=staff, exact=True).locator(".card", has_text=name)
-
-
-def panel(page):
-    return page.get_by_role("dialog")
-
-
-def field(page, label):
-    return panel(page).get_by_label(label, exact=True)
-
-
-async def booked(bot, day=TODAY):
-    return [(f"{a.starts_at:%H:%M}", a.name, a.staff) for a in await bot.desk.agenda(day)]
 
 
 async def test_the_day_the_week_and_a_search(page, app, bot, sqlite_url):
@@ -107,16 +84,12 @@ async def test_adding_when_the_time_was_just_taken_and_with_a_double_click(page,
 
 
 async def test_a_tap_on_the_day_books_there_and_a_lost_answer_counts_once(page, app, bot):
-    async def lose_the_answer(route):
-        await route.fetch()
-        await route.abort()
-
     async with at_the_desk(page, app):
         lunch = {"x": 40, "y": 4 * 90 + 10}  # an hour is 90 pixels
         await page.get_by_role("group", name="Hannah").click(position=lunch)
         await field(page, "Name").fill("Robin")
         await button(page, "Book").click()
-        await expect(panel(page).get_by_role("alert")).to_contain_text("outside the hours")
+        await expect(panel(page).get_by_role("alert")).to_contain_text("outside the opening hours")
         await page.route("**/api/book*", lose_the_answer, times=1)
         await button(page, "Use that time anyway").click()
         await expect(panel(page).get_by_role("alert")).to_contain_text("did not answer")
@@ -151,7 +124,7 @@ async def test_dragging_proposes_a_move(page, app, bot):
             source_position={"x": 40, "y": 10},
             target_position={"x": 40, "y": 3 * 90 + 5},
         )
-        await expect(panel(page)).to_contain_text("please tell them yourself")
+        await expect(panel(page)).to_contain_text("cannot reach this customer")
         await button(page, "Move").click()
         await expect(panel(page)).to_be_hidden()
     assert await booked(bot) == [("12:00", "Ana", "Omar")]
@@ -188,11 +161,12 @@ async def test_a_block_shows_who_is_in_the_way_and_whom_to_call(page, app, bot):
         await expect(panel(page).locator(".row strong")).to_have_text(["Ana", "Ben"])
         assert await booked(bot) == [("11:00", "Ana", "Hannah"), ("12:00", "Ben", "Hannah")]
         await button(page, "Block and displace 2 bookings").click()
-        fates = [re.compile("Ana.*Now with Omar"), re.compile("Ben.*Cancelled.*call. 07700")]
+        fates = [re.compile("Ana.*Now with Omar"), re.compile("Ben.*Cancelled.*call.*07700")]
         await expect(panel(page).locator(".row")).to_have_text(fates)
         await button(page, "Done").click()
         await card(page, "Off sick").click()
         await button(page, "Lift the block").click()
+        await button(page, "Yes, lift it").click()
         await expect(card(page, "Off sick")).to_have_count(0)
     assert await booked(bot) == [("11:00", "Ana", "Omar")]
 
@@ -227,7 +201,7 @@ async def test_a_familys_bookings_are_told_apart(page, sqlite_url):
             for action in "Move", "Cancel booking":
                 await page.locator(".card", has_text="Robin").click()
                 await button(page, action).click()
-                await expect(panel(page)).to_contain_text("The rest stays as it is: 9:30 · Leo.")
+                await expect(panel(page)).to_contain_text("goes with it: 9:30 · Leo.")
                 await button(page, "Close").click()
             await page.locator(".card", has_text="Robin").click()
             await button(page, "Messages").click()
@@ -243,7 +217,7 @@ async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bo
         await button(page, "Inbox 1").click()
         await page.get_by_role("button", name="Needs a reply").click()
         await expect(page.locator(".booked")).to_contain_text("11:00 · Physio")
-        await expect(page.get_by_text("The bot will get their answer")).to_be_hidden()
+        await expect(page.get_by_text("Their answer will be on the to-do list")).to_be_hidden()
         await box.fill("This is Sam.")
         await tell(bot, "a", "Anyone there?")
         await expect(log).to_contain_text("Anyone there?")
@@ -253,7 +227,7 @@ async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bo
         await expect(box).to_be_empty()
         await button(page, "Hand back to the bot").click()
         await expect(button(page, "Take over from the bot")).to_be_visible()
-        await expect(page.get_by_text("The bot will get their answer")).to_be_visible()
+        await expect(page.get_by_text("Their answer will be on the to-do list")).to_be_visible()
     assert [each.reply.text for each in await bot.desk.outbox()] == ["This is Sam."]
     assert (await tell(bot, "a", "what are your hours?")).reply
 
@@ -265,7 +239,7 @@ async def test_the_other_lists_of_the_inbox(page, app, bot):
     await bot.desk.wait("b", TUESDAY, service="Physio", name="Ben")
     item = page.get_by_role("listitem")
     async with at_the_desk(page, app, "/desk/#view=inbox"):
-        await button(page, "Undelivered 1").click()
+        await button(page, "To do 1").click()
         await expect(item).to_contain_text("They blocked the bot.")
         await button(page, "Mark as dealt with").click()
         await expect(item).to_have_count(0)
@@ -374,7 +348,7 @@ async def test_another_page_can_neither_act_nor_frame(page, app, bot):
                   await fetch(url, { ...options, mode: "no-cors" });
                   await fetch(url, { ...options, headers: { "X-Desk": "1" } }).catch(() => {});
                 }""",
-                [f"{url}/desk/api/cancel", f'{{"id": {made.id}, "was": "2026-12-28T11:00"}}'],
+                [f"{url}/desk/api/cancel", f'{{"id": {made.id}, "revision": 0}}'],
             )
             await page.goto(f"{url}/desk/")
         await expect(card(page, "Ana")).to_be_visible()

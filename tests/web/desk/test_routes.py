@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from booking.contrib.web.desk import page
-from tests.support import START, bot_on, business, sql, tell
+from tests.support import ROOT, START, bot_on, business, sql, tell
 from tests.web.desk.conftest import STUDIO, TODAY, TUESDAY, app_of, at, physio, signed_in
 
 BOOKING = {"request_id": "r", "name": "Robin", "service": "Physio", "staff": "Hannah"}
@@ -31,36 +31,40 @@ async def get(desk, name, **query):
 async def test_each_change_counts_once(bot, desk):
     async def twice(name, body):
         first, second = await asyncio.gather(post(desk, name, body), post(desk, name, body))
-        assert first == second == await post(desk, name, body) and "error" not in first
+        assert first == second == await post(desk, name, body) and "error" not in (first or {})
         return first
 
     made = await twice("book", BOOKING | {"start": "2026-12-28T11:00:00", "customer_id": "a"})
-    about = {"id": made["id"], "notify": True}
-    move = {"request_id": "m", "was": made["start"], "start": "2026-12-28T12:00:00"}
-    moved = await twice("move", about | move)
-    await twice("cancel", about | {"was": moved["start"]})
+    about = {"id": made["id"], "revision": 0}
+    await twice("move", about | {"request_id": "m", "start": "2026-12-28T12:00:00"})
+    await twice("edit", about | {"name": "Robyn"})
+    await twice("cancel", about | {"revision": 1})
     await twice("block", BLOCK)
     await twice("reply", {"customer_id": "a", "text": "Sorry", "request_id": "s"})
     kinds = [change.kind for change in await bot.desk.changes()]
-    assert kinds == ["booked", "moved", "cancelled", "blocked"]
+    assert kinds == ["booked", "moved", "edited", "cancelled", "blocked"]
     assert [each.kind for each in await bot.desk.outbox()] == ["cancelled", "message"]
 
 
 async def test_only_closed_hours_and_busy_time_can_be_overruled(bot, desk):
     await physio(bot, at(11), "Ana")
     await bot.desk.set_busy("rota", [(at(12), at(13), "Hannah")])
-    for hour, refusal in (11, "taken"), (12, "busy"), (13, "outside_hours"):
-        body = BOOKING | {"request_id": refusal, "start": f"2026-12-28T{hour}:00:00"}
+    for hour, refusal in (11, "taken"), (12, "busy"), (13, "closed"):
+        body = BOOKING | {
+            "name": refusal,
+            "request_id": refusal,
+            "start": f"2026-12-28T{hour}:00:00",
+        }
         assert await post(desk, "book", body) == {"error": refusal}
-        forced = await post(desk, "book", body | {"force": True})
+        forced = await post(desk, "book", body | {"despite": ["hours"]})
         assert forced.get("error") == ("taken" if refusal == "taken" else None)
 
 
 async def test_a_booking_that_changed_since_it_was_shown_is_left_alone(bot, desk):
     booked = await physio(bot, at(11), "Ana")
-    await bot.desk.move(booked.id, at(15))
-    seen = {"id": booked.id, "was": "2026-12-28T11:00"}
-    move = seen | {"request_id": "m", "start": "2026-12-28T11:00:00", "staff": "Omar"}
+    await bot.desk.move(booked.id, at(11), staff="Omar")
+    seen = {"id": booked.id, "revision": 0}
+    move = seen | {"request_id": "m", "start": "2026-12-28T12:00:00", "staff": "Hannah"}
     assert await post(desk, "cancel", seen) == {"error": "changed"}
     assert await post(desk, "move", move) == {"error": "changed"}
     await bot.desk.cancel(booked.id)
@@ -73,8 +77,9 @@ async def test_a_block_displaces_nobody_who_was_not_shown(bot, desk):
     asked = await post(desk, "block", BLOCK | {"displacing": [first.id]})
     assert [each["name"] for each in asked["in_the_way"]] == ["Ana", "Ben"]
     assert len(await bot.desk.agenda(TODAY)) == 2
-    done = await post(desk, "block", BLOCK | {"displacing": [first.id, second.id]})
-    assert [each["status"] for each in done["displaced"]] == ["cancelled"] * 2
+    for _ in range(2):
+        done = await post(desk, "block", BLOCK | {"displacing": [first.id, second.id]})
+        assert [each["status"] for each in done["displaced"]] == ["cancelled"] * 2
 
 
 async def test_bad_input_is_refused_with_a_reason(desk):
@@ -82,16 +87,19 @@ async def test_bad_input_is_refused_with_a_reason(desk):
     bookings = {"name": " "}, {"service": "Tattoo"}, {"staff": "Zoe"}, {"start": "soon"}, {"x": 1}
     for name, body in [
         *(("book", good | wrong) for wrong in bookings),
-        ("book", good | {"start": "0001-01-01T00:00:00", "force": True}),
-        ("cancel", {"id": 2**63, "was": ""}),
+        ("book", good | {"start": "0001-01-01T00:00:00", "despite": ["hours"]}),
+        ("cancel", {"id": 2**63, "revision": 0}),
         ("block", BLOCK | {"end": BLOCK["start"]}),
         ("block", BLOCK | {"end": "9999-12-31T23:59:00"}),
         ("reply", {"customer_id": "a", "text": "x" * 4097, "request_id": "r"}),
         ("hand-back", {"customer_id": "\0"}),
-        ("dismiss", {"key": "\0"}),
+        ("tick-off", {"id": "miss-\0"}),
+        ("tick-off", {"id": "task-²"}),
+        ("teach", {"id": "", "questions": "parking", "answer": "Yes"}),
+        ("edit", {"id": 99, "revision": 0}),
     ]:
         response = await desk.post(f"/desk/api/{name}", json=body)
-        assert response.status_code in (400, 404) and response.json()["error"], body
+        assert response.status_code in (400, 404, 409) and response.json()["error"], body
     for query in (
         *("day", "day?day=31", "day?day=2026-12-28&business=other", "appointment?id=x"),
         *(
@@ -100,7 +108,7 @@ async def test_bad_input_is_refused_with_a_reason(desk):
             f"search?text={'a' * 101}",
         ),
     ):
-        assert (await desk.get(f"/desk/api/{query}")).status_code in (400, 404), query
+        assert (await desk.get(f"/desk/api/{query}")).status_code in (400, 404, 409), query
     for day in "0001-01-01", "9999-12-31":
         assert (await get(desk, "day", day=day))["columns"]
         assert await get(desk, "openings", day=day) == []
@@ -133,21 +141,52 @@ async def test_answering_a_lapsed_hand_off_renews_it(url, bot):
         bot_on(url, bot.business, now=START + timedelta(3)) as later,
         signed_in(app_of(later)) as desk,
     ):
-        [overdue] = (await get(desk, "inbox"))["undelivered"]
+        *_, overdue = (await get(desk, "inbox"))["tasks"]
         await post(desk, "reply", {"customer_id": "a", "text": "Sorry!", "request_id": "r"})
         assert (await tell(later, "a", "about Tuesday")).reply is None
-    assert (overdue["customer"]["id"], overdue["has_failed"]) == ("b", False)
+    assert (overdue["customer"]["id"], overdue["kind"]) == ("b", "stuck")
 
 
 async def test_misses_are_grouped_and_return_after_they_were_dismissed(url, bot, desk):
     await tell(bot, "a", "Qwfp zxcv?")
     await tell(bot, "b", "qwfp zxcv")
     [miss] = (await get(desk, "inbox"))["misses"]
-    await post(desk, "dismiss", {"key": miss["key"]})
-    assert miss["count"] == 2 and (await get(desk, "inbox"))["misses"] == []
+    await post(desk, "tick-off", {"id": miss["id"]})
+    assert miss["times"] == 2 and (await get(desk, "inbox"))["misses"] == []
     async with bot_on(url, bot.business, now=at(9, day=TUESDAY)) as later:
         await tell(later, "c", "qwfp zxcv")
-    assert [each["count"] for each in (await get(desk, "inbox"))["misses"]] == [3]
+    assert [each["times"] for each in (await get(desk, "inbox"))["misses"]] == [3]
+
+
+async def test_a_customer_is_listed_by_the_name_that_they_gave(bot, desk):
+    await tell(bot, "web:d61f", "book physio with Omar on Tuesday at 11am", "Ana Gil")
+    await tell(bot, "web:d61f", "I want to talk to a person")
+    [task] = (await get(desk, "inbox"))["tasks"]
+    assert task["customer"]["name"] == "Ana Gil"
+
+
+async def test_an_unsent_message_shows_once_and_as_unsent(bot, desk):
+    await bot.handle("a", "hello", deliver=True)
+    [reply] = await bot.desk.claim_outgoing()
+    await bot.desk.fail(reply.token, "Refused.")
+    await bot.desk.send("a", "Came back")
+    [message] = await bot.desk.claim_outgoing()
+    await bot.desk.acknowledge(message.token)
+    await bot.desk.bounce(message, "Refused later.")
+    await bot.desk.send("a", "Held up")
+    lines = (await get(desk, "conversation", customer="a"))["lines"]
+    assert [each["from"] for each in lines] == ["customer", "failed", "failed", "queued"]
+
+
+def test_the_page_can_word_every_refusal():
+    sources = (ROOT / "booking").glob("**/*.py")
+    text = "".join(
+        file.read_text("utf-8")
+        for file in sources
+        if "desk" in file.parts or "schedule" in file.parts
+    )
+    reasons = set(re.findall(r'reason="(\w+)"', text))
+    assert len(reasons) > 15 and reasons <= page.WORDS["en"]["errors"].keys()
 
 
 def test_both_languages_have_every_word_with_the_same_blanks():

@@ -1,18 +1,16 @@
-"""Changing the calendar. A refusal is a key of the page's words, so that it has both languages."""
+"""Changing the calendar."""
 
-from collections.abc import Awaitable
-from datetime import datetime, timedelta
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from booking import Appointment, BookingError, Bot, Taken, TryAgain
+from booking import BookingError, Bot, Taken
 from booking.contrib.web import bodies
 from booking.contrib.web.desk.reading import existing
-from booking.contrib.web.desk.shapes import Json, card, full_card, wall
+from booking.contrib.web.desk.shapes import Json, Refusal, card, full_card
 
 Wall = Annotated[datetime, Meta(tz=False)]
 Id = Annotated[str, Meta(min_length=1, max_length=255)]
@@ -20,11 +18,16 @@ Name = Annotated[str, Meta(max_length=200, pattern=r"\S")]
 Answer = Annotated[str, Meta(max_length=1000)] | bool | int | float
 
 
-class _Body(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    pass
+class _Change(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    notify: bool = True
+    despite: list[Literal["hours", "twice", "went_through"]] = []  # refusals that were overruled
+
+    @property
+    def force(self) -> bool:
+        return "hours" in self.despite
 
 
-class _Booking(_Body):
+class _Booking(_Change, kw_only=True):
     request_id: Id
     start: Wall
     name: Name
@@ -32,126 +35,109 @@ class _Booking(_Body):
     staff: str | None = None
     customer_id: Id | None = None
     details: dict[str, Answer] = {}
-    force: bool = False
+    phone: str = ""  # whichever of the details that is
 
 
-class _Move(_Body):
-    request_id: Id
+class _OfOne(_Change, kw_only=True):
     id: int
-    was: str  # the start that the page showed
+    revision: int  # the one that the page showed
+    alone: bool = False
+
+
+class _Move(_OfOne, kw_only=True):
+    request_id: Id
     start: Wall
     staff: str | None = None
-    notify: bool = False
-    force: bool = False
+    service: str | None = None
 
 
-class _Cancellation(_Body):
-    id: int
-    was: str
-    notify: bool = False
+class _Edit(_OfOne, kw_only=True):
+    """Only what was changed, so that a colleague's edit of something else stands."""
+
+    name: Name | None = None
+    service: str | None = None
+    details: dict[str, Answer | None] = {}
+    confirmed: bool | None = None
 
 
-class _Block(_Body):
+class _Block(_Change, kw_only=True):
     request_id: Id
     start: Wall
     end: Wall
     staff: str | None = None
     reason: Name | None = None
+    replacing: int | None = None
     displacing: list[int] = []  # those that the page has shown to be in the way
 
 
+def _given(wanted: _Change, *names: str) -> Json:
+    return {name: getattr(wanted, name) for name in ("notify", *names)}
+
+
 async def book(bot: Bot, request: Request) -> Json:
-    wanted = await bodies.read(request, _Booking)
-    # This refuses an unknown service or person in its own words, which leaves only the time.
-    await bot.desk.openings(wanted.start.date(), service=wanted.service, staff=wanted.staff)
-    service = bot.business.service(wanted.service)
-    minutes = (service.duration_minutes if service else None) or bot.business.duration_minutes
-    write = bot.desk.book(**msgspec.structs.asdict(wanted))
-    return await _placed(bot, write, wanted, timedelta(minutes=minutes))
+    """A form has one request id, so sending it again with a correction makes no second booking."""
+    wanted, desk = await bodies.read(request, _Booking), bot.desk
+    start, name, placing = wanted.start, wanted.name, _given(wanted, "service", "staff", "force")
+    same = await desk.same_person_on(
+        start, name, phone=wanted.phone, customer_id=wanted.customer_id
+    )
+    earlier = await desk.requested(wanted.request_id)
+    if earlier and "went_through" in wanted.despite:
+        await desk.move(earlier.id, start, **placing)
+        details = dict.fromkeys(earlier.details) | wanted.details
+        return card(bot.business, await desk.edit(earlier.id, name=name, details=details))
+    if same and not earlier and "twice" not in wanted.despite:
+        raise Refusal("twice", card(bot.business, same[0]))
+    about = _given(wanted, "customer_id", "details", "request_id")
+    try:
+        return card(bot.business, await desk.book(start, name, **placing | about))
+    except BookingError as error:
+        if earlier and error.reason == "went_through":
+            raise Refusal("booked_already", card(bot.business, earlier)) from None
+        raise
 
 
 async def move(bot: Bot, request: Request) -> Json:
     wanted = await bodies.read(request, _Move)
+    given = _given(wanted, "staff", "service", "alone", "force", "revision", "request_id")
+    return card(bot.business, await bot.desk.move(wanted.id, wanted.start, **given))
+
+
+async def edit(bot: Bot, request: Request) -> Json:
+    wanted = await bodies.read(request, _Edit)
     old = await existing(bot, wanted.id)
-    if old.status != "booked":
-        raise HTTPException(409, "gone")
-    if wall(bot.business, old.starts_at) not in (wanted.was, f"{wanted.start:%FT%R}"):  # a retry
-        raise HTTPException(409, "changed")
-    write = bot.desk.move(
-        wanted.id,
-        wanted.start,
-        staff=wanted.staff,
-        force=wanted.force,
-        notify=wanted.notify,
-        request_id=wanted.request_id,
+    if wanted.service not in (None, old.service):
+        await bot.desk.move(old.id, old.starts_at, **_given(wanted, "service", "force", "revision"))
+    await bot.desk.edit(
+        old.id, name=wanted.name, details=wanted.details, confirmed=wanted.confirmed
     )
-    return await _placed(bot, write, wanted, old.ends_at - old.starts_at)
+    return {}
 
 
 async def cancel(bot: Bot, request: Request) -> Json:
-    wanted = await bodies.read(request, _Cancellation)
-    old = await existing(bot, wanted.id)
-    if wall(bot.business, old.starts_at) != wanted.was:
-        raise HTTPException(409, "changed")
+    wanted = await bodies.read(request, _OfOne)
     try:
-        await bot.desk.cancel(old.id, notify=wanted.notify)
+        await bot.desk.cancel(wanted.id, **_given(wanted, "alone", "revision"))
     except BookingError:
-        if (await existing(bot, old.id)).status != "cancelled":  # else this is a retry
+        if (await existing(bot, wanted.id)).status != "cancelled":  # else this is a retry
             raise
     return {}
 
 
 async def block(bot: Bot, request: Request) -> Json:
     """Nobody is displaced whom the receptionist has not seen listed."""
-    wanted = await bodies.read(request, _Block)
-    if wanted.end <= wanted.start:
-        raise HTTPException(400, "backwards")
+    wanted, desk = await bodies.read(request, _Block), bot.desk
+    given = _given(wanted, "staff", "reason", "replacing", "request_id")
     try:
-        await _block(bot, wanted, displace=False)
-        return {"displaced": []}
+        await desk.block(wanted.start, wanted.end, **given)
     except Taken:
-        in_the_way = await bot.desk.in_the_way(wanted.start, wanted.end, staff=wanted.staff)
-    affected = [each for each in in_the_way if each.ends_at > bot.clock()]
-    if any(each.status == "blocked" or each.id not in wanted.displacing for each in affected):
-        return {"in_the_way": [full_card(bot.business, each) for each in affected]}
-    try:
-        await _block(bot, wanted, displace=True)
-    except Taken:
-        raise HTTPException(409, "cannot_clear") from None
-    displaced = [await existing(bot, each.id) for each in affected]
-    return {"displaced": [full_card(bot.business, each) for each in displaced]}
-
-
-async def _block(bot: Bot, wanted: _Block, *, displace: bool) -> None:
-    await bot.desk.block(
-        wanted.start,
-        wanted.end,
-        staff=wanted.staff,
-        reason=wanted.reason,
-        displace=displace,
-        request_id=wanted.request_id,
-    )
-
-
-async def _placed(
-    bot: Bot, write: Awaitable[Appointment], wanted: _Booking | _Move, length: timedelta
-) -> Json:
-    """The page offers to force what is "busy" or "outside_hours"."""
-    try:
-        return card(bot.business, await write)
-    except Taken:
-        is_busy = not wanted.force and await _is_busy(bot, wanted, length)
-        raise HTTPException(409, "busy" if is_busy else "taken") from None
-    except BookingError as error:
-        if wanted.force or isinstance(error, TryAgain):
-            raise
-        raise HTTPException(409, "outside_hours") from None
-
-
-async def _is_busy(bot: Bot, wanted: _Booking | _Move, length: timedelta) -> bool:
-    start = wanted.start.replace(tzinfo=bot.business.zone)
-    return any(
-        each.starts_at < start + length and each.ends_at > start
-        for each in await bot.desk.busy_times(start.date())
-        if not wanted.staff or each.staff in (None, wanted.staff)
-    )
+        affected = {
+            part.id: part
+            for each in await desk.in_the_way(wanted.start, wanted.end, staff=wanted.staff)
+            if each.ends_at > bot.clock() and each.id != wanted.replacing
+            for part in await desk.visit_of(each)
+        }
+        if any(a.status == "blocked" or a.id not in wanted.displacing for a in affected.values()):
+            return {"in_the_way": [full_card(bot, each) for each in affected.values()]}
+        await desk.block(wanted.start, wanted.end, displace=True, **given)
+    return {"displaced": [full_card(bot, await existing(bot, each)) for each in wanted.displacing]}

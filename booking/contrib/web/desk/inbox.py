@@ -1,28 +1,21 @@
-"""What needs a person: hand-offs, undelivered messages, the waiting list, the bot's misses."""
+"""The inbox: what is still to do, conversations, the waiting list, taught answers and bars."""
 
-import hashlib
-from datetime import date, timedelta
+from dataclasses import asdict
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 from starlette.requests import Request
 
-from booking import Bot, Outgoing
+from booking import Bot
 from booking.contrib.web import bodies
-from booking.contrib.web.bots import AnyBot
-from booking.contrib.web.desk import shapes
 from booking.contrib.web.desk.reading import asked
-from booking.contrib.web.desk.shapes import Json, wall
+from booking.contrib.web.desk.shapes import Json, card, full_card, wall
 from booking.contrib.web.lines import as_typed
 from booking.contrib.web.page import words_for
-from booking.toolkit import words
 
 MAX_EXCHANGES = 100
 MAX_LISTED = 100
-OVERDUE = timedelta(minutes=10)  # a message that is still queued by then needs a look
-DISMISSED_FOR = timedelta(days=366)
-_DISMISSED = "desk:dismissed:"
 
 
 class _About(msgspec.Struct, forbid_unknown_fields=True):
@@ -35,88 +28,141 @@ class _Reply(_About):
 
 
 class _Leaving(_About):
-    day: date
+    entry_id: int
 
 
-class _Dismissal(msgspec.Struct, forbid_unknown_fields=True):
-    key: Annotated[str, Meta(max_length=64)]
+class _Bar(_About):
+    cancel: bool
+    notify: bool
 
 
-async def lists(whole: AnyBot, bot: Bot, request: Request) -> dict[str, list[Json]]:
-    found = {
-        "people": await _people(bot),
-        "undelivered": await _not_dismissed(bot, await _undelivered(whole, bot)),
-        "waiting": await _waiting(bot),
-        "misses": await _not_dismissed(bot, await _misses(bot)),
+class _Erasure(msgspec.Struct, forbid_unknown_fields=True):
+    customer_id: str = ""
+    appointment_id: int = 0  # of someone who has no chat
+
+
+class _Item(msgspec.Struct, forbid_unknown_fields=True):
+    id: str
+
+
+class _Lesson(_Item):
+    questions: str
+    answer: str
+
+
+async def lists(bot: Bot, request: Request) -> dict[str, list[Json]]:
+    desk = bot.desk
+    found: dict[str, list[Json]] = {
+        "tasks": await _tasks(bot),
+        "people": [
+            {"customer": each.customer_id, "at": wall(bot.business, each.updated_at)}
+            for each in await desk.hand_offs(limit=MAX_LISTED)
+            if not each.has_lapsed
+        ],
+        "waiting": [
+            {
+                "id": each.id,
+                "customer": each.customer_id,
+                "wish": each.wish,
+                "is_told": bool(each.told_at),
+            }
+            for each in (await desk.waiting())[:MAX_LISTED]
+        ],
+        "misses": [
+            asdict(each)
+            | {"id": each.id, "customer": each.customer_id, "at": wall(bot.business, each.at)}
+            for each in await desk.still_not_understood()
+        ],
+        "barred": [{"customer": each} for each in (await desk.barred())[:MAX_LISTED]],
     }
-    for items in found.values():
-        last = await bot.desk.last_bookings(item["customer"] for item in items)
-        for item in items:
-            who = item["customer"]
-            item["customer"] = shapes.customer(bot.business, who, last.get(who))
-    return found
+    of_customers = [item for items in found.values() for item in items if item["customer"]]
+    known = await _customers(bot, [item["customer"] for item in of_customers])
+    for item in of_customers:
+        item["customer"] = known[item["customer"]]
+    return found | {"answers": [asdict(each) for each in await desk.taught()]}
 
 
 async def conversation(bot: Bot, request: Request) -> Json:
-    business, who = bot.business, asked(request, "customer", str)
-    held, last = await bot.desk.conversation(who), await bot.desk.last_bookings([who])
-    queued = await bot.desk.outbox(who, limit=MAX_EXCHANGES)
+    who = asked(request, "customer", str)
+    held, lines = await bot.desk.conversation(who), await _lines(bot, who, MAX_EXCHANGES)
+    await _add_unsent(bot, who, lines)
     return {
-        "customer": shapes.customer(business, who, last.get(who)),
+        "customer": (await _customers(bot, [who]))[who],
         "is_with_a_person": bool(held and held.handed_off_until),
-        "lines": await _lines(bot, who, MAX_EXCHANGES),
-        "unsent": [_unsent(bot, each) for each in queued if each.kind != "reply"],
-        "appointments": [shapes.card(business, a) for a in await bot.desk.appointments_of(who)],
+        "is_barred": await bot.desk.is_barred(who),
+        "lines": lines,
+        "appointments": [card(bot.business, each) for each in await bot.desk.appointments_of(who)],
     }
 
 
-async def reply(bot: Bot, request: Request) -> Json:
+async def reply(bot: Bot, request: Request) -> None:
     """A customer who was waiting stays with a person, even if their hand-off had lapsed."""
     message = await bodies.read(request, _Reply)
     is_waiting = any(each.customer_id == message.customer_id for each in await bot.desk.hand_offs())
     await bot.desk.send(message.customer_id, message.text, request_id=message.request_id)
     if is_waiting:
         await bot.desk.take_over(message.customer_id)
-    return {}
 
 
-async def take_over(bot: Bot, request: Request) -> Json:
+async def take_over(bot: Bot, request: Request) -> None:
     await bot.desk.take_over((await bodies.read(request, _About)).customer_id)
-    return {}
 
 
-async def hand_back(bot: Bot, request: Request) -> Json:
+async def hand_back(bot: Bot, request: Request) -> None:
     await bot.desk.release((await bodies.read(request, _About)).customer_id)
-    return {}
 
 
-async def stop_waiting(bot: Bot, request: Request) -> Json:
+async def stop_waiting(bot: Bot, request: Request) -> None:
     leaving = await bodies.read(request, _Leaving)
-    await bot.desk.stop_waiting(leaving.customer_id, leaving.day)
-    return {}
+    await bot.desk.stop_waiting(leaving.customer_id, entry_id=leaving.entry_id)
 
 
-async def dismiss(bot: Bot, request: Request) -> Json:
-    key = _DISMISSED + (await bodies.read(request, _Dismissal)).key
-    await bot.desk.remember(key, "yes", until=bot.clock() + DISMISSED_FOR)
-    return {}
+async def tick_off(bot: Bot, request: Request) -> None:
+    await bot.desk.tick_off((await bodies.read(request, _Item)).id)
 
 
-async def _people(bot: Bot) -> list[Json]:
-    """The unanswered first, and of those whoever has waited longest."""
-    people = []
-    for each in await bot.desk.hand_offs(limit=MAX_LISTED):
-        lines = await _lines(bot, each.customer_id, 5)
-        theirs = [line["text"] for line in lines if line["from"] == "customer"]
-        people.append(
-            {
-                "customer": each.customer_id,
-                "text": theirs[-1] if theirs else "",
-                "at": wall(bot.business, each.updated_at),
-                "is_answered": each.is_answered,
-            }
-        )
-    return sorted(people, key=lambda each: (each["is_answered"], each["at"] or ""))
+async def teach(bot: Bot, request: Request) -> None:
+    lesson = await bodies.read(request, _Lesson)
+    await bot.desk.teach(lesson.questions, lesson.answer, answer_id=lesson.id)
+
+
+async def unteach(bot: Bot, request: Request) -> None:
+    await bot.desk.unteach((await bodies.read(request, _Item)).id)
+
+
+async def bar(bot: Bot, request: Request) -> None:
+    wanted = await bodies.read(request, _Bar)
+    await bot.desk.bar(wanted.customer_id, cancel=wanted.cancel, notify=wanted.notify)
+
+
+async def unbar(bot: Bot, request: Request) -> None:
+    await bot.desk.unbar((await bodies.read(request, _About)).customer_id)
+
+
+async def erase(bot: Bot, request: Request) -> None:
+    whom = await bodies.read(request, _Erasure)
+    if whom.customer_id:
+        await bot.desk.forget(whom.customer_id)
+    else:
+        await bot.desk.forget_booking(whom.appointment_id)
+
+
+async def _customers(bot: Bot, ids: list[str]) -> dict[str, Json]:
+    contacts = await bot.desk.contacts(ids)
+    return {who: {"id": who, **asdict(contact)} for who, contact in contacts.items()}
+
+
+async def _tasks(bot: Bot) -> list[Json]:
+    """Whoever waits for a person is shown with what they last wrote."""
+    items = []
+    for task in (await bot.desk.tasks())[:MAX_LISTED]:
+        booking = await bot.desk.appointment(task.appointment_id or 0)
+        item = asdict(task) | {"customer": task.customer_id, "at": wall(bot.business, task.at)}
+        if task.kind == "person" and task.customer_id:
+            lines = await _lines(bot, task.customer_id, 5)
+            item["text"] = next((a["text"] for a in lines[::-1] if a["from"] == "customer"), "")
+        items.append(item | {"booking": booking and full_card(bot, booking)})
+    return items
 
 
 async def _lines(bot: Bot, customer_id: str, limit: int) -> list[Json]:
@@ -131,50 +177,14 @@ async def _lines(bot: Bot, customer_id: str, limit: int) -> list[Json]:
     return lines
 
 
-async def _undelivered(whole: AnyBot, bot: Bot) -> list[Json]:
-    queued = await bot.desk.outbox(limit=MAX_LISTED)
-    if whole is not bot:  # a switchboard sends the replies of all of its businesses
-        replies = await whole.desk.outbox(failed=True, limit=MAX_LISTED)
-        queued += [each for each in replies if await bot.desk.conversation(each.customer_id)]
-    stuck = [each for each in queued if each.failed_at or each.created_at <= bot.clock() - OVERDUE]
-    return [_unsent(bot, each) for each in sorted(stuck, key=lambda each: -each.id)]
-
-
-def _unsent(bot: Bot, message: Outgoing) -> Json:
-    return {
-        "key": f"message-{message.id}",
-        "customer": message.customer_id,
-        "text": message.reply.text,
-        "at": wall(bot.business, message.created_at),
-        "has_failed": bool(message.failed_at),
-        "reason": message.reason,
-    }
-
-
-async def _waiting(bot: Bot) -> list[Json]:
-    return [
-        {"customer": each.customer_id, "wish": each.wish, "is_told": bool(each.told_at)}
-        for each in (await bot.desk.waiting())[:MAX_LISTED]
-    ]
-
-
-async def _misses(bot: Bot) -> list[Json]:
-    """The same words from several customers are one item, which returns if they come again."""
-    alike: dict[str, Json] = {}
-    for each in await bot.desk.not_understood(limit=MAX_LISTED):
-        which = f"{each.customer_id}\0{each.message_id}".encode()
-        newest = {
-            "key": f"miss-{hashlib.sha256(which).hexdigest()[:32]}",
-            "customer": each.customer_id,
-            "text": each.text,
-            "reply": each.reply,
-            "at": wall(bot.business, each.at),
-            "count": 0,
-        }
-        alike.setdefault(" ".join(words(each.text[:200])), newest)["count"] += 1
-    return list(alike.values())
-
-
-async def _not_dismissed(bot: Bot, items: list[Json]) -> list[Json]:
-    dismissed = await bot.desk.recall_each(_DISMISSED + item["key"] for item in items)
-    return [item for item in items if _DISMISSED + item["key"] not in dismissed]
+async def _add_unsent(bot: Bot, customer_id: str, lines: list[Json]) -> None:
+    """A reply is in the transcript before it is sent, so it is marked there and not added."""
+    for each in await bot.desk.outbox(customer_id, limit=MAX_EXCHANGES):
+        text, at = each.reply.text, wall(bot.business, each.created_at)
+        mark = {"from": "failed" if each.failed_at else "queued", "reason": each.reason}
+        ours = (line for line in lines if line["from"] in ("bot", "person") and line["at"] >= at)
+        shown = next((line for line in ours if text in line["text"]), None)
+        if shown and (each.kind == "reply" or each.reason):
+            shown.update(mark)
+        else:
+            lines.append({"text": text, "at": at, **mark})

@@ -21,6 +21,7 @@ class _Wanted(msgspec.Struct):
     service: str | None = None
     staff: str | None = None
     moving: int | None = None
+    alone: bool = False
 
 
 def asked(request: Request, name: str, kind: type[T]) -> T:
@@ -77,12 +78,13 @@ async def pulse(whole: AnyBot, bot: Bot, request: Request) -> Json:
         "changes": [{"kind": each.kind, **card(bot.business, each.appointment)} for each in latest],
         "now": wall(bot.business, bot.clock()),
         "setup": zlib.crc32(msgspec.json.encode(_setup(whole, bot.business))),
-        "fingerprint": await bot.desk.fingerprint(),
-        "unanswered": {
-            key: sum(not waiting.is_answered for waiting in await each.desk.hand_offs())
-            for key, each in by_business(whole).items()
-        },
+        "fingerprint": "".join([await b.desk.fingerprint() for b in by_business(whole).values()]),
     }
+
+
+async def counts(whole: AnyBot, bot: Bot, request: Request) -> dict[str, int]:
+    """How much there is to do at each business."""
+    return {key: len(await each.desk.tasks()) for key, each in by_business(whole).items()}
 
 
 async def day(bot: Bot, request: Request) -> Json:
@@ -122,11 +124,15 @@ async def openings(bot: Bot, request: Request) -> list[str]:
 
 async def search(bot: Bot, request: Request) -> list[Json]:
     found = await bot.desk.search(asked(request, "text", str))
-    return [full_card(bot.business, each) for each in found]
+    return [full_card(bot, each) for each in found]
 
 
 async def appointment(bot: Bot, request: Request) -> Json:
     found = await existing(bot, asked(request, "id", int))
     theirs = await bot.desk.appointments_of(found.customer_id) if found.customer_id else []
-    others = [card(bot.business, each) for each in theirs if each.id != found.id]
-    return full_card(bot.business, found) | {"others": others}
+    rest = {each.id: each for each in await bot.desk.visit_of(found) if each.id != found.id}
+    others = [each for each in theirs if each.id not in (found.id, *rest)]
+    return full_card(bot, found) | {
+        "rest": [card(bot.business, each) for each in rest.values()],
+        "others": [card(bot.business, each) for each in others],
+    }

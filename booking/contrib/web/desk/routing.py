@@ -13,6 +13,7 @@ from booking.contrib.web import responses
 from booking.contrib.web.bots import AnyBot, by_business
 from booking.contrib.web.desk import changing, inbox, page, reading
 from booking.contrib.web.desk.door import Door
+from booking.contrib.web.desk.shapes import Refusal
 
 Handler = Callable[[Bot, Request], Awaitable[object]]
 
@@ -35,23 +36,30 @@ def routes(
     reads: dict[str, Handler] = {
         "setup": partial(reading.setup, bot, has_email),
         "pulse": partial(reading.pulse, bot),
+        "counts": partial(reading.counts, bot),
         "day": reading.day,
         "openings": reading.openings,
         "search": reading.search,
         "appointment": reading.appointment,
-        "inbox": partial(inbox.lists, bot),
+        "inbox": inbox.lists,
         "conversation": inbox.conversation,
     }
     writes: dict[str, Handler] = {
         "book": changing.book,
         "move": changing.move,
+        "edit": changing.edit,
         "cancel": changing.cancel,
         "block": changing.block,
         "reply": inbox.reply,
         "take-over": inbox.take_over,
         "hand-back": inbox.hand_back,
         "stop-waiting": inbox.stop_waiting,
-        "dismiss": inbox.dismiss,
+        "tick-off": inbox.tick_off,
+        "teach": inbox.teach,
+        "unteach": inbox.unteach,
+        "bar": inbox.bar,
+        "unbar": inbox.unbar,
+        "erase": inbox.erase,
     }
     return [
         Route("/desk", _to_the_folder),
@@ -78,8 +86,10 @@ async def _behind(door: Door, bot: AnyBot, handler: Handler, request: Request) -
         return responses.json(await handler(bots[business], request))
     except TryAgain:
         raise
+    except Refusal as refusal:
+        return responses.json({"error": refusal.code, "about": refusal.about}, 409)
     except BookingError as error:
-        raise HTTPException(400, str(error)) from None
+        raise HTTPException(409 if error.reason else 400, error.reason or str(error)) from None
 
 
 async def _to_the_folder(request: Request) -> Response:

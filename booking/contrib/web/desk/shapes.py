@@ -1,13 +1,18 @@
 """What the page is told. Times are the business's wall time, whatever the browser's zone."""
 
-import re
 from datetime import datetime
 from typing import Any
 
-from booking import Appointment, Business
+from booking import Appointment, Bot, Business
 
 Json = dict[str, Any]
-_PHONE = re.compile(r"\+?[0-9 ().-]{7,}")
+
+
+class Refusal(Exception):
+    """`code` is a key of the page's words, so that it has both languages."""
+
+    def __init__(self, code: str, about: Json) -> None:
+        self.code, self.about = code, about
 
 
 def wall(business: Business, moment: datetime | None) -> str | None:
@@ -30,37 +35,16 @@ def card(business: Business, appointment: Appointment) -> Json:
         "visit": appointment.visit,
         "confirmed": bool(appointment.confirmed_at),
         "late": bool(appointment.late_at),
+        "stranded": appointment.stranded,
     }
 
 
-def full_card(business: Business, appointment: Appointment) -> Json:
-    return card(business, appointment) | {
+def full_card(bot: Bot, appointment: Appointment) -> Json:
+    return card(bot.business, appointment) | {
         "customer": appointment.customer_id,
-        "phone": _phone(business, appointment.customer_id, appointment),
-        "details": _details(appointment),
+        "phone": bot.desk.phone_of(appointment),
+        "details": appointment.details if isinstance(appointment.details, dict) else {},
         "late_note": appointment.late_note,
+        "is_for_anyone": bool(appointment.any_staff),
+        "revision": appointment.revision,
     }
-
-
-def customer(business: Business, customer_id: str, last: Appointment | None) -> Json:
-    """`last` is their latest booking."""
-    return {
-        "id": customer_id,
-        "name": last.name if last else None,
-        "phone": _phone(business, customer_id, last),
-    }
-
-
-def _details(appointment: Appointment | None) -> Json:
-    """Plain SQL may have left anything there."""
-    return appointment.details if appointment and isinstance(appointment.details, dict) else {}
-
-
-def _phone(business: Business, customer_id: str | None, booked: Appointment | None) -> str | None:
-    details = _details(booked)
-    slots = [each.slot for each in business.questions if each.kind == "phone"]
-    given = [details.get(slot) for slot in (*slots, "phone")]
-    address = (customer_id or "").rpartition(":")[2]
-    if address.startswith("+"):  # other ids are digits too
-        given.append(address)
-    return next((each for each in given if isinstance(each, str) and _PHONE.fullmatch(each)), None)

@@ -1,14 +1,18 @@
 // Requests to the server.
 
 import { announceChange, place } from "./state.js";
-import { words } from "./words.js";
+import { when } from "./times.js";
+import { dotted, filled, words } from "./words.js";
 
 const PATIENCE_MS = 20_000;
+let posts = 0; // that have not been answered yet
 
 export class Refusal extends Error {
-  /** `code` is a key of the page's words, or else a sentence of the server's. */
-  constructor(code) {
-    super(Object.hasOwn(words.errors, code) ? words.errors[code] : code);
+  /** `code` is a key of the page's words. `about` is the booking that stands in the way. */
+  constructor(code, about) {
+    const text = words.errors[Object.hasOwn(words.errors, code) ? code : "refused"];
+    const booking = about && dotted(about.name, when(about.start), about.service, about.staff);
+    super(filled(text, { booking }));
     this.code = code;
   }
 }
@@ -29,7 +33,7 @@ export async function request(path, body) {
   if (response.ok) return answer;
   if (answer.error === "signed_out") dispatchEvent(new Event("desk-signed-out"));
   if (response.status >= 500) throw new Refusal("unreachable");
-  throw new Refusal(response.status === 429 ? "too_many" : answer.error);
+  throw new Refusal(response.status === 429 ? "too_many" : answer.error, answer.about);
 }
 
 function address(name, query = {}) {
@@ -38,19 +42,16 @@ function address(name, query = {}) {
 }
 
 export const get = (name, query) => request(address(name, query));
-/** Even a refusal is news: someone else may have taken the time. */
-export const post = (name, body) => request(address(name), body).finally(announceChange);
+export const isPosting = () => posts > 0;
 
-/** Posts under one request id for as long as the body is the same, so that a retry counts once. */
-export function postingOnce(name) {
-  let last, id;
-  return async (body) => {
-    if (last !== JSON.stringify(body)) {
-      last = JSON.stringify(body);
-      id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    }
-    const answer = await post(name, { ...body, request_id: id });
-    last = undefined;
-    return answer;
-  };
+/** Even a refusal is news: someone else may have taken the time. */
+export function post(name, body) {
+  posts += 1;
+  return request(address(name), body).finally(() => {
+    posts -= 1;
+    announceChange();
+  });
 }
+
+/** A form sends one id with every attempt, so that it counts once. */
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,17 +1,18 @@
 // The bars at the top: where to go, and who is waiting.
 
 import { openNewBooking } from "./adding.js";
-import { openNewBlock } from "./blocking.js";
+import { openBlockForm } from "./blocking.js";
 import { button, byId, fill, h, icon } from "./dom.js";
 import { offer, toast } from "./panel.js";
-import { go, goToDay, place, shop, shownDay, today } from "./state.js";
+import { shop, today } from "./shop.js";
+import { go, goToDay, place, shownDay } from "./state.js";
 import { addDays, dayOf, dayRange, isDay, longDay, weekOf, when } from "./times.js";
 import { say, words } from "./words.js";
 
 const TYPING_MS = 250;
 const tabs = document.querySelectorAll("[data-view]");
 const businesses = h("select", { ariaLabel: words.business });
-let unanswered, typing;
+let lastCounts, typing;
 
 export function currentView() {
   if (place().text) return "search";
@@ -28,7 +29,7 @@ byId("today").onclick = () => go({ day: "" });
 byId("date").onchange = ({ target }) => isDay(target.value) && goToDay(target.value);
 byId("person").onchange = ({ target }) => go({ staff: target.value });
 byId("new-booking").onclick = () => openNewBooking({ staff: place().staff });
-byId("new-block").onclick = openNewBlock;
+byId("new-block").onclick = () => openBlockForm();
 addEventListener("click", ({ target }) => {
   if (!target.closest("#more")) byId("more").parentNode.open = false;
 });
@@ -51,17 +52,15 @@ export function drawSetup() {
   offer(byId("person"), [["", words.everyone], ...names]).hidden = names.length < 2;
   offer(businesses, Object.entries(shop.businesses), shop.id);
   fill(byId("business"), businesses.length > 1 ? businesses : shop.name);
-  if (unanswered) drawUnanswered(unanswered);
+  if (lastCounts) drawCounts(lastCounts);
 }
 
 export function drawBar() {
   const [view, day, { staff, text, chat }] = [currentView(), shownDay(), place()];
   const week = weekOf(day);
-  const isNear = day.slice(0, 4) === today().slice(0, 4) || week.includes(today());
-  const dayTitle = isNear ? longDay(day) : `${longDay(day)}, ${day.slice(0, 4)}`;
   for (const tab of tabs) tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
   byId("toolbar").hidden = !["day", "week"].includes(view);
-  byId("heading").textContent = view === "week" ? dayRange(week[0], week[6]) : dayTitle;
+  byId("heading").textContent = view === "week" ? dayRange(week[0], week[6]) : longDay(day);
   byId("today").classList.toggle("here", day === today());
   if (byId("date").value !== day && document.activeElement !== byId("date")) byId("date").value = day;
   if (document.activeElement !== byId("search")) byId("search").value = text ?? "";
@@ -75,16 +74,16 @@ export function drawBar() {
   }
 }
 
-/** `counts` says how many wait for an answer at each business. */
-export function drawUnanswered(counts) {
+/** `counts` says how much there is to do at each business. What the desk itself did is no news. */
+export function drawCounts(counts, isOurDoing = false) {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  const busier = Object.keys(counts).find((id) => counts[id] > unanswered?.[id]);
-  if (busier) {
-    toast(say("someone_waits", { business: shop.businesses[busier] }));
+  const busier = Object.keys(counts).find((id) => counts[id] > lastCounts?.[id]);
+  if (busier && !isOurDoing) {
+    toast(say("more_to_do", { business: shop.businesses[busier] }));
     chime();
   }
-  unanswered = counts;
-  fill(byId("unanswered"), String(counts[shop.id])).hidden = !counts[shop.id];
+  lastCounts = counts;
+  fill(byId("to-do"), String(counts[shop.id])).hidden = !counts[shop.id];
   document.title = `${total ? `(${total}) ` : ""}${words.desk} · ${shop.name}`;
   businesses.classList.toggle("calling", total > counts[shop.id]);
   for (const option of businesses.options) {
@@ -96,7 +95,7 @@ export function drawUnanswered(counts) {
 
 /** A change that was made elsewhere, which may be on a day that is not in view. */
 export function announce(change) {
-  if (change.kind === "blocked" || !change.name) return;
+  if (!["booked", "moved", "cancelled"].includes(change.kind) || !change.name) return;
   const show = () => goToDay(dayOf(change.start), { view: "", text: "", staff: "" });
   const text = say(`news_${change.kind}`, { name: change.name, when: when(change.start) });
   if (!byId("panel").open) toast(text, button(".link", words.show, show));

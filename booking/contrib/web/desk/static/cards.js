@@ -1,8 +1,8 @@
 // How a booking looks in the diary and in lists.
 
 import { button, h, icon } from "./dom.js";
-import { shop, today } from "./state.js";
-import { clock, datedDay, dayOf, when } from "./times.js";
+import { shop } from "./shop.js";
+import { spanOf, when } from "./times.js";
 import { dotted, nameOf, words } from "./words.js";
 
 // Amber and red are kept for lateness and trouble.
@@ -15,6 +15,7 @@ export function hueOf(service) {
 
 export function standingOf(booking) {
   if (booking.status === "cancelled") return "cancelled";
+  if (booking.stranded) return "stranded";
   if (booking.late) return "late";
   return booking.confirmed ? "confirmed" : null;
 }
@@ -35,10 +36,8 @@ export function mayMissANotice({ customer, details }) {
   return Boolean(customer?.startsWith("web:")) && !getsEmail;
 }
 
-export function whenIs({ start }) {
-  const isThisYear = start.slice(0, 4) === today().slice(0, 4);
-  return isThisYear || start > shop.now ? when(start) : `${datedDay(dayOf(start))}, ${clock(start)}`;
-}
+export const summary = (booking) =>
+  h("p.summary", h("strong", nameOf(booking)), dotted(spanOf(booking), booking.service, booking.staff));
 
 export const row = (booking, open) =>
   button(
@@ -46,7 +45,7 @@ export const row = (booking, open) =>
     [
       h("span.lines",
         h("strong", nameOf(booking)),
-        h("span.muted", dotted(whenIs(booking), booking.service, booking.staff, booking.phone))),
+        h("span.muted", dotted(when(booking.start), booking.service, booking.staff, booking.phone))),
       badge(booking),
     ],
     () => open(booking.id),

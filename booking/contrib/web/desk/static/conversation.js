@@ -1,13 +1,15 @@
 // One customer's transcript and appointments, and the box to answer them in.
 
 import { openNewBooking } from "./adding.js";
-import { post, postingOnce } from "./api.js";
+import { newId, post } from "./api.js";
 import { openAppointment } from "./appointment.js";
-import { nothing, phoneLink, whenIs } from "./cards.js";
+import { nothing, phoneLink } from "./cards.js";
 import { button, fill, h, icon, redraw } from "./dom.js";
-import { onSubmit, toast, toasting } from "./panel.js";
-import { go, shop, stamp } from "./state.js";
-import { channelOf, dotted, whoIs, words } from "./words.js";
+import { askFirst, checkbox, finish, onSubmit, ticked, toast, toasting } from "./panel.js";
+import { shop } from "./shop.js";
+import { go } from "./state.js";
+import { stamp, when } from "./times.js";
+import { channelOf, dotted, say, whoIs, words } from "./words.js";
 
 const head = h("header");
 const log = h(".log", { role: "log", tabIndex: 0, ariaLabel: words.messages });
@@ -19,7 +21,7 @@ const composer = h("form.composer",
   h("p.problem", { role: "alert" }), caveat, box, h("button.primary", words.send));
 const node = h("section.conversation");
 const drafts = new Map(); // what was typed to each customer, while another is open
-const postReply = postingOnce("reply");
+let attempt = {}; // the same reply again keeps its id, so that a retry counts once
 let shown = {};
 
 box.oninput = () => drafts.set(shown.key, box.value);
@@ -33,13 +35,29 @@ box.onkeydown = (event) => {
 onSubmit(composer, async () => {
   const [{ key, id }, text] = [shown, box.value];
   if (!text.trim()) return;
-  await postReply({ customer_id: id, text });
+  if (attempt.key !== key || attempt.text !== text) attempt = { key, text, id: newId() };
+  await post("reply", { customer_id: id, text, request_id: attempt.id });
+  attempt = {};
   const typedSince = drafts.get(key) ?? "";
   drafts.set(key, typedSince.startsWith(text) ? typedSince.slice(text.length) : typedSince);
   box.value = drafts.get(shown.key) ?? "";
 });
 
-function heading({ customer, is_with_a_person, appointments }) {
+function askToBar(customer, { length: count }) {
+  const [cancel, notify] = [checkbox(true), checkbox(true)];
+  cancel.oninput = () => (notify.disabled = !cancel.checked);
+  async function bar() {
+    await post("bar", { customer_id: customer.id, cancel: cancel.checked, notify: notify.checked });
+    finish(say("was_barred", { name: whoIs(customer) }));
+  }
+  const about = [
+    h("p.summary", h("strong", whoIs(customer)), words.what_barring_does),
+    count > 0 && [ticked(say("cancel_theirs", { count }), cancel), ticked(words.tell_them, notify)],
+  ];
+  askFirst(words.bar_question, about, words.yes_bar, bar);
+}
+
+function heading({ customer, is_with_a_person, is_barred, appointments }) {
   const { id, name, phone } = customer;
   const handBack = toasting(async () => {
     await post("hand-back", { customer_id: id });
@@ -49,11 +67,12 @@ function heading({ customer, is_with_a_person, appointments }) {
   const booksForOthers = appointments.some((each) => each.name !== name);
   const booked = (each) => button(
     ".chip",
-    dotted(whenIs(each), booksForOthers && each.name, each.service, each.staff),
+    dotted(when(each.start), booksForOthers && each.name, each.service, each.staff),
     () => openAppointment(each.id),
     { key: `booked-${each.id}` },
   );
-  const standing = is_with_a_person ? words.bot_is_silent : words.bot_is_answering;
+  const whoAnswers = is_with_a_person ? words.bot_is_silent : words.bot_is_answering;
+  const standing = is_barred ? words.is_barred : whoAnswers;
   return [
     button(".round.back", icon("back"), () => go({ customer: "" }), { ariaLabel: words.back }),
     h(".lines",
@@ -64,21 +83,15 @@ function heading({ customer, is_with_a_person, appointments }) {
       : button(".quiet", words.take_over, takeOver, { key: "who-answers" }),
     h(".booked",
       appointments.map(booked),
-      button(".link", words.book_for_them, () => openNewBooking({ customer: id, name, phone }))),
+      button(".link", words.book_for_them, () => openNewBooking({ customer: id, name, phone })),
+      is_barred
+        ? button(".link", words.unbar, toasting(() => post("unbar", { customer_id: id })))
+        : button(".link.danger", words.bar, () => askToBar(customer, appointments))),
   ];
 }
 
-const bubble = (sender, text, note) => h(`.bubble.${sender}`, h("p", text), h("small", note));
-
-function bubbles({ lines, unsent }) {
-  return [
-    ...lines.map((line) =>
-      bubble(line.from, line.text, dotted(words.senders[line.from], stamp(line.at)))),
-    ...unsent.map(({ text, has_failed, reason }) =>
-      bubble(has_failed ? "failed" : "queued", text,
-        dotted(has_failed ? words.failed : words.queued, reason))),
-  ];
-}
+const bubble = ({ from, text, at, reason }) =>
+  h(`.bubble.${from}`, h("p", text), h("small", dotted(words.senders[from], reason, stamp(at))));
 
 /** Leaves the bubbles that are as they were, so that a screen reader reads only the new ones. */
 function extendLog(wanted) {
@@ -104,7 +117,7 @@ function draw(found) {
   }
   redraw(head, heading(found));
   caveat.hidden = found.is_with_a_person;
-  extendLog(bubbles(found));
+  extendLog(found.lines.map(bubble));
   if (isNew || isAtTheEnd) requestAnimationFrame(() => (log.scrollTop = log.scrollHeight));
 }
 

@@ -5,7 +5,8 @@ import { openAppointment } from "./appointment.js";
 import { nothing, row } from "./cards.js";
 import { button, byId, fill, h, icon } from "./dom.js";
 import { bookingsIn, grid } from "./grid.js";
-import { go, goToDay, place, shop, shownDay, today } from "./state.js";
+import { shop, today } from "./shop.js";
+import { go, goToDay, place, shownDay } from "./state.js";
 import { minutesInto, shortDay, weekOf } from "./times.js";
 import { say, words } from "./words.js";
 
@@ -21,24 +22,26 @@ async function columnsOn(day) {
 
 function workload(column) {
   const count = bookingsIn(column).length;
-  if (count || column.hours.length) return say("bookings", { count });
+  if (count || fullnessOf(column) !== null) return say("bookings", { count });
+  if (column.hours.length) return words.blocked;
   return column.staff ? words.not_in : words.closed;
 }
 
-function showTotals(columns) {
+/** Lateness and confirmations belong to a day, so a week has only its count. */
+function showTotals(columns, standings = []) {
   const bookings = columns.flatMap(bookingsIn);
   const total = (standing) => {
     const count = bookings.filter((each) => each[standing]).length;
     return count > 0 && h(`span.badge.${standing}`, icon(standing), say(`total_${standing}`, { count }));
   };
   const all = h("span.muted", say("bookings", { count: bookings.length }));
-  fill(byId("totals"), all, total("confirmed"), total("late"));
+  fill(byId("totals"), all, standings.map(total));
 }
 
 export const day = {
   load: () => columnsOn(shownDay()),
   draw(columns) {
-    showTotals(columns);
+    showTotals(columns, ["confirmed", "late"]);
     const isAway = (column) => !column.hours.length && !bookingsIn(column).length;
     const thoseInFirst = columns.toSorted((a, b) => isAway(a) - isAway(b));
     return grid(`day-${shownDay()}`, thoseInFirst.map((column) => ({
@@ -75,18 +78,24 @@ export const week = {
   },
 };
 
-/** The share of the opening hours that is booked, blocked or busy. */
+/** The share of the bookable time that is booked, or null if there is none. */
 function fullnessOf({ day, hours, appointments, classes, busy }) {
   const minutes = (span) => [minutesInto(day, span.start), minutesInto(day, span.end)];
-  const held = [...appointments, ...classes, ...busy].map(minutes);
-  let [open, taken] = [0, 0];
+  const spans = [
+    ...appointments.map((each) => [...minutes(each), each.status === "booked" ? 1 : null]),
+    ...classes.map((each) => [...minutes(each), Math.min(each.places.length / each.capacity, 1)]),
+    ...busy.map((each) => [...minutes(each), null]),
+  ];
+  let [bookable, booked] = [0, 0];
   for (const [opens, closes] of hours.map(minutes)) {
     for (let at = opens; at < closes; at += 5) {
-      open += 1;
-      taken += held.some(([start, end]) => start <= at && at < end);
+      const [, , share = 0] = spans.find(([start, end]) => start <= at && at < end) ?? [];
+      if (share === null) continue;
+      bookable += 1;
+      booked += share;
     }
   }
-  return open && taken / open;
+  return bookable ? booked / bookable : null;
 }
 
 /** Everyone's week: how full each of their days is. */
@@ -96,7 +105,7 @@ function overview(days) {
     if (!column) return h("td");
     const fullness = fullnessOf(column);
     const open = () => goToDay(column.day, { view: "" });
-    const gauge = column.hours.length > 0 && [
+    const gauge = fullness !== null && [
       h("span.gauge", { vars: { fullness } }),
       h("span.muted", say("full", { percent: Math.round(fullness * 100) })),
     ];

@@ -43,6 +43,7 @@ const PATHS = {
   more: "M4 7h16M4 12h16M4 17h16",
   confirmed: "M5 13l4.5 4.5L19 7",
   late: "M12 7v5l3 2M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0",
+  stranded: "M12 4l9 16H3zM12 10v4M12 17v.1",
   tray: "M3 13l3-8h12l3 8v6H3zM3 13h5l1.5 3h5l1.5-3h5",
 };
 

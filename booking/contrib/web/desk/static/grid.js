@@ -4,7 +4,7 @@ import { openNewBooking } from "./adding.js";
 import { openAppointment, openClass, placesOf, proposeMove } from "./appointment.js";
 import { hueOf, standingOf } from "./cards.js";
 import { button, h, icon } from "./dom.js";
-import { shop, today } from "./state.js";
+import { shop, today } from "./shop.js";
 import { clock, DAY, hoursOf, minutesInto, momentAt, timeOf } from "./times.js";
 import { dotted, nameOf, words } from "./words.js";
 
@@ -150,7 +150,7 @@ function card(booking, { day, staff }) {
 
 function classCard(meeting, { staff }) {
   const fullness = Math.min(meeting.places.length / meeting.capacity, 1);
-  const standing = meeting.places.some((place) => place.late) && "late";
+  const standing = ["stranded", "late"].find((key) => meeting.places.some((place) => place[key]));
   const label = dotted(meeting.service, hoursOf(meeting), placesOf(meeting), words[standing]);
   return button(
     `.card.class.${standing || "plain"}`,

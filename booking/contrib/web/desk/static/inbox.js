@@ -1,84 +1,155 @@
-// The inbox: four lists, beside the conversation that is open.
+// The inbox: its lists, beside the conversation that is open.
 
 import { openNewBooking } from "./adding.js";
 import { get, post } from "./api.js";
-import { proposeMove } from "./appointment.js";
+import { openAppointment, proposeMove } from "./appointment.js";
 import { nothing, phoneLink } from "./cards.js";
+import { askToErase } from "./changing.js";
 import { conversation } from "./conversation.js";
 import { button, h, redraw } from "./dom.js";
-import { toasting } from "./panel.js";
-import { go, place, stamp } from "./state.js";
-import { hoursOf, shortDay, timeOf } from "./times.js";
-import { dotted, say, whoIs, words } from "./words.js";
+import { askFirst, finish, toasting } from "./panel.js";
+import { go, place } from "./state.js";
+import { askToUnteach, openTeaching } from "./teaching.js";
+import { clock, hoursOf, shortDay, stamp, timeOf, when } from "./times.js";
+import { channelOf, dotted, nameOf, say, whoIs, wordFor, words } from "./words.js";
 
 const lists = h(".lists");
 const node = h(".inbox", lists, conversation.node);
 
-function item(key, customer, { title, at, lines, actions }) {
-  const open = button(
-    ".opener",
-    [h("span.top", h("strong", title ?? whoIs(customer)), h("span.muted", stamp(at))), lines],
-    () => go({ customer: customer.id }),
-    { key },
-  );
-  const isOpen = customer.id === place().customer;
-  return h(isOpen ? "li.current" : "li", open, actions && h(".actions", actions));
+/** It opens the customer's conversation, unless it has something else to `open`. */
+function item(key, { customer, title, at, lines, actions, open }) {
+  const top = h("span.top", h("strong", title ?? whoIs(customer)), h("span.muted", stamp(at)));
+  const onclick = open ?? (customer && (() => go({ customer: customer.id })));
+  const isOpen = customer && customer.id === place().customer;
+  return h(isOpen ? "li.current" : "li",
+    onclick ? button(".opener", [top, lines], onclick, { key }) : h(".opener", top, lines),
+    actions && h(".actions", actions));
 }
 
-const dismiss = (key) => button(".link", words.dealt_with, toasting(() => post("dismiss", { key })));
+const posting = (label, name, body) => button(".link", label, toasting(() => post(name, body)));
+const excerpt = (text) => text && h("span.excerpt", text);
 
-const ITEMS = {
-  people: ({ customer, text, at, is_answered }) => item(customer.id, customer, {
-    at,
-    lines: [
-      h("span.excerpt", text),
-      is_answered ? h("span.badge", words.answered) : h("span.badge.late", words.needs_reply),
-    ],
-  }),
+/** What there is to tell someone who cannot be messaged. `was` is when they expect to come. */
+function newsFor(booking, was) {
+  const now = dotted(when(booking.start), booking.service, booking.staff);
+  if (booking.status === "cancelled") return say("ring_cancelled", { was: when(was) });
+  return say(was === booking.start ? "ring_changed" : "ring_moved", { was: when(was), now });
+}
 
-  undelivered: ({ key, customer, text, at, has_failed, reason }) => item(key, customer, {
-    at,
-    lines: [
-      h("span.excerpt", text),
-      h("span.warning", dotted(has_failed ? words.failed : words.queued, reason)),
-    ],
-    actions: [phoneLink(customer.phone), dismiss(key)],
-  }),
-
-  waiting({ customer, wish, is_told }, index) {
-    const { day, service, staff } = wish;
-    const name = wish.name ?? customer.name;
-    const span = { start: `${day}T${wish.earliest}`, end: `${day}T${wish.latest}` };
-    const isAnyTime = timeOf(span.start) === "00:00" && timeOf(span.end) === "23:59";
-    const wanted = { day, service, staff, name, phone: customer.phone, customer: customer.id };
-    const leave = toasting(() => post("stop-waiting", { customer_id: customer.id, day }));
-    const book = wish.appointment
-      ? () => proposeMove(wish.appointment, { day, time: "" }, leave)
-      : () => openNewBooking(wanted, leave);
-    return item(`waiting-${index}`, customer, {
-      title: name,
-      lines: [
-        h("span", dotted(shortDay(day), isAnyTime ? words.any_time : hoursOf(span), service, staff)),
-        is_told && h("span.badge.confirmed", words.was_offered),
-      ],
-      actions: [button(".link", words.find_a_time, book), button(".link", words.remove, leave)],
-    });
+/** What sets each kind of task apart. Any other shows its text, and opens its conversation. */
+const TASKS = {
+  ring: ({ booking, text }) => booking && {
+    title: nameOf(booking),
+    line: h("span", newsFor(booking, text.replace(" ", "T"))),
+    open: () => openAppointment(booking.id),
   },
-
-  misses: ({ key, customer, text, reply, at, count }) => item(key, customer, {
-    title: `“${text}”`,
-    at,
-    lines: [h("span.excerpt", reply), count > 1 && h("span.badge", say("times", { count }))],
-    actions: dismiss(key),
+  stranded: ({ booking }) => ({
+    title: nameOf(booking),
+    at: booking.start,
+    line: h("span", words.why_stranded[booking.stranded]),
+    open: () => openAppointment(booking.id),
+    done: words.keep_as_it_is,
+  }),
+  failing: ({ text }) => ({
+    title: text.replace(/^\w+/, (source) => wordFor("sources", source)),
+    line: h("span.muted", words.tell_the_owner),
+  }),
+  calendar: ({ text }) => ({
+    title: text || words.everyone,
+    line: h("span", words.no_times_offered),
+    done: null,
+  }),
+  erase: ({ customer }) => ({
+    action: customer &&
+      button(".link", words.erase, () => askToErase(whoIs(customer), { customer_id: customer.id })),
   }),
 };
 
+const ITEMS = {
+  tasks(task) {
+    const { id, kind, customer, booking, text, reason } = task;
+    const own = { done: words.dealt_with, ...(Object.hasOwn(TASKS, kind) && TASKS[kind](task)) };
+    return item(id, {
+      customer,
+      at: task.at,
+      title: customer ? null : words.task,
+      ...own,
+      lines: [
+        h("span.badge.late", wordFor("kinds", kind)),
+        own.line ?? excerpt(text),
+        reason && h("span.warning", reason),
+      ],
+      actions: [
+        phoneLink(booking?.phone ?? customer?.phone),
+        own.action,
+        own.done && posting(own.done, "tick-off", { id }),
+      ],
+    });
+  },
+
+  people: ({ customer, at }) => item(customer.id, { customer, at, lines: excerpt(channelOf(customer)) }),
+
+  waiting({ id, customer, wish, is_told }) {
+    const { day, service, staff, details } = wish;
+    const name = wish.name ?? customer.name;
+    const wanted = { day, service, staff, name, details, phone: customer.phone, customer: customer.id };
+    const about = dotted(shortDay(day), hoursWished(wish), service, staff);
+    const leave = () => post("stop-waiting", { customer_id: customer.id, entry_id: id });
+    const book = wish.appointment
+      ? () => proposeMove(wish.appointment, { day, time: "" }, toasting(leave))
+      : () => openNewBooking(wanted, toasting(leave));
+    const summary = h("p.summary", h("strong", name ?? whoIs(customer)), about);
+    const leaveAndSay = () => leave().then(() => finish(words.was_removed));
+    const remove = () => askFirst(words.remove_question, summary, words.yes_remove, leaveAndSay);
+    return item(`waiting-${id}`, {
+      customer,
+      title: name,
+      lines: [h("span", about), is_told && h("span.badge.confirmed", words.was_offered)],
+      actions: [button(".link", words.find_a_time, book), button(".link", words.remove, remove)],
+    });
+  },
+
+  misses: ({ id, customer, text, reply, at, times }) => item(id, {
+    customer,
+    at,
+    title: `“${text}”`,
+    lines: [excerpt(reply), times > 1 && h("span.badge", say("times", { count: times }))],
+    actions: [
+      button(".link", words.teach, () => openTeaching({ questions: [text.replace(/\s+/g, " ")] })),
+      posting(words.dealt_with, "tick-off", { id }),
+    ],
+  }),
+
+  answers: (taught) => item(taught.id, {
+    title: taught.questions.join(" · "),
+    lines: excerpt(taught.answer),
+    open: () => openTeaching(taught),
+    actions: [
+      button(".link", words.edit, () => openTeaching(taught)),
+      button(".link", words.unteach, () => askToUnteach(taught)),
+    ],
+  }),
+
+  barred: ({ customer }) => item(customer.id, {
+    customer,
+    actions: posting(words.unbar, "unbar", { customer_id: customer.id }),
+  }),
+};
+
+function hoursWished({ day, earliest, latest }) {
+  const span = { start: `${day}T${earliest}`, end: `${day}T${latest}` };
+  const [isOpenAtStart, isOpenAtEnd] = [timeOf(span.start) === "00:00", timeOf(span.end) === "23:59"];
+  if (isOpenAtStart && isOpenAtEnd) return words.any_time;
+  if (isOpenAtStart) return say("by_time", { time: clock(span.end) });
+  if (isOpenAtEnd) return say("from_time", { time: clock(span.start) });
+  return earliest === latest ? clock(span.start) : hoursOf(span);
+}
+
 function tab(name, items, shown) {
-  const count = name === "people" ? items.filter((each) => !each.is_answered).length : items.length;
-  const style = name === "people" ? "span.count.urgent" : "span.count";
+  const style = name === "tasks" ? "span.count.urgent" : "span.count";
   return button(
     ".chip",
-    [words.lists[name], count > 0 && h(style, String(count))],
+    [words.lists[name], items.length > 0 && h(style, String(items.length))],
     () => go({ list: name, customer: "" }),
     { key: name, ariaPressed: name === shown },
   );
@@ -90,14 +161,15 @@ export const inbox = {
     return Promise.all([get("inbox"), customer && get("conversation", { customer })]);
   },
   draw([found, open]) {
-    const shown = Object.hasOwn(ITEMS, place().list) ? place().list : "people";
+    const shown = Object.hasOwn(ITEMS, place().list) ? place().list : "tasks";
     const items = found[shown].map(ITEMS[shown]);
     redraw(lists,
       h(".tabs", Object.keys(ITEMS).map((name) => tab(name, found[name], shown))),
       h(".scrolls", { key: `list-${shown}` },
         items.length
           ? [h("p.about", words.about[shown]), h("ul", items)]
-          : nothing(words.empty[shown], words.about[shown])));
+          : nothing(words.empty[shown], words.about[shown]),
+        shown === "answers" && h("p.about", button(".quiet", words.teach, () => openTeaching()))));
     node.classList.toggle("reading", Boolean(open));
     conversation.draw(open);
     return node;

@@ -1,13 +1,14 @@
 // Signing in, and keeping the view that is open up to date.
 
-import { get, Refusal, request } from "./api.js";
-import { announce, currentView, drawBar, drawSetup, drawUnanswered } from "./bar.js";
+import { get, isPosting, Refusal, request } from "./api.js";
+import { announce, currentView, drawBar, drawCounts, drawSetup } from "./bar.js";
 import { day, search, week } from "./diary.js";
 import { byId, fill, h, redraw } from "./dom.js";
 import { markNow } from "./grid.js";
 import { inbox } from "./inbox.js";
 import { closePanel, onSubmit, toasting } from "./panel.js";
-import { go, place, shop, today } from "./state.js";
+import { shop, today } from "./shop.js";
+import { go, place } from "./state.js";
 
 const PULSE_MS = 3000;
 const REFRESH_MS = 60_000; // for what the fingerprint leaves out, such as outside busy time
@@ -18,7 +19,7 @@ let setUpFor; // the business that `shop` describes
 let checksum; // of the setup, which changes when the owner edits the business file
 let followed; // the last change to the calendar that was announced, or made here
 let fingerprint;
-let refreshedAt = 0;
+let countedAt = 0;
 let latest = 0;
 
 async function refresh() {
@@ -38,7 +39,6 @@ async function refresh() {
   const data = await shown.load();
   if (mine !== latest || address !== location.hash) return;
   [door.hidden, byId("desk").hidden, view.ariaBusy] = [true, false, false];
-  refreshedAt = Date.now();
   const text = JSON.stringify([today(), data]);
   if (address === drawn.address && text === drawn.text) return;
   const node = shown.draw(data);
@@ -56,7 +56,8 @@ async function pulse() {
   const { business } = place();
   const after = followed?.business === business ? followed?.cursor : undefined;
   const news = await get("pulse", { after });
-  if (followed) news.changes.forEach(announce);
+  const isOurDoing = !followed || isPosting();
+  if (!isOurDoing) news.changes.forEach(announce);
   followed = { business, cursor: String(news.cursor) };
   if (news.setup !== checksum) setUpFor = fingerprint = undefined;
   checksum = news.setup;
@@ -64,11 +65,12 @@ async function pulse() {
   markNow(view);
   // Only a hand-off's messages are in the fingerprint, and any conversation may be open.
   const isReading = currentView() === "inbox" && place().customer;
-  if (news.fingerprint !== fingerprint || isReading || Date.now() - refreshedAt > REFRESH_MS) {
-    await refresh();
+  const isStale = news.fingerprint !== fingerprint || Date.now() - countedAt > REFRESH_MS;
+  if (isStale || isReading) await refresh();
+  if (isStale && shop.id) {
+    drawCounts(await get("counts"), isOurDoing || isPosting() || !followed);
+    [fingerprint, countedAt] = [news.fingerprint, Date.now()];
   }
-  fingerprint = news.fingerprint;
-  if (shop.id) drawUnanswered(news.unanswered);
 }
 
 /** Nobody is there to press "try again", so the next pulse does. */

@@ -7,6 +7,7 @@ import { words } from "./words.js";
 const TOAST_MS = 6000;
 const [panel, note] = [byId("panel"), byId("toast")];
 let toastTimer;
+let hasTyping = false;
 
 // The second click of a double click would land on whatever the first has put in its place.
 document.addEventListener("click", (event) => {
@@ -20,13 +21,20 @@ export function openPanel(title, ...content) {
   const heading = h("h2", { id: "panel-title", tabIndex: -1 }, title);
   const close = button(".round", icon("close"), closePanel, { ariaLabel: words.close });
   fill(panel, h("header", heading, close), h(".contents", ...content));
+  hasTyping = false;
   if (!panel.open) panel.showModal();
   (panel.querySelector("[autofocus]") ?? heading).focus();
 }
 
 export const closePanel = () => panel.close();
 
-// A stray click beside a form must not lose what was typed in it.
+// Neither Esc nor a stray click beside a form may lose what was typed in it.
+panel.oninput = () => (hasTyping = true);
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !panel.open || !hasTyping) return;
+  event.preventDefault();
+  toast(words.not_saved);
+});
 panel.onclick = ({ target }) => {
   if (target === panel && !panel.querySelector("form")) closePanel();
 };
@@ -76,6 +84,12 @@ export function onSubmit(form, action) {
 
 export const form = (fields, buttons, action) =>
   onSubmit(h("form", fields, h("footer", h("p.problem", { role: "alert" }), buttons)), action);
+
+/** Asks before something that cannot be undone. */
+export function askFirst(question, about, label, action, back = closePanel) {
+  const buttons = [h("button.primary.danger", label), button(".quiet", words.go_back, back)];
+  openPanel(question, form(about, buttons, action));
+}
 
 export function field(label, control) {
   control.ariaLabel = label;

@@ -3,11 +3,16 @@
 import { get } from "./api.js";
 import { button, fill, h, icon } from "./dom.js";
 import { field, form, offer } from "./panel.js";
-import { shop } from "./state.js";
+import { shop } from "./shop.js";
 import { addDays, clock, isDay, longDay } from "./times.js";
 import { dotted, say, words } from "./words.js";
 
-const CAN_BE_FORCED = ["outside_hours", "busy"];
+// The refusals that the desk may overrule, by what overrules them.
+const OVERRULES = {
+  hours: ["passed", "closed", "off", "overruns", "service_hours", "no_class", "busy", "held"],
+  twice: ["twice"],
+  went_through: ["booked_already"],
+};
 
 export function staffFor(service) {
   const isListed = shop.services.some((each) => each.name === service);
@@ -22,25 +27,31 @@ function usualService(staff) {
   return (theirs.find((each) => !each.is_class) ?? theirs[0])?.name;
 }
 
-/** With `moving`, an appointment's id, the service is fixed and its own time counts as free. */
-export function picker(wanted) {
+/** A service that has left the business file stays on offer to the booking that has it. */
+export function serviceList(chosen) {
   const services = shop.services.map(({ name, minutes, price }) =>
     [name, dotted(name, say("minutes", { count: minutes }), price)]);
-  const service = offer(h("select"), services, wanted.service ?? usualService(wanted.staff));
+  const isListed = services.some(([name]) => name === chosen);
+  return offer(h("select"), isListed ? services : [[chosen, chosen || "—"], ...services], chosen);
+}
+
+/** The time of a booking that is `moving` counts as free. `alone` says that its visit stays. */
+export function picker(wanted, moving = null, alone = null) {
+  const isOffered = shop.services.some(({ name }) => name === wanted.service);
+  const first = moving || isOffered ? wanted.service : usualService(wanted.staff);
+  const service = serviceList(first ?? "");
   const staff = h("select");
   const day = h("input", { type: "date", value: wanted.day, required: true, max: "2999-12-31" });
   const time = h("input", { type: "time", value: wanted.time ?? "", required: true });
   const times = h(".times", { role: "group", ariaLabel: words.free_times });
   const caption = h("span");
-  const chosenService = () => (wanted.moving ? wanted.service : service.value);
+  const chosenService = () => (service.value !== moving?.service && service.value) || null;
   let latest;
 
   function listStaff(chosen) {
-    const names = staffFor(chosenService()).map(({ name }) => [name, name]);
-    // A move that names nobody stays as it was booked, even with someone since renamed.
-    const isListed = names.some(([name]) => name === wanted.staff);
-    const asBooked = isListed ? [] : [["", wanted.staff ?? words.anyone]];
-    offer(staff, [...(wanted.moving ? asBooked : [["", words.anyone]]), ...names], chosen);
+    const names = staffFor(service.value).map(({ name }) => [name, name]);
+    const isBound = moving && !moving.is_for_anyone && names.some(([name]) => name === moving.staff);
+    offer(staff, isBound ? names : [["", words.anyone], ...names], chosen);
   }
 
   function markChosen() {
@@ -59,7 +70,7 @@ export function picker(wanted) {
     if (!isDay(day.value)) return;
     fill(times); // another day's times must not be chosen meanwhile
     const query = { day: day.value, service: chosenService(), staff: staff.value };
-    const mine = (latest = get("openings", { ...query, moving: wanted.moving }));
+    const mine = (latest = get("openings", { ...query, moving: moving?.id, alone: alone?.checked }));
     const shown = await mine.then(
       (free) => (free.length ? free.map(chip) : h("p.muted", words.nothing_free)),
       (refusal) => h("p.muted", refusal.message),
@@ -81,13 +92,14 @@ export function picker(wanted) {
   service.oninput = () => (listStaff(), load());
   staff.oninput = day.oninput = load;
   time.oninput = markChosen;
+  alone?.addEventListener("input", load);
   listStaff(wanted.staff);
   load();
   return {
     load,
     service,
     fields: [
-      !wanted.moving && services.length > 0 && field(words.service, service),
+      shop.services.length > 0 && !moving?.rest.length && field(words.service, service),
       shop.staff.length > 0 && field(words.with, staff),
       h(".pair",
         h(".stepper",
@@ -97,24 +109,33 @@ export function picker(wanted) {
         field(words.time, time)),
       h(".field", caption, times),
     ],
-    chosen: () => ({ start: `${day.value}T${time.value}:00`, staff: staff.value || null }),
+    chosen: () => ({
+      start: `${day.value}T${time.value}:00`,
+      staff: staff.value || null,
+      service: chosenService(),
+    }),
   };
 }
 
-/** A form around a picker. After a refusal that the desk may overrule, it offers to. */
-export function placingForm(choice, fields, label, place) {
-  const anyway = h("button.quiet", { hidden: true }, words.do_it_anyway);
+/** After a refusal that the desk may overrule, this form offers to, and `place` is told which. */
+export function placingForm(fields, label, place, afterRefusal = null) {
+  const anyway = h("button.quiet", { hidden: true });
+  let despite = [];
   const node = form(fields, [h("button.primary", label), anyway], async (submitter) => {
+    if (submitter === anyway) despite.push(anyway.value);
     try {
-      await place({ ...choice.chosen(), force: submitter === anyway });
+      await place(despite);
     } catch (error) {
-      if (error.code !== "unreachable") anyway.hidden = !CAN_BE_FORCED.includes(error.code);
-      choice.load();
+      const overrule = Object.keys(OVERRULES).find((key) => OVERRULES[key].includes(error.code));
+      if (error.code !== "unreachable") anyway.hidden = !overrule;
+      if (overrule) fill(anyway, words.overrules[overrule]).value = overrule;
+      afterRefusal?.();
       throw error;
     }
   });
   node.addEventListener("input", () => {
     anyway.hidden = true;
+    despite = [];
     fill(node.querySelector(".problem"));
   });
   return node;

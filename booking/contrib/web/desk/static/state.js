@@ -1,11 +1,7 @@
 // Where the receptionist is. It is kept in the address, so a reload and the back button work.
 
-import { clock, dayOf, isDay, when } from "./times.js";
-
-/** The business's setup, with `now` kept up to date. */
-export const shop = {};
-export const today = () => dayOf(shop.now);
-export const stamp = (moment) => moment && (dayOf(moment) === today() ? clock : when)(moment);
+import { today } from "./shop.js";
+import { isDay } from "./times.js";
 
 export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 /** With no day chosen it is today, so a page that is left open turns over at midnight. */

@@ -1,13 +1,13 @@
 // Days are "2027-01-05" and moments "2027-01-05T16:00", in the business's wall time. They are
 // reckoned as UTC, so that the browser's own zone changes nothing.
 
+import { isThisYear, today } from "./shop.js";
+
 export const DAY = 1440;
 const locale = document.documentElement.lang;
 const asDate = (text) => new Date(text.length > 10 ? `${text}Z` : text);
 const format = (options) => new Intl.DateTimeFormat(locale, { timeZone: "UTC", ...options });
 const TIME = format({ hour: "numeric", minute: "2-digit" });
-const LONG = format({ weekday: "long", day: "numeric", month: "long" });
-const SHORT = format({ weekday: "short", day: "numeric", month: "short" });
 const DATED = format({ day: "numeric", month: "short", year: "numeric" });
 
 export const dayOf = (moment) => moment.slice(0, 10);
@@ -23,13 +23,20 @@ export function weekOf(day) {
   return Array.from({ length: 7 }, (_, offset) => addDays(monday, offset));
 }
 
+/** The year is left out only if it is this one. */
+function dayInWords(length) {
+  const parts = { weekday: length, day: "numeric", month: length };
+  const [plain, dated] = [format(parts), format({ ...parts, year: "numeric" })];
+  return (day) => (isThisYear(day) ? plain : dated).format(asDate(day));
+}
+
 // A line must not break inside "4:00 PM".
 export const clock = (moment) => TIME.format(asDate(moment)).replaceAll(" ", "\u00a0");
-export const longDay = (day) => LONG.format(asDate(day));
-export const shortDay = (day) => SHORT.format(asDate(day));
-export const datedDay = (day) => DATED.format(asDate(day));
+export const longDay = dayInWords("long");
+export const shortDay = dayInWords("short");
 export const dayRange = (first, last) => DATED.formatRange(asDate(first), asDate(last));
 export const when = (moment) => `${shortDay(dayOf(moment))}, ${clock(moment)}`;
+export const stamp = (moment) => moment && (dayOf(moment) === today() ? clock : when)(moment);
 export const hoursOf = ({ start, end }) => `${clock(start)}–${clock(end)}`;
 export const spanOf = (span) =>
   dayOf(span.start) === dayOf(span.end)

@@ -5,8 +5,13 @@ export const words = JSON.parse(document.documentElement.dataset.words);
 /** A word with blanks. One that is a pair has a form for a `count` of one, and one for the rest. */
 export function say(key, values = {}) {
   const text = Array.isArray(words[key]) ? words[key][values.count === 1 ? 0 : 1] : words[key];
-  return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return filled(text, values);
 }
+
+export const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+/** The word in a table of them, or else the key itself. */
+export const wordFor = (table, key) => (Object.hasOwn(words[table], key) ? words[table][key] : key);
 
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const nameOf = (booking) =>
