@@ -12,7 +12,8 @@ from ipaddress import ip_address
 from typing import TYPE_CHECKING
 
 from booking import BookingError, Bot
-from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard
+from booking.cli.check import stranded_lines
+from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard, bots_of
 
 if TYPE_CHECKING:
     from booking.contrib.businesses import Switchboard
@@ -74,16 +75,18 @@ async def serve(options: argparse.Namespace) -> None:
             signal.signal(signal.SIGTERM, server.handle_exit)
             print(f"{bot.business.name} is at {_url(listener)} (Ctrl-C stops it)", flush=True)
             if channels:
-                names = ", ".join(type(channel).__name__ for channel in channels)
+                names = ", ".join(channel.name for channel in channels)
                 print(f"Channels: {names}", flush=True)
-            if about_the_desk:
-                print(about_the_desk, flush=True)
+            print(about_the_desk, flush=True)
+            for each in bots_of(bot):
+                for line in await stranded_lines(each):
+                    print(line, flush=True)
             stop = partial(setattr, server, "should_exit", True)
             await run_beside(channels, server.serve([listener]), stop)
 
 
-def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | None, str | None]:
-    """The desk page's password, and the line that says how to get in. Neither if it is closed."""
+def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | None, str]:
+    """The desk page's password, unless it is closed, and the line that says how to get in."""
     from booking.contrib.web.desk import one_time_token
 
     url = f"{_url(listener)}desk/"
@@ -96,7 +99,7 @@ def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | N
         password = secrets.token_urlsafe()
         link = f"{url}#chat=open&enter={one_time_token(password)}"
         return password, f"See the front desk beside the chat (this link works once): {link}"
-    return None, None
+    return None, f"The front desk is closed. Set BOOKING_DESK_PASSWORD to open it at {url}"
 
 
 def _feed_tokens(bot: "Bot | Switchboard") -> dict[str, str]:

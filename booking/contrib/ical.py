@@ -9,7 +9,7 @@ from booking import Appointment, Business
 from booking.contrib.extras import needs_extra
 
 with needs_extra("ical"):
-    from icalendar import Calendar, Event, Timezone, TimezoneStandard
+    from icalendar import Calendar, Event, Timezone, TimezoneStandard, vCalAddress
 
 __all__ = ["to_ical"]
 
@@ -19,7 +19,8 @@ _LAST_LINE = b"END:VCALENDAR\r\n"
 
 def to_ical(business: Business, appointments: Iterable[Appointment]) -> bytes:
     """An appointment keeps its UID when it moves, so calendars update it in place."""
-    return _calendar(business, [_written(_entry(business, each)) for each in appointments])
+    events = [_event(_entry(business, each)).to_ical() for each in appointments]
+    return _named_calendar(business, events)
 
 
 def uid_suffix(business: Business) -> str:
@@ -28,10 +29,22 @@ def uid_suffix(business: Business) -> str:
 
 
 def for_customer(business: Business, visit: Iterable[Appointment]) -> bytes:
-    """A customer's calendar should name the business, and not hold the front desk's notes."""
-    kept = ("id", "service", "staff", "starts_at", "ends_at", "status", "revision", "revised_at")
-    parts = [{key: getattr(part, key) for key in kept} for part in visit]
-    return to_ical(business, [Appointment(name=business.name, details={}, **p) for p in parts])
+    """To download. It has no name of its own, which would make some apps add a calendar."""
+    calendar = _calendar()
+    for part in visit:
+        calendar.add_component(_customers_event(business, part))
+    return bytes(calendar.to_ical())
+
+
+def invitation(business: Business, part: Appointment, sender: str, to: str) -> tuple[str, bytes]:
+    """Its method and its text, by RFC 5546: a later one then updates or removes the event."""
+    method = "CANCEL" if part.status == "cancelled" else "REQUEST"
+    calendar, event = _calendar(), _customers_event(business, part)
+    calendar.add("method", method)
+    event.add("organizer", vCalAddress(f"mailto:{sender}"), {"CN": _one_line(business.name)})
+    event.add("attendee", vCalAddress(f"mailto:{to}"), {"PARTSTAT": "ACCEPTED", "RSVP": "FALSE"})
+    calendar.add_component(event)
+    return method, bytes(calendar.to_ical())
 
 
 class Feed:
@@ -46,11 +59,11 @@ class Feed:
         for number, appointment in enumerate(appointments):
             entry = _entry(self._business, appointment)
             known = self._events.get(entry)
-            events[entry] = known or _written(entry)
+            events[entry] = known or _event(entry).to_ical()
             if not known or number % 50 == 0:
                 await asyncio.sleep(0)  # customers' turns go in between
         self._events = events
-        return _calendar(self._business, list(events.values()))
+        return _named_calendar(self._business, list(events.values()))
 
 
 class _Entry(NamedTuple):
@@ -83,18 +96,29 @@ def _entry(business: Business, appointment: Appointment) -> _Entry:
     )
 
 
-def _written(entry: _Entry) -> bytes:
+def _customers_event(business: Business, part: Appointment) -> Event:
+    """It names the business, and holds none of the front desk's notes."""
+    summary = _one_line(", ".join(filter(None, [business.name, part.service, part.staff])))
+    return _event(_entry(business, part)._replace(summary=summary, description=""))
+
+
+def _event(entry: _Entry) -> Event:
     event = Event()
     for name, value in entry._asdict().items():
         if value != "":
             event.add(name, value)
-    return bytes(event.to_ical())
+    return event
 
 
-def _calendar(business: Business, events: Sequence[bytes]) -> bytes:
+def _calendar() -> Calendar:
     calendar = Calendar()
     calendar.add("prodid", "-//booking//EN")
     calendar.add("version", "2.0")
+    return calendar
+
+
+def _named_calendar(business: Business, events: Sequence[bytes]) -> bytes:
+    calendar = _calendar()
     calendar.add("x-wr-calname", _one_line(business.name))
     if not events:  # a calendar must have a component (RFC 5545, 3.6), and this one shows nothing
         calendar.add_component(_utc())

@@ -6,6 +6,7 @@ from booking.engine.buttons import fitted
 from booking.engine.given import GivenAct as Act
 from booking.engine.handlers import eager
 from booking.files import read_toml
+from booking.phones import spellings as phone_spellings
 from booking.text import words
 from booking.toolkit.reader import Gist, Reader
 
@@ -23,6 +24,7 @@ __all__ = [
     "Start",
     "eager",
     "fitted",
+    "phone_spellings",
     "read_toml",
     "words",
 ]

@@ -11,10 +11,10 @@ USER, PASSWORD = "shop", "mail-password"
 
 
 class Mailbox:
-    """`refusals` holds the answers to the next recipients."""
+    """`refusals` holds the answers to the next recipients, and `rejections` to the next texts."""
 
     def __init__(self):
-        self.letters, self.recipients, self.refusals = [], [], []
+        self.letters, self.recipients, self.refusals, self.rejections = [], [], [], []
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if self.refusals:
@@ -23,6 +23,8 @@ class Mailbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.rejections:
+            return self.rejections.pop(0)
         self.recipients.append(envelope.rcpt_tos)
         content = envelope.content.replace(b"\r\n", b"\n")
         self.letters.append(email.message_from_bytes(content, policy=email.policy.default))

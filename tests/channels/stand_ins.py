@@ -1,6 +1,7 @@
 """Local stand-ins for the two services. Each refuses what the real one documents as refused."""
 
 import asyncio
+import hmac
 import json
 import re
 from urllib.parse import parse_qsl
@@ -15,7 +16,7 @@ BAD_GATEWAY = "<html><body><h1>502 Bad Gateway</h1></body></html>"
 class GraphApi:
     """WhatsApp's endpoint for sending. `failures` holds the error codes of the next sends."""
 
-    TOKEN, NUMBER_ID = "graph-token", "1234"
+    TOKEN, SECRET, NUMBER_ID = "graph-token", "app-secret", "1234"
     # The approved templates, with the number of values and of quick replies that each has.
     TEMPLATES = (("reminder", 3, 0), ("reminder_with_buttons", 3, 3), ("notice", 2, 0))
 
@@ -24,27 +25,41 @@ class GraphApi:
         self.allowed = None  # a test number's list of recipients
         self.is_answering = asyncio.Event()
         self.is_answering.set()
-        route = Route(f"/{self.NUMBER_ID}/messages", self._send, methods=["POST"])
-        self.app = Starlette(routes=[route])
+        send = Route("/{number}/messages", self._send, methods=["POST"])
+        self.app = Starlette(routes=[send, Route("/{number}", self._describe)])
+
+    async def _describe(self, request):
+        if refusal := self._wrong_settings(request):
+            return refusal
+        return JSONResponse({"id": self.NUMBER_ID, "display_phone_number": "+1 555-078-3881"})
+
+    def _wrong_settings(self, request):
+        proof = hmac.new(self.SECRET.encode(), self.TOKEN.encode(), "sha256").hexdigest()
+        if request.headers["authorization"] != f"Bearer {self.TOKEN}":
+            return _graph_error(190, "Error validating access token: Session has expired")
+        if request.query_params.get("appsecret_proof", proof) != proof:
+            return _graph_error(100, "Invalid appsecret_proof provided in the API argument")
+        if request.path_params["number"] != self.NUMBER_ID:
+            return _graph_error(100, "Unsupported request. No such object.", error_subcode=33)
+        return None
 
     async def _send(self, request):
         message = await request.json()
         self.calls += 1
         await self.is_answering.wait()
-        code = self.failures.pop(0) if self.failures else self._fault(request, message)
+        if refusal := self._wrong_settings(request):
+            return refusal
+        code = self.failures.pop(0) if self.failures else self._fault(message)
         if code == "html":
             return HTMLResponse(BAD_GATEWAY, 502)
         if code:
-            status = {190: 401, 131000: 500}.get(code, 400)
-            error = {"code": code, "type": "OAuthException", "message": f"(#{code}) {message}"}
-            return JSONResponse({"error": error}, status)
+            details = {"details": f"The details for {message.get('to')}."}
+            return _graph_error(code, f"(#{code}) {message}", error_data=details)
         self.sent.append(message | {"id": f"wamid.out{len(self.sent)}"})
         contacts = [{"input": message.get("to") or message["recipient"]}]
         return JSONResponse({"contacts": contacts, "messages": [{"id": self.sent[-1]["id"]}]})
 
-    def _fault(self, request, message):
-        if request.headers["authorization"] != f"Bearer {self.TOKEN}":
-            return 190
+    def _fault(self, message):
         if self.allowed is not None and message["to"] not in self.allowed:
             return 131030
         if message["type"] == "template":
@@ -63,6 +78,11 @@ class GraphApi:
         if len(quick_replies) > buttons or any(re.search(r"[\n\t]| {5}", text) for text in texts):
             return 132018
         return 132005 if len("".join(texts)) > 1024 else None
+
+
+def _graph_error(code, message, **more):
+    error = {"code": code, "type": "OAuthException", "message": message} | more
+    return JSONResponse({"error": error}, {190: 401, 131000: 500}.get(code, 400))
 
 
 def text_of(message):
@@ -100,7 +120,7 @@ class BotApi:
     def __init__(self):
         self.updates, self.sent, self.answered = [], [], []
         self.failures, self.poll_failures, self.calls = [], [], 0
-        self.next_id, self.idle_polls = 1000, 0
+        self.next_id, self.idle_polls, self.webhook = 1000, 0, ""
         route = Route("/bot{token}/{method}", self._call, methods=["POST"])
         self.app = Starlette(routes=[route])
 
@@ -116,6 +136,9 @@ class BotApi:
         match request.path_params["method"]:
             case "getUpdates":
                 return await self._updates(given)
+            case "getWebhookInfo":
+                info = {"has_custom_certificate": False, "pending_update_count": 0}
+                return _ok(info | {"url": self.webhook})
             case "answerCallbackQuery":
                 self.answered.append(given["callback_query_id"])
                 status = {"too old": 400, "outage": 502}.get(given["callback_query_id"])
@@ -127,6 +150,8 @@ class BotApi:
         """What is before the offset is forgotten for good."""
         if self.poll_failures:
             return _refused(self.poll_failures.pop(0))
+        if self.webhook:
+            return _refused(409)
         offset = int(given.get("offset", 0))
         self.updates = [update for update in self.updates if update["update_id"] >= offset]
         if not self.updates:

@@ -38,3 +38,8 @@ async def in_background(channel):
 
 async def failures(desk):
     return [(each.kind, each.reason) for each in await desk.outbox(failed=True)]
+
+
+async def failing(desk):
+    """What the desk's list says of each channel that is out of order."""
+    return {each.text: each.reason for each in await desk.tasks() if each.kind == "failing"}

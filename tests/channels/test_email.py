@@ -10,10 +10,11 @@ import pytest
 from icalendar import Calendar
 
 from booking import BookingError
+from booking.contrib.businesses import Switchboard
 from booking.contrib.channels.email import Email, Settings, channel
 from booking.contrib.channels.email.addresses import A_DAY
 from tests.channels.mail_server import PASSWORD, USER, mail_server, text_of
-from tests.channels.support import failures
+from tests.channels.support import EXAMPLES, failing, failures
 from tests.support import bot_on, business, sql, unavailable
 
 ROBIN, SENDER = "robin@example.com", "desk@example.org"
@@ -46,7 +47,9 @@ async def email(opened):
 
 async def book(email, address=ROBIN, *, name="Robin", customer="web:a", start=THURSDAY):
     details = {"email": address} if address else {}
-    return await email.bot.desk.book(start, name, customer_id=customer, details=details)
+    return await email.bot.desk.book(
+        start, name, customer_id=customer, details=details, notify=False
+    )
 
 
 async def write(email, text="Hello", customer="web:a"):
@@ -57,7 +60,12 @@ async def write(email, text="Hello", customer="web:a"):
 def event_in(letter):
     [attachment] = letter.iter_attachments()
     assert attachment.get_content_type() == "text/calendar"
-    [event] = Calendar.from_ical(attachment.get_content()).walk("VEVENT")
+    calendar = Calendar.from_ical(attachment.get_content())
+    [event] = calendar.walk("VEVENT")
+    method = {"CONFIRMED": "REQUEST", "CANCELLED": "CANCEL"}[event["STATUS"]]
+    assert calendar["METHOD"] == attachment.get_param("method") == method
+    assert "X-WR-CALNAME" not in calendar
+    assert (event["ORGANIZER"], event["ATTENDEE"]) == (f"mailto:{SENDER}", f"mailto:{letter['To']}")
     return event
 
 
@@ -84,8 +92,8 @@ async def test_a_visits_email_has_all_of_its_parts(opened, mail):
             for text in texts:
                 await email.bot.handle("web:a", text, deliver="receipts")
             await email.deliver()
-    booked, cancelled = (next(each.iter_attachments()).get_content() for each in mail.letters)
-    assert booked.count("STATUS:CONFIRMED") == cancelled.count("STATUS:CANCELLED") == 2
+    methods = [[part.get_param("method") for part in e.iter_attachments()] for e in mail.letters]
+    assert methods == [["REQUEST"] * 2, ["CANCEL"] * 2]
 
 
 async def test_a_mail_outage_holds_up_no_chat(email, mail):
@@ -106,14 +114,16 @@ async def test_a_mail_outage_holds_up_no_chat(email, mail):
 
 async def test_the_address_may_be_the_answer_to_any_email_question(opened, mail):
     async with opened(shop=business(questions=ASKING)) as email:
-        await email.bot.desk.book(THURSDAY, "R", customer_id="web:a", details={"contact": ROBIN})
+        await email.bot.desk.book(
+            THURSDAY, "R", customer_id="web:a", details={"contact": ROBIN}, notify=False
+        )
         await write(email)
     assert mail.recipients == [[ROBIN]]
 
 
 async def test_the_desks_notices_and_the_reminder_go_out(email, mail, clock):
     desk, booked = email.bot.desk, await book(email)
-    await desk.move(booked.id, THURSDAY + timedelta(hours=1))
+    await desk.move(booked.id, THURSDAY + timedelta(hours=1), notify=False)
     await email.deliver()
     await desk.move(booked.id, THURSDAY + timedelta(hours=2), notify=True)
     await email.deliver()
@@ -140,11 +150,24 @@ async def test_each_email_says_where_to_answer(opened, mail, clock):
     assert "where you booked. https://example.org/book/ If" in cancelled
 
 
-async def test_without_an_address_a_message_is_only_on_the_page(email, mail):
+async def test_without_an_address_a_message_is_not_delivered(email, mail):
     await book(email, None)
     await write(email, "Your coat is here.")
-    [shown] = await email.bot.desk.transcript("web:a")
-    assert shown.reply.text == "Your coat is here." and mail.letters == []
+    [(_, reason)] = await failures(email.bot.desk)
+    assert "no email address" in reason and mail.letters == []
+
+
+async def test_in_a_folder_an_address_and_a_failure_belong_to_one_business(url, mail, clock):
+    async with Switchboard(url, EXAMPLES / "businesses", clock=clock) as board:
+        email = Email(board, Settings("127.0.0.1", SENDER, mail.port))
+        barber, dentist = board.bots["barber"], board.bots["dentist"]
+        await barber.desk.book(THURSDAY, "Robin", customer_id="web:a", details={"email": ROBIN})
+        await dentist.desk.send("web:a", "Your crown is ready.")
+        await barber.desk.send("web:a", "Your coat is here.")
+        await email.deliver()
+        assert len(await failures(dentist.desk)) == 1 and await barber.desk.tasks() == []
+    assert [barber.business.name in each["From"] for each in mail.letters] == [True, True]
+    assert event_in(mail.letters[0]).start.hour == 9 and "coat" in text_of(mail.letters[1])
 
 
 async def test_a_customers_words_stay_text(email, mail):
@@ -208,8 +231,31 @@ async def test_a_passing_refusal_is_retried_and_uses_up_no_allowance(email, mail
     assert mail.recipients == [[ROBIN]]
 
 
-async def test_a_final_refusal_is_not_retried(email, mail, clock, caplog):
-    mail.refusals = [550]
+@pytest.mark.parametrize(
+    ("stage", "answer"),
+    [
+        ("refusals", "530 5.7.0 Authentication required"),
+        ("refusals", "554 5.7.1 Relay access denied"),
+        ("refusals", "550 relay not permitted"),
+        ("refusals", "553 5.7.1 Sender address rejected: not owned by user"),
+        ("refusals", "550 5.4.5 Daily user sending limit exceeded"),
+        ("rejections", "550 5.4.5 Daily user sending limit exceeded"),
+        ("rejections", "554 Message rejected: Email address is not verified"),
+    ],
+)
+async def test_what_is_not_the_addresss_fault_waits(email, mail, clock, stage, answer):
+    getattr(mail, stage).append(answer)
+    await book(email)
+    await write(email)
+    assert answer[:3] in (await failing(email.bot.desk))["email"]
+    clock.advance(hours=1)
+    await email.deliver()
+    assert mail.recipients == [[ROBIN]] and await email.bot.desk.tasks() == []
+
+
+@pytest.mark.parametrize("answer", ["550", "550 5.1.1 User unknown"])
+async def test_a_final_refusal_is_not_retried(email, mail, clock, caplog, answer):
+    mail.refusals = [answer]
     await book(email)
     await write(email)
     clock.advance(hours=1)
@@ -251,7 +297,7 @@ async def test_another_machine_gets_mail_only_over_trusted_tls(
     if how != "untrusted":
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
     options = {"implicit": {"tls": certificate}, "none": {}}.get(how, {"tls_context": certificate})
-    async with mail_server(**options) as mail:
+    async with mail_server(**options, require_starttls=how == "starttls") as mail:
         if how == "implicit":
             monkeypatch.setattr(channel, "IMPLICIT_TLS_PORT", mail.port)
         async with opened(port=mail.port, user=USER, password=PASSWORD) as email:
@@ -259,7 +305,20 @@ async def test_another_machine_gets_mail_only_over_trusted_tls(
             await write(email)
             waiting = await email.bot.desk.outbox(failed=False)
     is_safe = how in ("starttls", "implicit")
-    assert (len(mail.letters), len(waiting)) == ((1, 0) if is_safe else (0, 1))
+    assert len(mail.letters) == is_safe
+    assert ["No secure connection" in each.reason for each in waiting] == [True] * (not is_safe)
+
+
+@pytest.mark.parametrize("is_implicit", [False, True])
+async def test_a_wrong_password_over_tls_is_named(
+    opened, certificate, tmp_path, monkeypatch, is_implicit
+):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
+    async with mail_server(**{"tls" if is_implicit else "tls_context": certificate}) as mail:
+        monkeypatch.setattr(channel, "IMPLICIT_TLS_PORT", mail.port if is_implicit else 465)
+        async with opened(port=mail.port, user=USER, password="wrong") as email:
+            with pytest.raises(BookingError, match="BOOKING_SMTP_PASSWORD"):
+                await email.check()
 
 
 @pytest.mark.parametrize(

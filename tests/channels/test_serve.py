@@ -1,7 +1,8 @@
-"""`booking serve` and the two scripts, each in a process of its own."""
+"""`booking serve` with its channels, in a process of its own."""
 
 import asyncio
 import signal
+import socket
 import time
 from contextlib import AsyncExitStack
 from datetime import date, timedelta
@@ -10,10 +11,11 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from booking.contrib.channels import check
 from tests.channels import stand_ins, updates, webhooks
-from tests.channels.mail_server import mail_server, text_of
+from tests.channels.mail_server import PASSWORD, USER, mail_server, text_of
 from tests.channels.stand_ins import BotApi, GraphApi
-from tests.channels.support import EXAMPLES
+from tests.channels.support import EXAMPLES, failing
 from tests.postgres import free_port
 from tests.support import BUSINESSES, bot_on
 from tests.web.servers import booking_serve, outcome, python, serving, until
@@ -155,24 +157,38 @@ async def test_serve_names_a_bad_setting(world, variable, value):
     assert code == 1 and variable in output and "Traceback" not in output
 
 
-async def test_the_telegram_script(world):
-    async with python(EXAMPLES / "telegram_channel.py", **world.variables) as process:
-        assert "Fleet Lane Barber" in await greet_on_telegram(world)
-        await stops_cleanly(process)
+@pytest.mark.parametrize(
+    ("variable", "value", "named"),
+    [
+        ("BOOKING_PAGE_URL", "", None),
+        ("WHATSAPP_ACCESS_TOKEN", "expired", "WHATSAPP_ACCESS_TOKEN"),
+        ("WHATSAPP_APP_SECRET", "another-apps", "WHATSAPP_APP_SECRET"),
+        ("WHATSAPP_PHONE_NUMBER_ID", "447700900000", "WHATSAPP_PHONE_NUMBER_ID"),
+        ("WHATSAPP_VERIFY_TOKEN", "", "WHATSAPP_VERIFY_TOKEN"),
+        ("TELEGRAM_TOKEN", "42:revoked", "TELEGRAM_TOKEN"),
+        ("BOOKING_SMTP_PASSWORD", "wrong", "BOOKING_SMTP_PASSWORD"),
+        ("BOOKING_SMTP_PORT", "closed", "cannot be reached"),
+    ],
+)
+async def test_the_check_names_what_to_mend_and_writes_to_nobody(
+    world, sqlite_url, monkeypatch, variable, value, named
+):
+    login = {"BOOKING_SMTP_USER": USER, "BOOKING_SMTP_PASSWORD": PASSWORD}
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        changed = {variable: closed.getsockname()[1] if value == "closed" else value}
+        for name, each in (world.variables | login | changed).items():
+            monkeypatch.setenv(name, str(each))
+        async with bot_on(sqlite_url) as bot:
+            problems = await check(bot)
+    assert [named in each for each in problems] == ([True] if named else [])
+    assert world.graph.calls == world.telegram.calls == len(world.mail.letters) == 0
 
 
-async def test_the_whatsapp_script(world):
-    port = free_port()
-    script = EXAMPLES / "whatsapp_channel.py"
-    async with python(script, WHATSAPP_PORT=port, **world.variables) as process:
-        async for line in process.stderr:
-            if b"running on" in line:
-                break
-        assert "Fleet Lane Barber" in await greet_on_whatsapp(world, f"http://127.0.0.1:{port}")
-        await stops_cleanly(process)
-
-
-async def test_the_whatsapp_script_names_a_missing_setting():
-    async with python(EXAMPLES / "whatsapp_channel.py", WHATSAPP_ACCESS_TOKEN="t") as process:
-        code, output = await outcome(process)
-    assert code == 1 and output.startswith("Set WHATSAPP_APP_SECRET")
+async def test_a_wrong_setting_is_at_the_desk_before_any_message(world):
+    variables = world.variables | {"WHATSAPP_PHONE_NUMBER_ID": "447700900000"}
+    async with booking_serve("--port", 0, **variables), bot_on(variables["BOOKING_DB"]) as bot:
+        async with asyncio.timeout(30):
+            while not (problems := await failing(bot.desk)):
+                await asyncio.sleep(0.05)
+    assert "WHATSAPP_PHONE_NUMBER_ID" in problems["whatsapp"]

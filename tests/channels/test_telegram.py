@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 import pytest
 
 from booking import BookingError, Option, Reply, TryAgain
+from booking.contrib.businesses import Switchboard
 from booking.contrib.channels.telegram import Telegram
 from tests.channels.stand_ins import BotApi
-from tests.channels.support import NOW, failures, in_background
+from tests.channels.support import EXAMPLES, NOW, failing, failures, in_background
 from tests.channels.updates import message, tap
 from tests.support import bot_on, stored_slots
 from tests.web.servers import serving, until
@@ -142,7 +143,9 @@ async def test_html_from_a_proxy_loses_no_reply(running, service, clock):
 
 async def test_a_reminder_waits_as_long_as_flood_control_asks(opened, service, clock):
     async with opened() as telegram:
-        await telegram.bot.desk.book(datetime(2026, 12, 29, 15), "Robin", customer_id="telegram:7")
+        await telegram.bot.desk.book(
+            datetime(2026, 12, 29, 15), "Robin", customer_id="telegram:7", notify=False
+        )
         service.failures, calls = [429], []
         for seconds in 6 * 3600, BotApi.RETRY_AFTER - 1, 1, 3600:
             clock.advance(seconds=seconds)
@@ -154,7 +157,9 @@ async def test_a_reminder_waits_as_long_as_flood_control_asks(opened, service, c
 
 async def test_a_reminders_button_confirms_it(running, service, clock):
     async with running() as telegram:
-        await telegram.bot.desk.book(datetime(2026, 12, 29, 15), "Robin", customer_id="telegram:7")
+        await telegram.bot.desk.book(
+            datetime(2026, 12, 29, 15), "Robin", customer_id="telegram:7", notify=False
+        )
         clock.advance(hours=6)
         await until(lambda: service.sent)
         await answer_to(service, tap(next(iter(service.sent[0]["buttons"].values())), "t1"))
@@ -171,7 +176,7 @@ async def test_a_message_to_who_blocked_the_bot_fails_with_the_reason(opened, se
             await telegram.deliver()
             clock.advance(hours=1)
         [(_, reason)] = await failures(telegram.bot.desk)
-    assert "blocked by the user" in reason and service.calls == 1
+    assert "blocked the bot" in reason and service.calls == 1
 
 
 async def test_a_slow_turn_delays_only_its_own_chat(running, service):
@@ -258,3 +263,89 @@ async def test_a_missing_or_wrong_token_is_named(opened, token):
     with pytest.raises(BookingError, match="TELEGRAM_TOKEN"):
         async with opened(token=token) as telegram:
             await telegram.run()
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"forward_origin": {"type": "hidden_user", "date": 1422450181}},
+        {"external_reply": {"origin": {"type": "new"}, "story": {}}},
+    ],
+)
+async def test_an_update_that_aiogram_cannot_parse_is_still_answered(running, service, odd):
+    service.add({"message": {"chat": None}}, message("book", **odd), message("hello", by=8))
+    async with running():
+        await all_confirmed(service)
+        await until(lambda: len(service.sent) == 2)
+    assert {sent["chat_id"] for sent in service.sent} == {"7", "8"}
+
+
+async def test_telegrams_own_news_is_not_a_customers_message(running, service):
+    service.add(
+        message(pinned_message=message("book")["message"]),
+        message(message_auto_delete_timer_changed={"message_auto_delete_time": 86400}),
+        message(write_access_allowed={}),
+        message(news_of_a_later_version={}),
+    )
+    async with running() as telegram:
+        await all_confirmed(service)
+        assert await telegram.bot.desk.transcript("telegram:7") == []
+
+
+@pytest.mark.parametrize(
+    ("batches", "reply"),
+    [
+        ([[None, None], [None]], "only read text"),
+        ([["book this"], [None, None]], "Which day"),
+        ([[None, None, "book this"]], "Which day"),
+    ],
+)
+async def test_an_album_gets_one_reply(running, service, batches, reply):
+    async with running() as telegram:
+        for captions in batches:
+            service.add(*(message(photo=[], media_group_id="9", caption=c) for c in captions))
+            await all_confirmed(service)
+        [exchange] = await telegram.bot.desk.transcript("telegram:7")
+    assert reply in exchange.reply.text
+
+
+async def test_the_desk_knows_while_updates_cannot_be_fetched(running, service):
+    service.webhook = "https://example.org/hook"
+    async with running() as telegram, asyncio.timeout(30):
+        with pytest.raises(BookingError, match="webhook"):
+            await telegram.check()
+        while not await failing(telegram.bot.desk):
+            await asyncio.sleep(0.01)
+        service.webhook = ""
+        await answer_to(service, message("hello"))
+        assert await failing(telegram.bot.desk) == {}
+
+
+async def test_a_message_waits_for_a_new_token(opened, service, clock):
+    async with opened(token="42:revoked") as telegram:
+        await telegram.bot.desk.send("telegram:7", "Hello")
+        await telegram.deliver()
+        assert "TELEGRAM_TOKEN" in (await failing(telegram.bot.desk))["telegram"]
+    clock.advance(minutes=10)
+    async with opened() as telegram:
+        await telegram.deliver()
+        assert await telegram.bot.desk.tasks() == [] and len(service.sent) == 1
+
+
+async def test_in_a_folder_a_button_and_a_failure_reach_their_own_business(url, service, clock):
+    async with (
+        Switchboard(url, EXAMPLES / "businesses", clock=clock) as board,
+        aclosing(Telegram(board, BotApi.TOKEN, api_url=service.url)) as telegram,
+        in_background(telegram),
+    ):
+        barber, dentist = board.bots["barber"], board.bots["dentist"]
+        days = await answer_to(service, message(f"book at {barber.business.name}"))
+        await answer_to(service, message(dentist.business.name))
+        await answer_to(service, tap(days["buttons"]["Tue 29 Dec"], "t1"))
+        draft = await barber.desk.conversation("telegram:7")
+        service.failures = [403]
+        await dentist.desk.send("telegram:7", "Your crown is ready.")
+        async with asyncio.timeout(30):
+            while not await failures(dentist.desk):
+                await asyncio.sleep(0.01)
+        assert draft.slots_filled["date"] == "2026-12-29" and await barber.desk.tasks() == []

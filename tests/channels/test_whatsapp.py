@@ -12,16 +12,18 @@ from booking.contrib.businesses import Switchboard
 from booking.contrib.channels.whatsapp import Settings, WhatsApp
 from booking.contrib.channels.whatsapp.channel import MAX_DELIVERY_BYTES
 from tests.channels.stand_ins import GraphApi, text_of, values_of
-from tests.channels.support import EXAMPLES, NOW, failures, in_background
+from tests.channels.support import EXAMPLES, NOW, failing, failures, in_background
 from tests.channels.webhooks import (
     CUSTOMER,
     PHONE,
     SECRETS,
     USER_ID,
     delivery,
+    failed,
     message,
     signed,
     status,
+    system,
     tap,
 )
 from tests.support import bot_on, sql, stored_slots
@@ -58,7 +60,7 @@ def opened(sqlite_url, graph, clock):
     async def open_channel(url=sqlite_url, gates=(), **settings):
         async with (
             bot_on(url, clock=clock, gates=gates) as bot,
-            aclosing(Played(bot, Settings(**SECRETS, api_url=graph.url, **settings))) as whatsapp,
+            aclosing(Played(bot, Settings(**SECRETS | settings, api_url=graph.url))) as whatsapp,
             client_of(Starlette(routes=whatsapp.routes)) as whatsapp.client,
         ):
             yield whatsapp
@@ -73,7 +75,9 @@ async def whatsapp(opened):
 
 
 async def remind(whatsapp, clock):
-    await whatsapp.bot.desk.book(datetime(2026, 12, 29, 15), "Robin", customer_id=CUSTOMER)
+    await whatsapp.bot.desk.book(
+        datetime(2026, 12, 29, 15), "Robin", customer_id=CUSTOMER, notify=False
+    )
     clock.advance(hours=6)
     await whatsapp.deliver()
 
@@ -155,7 +159,7 @@ async def test_a_turn_that_fails_is_asked_for_again(opened, graph):
     assert sorted(sent["to"] for sent in graph.sent) == ["+15550100", f"+{PHONE}"]
 
 
-@pytest.mark.parametrize("fault", [131000, 130429, 131056, 190, "html"])
+@pytest.mark.parametrize("fault", [131000, 130429, 131056, 190, 131042, 131031, 133010, "html"])
 async def test_a_reply_outlasts_a_passing_fault_and_a_restart(opened, graph, clock, caplog, fault):
     graph.failures = [fault]
     async with opened() as whatsapp:
@@ -188,9 +192,7 @@ async def test_a_yes_does_not_book_a_summary_that_never_arrived(url, opened, gra
         graph.failures = [fault] if isinstance(fault, int) else []
         await whatsapp.hear("make it Thursday")
         if isinstance(fault, str):
-            await whatsapp.post(
-                statuses=[status(graph.sent[-1], "failed", errors=[{"code": 131000}])]
-            )
+            await whatsapp.post(statuses=[failed(graph.sent[-1], 131000)])
         await whatsapp.hear("yes")
         assert await whatsapp.bot.desk.appointments_of(CUSTOMER) == []
         assert "Thursday" in text_of(graph.sent[-1])
@@ -214,8 +216,8 @@ async def test_a_message_that_fails_after_it_was_accepted_shows_at_the_desk(url,
     async with opened(url, notice_template="notice") as whatsapp:
         await whatsapp.bot.desk.send(CUSTOMER, "We are closed today.")
         await whatsapp.deliver()
-        failed = status(graph.sent[0], "failed", errors=[{"code": 131026}])
-        assert [await whatsapp.post(statuses=[failed]) for _ in range(2)] == [200, 200]
+        report = failed(graph.sent[0], 131026)
+        assert [await whatsapp.post(statuses=[report]) for _ in range(2)] == [200, 200]
         await whatsapp.deliver()
         [lost] = await whatsapp.bot.desk.outbox(failed=True)
     assert (lost.customer_id, lost.reply.text) == (CUSTOMER, "We are closed today.")
@@ -404,11 +406,186 @@ async def test_behind_a_switchboard_a_reminder_is_its_own_businesss(sqlite_url, 
         barber = board.bots["barber"]
         service = next((each.name for each in barber.business.services), None)
         start = datetime(2026, 12, 29, 15)
-        await barber.desk.book(start, "Robin", customer_id=CUSTOMER, service=service)
-        clock.advance(hours=12)
+        await barber.desk.book(start, "Robin", customer_id=CUSTOMER, service=service, notify=False)
+        clock.advance(hours=23)
         await whatsapp.deliver()
-        await whatsapp.post(statuses=[status(graph.sent[0], "failed", errors=[{"code": 131049}])])
+        await whatsapp.post(statuses=[failed(graph.sent[0], 131049)])
         [(kind, _)] = await failures(barber.desk)
         await whatsapp.hear(message("Cancel it", answers=graph.sent[0], at=clock.seconds))
     assert values_of(graph.sent[0]) == [barber.business.name, "2026-12-29", "15:00"]
     assert kind == "reminder" and "Shall I cancel" in text_of(graph.sent[1])
+
+
+@pytest.mark.parametrize("code", [131000, 131016, 130429, 131042])
+@pytest.mark.parametrize("kind", ["reply", "reminder"])
+async def test_a_passing_fault_that_comes_by_webhook_is_retried(
+    url, opened, graph, clock, kind, code
+):
+    async with opened(url, reminder_template="reminder") as whatsapp:
+        await (whatsapp.hear("book") if kind == "reply" else remind(whatsapp, clock))
+        for _ in range(2):  # the second report is a repeat
+            assert await whatsapp.post(statuses=[failed(graph.sent[0], code)]) == 200
+            clock.advance(minutes=1)
+            await whatsapp.deliver()
+        assert await whatsapp.bot.desk.tasks() == []
+        assert len(await whatsapp.bot.desk.transcript(CUSTOMER)) == 1
+    first, second = graph.sent
+    assert first[first["type"]] == second[second["type"]]
+
+
+async def test_errors_are_logged_with_their_details_and_no_number(whatsapp, graph, caplog):
+    graph.failures = [131009]
+    await whatsapp.hear("hello", "book")
+    await whatsapp.post(statuses=[failed(graph.sent[0], 131026)])
+    await whatsapp.post(errors=[{"code": 130429, "error_data": {"details": "Throughput reached."}}])
+    for details in "The details for", "Something went wrong.", "Throughput reached.":
+        assert details in caplog.text
+    assert PHONE not in caplog.text
+
+
+@pytest.mark.parametrize("setting", ["access_token", "phone_number_id"])
+async def test_a_message_waits_until_a_setting_is_mended(opened, graph, clock, setting):
+    async with opened(notice_template="notice", **{setting: "9"}) as whatsapp:
+        await whatsapp.bot.desk.send(CUSTOMER, "We are closed today.")
+        await whatsapp.deliver()
+        assert f"WHATSAPP_{setting.upper()}" in (await failing(whatsapp.bot.desk))["whatsapp"]
+    clock.advance(hours=5)
+    async with opened(notice_template="notice") as whatsapp:
+        await whatsapp.deliver()
+        assert await whatsapp.bot.desk.tasks() == [] and len(graph.sent) == 1
+
+
+async def test_a_missing_template_holds_up_no_conversation(opened, graph, clock):
+    async with opened(reminder_template="not_approved") as whatsapp:
+        await remind(whatsapp, clock)
+        assert "template" in (await failing(whatsapp.bot.desk))["whatsapp"]
+        clock.advance(minutes=1)
+        await whatsapp.hear("when are you open?")
+    assert "3:00 pm" in text_of(graph.sent[0]) and len(graph.sent) == 2
+
+
+@pytest.mark.parametrize("setting", ["app_secret", "phone_number_id"])
+async def test_deliveries_that_a_wrong_setting_turns_away_are_not_silent(opened, caplog, setting):
+    async with opened(**{setting: "9"}) as whatsapp:
+        await whatsapp.post(message("book"))
+        problem = (await failing(whatsapp.bot.desk))["whatsapp"]
+    assert f"WHATSAPP_{setting.upper()}" in problem and problem in caplog.text
+
+
+async def test_once_the_settings_have_worked_a_stranger_raises_no_alarm(whatsapp):
+    await whatsapp.hear("hello")
+    await whatsapp.client.post("/webhook", **signed(delivery(message("book")), b"guess"))
+    await whatsapp.post(message("book"), number="9999")
+    assert await failing(whatsapp.bot.desk) == {}
+
+
+NEW_PHONE, NEW_ID = "447700900456", "GB.2"
+NEXT_OWNER = {"from": PHONE, "from_user_id": "GB.3"}
+IDS = {"previous_user_id": USER_ID, "user_id": NEW_ID}
+
+
+async def booked_by(whatsapp, sender):
+    for text in "book Tuesday at 4pm", "Robin Hale", "yes":
+        await whatsapp.hear(message(text, sender=sender))
+
+
+async def sees_the_booking(whatsapp, graph, sender):
+    await whatsapp.hear(message("my bookings", sender=sender))
+    assert graph.sent[-1].get("to", "+")[1:] == sender.get("from", "")
+    return "4:00 pm" in text_of(graph.sent[-1])
+
+
+@pytest.mark.parametrize(
+    ("before", "notice", "after"),
+    [
+        ({"from": PHONE}, system("user_changed_number", wa_id=NEW_PHONE), {"from": NEW_PHONE}),
+        (BOTH, system("customer_changed_number", new_wa_id=NEW_PHONE), {"from": NEW_PHONE}),
+        (
+            BOTH,
+            system("user_changed_number", wa_id=NEW_PHONE, **IDS),
+            {"from": NEW_PHONE, "from_user_id": NEW_ID},
+        ),
+        (BOTH, system("user_changed_user_id", HIDDEN, **IDS), {"from_user_id": NEW_ID}),
+        (HIDDEN, system("user_changed_user_id", HIDDEN, **IDS), {"from_user_id": NEW_ID}),
+    ],
+)
+async def test_bookings_follow_a_customer_to_a_new_number(
+    url, opened, graph, before, notice, after
+):
+    async with opened(url) as whatsapp:
+        await booked_by(whatsapp, before)
+        await whatsapp.hear(notice)
+        assert len(graph.sent) == 3
+        assert not await sees_the_booking(whatsapp, graph, NEXT_OWNER)
+        await whatsapp.hear(notice)  # a repeat
+        assert len(await whatsapp.bot.desk.transcript(CUSTOMER)) == 1
+        assert await sees_the_booking(whatsapp, graph, after)
+
+
+async def test_a_notice_may_come_late_or_never(url, opened, graph):
+    moved = {"from": NEW_PHONE, "from_user_id": NEW_ID}
+    async with opened(url) as whatsapp:
+        await booked_by(whatsapp, BOTH)
+        assert not await sees_the_booking(whatsapp, graph, NEXT_OWNER)
+        await whatsapp.hear(message("hello", sender=moved))
+        await whatsapp.hear(system("user_changed_number", wa_id=NEW_PHONE, **IDS))
+        assert await sees_the_booking(whatsapp, graph, moved)
+        assert not await sees_the_booking(whatsapp, graph, NEXT_OWNER)
+
+
+async def test_a_waiting_notice_goes_to_the_new_number(url, opened, graph):
+    async with opened(url, notice_template="notice") as whatsapp:
+        await booked_by(whatsapp, BOTH)
+        await whatsapp.bot.desk.move(1, datetime(2026, 12, 30, 11))
+        await whatsapp.hear(system("user_changed_number", wa_id=NEW_PHONE, **IDS))
+    assert graph.sent[-1]["to"] == f"+{NEW_PHONE}" and "11:00 am" in values_of(graph.sent[-1])[1]
+
+
+@pytest.mark.parametrize("how", ["notice", "key"])
+async def test_a_new_identity_starts_afresh_and_the_desk_is_told(whatsapp, graph, clock, how):
+    async def write_with(key):
+        contact = {"wa_id": PHONE, "identity_key_hash": key}
+        await whatsapp.post(message("hello"), contacts=[contact])
+
+    await booked_by(whatsapp, {"from": PHONE})
+    for _ in range(2):
+        await write_with("first")
+    assert await sees_the_booking(whatsapp, graph, {"from": PHONE})
+    await (
+        write_with("second") if how == "key" else whatsapp.hear(system("customer_identity_changed"))
+    )
+    assert not await sees_the_booking(whatsapp, graph, {"from": PHONE})
+    clock.advance(hours=7)
+    await whatsapp.deliver()
+    [(kind, reason)] = await failures(whatsapp.bot.desk)
+    assert kind == "reminder" and "new owner" in reason
+
+
+@pytest.mark.parametrize(
+    ("typed", "arrives_as"),
+    [
+        ("+5531988887777", "553188887777"),
+        ("+541123456789", "5491123456789"),
+        ("+525512345678", "5215512345678"),
+    ],
+)
+async def test_a_booking_made_at_the_desk_is_found_by_the_first_message(
+    whatsapp, graph, typed, arrives_as
+):
+    start = datetime(2026, 12, 29, 16)
+    await whatsapp.bot.desk.book(start, "Robin", customer_id=f"whatsapp:{typed}", notify=False)
+    await whatsapp.hear(message("my bookings", sender={"from": arrives_as}))
+    assert "4:00 pm" in text_of(graph.sent[0])
+
+
+async def test_in_a_folder_a_new_number_holds_at_every_business(url, graph, clock):
+    async with (
+        Switchboard(url, EXAMPLES / "businesses", clock=clock) as board,
+        aclosing(Played(board, Settings(**SECRETS, api_url=graph.url))) as whatsapp,
+        client_of(Starlette(routes=whatsapp.routes)) as whatsapp.client,
+    ):
+        await whatsapp.hear(board.bots["barber"].business.name)
+        await booked_by(whatsapp, BOTH)
+        await whatsapp.hear(system("user_changed_number", wa_id=NEW_PHONE, **IDS))
+        assert not await sees_the_booking(whatsapp, graph, NEXT_OWNER)
+        assert await sees_the_booking(whatsapp, graph, {"from": NEW_PHONE})

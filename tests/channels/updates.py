@@ -14,7 +14,7 @@ def _user(number):
 def message(text=None, *, by=7, **more):
     chat = {"id": by, "type": "private"}
     about = {"message_id": next(_numbers), "date": NOW, "chat": chat, "from": _user(by)}
-    return {"message": about | {"text": text} | more}
+    return {"message": about | ({"text": text} if text else {}) | more}
 
 
 def tap(data, tap_id):

@@ -11,7 +11,7 @@ PHONE, USER_ID = "447700900123", "GB.13491208655302741918"
 CUSTOMER = f"whatsapp:+{PHONE}"
 SECRETS = {
     "access_token": GraphApi.TOKEN,
-    "app_secret": "app-secret",
+    "app_secret": GraphApi.SECRET,
     "verify_token": "verify-token",
     "phone_number_id": GraphApi.NUMBER_ID,
 }
@@ -37,6 +37,15 @@ def tap(sent, title, **more):
 def status(sent, state, **more):
     tracker = {"biz_opaque_callback_data": sent["biz_opaque_callback_data"]}
     return {"id": sent["id"], "status": state, "recipient_id": PHONE} | tracker | more
+
+
+def failed(sent, code):
+    about = {"code": code, "title": "Failed", "error_data": {"details": "Something went wrong."}}
+    return status(sent, "failed", errors=[about])
+
+
+def system(kind, sender=None, **fields):
+    return message(system={"body": "The user changed.", "type": kind} | fields, sender=sender)
 
 
 def delivery(*messages, number=GraphApi.NUMBER_ID, **more):

@@ -221,3 +221,10 @@ async def test_an_outage_is_a_503_and_the_same_message_works_after_it(visit):
             assert [response.status_code for response in after] == [200] * 5
             assert after[0].json() == {"status": "ok"}
             assert len(after[3].json()["exchanges"]) == 1
+
+
+async def test_health_names_the_kinds_that_are_failing_and_nobody(host, bot):
+    await bot.desk.report_failing("calendar Jess (1)", "It cannot be fetched.")
+    await bot.desk.report_failing("email", "The login was refused.")
+    answer = (await host.get("/health")).raise_for_status().json()
+    assert answer == {"status": "degraded", "failing": ["calendar", "email"]}

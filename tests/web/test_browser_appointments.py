@@ -66,7 +66,9 @@ async def test_three_bookings_are_all_in_view_and_can_each_be_changed(page, app,
         await converse(page, "book")
         customer = await customer_of(bot)
         for hour, name in enumerate(names, 9):
-            await bot.desk.book(THURSDAY.replace(hour=hour), name, customer_id=customer)
+            await bot.desk.book(
+                THURSDAY.replace(hour=hour), name, customer_id=customer, notify=False
+            )
         await converse(page, "never mind")
         await expect(cards).to_contain_text(names)
         await cards.nth(2).click()
@@ -115,7 +117,7 @@ async def test_one_part_of_a_visit_that_the_desk_moves_shows_its_own_time(page, 
             page, "book Thursday at 9 for me and my son", "Robin Hale", "Leo Hale", "yes"
         )
         await expect(page.locator("#appointments time")).to_have_text("Thu 31 Dec · 9:00 am")
-        await bot.desk.move(1, THURSDAY.replace(hour=15, minute=0))
+        await bot.desk.move(1, THURSDAY.replace(hour=15, minute=0), alone=True, notify=False)
         await next_poll(page)
         await expect(page.locator("#appointments time")).to_contain_text("9:30 am + 3:00 pm")
         await expect(page.locator("#changes p")).to_contain_text(["now on Thu 31 Dec, 3:00 pm"])

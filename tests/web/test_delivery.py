@@ -34,12 +34,12 @@ def email(bot, mail):
     return Email(bot, Settings("127.0.0.1", "desk@example.org", mail.port))
 
 
-async def booked_for(bot, visitor):
+async def booked_for(bot, visitor, address="robin@example.com"):
     await say(visitor, "book")
     [draft] = await bot.desk.conversations()
     await say(visitor, "never mind")
-    about = {"customer_id": draft.customer_id, "details": {"email": "robin@example.com"}}
-    return await bot.desk.book(datetime(2026, 12, 31, 9), "Robin", **about)
+    about = {"customer_id": draft.customer_id, "details": {"email": address}}
+    return await bot.desk.book(datetime(2026, 12, 31, 9), "Robin", **about, notify=False)
 
 
 async def unprompted(visitor):
@@ -66,13 +66,20 @@ async def test_an_open_page_takes_nothing_from_email(bot, visit, email, mail):
     assert await unprompted(robin) == ["Your coat is here."] and len(mail.letters) == 1
 
 
-async def test_what_email_refuses_is_on_the_page_and_shows_at_the_desk(bot, visit, email, mail):
-    booked = await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
+@pytest.mark.parametrize("why", ["550", "no email address"])
+async def test_what_email_cannot_take_is_undelivered_until_the_page_shows_it(
+    bot, visit, email, mail, why
+):
+    robin = await visit(create_app(bot, receipts=True))
+    booked = await booked_for(bot, robin, "robin@example.com" if why == "550" else None)
     mail.refusals = [550]
-    await bot.desk.send(booked.customer_id, "Your coat is here.")
+    await bot.desk.move(booked.id, datetime(2026, 12, 31, 11))
     await email.deliver()
     [(_, reason)] = await failures(bot.desk)
-    assert await unprompted(robin) == ["Your coat is here."] and "550" in reason
+    [notice] = await unprompted(robin)
+    assert why in reason and "11:00 am" in notice and await bot.desk.tasks() == []
+    await say(robin, "yes")
+    assert (await bot.desk.appointment(booked.id)).confirmed_at
 
 
 async def test_through_a_mail_outage_the_page_has_it_first(bot, visit, email, mail, clock):

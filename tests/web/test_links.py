@@ -128,7 +128,7 @@ async def test_it_covers_every_part_of_a_visit(app, bot, visit):
     await holder.press(card["buttons"]["reschedule"])
     await holder.press(option(await holder.press("reschedule:date:2026-12-30"), "Yes"))
     assert [each.id for each in await bot.desk.agenda(date(2026, 12, 30))] == [1, 2]
-    await bot.desk.cancel(1)
+    await bot.desk.cancel(1, alone=True)
     assert await holder.ids() == [2]
 
 
@@ -160,7 +160,7 @@ async def test_a_reminder_is_confirmed_through_it(url, visit, has_email):
         visitor = await visit(app := create_app(bot, receipts=has_email))
         holder = Holder(app, (await say(visitor, *TO_A_BOOKING))["appointments"][0])
         assert "reply" not in (await holder.request()).json()
-        clock.advance(hours=12)
+        clock.advance(hours=23)
         await deliver(bot, "web:")
         draft = await say(visitor, "book another on Saturday at 11", "for Mia Hale")
         yes = option((await holder.request()).json(), COMING)
@@ -177,7 +177,7 @@ async def test_it_confirms_only_the_time_that_was_asked_about(holder, robin, bot
         await bot.desk.move(number, datetime(2026, 12, 30, hour), notify=True)
     anothers = option((await robin.get("/page/conversation")).json()["exchanges"][-1], COMING)
     stale = option((await holder.request()).json(), COMING)
-    await bot.desk.move(1, datetime(2026, 12, 30, 10))
+    await bot.desk.move(1, datetime(2026, 12, 30, 10), notify=False)
     assert "reply" not in (await holder.request()).json()
     for value in anothers, stale:
         assert "out of date" in (await holder.press(value))["reply"]["text"]

@@ -2,11 +2,13 @@
 
 import signal
 import socket
+from datetime import datetime, time
 
 import httpx
 import pytest
 
 from booking.cli import main
+from tests.support import A_TUESDAY, BUSINESSES, bot_on
 from tests.web.servers import booking_serve, outcome, python
 
 
@@ -44,3 +46,16 @@ async def test_without_the_extra_it_gives_the_install_command(sqlite_url):
     async with python("-c", program, BOOKING_DB=sqlite_url) as process:
         code, output = await outcome(process)
     assert code == 1 and 'pip install ".[web]"' in output and "Traceback" not in output
+
+
+async def test_it_says_how_to_open_the_desk_and_what_an_edit_has_stranded(sqlite_url, tmp_path):
+    async with bot_on(sqlite_url) as bot:
+        await bot.desk.book(datetime.combine(A_TUESDAY, time(11)), "Robin Hale")
+    file = tmp_path / "business.toml"
+    file.write_text((BUSINESSES / "barber.toml").read_text().replace("2027-01-01", str(A_TUESDAY)))
+    async with booking_serve("--db", sqlite_url, "--business", file, "--port", 0) as (process, url):
+        async with httpx.AsyncClient(trust_env=False) as client:
+            await client.get(f"{url}health", timeout=60)
+        process.terminate()
+        _, output = await outcome(process)
+    assert "Set BOOKING_DESK_PASSWORD" in output and "Robin Hale" in output

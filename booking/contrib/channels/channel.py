@@ -2,24 +2,26 @@
 
 import asyncio
 import logging
+import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, TypeAlias
+from importlib.resources import files
+from typing import Any
 
-from booking import BookingError, Bot, Business, Outgoing
+from booking import BookingError, Outgoing
+from booking.contrib.bots import AnyBot, by_business, language_of, outbox_of
 
-if TYPE_CHECKING:
-    from booking.contrib.businesses import Switchboard
-
-AnyBot: TypeAlias = "Bot | Switchboard"
 SENDS_AT_ONCE = 10
 SEND_SECONDS = 30
 CLAIM = timedelta(seconds=2 * SEND_SECONDS)  # outlasts a send, so nobody else starts the same one
 LONGEST_BACKOFF_SECONDS = 300
 LOOK_SECONDS = 1.0  # for what another process has written, and what has become due
 log = logging.getLogger("booking.channels")
+_WORDING: dict[str, dict[str, str]] = tomllib.loads(
+    files(__package__).joinpath("wording.toml").read_text("utf-8")
+)
 
 
 class NotSent(BookingError):
@@ -34,16 +36,24 @@ class Channel(ABC):
     """Serves the customers whose ids are `prefix` and an address."""
 
     prefix: str
+    name = ""  # for the desk and the log
     routes: Sequence[Any] = ()  # Starlette's, if it receives by webhook
 
     def __init__(self, bot: AnyBot) -> None:
-        self.bot = bot
-        self._outbox = bot.desk if isinstance(bot, Bot) else bot
+        self.bot, self.name = bot, self.name or type(self).__name__
+        self._outbox = outbox_of(bot)
         self._has_news = asyncio.Event()
+        self._problems: dict[bool, str | None] = {}  # by whether it is in receiving
 
     @abstractmethod
     async def send(self, address: str, message: Outgoing) -> None:
         """Return once the service has the message. Any error but `NotSent` is tried again."""
+
+    async def check(self) -> None:  # noqa: B027 (optional)
+        """Try the credentials, writing to nobody. A `BookingError` says what to mend."""
+
+    async def aclose(self) -> None:  # noqa: B027 (optional)
+        """Give up any connections."""
 
     async def receive(
         self,
@@ -91,8 +101,27 @@ class Channel(ABC):
         finally:
             await asyncio.gather(*sending)
 
-    async def aclose(self) -> None:  # noqa: B027 (optional)
-        """Give up any connections."""
+    async def report(self, problem: str | None, *, receiving: bool = False) -> None:
+        """Tell every desk that sending, or receiving, is out of order. None: it works again."""
+        if problem and problem != self._problems.get(receiving):
+            log.error("%s is failing: %s", self.name, problem)
+        self._problems[receiving] = problem
+        source, standing = self.name.lower(), self._problems.get(not receiving)
+        for each in by_business(self.bot).values():
+            if reason := problem or standing:
+                await each.desk.report_failing(source, reason)
+            else:
+                await each.desk.report_working(source)
+
+    def words(self, key: str, **values: object) -> str:
+        return wording(self.bot)[key].format(service=self.name, **values)
+
+    def explain(self, error: Exception) -> str:
+        """In words for the front desk."""
+        if isinstance(error, BookingError):
+            return str(error)
+        log.warning("%s met %s.", self.name, cause(error))
+        return self.words("unavailable")
 
     async def _claim(self, limit: int) -> list[Outgoing]:
         if not limit:
@@ -108,15 +137,14 @@ class Channel(ABC):
     async def _settle(self, message: Outgoing) -> None:
         refusal = await self._attempt(message)
         try:
-            await self._record(message, refusal)
+            if not refusal:
+                await self._outbox.acknowledge(message.token)
+                return await self.report(None)
+            await self._outbox.fail(message.token, str(refusal), retry_after=refusal.retry_after)
+            if refusal.retry_after is not None:  # or the fault is this message's alone
+                await self.report(str(refusal))
         except Exception as error:
             log.error("A send was not recorded, and will be repeated: %s", cause(error))
-
-    async def _record(self, message: Outgoing, refusal: NotSent | None) -> None:
-        if refusal:
-            await self._outbox.fail(message.token, str(refusal), retry_after=refusal.retry_after)
-        else:
-            await self._outbox.acknowledge(message.token)
 
     async def _attempt(self, message: Outgoing) -> NotSent | None:
         try:
@@ -125,29 +153,27 @@ class Channel(ABC):
         except NotSent as error:
             refusal = error
         except Exception as error:
-            refusal = NotSent(cause(error), retry_after=backoff(message))
+            refusal = NotSent(self.explain(error), retry_after=backoff(message.attempts))
         else:
             return None
         outcome = "has failed" if refusal.retry_after is None else "will be tried again"
-        log.warning("A %s message %s: %s", self.prefix.rstrip(":"), outcome, refusal)
+        log.warning("%s: a message %s: %s", self.name, outcome, refusal)
         return refusal
 
 
-def bots_of(bot: AnyBot) -> list[Bot]:
-    """Those that hold the appointments."""
-    return [bot] if isinstance(bot, Bot) else list(bot.bots.values())
+def sender_of(bot: AnyBot, message: Outgoing) -> AnyBot:
+    """The business whose message it is. A switchboard's own words are nobody else's."""
+    return by_business(bot).get((message.appointment or message).business, bot)
 
 
-def business_of(bot: AnyBot, message: Outgoing) -> Business:
-    """Behind a switchboard, the one that the appointment is with, or else that wrote."""
-    wanted = (message.appointment or message).business
-    found = (each.business for each in bots_of(bot) if each.business.id == wanted)
-    return next(found, bot.business)
+def wording(bot: AnyBot) -> dict[str, str]:
+    """The channels' own few words, in the bot's language or else in English."""
+    return _WORDING.get(language_of(bot), _WORDING["en"])
 
 
-def backoff(message: Outgoing) -> timedelta:
+def backoff(attempts: int) -> timedelta:
     """Soon after a first fault, and less often through an outage."""
-    return timedelta(seconds=min(2 ** min(message.attempts, 10), LONGEST_BACKOFF_SECONDS))
+    return timedelta(seconds=min(2 ** min(attempts, 10), LONGEST_BACKOFF_SECONDS))
 
 
 def cause(error: BaseException) -> str:

@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from booking import Bot, IntentResult
+from booking.contrib.bots import AnyBot, by_business, desks_of
 from booking.contrib.ical import Feed
 from booking.contrib.web import bodies, responses
-from booking.contrib.web.bots import AnyBot, by_business
 
 FEED_HISTORY = timedelta(days=30)
 _RESULT = ("reply", "clear_state", "duplicate", "understood", "handed_off")
@@ -74,7 +74,12 @@ class Api:
     async def health(self, request: Request) -> Response:
         # Releasing nobody takes a lease as a turn does. A read would pass on a locked file.
         await self._bot.desk.release(f"health-{secrets.token_hex(8)}")
-        return responses.json({"status": "ok"})
+        tasks = [task for desk in desks_of(self._bot) for task in await desk.tasks()]
+        # Anyone may ask, so it gives only the kind: a calendar's source goes on to name a person.
+        failing = {task.text.partition(" ")[0] for task in tasks if task.kind == "failing"}
+        failing |= {task.kind for task in tasks if task.kind == "calendar"}
+        degraded = {"status": "degraded", "failing": sorted(failing)}
+        return responses.json(degraded if failing else {"status": "ok"})
 
     def _opened_by(self, token: str, business: str | None) -> str | None:
         """The shared token opens whichever business is asked for, and an own one only its own."""

@@ -8,9 +8,9 @@ from starlette.middleware import Middleware
 from starlette.routing import Route
 
 from booking import BookingError
+from booking.contrib.bots import AnyBot
 from booking.contrib.web import desk, page, responses
 from booking.contrib.web.api import Api
-from booking.contrib.web.bots import AnyBot
 from booking.contrib.web.chat import VisitorChat
 from booking.contrib.web.rate_limit import VisitorLimits
 from booking.contrib.web.visit import VisitPage

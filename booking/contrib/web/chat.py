@@ -5,9 +5,9 @@ from starlette.responses import Response
 
 from booking import Appointment, Business
 from booking.contrib import links
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.ical import for_customer
 from booking.contrib.web import bodies, delivery, framing, lines, page, responses, view, visitors
-from booking.contrib.web.bots import AnyBot, by_business
 from booking.contrib.web.rate_limit import VisitorLimits
 
 
@@ -64,6 +64,6 @@ class VisitorChat:
         return [(visit.bot.business, visit.parts)] if visit else []
 
     async def _view(self, customer_id: str) -> Response:
-        catch_up = delivery.show_held_up if self._has_email else delivery.deliver
+        catch_up = delivery.show_unsent if self._has_email else delivery.deliver
         await catch_up(self._bot, customer_id)
         return responses.json(await view.of(self._bot, customer_id, inspect=self._inspect))

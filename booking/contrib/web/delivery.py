@@ -1,24 +1,28 @@
 """The page's share of the outbox. It shows the transcript, so to deliver is to get a message there.
 
-Where email runs, that is the only sender, and what it acknowledges reaches the page as well.
+Where email runs, it sends first, and the page takes only what email could not deliver.
 """
 
-from booking import Bot
-from booking.contrib.web.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot, by_business, desks_of, outbox_of
 
 
-async def deliver(bot: AnyBot, customer_id: str) -> None:
-    outbox = bot.desk if isinstance(bot, Bot) else bot
-    while messages := await outbox.claim_outgoing(prefix=customer_id):
+async def deliver(bot: AnyBot, customer_id: str, *, failed: bool = False) -> None:
+    for desk in desks_of(bot) if failed else ():
+        while messages := await desk.claim_outgoing(prefix=customer_id, failed=True):
+            await desk.acknowledge(messages[0].token)
+    outbox = outbox_of(bot)
+    while not failed and (messages := await outbox.claim_outgoing(prefix=customer_id)):
         for message in messages:
             await outbox.acknowledge(message.token)
 
 
-async def show_held_up(bot: AnyBot, customer_id: str) -> None:
-    """While the mail server is away, copy what waits for it. It is still emailed later."""
+async def show_unsent(bot: AnyBot, customer_id: str) -> None:
+    """Deliver what email gave up on. Copy what waits for the mail server: it is still emailed."""
     bots = by_business(bot)
-    desks = {bot.desk, *(each.desk for each in bots.values())}
-    waiting = [each for desk in desks for each in await desk.outbox(customer_id, failed=False)]
+    unsent = [each for desk in desks_of(bot) for each in await desk.outbox(customer_id)]
+    waiting = [each for each in unsent if not each.failed_at]
+    if len(waiting) < len(unsent):
+        await deliver(bot, customer_id, failed=True)
     if not any(message.reason for message in waiting):
         return
     for message in sorted(waiting, key=lambda each: each.id):

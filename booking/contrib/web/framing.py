@@ -3,8 +3,8 @@
 import re
 
 from booking import BookingError, Business
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web import responses
-from booking.contrib.web.bots import AnyBot, by_business
 
 _ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?/?", re.I | re.ASCII)
 

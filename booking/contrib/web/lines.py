@@ -9,11 +9,12 @@ from operator import attrgetter
 from typing import Any, Protocol
 
 from booking import Bot, Reply, read
-from booking.contrib.web.bots import AnyBot
+from booking.contrib.bots import AnyBot
 
 _SECOND = timedelta(seconds=1)  # the finest that the bot tells apart
 # The button that starts to move or cancel an appointment. A switchboard's has more in front.
 CHANGE = re.compile(r"\b(reschedule|cancel):start:id([0-9]{1,18})$")
+PERSON, BACK_TO_BOT = ":ask:person", ":end:person"
 PICKED_DAY = re.compile(r"reschedule:date:([0-9]{4}-[0-9]{2}-[0-9]{2})")  # behind a private link
 
 
@@ -60,6 +61,9 @@ def _own_label(text: str, words: Mapping[str, Any]) -> str:
     """For the controls that a page adds to the bot's buttons."""
     if change := CHANGE.search(text):
         return str(words[change[1]])
+    for value, label in (PERSON, "ask_for_a_person"), (BACK_TO_BOT, "back_to_bot"):
+        if text.endswith(value):
+            return str(words[label])
     return picked[1] if (picked := PICKED_DAY.fullmatch(text)) else text
 
 

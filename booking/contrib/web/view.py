@@ -7,8 +7,8 @@ from typing import Any
 
 from booking import SLOT_ORDER, Appointment, Bot, Business, Conversation, Option
 from booking.contrib import links
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web import lines, page
-from booking.contrib.web.bots import AnyBot, by_business
 from booking.contrib.web.lines import Line
 
 MAX_EXCHANGES = 100

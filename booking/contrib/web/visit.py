@@ -1,25 +1,28 @@
 """The page behind a private link, which confirms, moves or cancels one visit in the usual ways.
 
-It speaks in its customer's conversation, so the business's rules hold as in the chat. That is why
-it takes buttons alone, and shows a reply only while that is about the visit: words could ask
-for anything that the customer has.
+It speaks in its customer's conversation, so the business's rules hold as in the chat. To show
+nothing else of theirs, its turns know only this visit, and take only the buttons that move or
+cancel it: words could ask for anything.
 """
 
-from typing import Any
+from datetime import timedelta
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from booking import IntentContext, IntentResult, Option, Reply, handle_cancel, handle_reschedule
+from booking import IntentContext, Option, Reply, handle_cancel, handle_reschedule
 from booking.contrib import links
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.links import Visit
 from booking.contrib.web import bodies, lines, page, responses, view
-from booking.contrib.web.bots import AnyBot, by_business
+from booking.contrib.web.bodies import VisitorMessage
 from booking.contrib.web.rate_limit import VisitorLimits
+from booking.contrib.web.view import Json
 
 HEADER = "Booking-Link"
 _HANDLERS = {"reschedule": handle_reschedule, "cancel": handle_cancel}
+_TO_WAIT = "#wait"  # ends the value of the button for the waiting list, which lists all entries
 
 
 class _Refused(Exception):
@@ -36,37 +39,35 @@ class VisitPage:
     async def show(self, request: Request) -> Response:
         self._limits.reads.count(request)
         visit = await self._required(request)
-        answer: dict[str, Any] = {}
+        answer: Json = {}
         if all(part.confirmed_at for part in visit.parts):
             answer = self._in_own_words("confirmed")
         elif yes := await _confirming_button(visit):
             answer = self._in_own_words("will_you_come", yes)
-        return responses.json(answer | {"appointments": self._cards(visit)})
+        return self._page(visit, answer)
 
     async def change(self, request: Request) -> Response:
         self._limits.messages.count(request)
         visit = await self._required(request)
         message = await bodies.from_a_page(request)
         yes = await _confirming_button(visit)
-        act = self._confirm if yes and message.text == yes.value else self._turn
+        acts = {lines.PERSON: self._ask_for_a_person, yes and yes.value: self._confirm}
         try:
-            answer = await act(visit, message)
+            answer = await acts.get(message.text, self._turn)(visit, message)
         except _Refused as refusal:
             answer = self._in_own_words(str(refusal))
-        return responses.json(answer | {"appointments": self._cards(await self._find(request))})
+        return self._page(await self._find(request), answer)
 
-    async def _confirm(self, visit: Visit, message: bodies.VisitorMessage) -> dict[str, Any]:
-        """The bot's reply is not shown, since it may go on with another draft."""
-        desk = visit.bot.desk
-        conversation = await desk.conversation(visit.customer_id)
-        if conversation and conversation.handed_off_until:
-            raise _Refused("with_a_person")
-        message_id = _message_id(visit, message)
-        await visit.bot.handle(visit.customer_id, message.text, message_id=message_id)
-        first = await desk.appointment(visit.parts[0].id)
+    async def _ask_for_a_person(self, visit: Visit, message: VisitorMessage) -> Json:
+        await _pass_on(visit, message)
+        return self._in_own_words("person_asked")
+
+    async def _confirm(self, visit: Visit, message: VisitorMessage) -> Json:
+        await _pass_on(visit, message)
+        first = await visit.bot.desk.appointment(visit.parts[0].id)
         return self._in_own_words("confirmed" if first and first.confirmed_at else "unchanged")
 
-    async def _turn(self, visit: Visit, message: bodies.VisitorMessage) -> dict[str, Any]:
+    async def _turn(self, visit: Visit, message: VisitorMessage) -> Json:
         async with visit.bot.turn(
             visit.customer_id,
             message.text,
@@ -74,25 +75,25 @@ class VisitPage:
             deliver="receipts" if self._has_email else False,
         ) as ctx:
             result = ctx.previous or await _HANDLERS[await _flow_for(ctx, visit)](ctx)
-        return self._answer(ctx, visit, result)
-
-    def _answer(self, ctx: IntentContext, visit: Visit, result: IntentResult) -> dict[str, Any]:
         if result.reply and _is_about(ctx, visit):
+            options = [each for each in result.reply.options if not each.value.endswith(_TO_WAIT)]
             is_moving = ctx.conversation.intent == "reschedule"
-            return {"reply": result.reply, "picks_day": is_moving}
+            return {"reply": Reply(result.reply.text, options), "days": is_moving and _days(visit)}
         if result.reply and not ctx.flow and not ctx.previous:
             return {"reply": Reply(result.reply.text)}
         # Another draft may have resumed, and then its question is part of the reply.
         return self._in_own_words("changed" if result.appointment else "unchanged")
 
-    def _in_own_words(self, key: str, *options: Option) -> dict[str, Any]:
+    def _in_own_words(self, key: str, *options: Option) -> Json:
         return {"reply": Reply(page.words_for(self._bot.business)[key], options)}
 
-    def _cards(self, visit: Visit | None) -> list[view.Json]:
+    def _page(self, visit: Visit | None, answer: Json) -> Response:
         if not visit:
-            return []
-        named = len(by_business(self._bot)) > 1
-        return [view.card(visit.bot.business, visit.parts, names_business=named)]
+            return responses.json(answer | {"appointments": []})
+        is_named = len(by_business(self._bot)) > 1
+        card = view.card(visit.bot.business, visit.parts, names_business=is_named)
+        person = Option(page.words_for(self._bot.business)["ask_for_a_person"], lines.PERSON)
+        return responses.json(answer | {"appointments": [card], "person": person})
 
     async def _find(self, request: Request) -> Visit | None:
         token = request.headers.get(HEADER, "")
@@ -102,6 +103,21 @@ class VisitPage:
         if not (visit := await self._find(request)):
             raise HTTPException(404, "The link is wrong, or its appointment is over or cancelled.")
         return visit
+
+
+async def _pass_on(visit: Visit, message: VisitorMessage) -> None:
+    """The bot's reply is not shown, since it may go on with another draft."""
+    conversation = await visit.bot.desk.conversation(visit.customer_id)
+    if conversation and conversation.handed_off_until:
+        raise _Refused("with_a_person")
+    await visit.bot.handle(visit.customer_id, message.text, message_id=_message_id(visit, message))
+
+
+def _days(visit: Visit) -> Json:
+    """The bounds of the date picker."""
+    business = visit.bot.business
+    today = visit.bot.clock().astimezone(business.zone).date()
+    return {"min": today, "max": today + timedelta(business.horizon_days)}
 
 
 async def _confirming_button(visit: Visit) -> Option | None:
@@ -118,8 +134,9 @@ async def _flow_for(ctx: IntentContext, visit: Visit) -> str:
         raise _Refused("with_a_person")
     for flow in _HANDLERS:
         if any(ctx.text == f"{flow}:start:id{part.id}" for part in visit.parts):
+            ctx.drop(flow)  # the chat may have begun one for another appointment
             return flow
-    if _is_about(ctx, visit) and await _is_on_offer(ctx, visit):
+    if _is_about(ctx, visit) and not ctx.text.endswith(_TO_WAIT) and await _is_on_offer(ctx, visit):
         return str(ctx.conversation.intent)
     raise _Refused("try_anew")
 
@@ -138,7 +155,7 @@ def _id_prefix(visit: Visit) -> str:
     return f"link:{visit.number}:"
 
 
-def _message_id(visit: Visit, message: bodies.VisitorMessage) -> str:
+def _message_id(visit: Visit, message: VisitorMessage) -> str:
     return _id_prefix(visit) + message.message_id[:64]
 
 

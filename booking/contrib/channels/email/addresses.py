@@ -1,25 +1,28 @@
 """A customer's address, and how much mail it may get. Nobody has proved that it is theirs."""
 
 import hashlib
-from collections.abc import Iterable
 from datetime import timedelta
 
 from email_validator import EmailNotValidError, validate_email
 
-from booking import Appointment, Business, Outgoing
-from booking.contrib.channels.channel import AnyBot
+from booking import Appointment, Bot, Outgoing
 
 A_DAY = 10
 
 
-def address_in(appointments: Iterable[Appointment], business: Business) -> str | None:
+async def address_for(bot: Bot, message: Outgoing) -> str | None:
+    """One that the customer gave to this business, and never to another."""
+    if message.appointment:
+        return given_in(bot, message.appointment)
+    last = await bot.desk.last_bookings([message.customer_id])
+    bookings = [*await bot.desk.appointments_of(message.customer_id), *last.values()]
+    return next(filter(None, (given_in(bot, each) for each in bookings)), None)
+
+
+def given_in(bot: Bot, booked: Appointment) -> str | None:
     """The answer to a question of kind `email`, or else a slot of that name."""
-    asked = [each.slot for each in business.questions if each.kind == "email"]
-    for appointment in appointments:
-        for slot in (*asked, "email"):
-            if given := appointment.details.get(slot):
-                return str(given)
-    return None
+    asked = [each.slot for each in bot.business.questions if each.kind == "email"]
+    return next(map(str, filter(None, map(booked.details.get, (*asked, "email")))), None)
 
 
 def checked(address: str) -> str | None:
@@ -33,7 +36,7 @@ def checked(address: str) -> str | None:
     return valid.ascii_email or valid.normalized
 
 
-async def is_within_allowance(bot: AnyBot, address: str, message: Outgoing) -> bool:
+async def is_within_allowance(bot: Bot, address: str, message: Outgoing) -> bool:
     """Each message holds one of the mailbox's places for a day. A retry finds its own again.
 
     The places belong to no customer, so that a new cookie or `forget` frees none.

@@ -2,16 +2,20 @@
 
 import os
 import re
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from email.message import EmailMessage
 from typing import Self
 
 import aiosmtplib
+from aiosmtplib import SMTPRecipientsRefused, SMTPResponseException
 
-from booking import Appointment, BookingError, Outgoing
+from booking import Appointment, BookingError, Bot, Outgoing, TryAgain
 from booking.contrib import links
-from booking.contrib.channels.channel import AnyBot, Channel, NotSent, bots_of, business_of, log
+from booking.contrib.bots import AnyBot
+from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
 from booking.contrib.channels.email import addresses
 from booking.contrib.channels.email.letter import letter
 from booking.contrib.channels.settings import from_environment
@@ -19,7 +23,10 @@ from booking.contrib.channels.settings import from_environment
 IMPLICIT_TLS_PORT = 465
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _PAGE_URL = re.compile(r"https?://[^\s/?#][^\s?#]*")
-_LATER = timedelta(minutes=1)
+_SOONEST_RETRY = timedelta(minutes=1)
+_ENHANCED_CODE = re.compile(r"5\.(\d+\.\d+)")  # RFC 3463
+_BAD_RECIPIENT = ("1.1", "1.2", "1.3", "1.4", "1.6", "1.10", "2.1", "2.2", "4.4")
+_ABOUT_US = re.compile(r"\b(relay|authenticat|sender|quota|limit)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,9 +41,9 @@ class Settings:
 
 
 class Email(Channel):
-    """It only sends. Whatever it acknowledges is on the customer's chat page too."""
+    """It only sends. What it cannot deliver is still shown when the chat page is next opened."""
 
-    prefix = "web:"
+    name, prefix = "Email", "web:"
 
     def __init__(self, bot: AnyBot, settings: Settings, *, page_url: str = "") -> None:
         """Private links start with `page_url`, since a request could name any host."""
@@ -56,46 +63,34 @@ class Email(Channel):
             log.warning("Emails will have no private link until BOOKING_PAGE_URL is set.")
         return cls(bot, settings, page_url=page_url)
 
+    async def check(self) -> None:
+        async with self._session() as session:
+            await session.mail(self._sender)  # and no recipient follows
+
     async def send(self, address: str, message: Outgoing) -> None:
-        if message.kind == "reply" and not message.appointment:
-            return  # queued with `deliver=True`; it books, moves and cancels nothing
-        if not (given := await self._address_for(message)):
-            return
+        bot = sender_of(self.bot, message)
+        if not (isinstance(bot, Bot) and (given := await addresses.address_for(bot, message))):
+            raise NotSent(self.words("email_no_address"))
         if not (to := addresses.checked(given)):
-            raise NotSent("What the customer gave is not one email address.")
-        if not await addresses.is_within_allowance(self.bot, to, message):
-            raise NotSent(f"That address has had {addresses.A_DAY} emails in 24 hours.")
-        business, now = business_of(self.bot, message), self.bot.clock()
-        visit, link = await self._visit_of(message), await self._link_for(message)
+            raise NotSent(self.words("email_not_an_address"))
+        if not await addresses.is_within_allowance(bot, to, message):
+            raise NotSent(self.words("email_too_many", limit=addresses.A_DAY))
+        visit, link = await _visit_of(bot, message), await self._link_for(message)
         email = letter(
-            message,
-            business,
-            visit,
-            sender=self._sender,
-            to=to,
-            now=now,
-            link=link,
-            page_url=self._page_url,
+            message, bot, visit, sender=self._sender, to=to, link=link, page_url=self._page_url
         )
-        await self._submit(email, to)
+        async with self._session(message.attempts) as session:
+            await session.send_message(email, sender=self._sender, recipients=[to])
 
-    async def _record(self, message: Outgoing, refusal: NotSent | None) -> None:
-        """What email cannot take still belongs on the page, where a reply is already."""
-        if refusal and refusal.retry_after is None and message.kind != "reply":
-            await self._outbox.acknowledge(message.token)
-            await self.bot.desk.bounce(message, f"Only on the chat page. {refusal}")
+    async def _settle(self, message: Outgoing) -> None:
+        """The page has shown a reply already, so only a receipt with an address is mail."""
+        bot, booked = sender_of(self.bot, message), message.appointment
+        has_address = booked and isinstance(bot, Bot) and addresses.given_in(bot, booked)
+        if message.kind == "reply" and not has_address:
+            with suppress(TryAgain):
+                await self._outbox.acknowledge(message.token)
         else:
-            await super()._record(message, refusal)
-
-    async def _visit_of(self, message: Outgoing) -> list[Appointment]:
-        """With its cancelled parts, so that a calendar drops them."""
-        booked = message.appointment
-        if not booked or not booked.visit:
-            return [booked] if booked else []
-        bot = next(each for each in bots_of(self.bot) if each.business.id == booked.business)
-        day = booked.starts_at.astimezone(bot.business.zone).date()
-        around = await bot.desk.agenda(day - timedelta(1), day + timedelta(1), cancelled=True)
-        return [each for each in around if each.visit == booked.visit]
+            await super()._settle(message)
 
     async def _link_for(self, message: Outgoing) -> str | None:
         booked = message.appointment
@@ -105,44 +100,57 @@ class Email(Channel):
             return None
         return links.address(self._page_url, await links.token_for(self.bot.desk, booked))
 
-    async def _address_for(self, message: Outgoing) -> str | None:
-        if message.appointment:
-            return addresses.address_in([message.appointment], business_of(self.bot, message))
-        for bot in bots_of(self.bot):
-            upcoming = await bot.desk.appointments_of(message.customer_id)
-            if address := addresses.address_in(upcoming, bot.business):
-                return address
-        return None
-
-    async def _submit(self, email: EmailMessage, to: str) -> None:
+    @asynccontextmanager
+    async def _session(self, attempts: int = 1) -> AsyncIterator[aiosmtplib.SMTP]:
         """Reasons give only the server's code, since its words may quote the address."""
         settings = self._settings
         is_implicit = settings.port == IMPLICIT_TLS_PORT
         try:
-            await aiosmtplib.send(
-                email,
-                sender=self._sender,
-                recipients=[to],
+            async with aiosmtplib.SMTP(
                 hostname=settings.host,
                 port=settings.port,
                 username=settings.user or None,
                 password=settings.password or None,
                 use_tls=is_implicit,
                 start_tls=not is_implicit and settings.host not in _THIS_MACHINE,
-            )
-        except aiosmtplib.SMTPRecipientsRefused as error:
-            raise _refusal("the address", error.recipients[0].code) from None
-        except aiosmtplib.SMTPDataError as error:
-            raise _refusal("the message", error.code) from None
-        except aiosmtplib.SMTPNotSupported:
-            raise NotSent("The mail server takes only addresses in ASCII.") from None
-        except aiosmtplib.SMTPResponseException as error:  # the operator's to mend
-            reason = f"The mail server refused the login or the sender, with code {error.code}."
-            raise NotSent(reason, retry_after=_LATER) from None
+            ) as session:
+                yield session
         except (aiosmtplib.SMTPException, OSError) as error:
-            raise NotSent(f"No session with the mail server: {error}", retry_after=_LATER) from None
+            fault = error.recipients[0] if isinstance(error, SMTPRecipientsRefused) else error
+            log.warning("The mail server's session ended in %s.", cause(fault))
+            code = f" ({fault.code})" if isinstance(fault, SMTPResponseException) else ""
+            if _is_the_addresses(fault):
+                raise NotSent(self.words("email_address_refused") + code) from None
+            wait = max(_SOONEST_RETRY, backoff(attempts))
+            raise NotSent(self.words(_our_problem(fault)) + code, retry_after=wait) from None
 
 
-def _refusal(what: str, code: int) -> NotSent:
-    reason = f"The mail server refused {what}, with code {code}."
-    return NotSent(reason, retry_after=None if code >= 500 else _LATER)
+async def _visit_of(bot: Bot, message: Outgoing) -> list[Appointment]:
+    """With its cancelled parts, so that a calendar drops them."""
+    booked = message.appointment
+    if not booked or not booked.visit:
+        return [booked] if booked else []
+    day = booked.starts_at.astimezone(bot.business.zone).date()
+    around = await bot.desk.agenda(day - timedelta(1), day + timedelta(1), cancelled=True)
+    return [each for each in around if each.visit == booked.visit]
+
+
+def _is_the_addresses(fault: Exception) -> bool:
+    """Servers also answer a recipient with what is wrong with our login, sender or quota."""
+    if not isinstance(fault, aiosmtplib.SMTPRecipientRefused) or fault.code < 500:
+        return isinstance(fault, aiosmtplib.SMTPNotSupported)  # it is not in ASCII
+    if enhanced := _ENHANCED_CODE.match(fault.message):
+        return enhanced[1] in _BAD_RECIPIENT
+    said = fault.message.replace(fault.recipient, "")
+    return fault.code in (501, 550, 551, 552, 553) and not _ABOUT_US.search(said)
+
+
+def _our_problem(fault: Exception) -> str:
+    """The key of its words."""
+    if isinstance(fault, SMTPResponseException):
+        if isinstance(fault, aiosmtplib.SMTPAuthenticationError) or fault.code == 530:
+            return "email_login"
+        return "email_account" if fault.code >= 500 else "email_unavailable"
+    if isinstance(fault.__cause__ or fault, ssl.SSLError) or "STARTTLS" in str(fault):
+        return "email_tls"
+    return "email_unavailable" if isinstance(fault, OSError) else "email_login"

@@ -13,9 +13,10 @@ from aiogram.client.telegram import TelegramAPIServer
 from aiogram.utils.token import TokenValidationError
 
 from booking import BookingError, Outgoing, Reply
-from booking.contrib.channels.channel import AnyBot, Channel, NotSent, in_parts
+from booking.contrib.bots import AnyBot
+from booking.contrib.channels.channel import Channel, NotSent, backoff, in_parts, log
 from booking.contrib.channels.telegram.polling import Poller
-from booking.contrib.channels.wording import wording
+from booking.contrib.channels.telegram.updates import Update
 
 API_URL = "https://api.telegram.org"
 MAX_CALLBACK_BYTES = 64
@@ -24,7 +25,7 @@ SPINNER_SECONDS = 2
 
 
 class Telegram(Channel):
-    prefix = "telegram:"
+    name, prefix = "Telegram", "telegram:"
 
     def __init__(self, bot: AnyBot, token: str, *, api_url: str = API_URL) -> None:
         super().__init__(bot)
@@ -44,10 +45,19 @@ class Telegram(Channel):
         """Receive and deliver until cancelled."""
         delivering = asyncio.create_task(super().run())
         try:
-            await Poller(self._api, self._on_update, self.bot.clock).run()
+            await Poller(self, self._api, self._on_update).run()
         finally:
             delivering.cancel()
             await asyncio.wait([delivering])
+
+    async def check(self) -> None:
+        """It does not poll, which would cut off a server that is running."""
+        try:
+            webhook = await self._api.get_webhook_info()
+        except (exceptions.TelegramUnauthorizedError, exceptions.TelegramNotFound):
+            raise BookingError(self.words("telegram_token")) from None
+        if webhook.url:
+            raise BookingError(self.words("telegram_conflict"))
 
     async def aclose(self) -> None:
         await self._api.session.close()
@@ -61,36 +71,42 @@ class Telegram(Channel):
             await self._api.send_message(address, last, reply_markup=_keyboard(message.reply))
         except exceptions.TelegramRetryAfter as error:
             wait = timedelta(seconds=error.retry_after)
-            raise NotSent("Telegram asked to slow down.", retry_after=wait) from None
+            raise NotSent(self.words("too_fast"), retry_after=wait) from None
+        except exceptions.TelegramUnauthorizedError:
+            wait = backoff(message.attempts)
+            raise NotSent(self.words("telegram_token"), retry_after=wait) from None
         except (exceptions.TelegramForbiddenError, exceptions.TelegramBadRequest) as error:
-            raise NotSent(f"Telegram refused it: {error.message}") from None
+            log.warning("Telegram said: %s", error.message)
+            is_gone = error.message.startswith("Forbidden") or "chat not found" in error.message
+            raise NotSent(self.words("telegram_blocked" if is_gone else "refused")) from None
 
-    async def _on_update(self, update: types.Update, sent_at: datetime) -> None:
-        if update.message:
-            await self._on_message(update.message, sent_at)
-        elif update.callback_query:
-            await self._on_tap(update.callback_query, sent_at)
-
-    async def _on_message(self, message: types.Message, sent_at: datetime) -> None:
-        text = message.text or message.caption or ""
-        if text.partition(" ")[0] == "/start":
-            text = wording(self.bot.business)["start"]
-        kind = types.ContentType(message.content_type).value
+    async def _on_update(self, update: Update, sent_at: datetime) -> None:
+        if update.tap_id:
+            return await self._on_tap(update, update.tap_id, sent_at)
+        if update.album and not await self._is_first_of_album(update) and not update.text:
+            return
+        is_start = update.text.partition(" ")[0] == "/start"
         await self.receive(
-            str(message.chat.id),
-            text.removeprefix("/"),
+            str(update.chat),
+            self.words("start") if is_start else update.text.removeprefix("/"),
             # Each bot numbers a chat's messages from 1. `update_id` restarts after an idle week.
-            message_id=f"{self._api.id}:message:{message.message_id}",
+            message_id=f"{self._api.id}:message:{update.message_id}",
             sent_at=sent_at,
-            payload=None if message.text else {"type": kind},
+            payload={"type": update.attachment} if update.attachment else None,
         )
 
-    async def _on_tap(self, tap: types.CallbackQuery, sent_at: datetime) -> None:
+    async def _is_first_of_album(self, update: Update) -> bool:
+        """Each picture is a message of its own, and they may come in different batches."""
+        key, own = f"{self.prefix}album:{update.album}", str(update.message_id)
+        until = self.bot.clock() + timedelta(days=1)
+        return await self.bot.desk.remember(key, own, until=until) == own
+
+    async def _on_tap(self, update: Update, tap_id: str, sent_at: datetime) -> None:
         with suppress(exceptions.AiogramError):  # the tap counts, even if its spinner goes on
-            await self._api.answer_callback_query(tap.id, request_timeout=SPINNER_SECONDS)
-        if tap.data:
-            address = str(tap.from_user.id)
-            await self.receive(address, tap.data, message_id=f"tap:{tap.id}", sent_at=sent_at)
+            await self._api.answer_callback_query(tap_id, request_timeout=SPINNER_SECONDS)
+        if update.text:
+            address = str(update.chat)
+            await self.receive(address, update.text, message_id=f"tap:{tap_id}", sent_at=sent_at)
 
 
 def _keyboard(reply: Reply) -> types.InlineKeyboardMarkup | None:

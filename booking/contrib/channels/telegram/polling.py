@@ -8,13 +8,14 @@ oldest update whose turn is not committed.
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import aiogram
-from aiogram import exceptions, types
+from aiogram import exceptions
 
 from booking import BookingError, TryAgain
-from booking.contrib.channels.channel import cause, log
+from booking.contrib.channels.channel import Channel, cause, log
+from booking.contrib.channels.telegram.updates import GetRawUpdates, Json, Update, read
 
 BATCH = 100  # the most that Telegram returns
 LONG_POLL_SECONDS = 25
@@ -30,11 +31,11 @@ class _Work(NamedTuple):
 class Poller:
     def __init__(
         self,
+        channel: Channel,
         api: aiogram.Bot,
-        handle: Callable[[types.Update, datetime], Awaitable[None]],
-        clock: Callable[[], datetime],
+        handle: Callable[[Update, datetime], Awaitable[None]],
     ) -> None:
-        self._api, self._handle, self._clock = api, handle, clock
+        self._channel, self._api, self._handle = channel, api, handle
         self._unconfirmed: dict[int, _Work] = {}
         self._has_polled = False
         self._latest = datetime.fromtimestamp(0, UTC)
@@ -60,61 +61,62 @@ class Poller:
             return min(busy)
         return max(self._unconfirmed) + 1 if self._unconfirmed else None
 
-    async def _poll(self) -> list[types.Update]:
-        offset = self._offset()
+    async def _poll(self) -> list[Update]:
+        offset, pause = self._offset(), PAUSE_SECONDS
+        request = GetRawUpdates(
+            offset=offset,
+            limit=BATCH,
+            timeout=LONG_POLL_SECONDS,
+            allowed_updates=["message", "callback_query"],
+        )
         try:
-            updates = await self._api.get_updates(
-                offset=offset,
-                limit=BATCH,
-                timeout=LONG_POLL_SECONDS,
-                allowed_updates=["message", "callback_query"],
-                request_timeout=2 * LONG_POLL_SECONDS,
-            )
+            updates = cast(list[Json], await self._api(request, 2 * LONG_POLL_SECONDS))
         except exceptions.TelegramUnauthorizedError:
-            refusal = "Telegram does not know this TELEGRAM_TOKEN."
-            if not self._has_polled:
-                raise BookingError(refusal) from None
-            log.error(refusal)  # revoked since: no reason to stop a server's other channels
-            await asyncio.sleep(LONG_POLL_SECONDS)
+            problem, pause = "telegram_token", LONG_POLL_SECONDS
+            if not self._has_polled:  # one revoked later is no reason to stop the other channels
+                raise BookingError(self._channel.words(problem)) from None
         except exceptions.TelegramRetryAfter as error:
-            await asyncio.sleep(error.retry_after)
+            problem, pause = "too_fast", error.retry_after
         except exceptions.TelegramConflictError:
-            log.error("Another process polls with this TELEGRAM_TOKEN, or it has a webhook.")
-            await asyncio.sleep(PAUSE_SECONDS)
-        except exceptions.AiogramError as error:
-            log.warning("Polling Telegram again after %s", cause(error))
-            await asyncio.sleep(PAUSE_SECONDS)
+            problem = "telegram_conflict"
+        except exceptions.AiogramError:
+            problem = "unavailable"
         else:
             self._has_polled = True
             self._unconfirmed = {n: w for n, w in self._unconfirmed.items() if n >= (offset or 0)}
-            return updates
+            await self._channel.report(None, receiving=True)
+            return [read(update) for update in updates]
+        await self._channel.report(self._channel.words(problem), receiving=True)
+        await asyncio.sleep(pause)
         return []
 
-    def _start(self, updates: Sequence[types.Update]) -> None:
+    def _start(self, updates: Sequence[Update]) -> None:
+        captioned = {update.album for update in updates if update.album and update.text}
         for index, update in enumerate(updates):
-            if update.update_id in self._unconfirmed:
+            if update.id in self._unconfirmed:
                 continue
+            if update.album in captioned and not update.text:
+                update = Update(update.id)  # the caption speaks for the album
             # Updates come in order, so none may count as late, however the two clocks differ.
-            self._latest = max(self._latest, self._time_of(updates, index))
-            chat = _private_chat(update)
-            earlier = [work.task for work in self._unconfirmed.values() if work.chat == chat]
+            if update.chat is not None:
+                self._latest = max(self._latest, self._time_of(updates, index))
+            earlier = [work.task for work in self._unconfirmed.values() if work.chat == update.chat]
             task = asyncio.create_task(self._work(update, self._latest, after=earlier))
-            self._unconfirmed[update.update_id] = _Work(chat, task)
+            self._unconfirmed[update.id] = _Work(update.chat, task)
 
-    def _time_of(self, updates: Sequence[types.Update], index: int) -> datetime:
+    def _time_of(self, updates: Sequence[Update], index: int) -> datetime:
         """A tap has no date, but it was made before the next message, and after its button."""
         for update in updates[index:]:
-            if update.message:
-                return update.message.date
-        tap = updates[index].callback_query
-        if len(updates) == BATCH and tap and isinstance(tap.message, types.Message):
-            return tap.message.date  # older messages than `now` may follow in the next batch
-        return self._clock()
+            if update.date and not update.tap_id:
+                return update.date
+        if len(updates) == BATCH:  # older messages than `now` may follow in the next batch
+            return updates[index].date or self._latest
+        return self._channel.bot.clock()
 
     async def _work(
-        self, update: types.Update, sent_at: datetime, after: Sequence[asyncio.Task[None]]
+        self, update: Update, sent_at: datetime, after: Sequence[asyncio.Task[None]]
     ) -> None:
-        if _private_chat(update) is None:
+        if update.chat is None:
             return
         if after:
             await asyncio.wait(after)
@@ -126,8 +128,3 @@ class Poller:
                 await asyncio.sleep(PAUSE_SECONDS)
             except Exception as error:  # kept unconfirmed, it would soon stop every chat
                 return log.error("A Telegram update failed with %s", cause(error))
-
-
-def _private_chat(update: types.Update) -> int | None:
-    message = update.callback_query.message if update.callback_query else update.message
-    return message.chat.id if message and message.chat.type == "private" else None

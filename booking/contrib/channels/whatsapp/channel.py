@@ -10,12 +10,14 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from booking import Outgoing
-from booking.contrib.channels.channel import AnyBot, Channel, NotSent, business_of, cause, log
+from booking import BookingError, Outgoing
+from booking.contrib.bots import AnyBot, by_business
+from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
 from booking.contrib.channels.whatsapp import deliveries, forms
 from booking.contrib.channels.whatsapp.deliveries import Incoming, Status
-from booking.contrib.channels.whatsapp.graph import TRACKER, Graph, Settings, reason
+from booking.contrib.channels.whatsapp.graph import TRACKER, Error, Graph, Refused, Settings
 from booking.contrib.channels.whatsapp.records import PREFIX, Records
+from booking.contrib.channels.whatsapp.users import SET_ASIDE, Users
 
 MAX_DELIVERY_BYTES = 3 * 1024 * 1024
 TURNS_AT_ONCE = 5  # of one batch, which may hold a thousand
@@ -24,7 +26,7 @@ TURNS_AT_ONCE = 5  # of one batch, which may hold a thousand
 class WhatsApp(Channel):
     """Serve `routes` in a Starlette or FastAPI app, beside `run()`."""
 
-    prefix = PREFIX
+    name, prefix = "WhatsApp", PREFIX
 
     def __init__(self, bot: AnyBot, settings: Settings) -> None:
         super().__init__(bot)
@@ -33,7 +35,8 @@ class WhatsApp(Channel):
             Route("/webhook", self._verify, methods=["GET"]),
             Route("/webhook", self._accept, methods=["POST"]),
         ]
-        self._graph, self._records = Graph(settings), Records(bot)
+        self._graph, self._records, self._users = Graph(settings), Records(bot), Users(bot)
+        self._has_heard = False
 
     @classmethod
     def from_environment(cls, bot: AnyBot) -> Self:
@@ -42,27 +45,46 @@ class WhatsApp(Channel):
     async def aclose(self) -> None:
         await self._graph.aclose()
 
+    async def check(self) -> None:
+        try:
+            await self._graph.check()
+        except Refused as refusal:
+            raise BookingError(str(self._not_sent(refusal.error))) from None
+
     async def send(self, address: str, message: Outgoing) -> None:
+        if address.startswith(SET_ASIDE):
+            raise NotSent(self.words("whatsapp_new_owner"))
         for kind, content in await self._forms(address, message):
-            sent_id = await self._graph.send(address, kind, content, message)
+            try:
+                sent_id = await self._graph.send(address, kind, content, message.token)
+            except Refused as refusal:
+                raise self._not_sent(refusal.error, message.attempts) from None
             try:
                 await self._records.note_sent(sent_id, message)
             except Exception as error:  # no reason to send it twice
                 log.warning("A WhatsApp message's id was not kept: %s", cause(error))
 
+    def _not_sent(self, error: Error, attempts: int = 1) -> NotSent:
+        """Not in WhatsApp's own words, which may quote the message or the number."""
+        error.log()
+        key, may_go_later = error.meaning()
+        reason = f"{self.words(key)} (error {error.code})"
+        return NotSent(reason, retry_after=backoff(attempts) if may_go_later else None)
+
     async def _forms(self, address: str, message: Outgoing) -> list[forms.Form]:
         """Decided beforehand: outside the window WhatsApp accepts free text, and drops it later."""
-        business, settings = business_of(self.bot, message), self.settings
-        if message.kind == "reminder" and settings.reminder_template:
-            return forms.reminder(message, business, settings)
-        if await self._records.is_window_open(address):
-            return forms.free_form(message.reply, business)
+        sender, settings = sender_of(self.bot, message), self.settings
+        is_open = await self._records.is_window_open(address)
+        # A template that keeps failing must not hold up the replies behind it.
+        prefers_text = is_open and message.attempts > 1
+        if message.kind == "reminder" and settings.reminder_template and not prefers_text:
+            return forms.reminder(message, sender, settings)
+        if is_open:
+            return forms.free_form(message.reply, sender)
         if settings.notice_template:
-            return forms.notice(message.reply, business, settings)
+            return forms.notice(message.reply, sender, settings)
         needed = "REMINDER" if message.kind == "reminder" else "NOTICE"
-        raise NotSent(
-            f"The customer has not written for 24 hours, and WHATSAPP_{needed}_TEMPLATE is not set."
-        )
+        raise NotSent(self.words("whatsapp_no_template", variable=f"WHATSAPP_{needed}_TEMPLATE"))
 
     async def _verify(self, request: Request) -> Response:
         query = request.query_params
@@ -78,15 +100,33 @@ class WhatsApp(Channel):
             if len(body) > MAX_DELIVERY_BYTES:
                 return PlainTextResponse("The body is too large.", 413)
         signature = hmac.new(self.settings.app_secret.encode(), body, "sha256").hexdigest()
-        if not _same(request.headers.get("x-hub-signature-256", ""), f"sha256={signature}"):
+        given = request.headers.get("x-hub-signature-256", "")
+        if not _same(given, f"sha256={signature}"):
+            if given:
+                await self._suspect(self.words("whatsapp_secret"))
             return PlainTextResponse("Wrong X-Hub-Signature-256.", 403)
         try:
             delivery = deliveries.parse(bytes(body), self.settings.phone_number_id)
         except deliveries.MALFORMED:
             return PlainTextResponse("The body is not a WhatsApp delivery.", 400)
+        if self.settings.phone_number_id in delivery.numbers:
+            self._has_heard = True
+            await self.report(None, receiving=True)
+        elif delivery.numbers:
+            await self._suspect(self.words("whatsapp_other_number", id=min(delivery.numbers)))
+        for error in delivery.errors:
+            error.log()
         done = [await _is_done(self._on_status(status)) for status in delivery.statuses]
+        for change in delivery.changes:  # first, since they say whose the messages are
+            if not await _is_done(self._users.follow(change)):
+                return Response(status_code=503)
         done += await self._on_messages(delivery.messages)
         return Response(status_code=200 if all(done) else 503)  # 503 brings the batch again
+
+    async def _suspect(self, problem: str) -> None:
+        """Once a delivery has proved the settings, this is a stranger or the app's other number."""
+        if not self._has_heard:
+            await self.report(problem, receiving=True)
 
     async def _on_messages(self, messages: Iterable[Incoming]) -> list[bool]:
         """Each sender's in order, and different senders' side by side."""
@@ -100,7 +140,7 @@ class WhatsApp(Channel):
         return await asyncio.gather(*map(in_turn, messages))
 
     async def _on_message(self, message: Incoming) -> None:
-        address = await self._records.address_of(message)
+        address = await self._users.address_of(message)
         await self._records.open_window(address, message)
         await self.receive(
             address,
@@ -111,16 +151,28 @@ class WhatsApp(Channel):
         )
 
     async def _on_status(self, status: Status) -> None:
-        if status.recipient_user_id:
-            await self._records.link_recipient(status.id, status.recipient_user_id)
-        tracker = status.biz_opaque_callback_data or ""
+        sent, tracker = await self._records.sent(status.id), status.biz_opaque_callback_data or ""
+        if sent and status.recipient_user_id:
+            await self._users.link(status.recipient_user_id, sent.customer_id.removeprefix(PREFIX))
         if status.status != "failed" or not tracker.startswith(TRACKER):
             return
-        why = " ".join(reason(error.code) for error in status.errors) or "WhatsApp gave no reason."
-        log.warning("A message was accepted, and then failed: %s", why)
+        if await self._records.is_handled(status.id):  # a repeat would send it once more
+            return
+        refusal = NotSent(self.words("refused"))
+        for error in status.errors:
+            refusal = self._not_sent(error, sent.attempts if sent else 1)
+        why, wait = str(refusal), refusal.retry_after
         # The status may come before our own acknowledgement.
-        if not await self._outbox.fail(tracker.removeprefix(TRACKER), why):
-            await self._records.bounce(status.id, why)
+        is_back = await self._outbox.fail(tracker.removeprefix(TRACKER), why, retry_after=wait)
+        if sent and not is_back:
+            await (
+                by_business(self.bot)
+                .get(sent.business, self.bot)
+                .desk.bounce(sent, why, retry_after=wait)
+            )
+        await self._records.note_handled(status.id)
+        if wait:
+            await self.report(why)
 
 
 async def _is_done(work: Awaitable[None]) -> bool:

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import msgspec
 
 from booking.contrib.channels.channel import log
-from booking.contrib.channels.whatsapp.graph import Json
+from booking.contrib.channels.whatsapp.graph import Error, Json
 
 # An edit or a deletion comes under its own type, as an unsupported one, or with no type named.
-_NOT_FOR_THE_BOT = {"reaction", "system", "edit", "revoke", "pin", "keep_in_chat", "poll_update"}
+_NOT_FOR_THE_BOT = {"reaction", "edit", "revoke", "pin", "keep_in_chat", "poll_update"}
 _UNKNOWN_TYPE = 131051
 MALFORMED = (ValueError, RecursionError, msgspec.ValidationError)
 
@@ -24,10 +24,19 @@ class Incoming:
     answers: str | None  # the id of the message that it quotes, or whose button it is
     text: str
     payload: Json | None
+    identity: str | None  # only if the number has the identity check turned on
 
 
-class _Error(msgspec.Struct):
-    code: int
+@dataclass(frozen=True)
+class UserChange:
+    """A new number or user id or, with neither, word that someone else may have the number."""
+
+    id: str
+    sent_at: datetime
+    phone: str | None
+    user_id: str | None
+    new_phone: str | None
+    new_user_id: str | None
 
 
 class Status(msgspec.Struct):
@@ -35,12 +44,14 @@ class Status(msgspec.Struct):
     status: str = ""
     recipient_user_id: str | None = None
     biz_opaque_callback_data: str | None = None
-    errors: list[_Error] = []
+    errors: list[Error] = []
 
 
 class _Value(msgspec.Struct):
     metadata: Json = {}
+    contacts: list[Json] = []
     messages: list[Json] = []
+    errors: list[Error] = []
     statuses: list[Status] = []
 
 
@@ -59,7 +70,10 @@ class _Body(msgspec.Struct):
 @dataclass
 class Delivery:
     messages: list[Incoming] = field(default_factory=list)  # oldest first
+    changes: list[UserChange] = field(default_factory=list)
     statuses: list[Status] = field(default_factory=list)
+    errors: list[Error] = field(default_factory=list)
+    numbers: set[str] = field(default_factory=set)  # the ids of those that it is for, ours or not
 
 
 def parse(body: bytes, phone_number_id: str) -> Delivery:
@@ -67,17 +81,26 @@ def parse(body: bytes, phone_number_id: str) -> Delivery:
     delivery = Delivery()
     entries = msgspec.convert(json.loads(body), _Body).entry  # msgspec refuses half an emoji
     for value in (change.value for entry in entries for change in entry.changes):
-        if value.metadata.get("phone_number_id") == phone_number_id:
+        if number := value.metadata.get("phone_number_id"):
+            delivery.numbers.add(str(number))
+        if number in (None, phone_number_id):
+            delivery.errors += value.errors
+        if number == phone_number_id:
             delivery.statuses += value.statuses
-            delivery.messages += filter(None, map(_readable, value.messages))
+            read = [_readable(each, value) for each in value.messages]
+            delivery.messages += [each for each in read if isinstance(each, Incoming)]
+            delivery.changes += [each for each in read if isinstance(each, UserChange)]
     delivery.messages.sort(key=lambda message: message.sent_at)
+    delivery.changes.sort(key=lambda change: change.sent_at)
     return delivery
 
 
-def _readable(message: Json) -> Incoming | None:
+def _readable(message: Json, value: _Value) -> Incoming | UserChange | None:
     """One odd message must not cost the rest of its batch."""
     try:
-        return _incoming(message) if _is_for_the_bot(message) else None
+        if message["type"] == "system":
+            return _user_change(message)
+        return _incoming(message, value.contacts) if _is_for_the_bot(message) else None
     except (*MALFORMED, LookupError, TypeError, AttributeError, OverflowError):
         log.error("A WhatsApp message was skipped: it is not in the documented form.")
         return None
@@ -93,19 +116,37 @@ def _is_for_the_bot(message: Json) -> bool:
     return kind not in _NOT_FOR_THE_BOT and "group_id" not in message
 
 
-def _incoming(message: Json) -> Incoming:
+def _user_change(message: Json) -> UserChange | None:
+    system = message["system"]
+    if "changed" not in system["type"]:
+        return None
+    is_move = "identity" not in system["type"]
+    read = {
+        "phone": system.get("customer") or message.get("from"),
+        "user_id": system.get("previous_user_id") or message.get("from_user_id"),
+        "new_phone": system.get("wa_id") or system.get("new_wa_id") if is_move else None,
+        "new_user_id": system.get("user_id") if is_move else None,
+    }
+    return msgspec.convert(read | _id_and_time(message), UserChange)
+
+
+def _incoming(message: Json, contacts: list[Json]) -> Incoming:
     text, payload = _content(message)
     phone = message.get("from")
+    theirs = [each for each in contacts if phone and each.get("wa_id") == phone]
     read = {
-        "id": message["id"],
-        "sent_at": datetime.fromtimestamp(int(message["timestamp"]), UTC),
         "phone": phone,
         "user_id": message.get("from_user_id") if phone else message["from_user_id"],
         "answers": (message.get("context") or {}).get("id"),
         "text": text,
         "payload": payload,
+        "identity": theirs[0].get("identity_key_hash") if theirs else None,
     }
-    return msgspec.convert(read, Incoming)  # which checks the types
+    return msgspec.convert(read | _id_and_time(message), Incoming)  # which checks the types
+
+
+def _id_and_time(message: Json) -> Json:
+    return {"id": message["id"], "sent_at": datetime.fromtimestamp(int(message["timestamp"]), UTC)}
 
 
 def _content(message: Json) -> tuple[str, Json | None]:

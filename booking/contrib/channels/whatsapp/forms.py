@@ -1,9 +1,9 @@
 """A message in the forms that WhatsApp takes. Each is a type and its content."""
 
-from booking import Business, Outgoing, Reply
-from booking.contrib.channels.channel import in_parts
+from booking import Outgoing, Reply
+from booking.contrib.bots import AnyBot
+from booking.contrib.channels.channel import in_parts, wording
 from booking.contrib.channels.whatsapp.graph import Json, Settings
-from booking.contrib.channels.wording import wording
 
 Form = tuple[str, Json]
 MAX_TEXT = 4096
@@ -11,7 +11,7 @@ MAX_TEXT_WITH_OPTIONS = 1024
 MAX_NOTICE = 700  # a template's body holds 1024 characters, its own words included
 
 
-def free_form(reply: Reply, business: Business) -> list[Form]:
+def free_form(reply: Reply, sender: AnyBot) -> list[Form]:
     """Buttons if the options fit, else a list, else only the text, which stands on its own."""
     choices = [{"id": option.value, "title": option.label} for option in reply.options]
     if _fits(reply, options=3, label=20):
@@ -19,16 +19,16 @@ def free_form(reply: Reply, business: Business) -> list[Form]:
         action: Json = {"buttons": [{"type": "reply", "reply": choice} for choice in choices]}
     elif _fits(reply, options=10, label=24):
         kind = "list"
-        action = {"button": wording(business)["options"], "sections": [{"rows": choices}]}
+        action = {"button": wording(sender)["options"], "sections": [{"rows": choices}]}
     else:
         return [("text", {"body": part}) for part in in_parts(reply.text, MAX_TEXT)]
     return [("interactive", {"type": kind, "body": {"text": reply.text}, "action": action})]
 
 
-def reminder(message: Outgoing, business: Business, settings: Settings) -> list[Form]:
+def reminder(message: Outgoing, sender: AnyBot, settings: Settings) -> list[Form]:
     assert message.appointment
-    start = message.appointment.starts_at.astimezone(business.zone)
-    values = [business.name, f"{start:%Y-%m-%d}", f"{start:%H:%M}"]
+    start = message.appointment.starts_at.astimezone(sender.business.zone)
+    values = [sender.business.name, f"{start:%Y-%m-%d}", f"{start:%H:%M}"]
     buttons = [
         {
             "type": "button",
@@ -41,9 +41,9 @@ def reminder(message: Outgoing, business: Business, settings: Settings) -> list[
     return [_template(settings.reminder_template, settings, [_body(values), *buttons])]
 
 
-def notice(reply: Reply, business: Business, settings: Settings) -> list[Form]:
+def notice(reply: Reply, sender: AnyBot, settings: Settings) -> list[Form]:
     return [
-        _template(settings.notice_template, settings, [_body([business.name, part])])
+        _template(settings.notice_template, settings, [_body([sender.business.name, part])])
         for part in in_parts(_one_line(reply.text), MAX_NOTICE)
     ]
 

@@ -10,7 +10,7 @@ export const privateLink = (token, text) =>
 export function drawAppointments(appointments, choose, tokenOf) {
   byId("appointments").hidden = !appointments.length;
   drawEach(byId("appointments"), appointments, (appointment) => {
-    const { starts_at, about, buttons, link } = appointment;
+    const { starts_at, about, buttons, link, note } = appointment;
     const summary = element(
       "summary",
       {},
@@ -27,7 +27,8 @@ export function drawAppointments(appointments, choose, tokenOf) {
       link ? privateLink(link, words.private_link) : "",
     );
     const open = appointments.length === 1;
-    return element("li", {}, element("details", { name: "appointment", open }, summary, actions));
+    const inside = [summary, note ? element("p", { className: "note" }, note) : "", actions];
+    return element("li", {}, element("details", { name: "appointment", open }, ...inside));
   });
 }
 

@@ -1,0 +1,96 @@
+"""Who is who. A customer's id is their number, but numbers are hidden, changed and passed on."""
+
+from booking.contrib.bots import AnyBot, desks_of
+from booking.contrib.channels.whatsapp.deliveries import Incoming, UserChange
+from booking.contrib.channels.whatsapp.records import PREFIX, Records, note_key
+from booking.toolkit import phone_spellings
+
+SET_ASIDE = "former:"  # begins the address of someone whose number may have a new owner
+
+
+class Users:
+    def __init__(self, bot: AnyBot) -> None:
+        self._bot, self._desk, self._records = bot, bot.desk, Records(bot)
+
+    async def address_of(self, message: Incoming) -> str:
+        """The one by which we first knew this person: their number, unless it was hidden then."""
+        address = await self._address(message.phone, message.user_id)
+        if (key := message.identity) and await self._keep("identity", address, key) != key:
+            await self._set_aside(address)
+            return await self.address_of(message)
+        return address
+
+    async def link(self, user_id: str, address: str) -> None:
+        """Someone whom the desk booked by number may hide it before they first write."""
+        if address.startswith("+"):
+            await self._address(address, user_id)
+
+    async def follow(self, change: UserChange) -> None:
+        """Move a customer's records with them. A repeat must not take the next owner's too."""
+        if await self._records.is_handled(change.id):
+            return
+        has_moved = change.new_phone or change.new_user_id
+        new = has_moved and await self._address(change.new_phone, change.new_user_id)
+        if old := await self._former_address(change):
+            await (self._move(old, new) if new else self._set_aside(old))
+        if new and change.user_id:
+            await self._link(change.user_id, new)  # for a message that was sent before the change
+        await self._records.note_handled(change.id)
+
+    async def _address(self, phone: str | None, user_id: str | None) -> str:
+        if not user_id:
+            return await self._number(phone or "")
+        if known := await self._desk.recall(note_key("user", user_id)):
+            await self._keep("owner", known, user_id)
+            return known
+        if not phone or await self._desk.conversation(PREFIX + user_id):
+            return await self._link(user_id, user_id)
+        number = await self._number(phone)
+        if (owner := await self._keep("owner", number, user_id)) != user_id:
+            await self._move(number, owner)  # no notice comes when a number is simply given up
+            await self._keep("owner", number, user_id)
+        return await self._link(user_id, number)
+
+    async def _former_address(self, change: UserChange) -> str | None:
+        user_id = change.user_id if change.user_id != change.new_user_id else None
+        if user_id and (known := await self._desk.recall(note_key("user", user_id))):
+            return known
+        if not change.phone or (user_id and await self._desk.conversation(PREFIX + user_id)):
+            return user_id
+        number = await self._number(change.phone)
+        is_anothers = user_id and await self._desk.recall(note_key("owner", number))
+        return None if is_anothers else number
+
+    async def _number(self, phone: str) -> str:
+        """As WhatsApp spells it, unless the desk has booked them under the other spelling."""
+        spellings = phone_spellings("+" + phone.removeprefix("+"))
+        if len(spellings) > 1:
+            for number in spellings:
+                if await self._is_known(PREFIX + number):
+                    return number
+        return spellings[0]
+
+    async def _is_known(self, customer_id: str) -> bool:
+        for desk in desks_of(self._bot):
+            if await desk.conversation(customer_id) or await desk.appointments_of(customer_id):
+                return True
+        return False
+
+    async def _set_aside(self, address: str) -> None:
+        """Their bookings stand, but whoever writes from the number now starts afresh."""
+        aside = f"{SET_ASIDE}{self._bot.clock():%Y%m%d%H%M%S}:{address}"
+        await self._move(address, aside)
+
+    async def _move(self, old: str, new: str) -> None:
+        for desk in desks_of(self._bot):  # the notes are at the last, so a retry still finds them
+            await desk.change_id(PREFIX + old, PREFIX + new)
+
+    async def _link(self, user_id: str, address: str) -> str:
+        key = note_key("user", user_id)
+        return await self._desk.remember(key, address, customer_id=PREFIX + address)
+
+    async def _keep(self, kind: str, address: str, value: str) -> str:
+        """What was first noted of this address."""
+        key = note_key(kind, address)
+        kept = await self._desk.recall(key)
+        return kept or await self._desk.remember(key, value, customer_id=PREFIX + address)
