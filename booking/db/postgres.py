@@ -43,7 +43,6 @@ _FRAGMENTS = {
     "ends": "ends_at",
     "start_s": "date_part('epoch', starts_at)",
     "end_s": "date_part('epoch', ends_at)",
-    "revised_s": "date_part('epoch', revised_at)",
     "businesses": "SELECT json_array_elements_text(CAST(CAST(:businesses AS text) AS json))",
     "no_reminders": "store -> 'no_reminders' = 'true'",
     "skip_locked": "FOR UPDATE SKIP LOCKED",

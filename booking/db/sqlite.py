@@ -29,7 +29,6 @@ _FRAGMENTS = {
     "ends": "datetime(ends_at)",
     "start_s": "CAST(strftime('%s', starts_at) AS INTEGER)",
     "end_s": "CAST(strftime('%s', ends_at) AS INTEGER)",
-    "revised_s": "CAST(strftime('%s', revised_at) AS INTEGER)",
     "businesses": "SELECT value FROM json_each(:businesses)",
     "no_reminders": "CASE WHEN json_valid(store) THEN json_type(store, '$.no_reminders') END"
     " = 'true'",
