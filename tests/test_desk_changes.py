@@ -138,6 +138,23 @@ async def test_an_edit_corrects_the_visit_and_withdraws_no_notice(bot, desk):
         await desk.edit(first.id, name=" ")
 
 
+async def test_a_correction_reaches_their_next_booking(url):
+    phone = {"slot": "phone", "kind": "phone", "ask": "Your number?", "remember": True}
+    async with bot_on(url, business(questions=[phone])) as bot:
+        said = "book Tuesday at 10am", "Robn", "07700 900123", "yes"
+        made = (await tell(bot, "a", *said)).appointment
+        await bot.desk.edit(made.id, name="Robin", details={"phone": "07700900124"})
+        store = (await bot.desk.conversation("a")).store
+    assert (store["name"], store["phone"]) == ("Robin", "07700900124")
+
+
+async def test_a_moved_visit_keeps_each_of_its_people(bot, desk):
+    first, second = await visit(bot)
+    await desk.move(second.id, second.starts_at, staff="Omar", alone=True)
+    await desk.move(first.id, at(13), staff="Hannah")
+    assert await diary(desk) == ["13:00-13:30 Physio Hannah", "13:30-14:30 Massage Omar"]
+
+
 async def test_a_move_keeps_anyone_and_respects_a_colleagues_change(desk):
     made = await quietly(desk, at(10))
     moved = await desk.move(made.id, at(11), staff=made.staff, revision=made.revision)

@@ -47,6 +47,7 @@ FINGERPRINT = Query(f"""
         WHERE business = :business) AS tasks,
       (SELECT count(*) || ' ' || max(id) || ' ' || count(told_at) FROM {{booking_waiting}}
         WHERE business = :business AND expires_at > :now) AS waiting""")
+SET_STORE = Query(f"UPDATE {{conversations}} SET store = :store WHERE {_ROW} AND lease IS NULL")
 
 MOST_TASKS = 500  # of each source
 TASKS = Query(f"""

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from booking.appointments.desk.base import find
 from booking.appointments.desk.changes import Changing
+from booking.appointments.desk.finding import details_of
 from booking.appointments.schedule import moving as moves
-from booking.appointments.schedule.calendar import Calendar, need_to_move_visit, staff_of
+from booking.appointments.schedule.calendar import need_to_move_visit, staff_of
 from booking.appointments.schedule.need import Need
 from booking.appointments.schedule.notices import News
 from booking.appointments.sql import appointments
+from booking.db import inbox
 from booking.db.models import Appointment
 from booking.errors import BookingError
 from booking.phones import chat_id
@@ -56,7 +58,10 @@ class Diary(Changing):
             return await calendar.free_times(self._need(service, staff), day)
         old = await self._existing(calendar, moving, "booked")
         visit = [old] if alone else await moves.whole_visit(calendar, old)
-        need = need_to_move_visit(self._business, visit, find("staff", staff, self._business.staff))
+        person = find("staff", staff, self._business.staff)
+        if any(part.staff != old.staff for part in visit):
+            person = None  # who would be given every part
+        need = need_to_move_visit(self._business, visit, person)
         if len(visit) == 1 and service not in (None, old.service):
             need = replace(need, service=find("service", service, self._business.services))
         starts, later = await calendar.free_times(need, day), old.starts_at - visit[0].starts_at
@@ -148,11 +153,28 @@ class Diary(Changing):
         async with calendar.locked():
             old = await self._existing(calendar, appointment_id, "booked")
             for part in await moves.whole_visit(calendar, old):
-                await _correct(calendar, part, name if part.name == old.name else None, details)
+                its_name = name if name and part.name == old.name else part.name
+                its_details = _merged(details_of(part), details)
+                if (its_name, its_details) != (part.name, details_of(part)):
+                    await calendar.amend(part, name=its_name, details=its_details)
                 if confirmed is not None and confirmed != bool(part.confirmed_at):
                     at = calendar.now if confirmed else None
                     await self._run(appointments.SET_CONFIRMED, id=part.id, at=at)
+            if old.customer_id:
+                await self._correct_remembered(old, details | ({"name": name} if name else {}))
             return await self._existing(calendar, appointment_id, "booked")
+
+    async def _correct_remembered(self, old: Appointment, changes: Mapping[str, Any]) -> None:
+        """Or the bot would put the same slip in their next booking."""
+        said = await self.conversation(str(old.customer_id))
+        store, before = said.store if said else {}, {**details_of(old), "name": old.name}
+        wrong = {
+            slot: new for slot, new in changes.items() if store.get(slot, ()) == before.get(slot)
+        }
+        if wrong:
+            await self._run(
+                inbox.SET_STORE, customer_id=old.customer_id, store=_merged(store, wrong)
+            )
 
     async def cancel(
         self,
@@ -189,14 +211,6 @@ def _checked_name(name: str) -> str:
     return storable(name.strip())
 
 
-async def _correct(
-    calendar: Calendar, part: Appointment, name: str | None, changes: Mapping[str, Any]
-) -> None:
-    stored = part.details if isinstance(part.details, dict) else {}  # plain SQL can put anything
-    details = {
-        slot: value
-        for slot, value in {**stored, **changes}.items()
-        if value is not None or slot not in changes
-    }
-    if name not in (None, part.name) or details != stored:
-        await calendar.amend(part, name=name, details=details)
+def _merged(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    both = {**stored, **changes}
+    return {slot: value for slot, value in both.items() if value is not None or slot not in changes}

@@ -102,7 +102,7 @@ class Finding(WaitingList):
 
     def phone_of(self, appointment: Appointment) -> str | None:
         """The number on which to ring them."""
-        return self._phone_in(_details(appointment), appointment.customer_id)
+        return self._phone_in(details_of(appointment), appointment.customer_id)
 
     async def contacts(self, customer_ids: Iterable[str]) -> dict[str, Contact]:
         """Who each customer is, by their last booking or else by what they have told the bot."""
@@ -111,7 +111,7 @@ class Finding(WaitingList):
         for who in customers:
             known: dict[str, object] = {}
             if who in last:
-                known = {**_details(last[who]), "name": last[who].name}
+                known = {**details_of(last[who]), "name": last[who].name}
             elif said := await self.conversation(who):
                 known = said.store | (said.slots_filled if said.intent == "book" else {})
             for entry in [] if known.get("name") else await self.waiting(who):
@@ -148,7 +148,7 @@ def _digits(text: str) -> str:
     return re.sub("[^0-9]", "", text)
 
 
-def _details(appointment: Appointment) -> Mapping[str, object]:
+def details_of(appointment: Appointment) -> Mapping[str, object]:
     """Plain SQL may have left anything there."""
     return appointment.details if isinstance(appointment.details, dict) else {}
 
@@ -160,7 +160,7 @@ def _address(customer_id: str | None) -> str:
 def _numbers_of(appointment: Appointment) -> list[str]:
     """Digits also turn up by chance in a random id, so an id counts only if it is a number."""
     address = _address(appointment.customer_id)
-    texts = [appointment.name, *_details(appointment).values()]
+    texts = [appointment.name, *details_of(appointment).values()]
     found = _PART_OF_A_NUMBER.findall(", ".join(map(str, texts)))
     return [*found, address] if _PART_OF_A_NUMBER.fullmatch(address) else found
 

@@ -34,7 +34,7 @@ async def move(
 ) -> list[Appointment]:
     """Move `chosen` to `start`, and the other parts as far. Returns those that have changed.
 
-    `staff` takes every part that they do. `service` replaces that of `chosen`.
+    `staff` takes over from the person of `chosen`. `service` replaces that of `chosen`.
     """
     calendar.asker = chosen.customer_id
     business, shift, changed = calendar.business, start - chosen.starts_at, []
@@ -45,7 +45,7 @@ async def move(
             old, new = task_of(business, need.service), task_of(business, service)
             shift += timedelta(minutes=new.held_for - old.held_for)
             need = replace(need, service=service)
-        if staff and (is_chosen or does(staff, need.service)):
+        if staff and (is_chosen or (part.staff == chosen.staff and does(staff, need.service))):
             need = replace(need, staff=staff)
         is_reassigned = need.staff not in (None, current) or (business.staff and not current)
         if begins == part.starts_at and not is_reassigned and not (is_chosen and service):
