@@ -26,18 +26,20 @@ def add_commands(commands: Commands) -> None:
 
 async def check(options: argparse.Namespace) -> None:
     """try the business file, the database, the calendars, the channels and the model"""
+    from booking.contrib import channels
+
     async with bot_or_switchboard(options) as served:
         await served.desk.release("booking check")  # which writes, as a turn does
         print("The business file is valid, and the database can be written to.")
-        problems = []
+        problems = await channels.check(served)
         for bot in bots_of(served):
             news, failures = await synced(bot) if bot.business.has_calendars else ([], [])
             print(*news, sep="\n", end="\n" if news else "")
             problems += failures + await stranded_lines(bot)
     if problems:
-        print(*problems, sep="\n")
+        print(*map(printable, problems), sep="\n")
         raise BookingError("Mend what is listed above, and check again.")
-    print("Nothing needs mending.")
+    print("Every check passed.")
 
 
 async def stranded_lines(bot: Bot) -> list[str]:

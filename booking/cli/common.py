@@ -71,11 +71,18 @@ def _database_url(given: str) -> str:
 
 
 def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":
-    if not options.business.is_dir():
-        return Bot(options.db, Business.load(options.business), schema=options.schema)
+    if file := lone_file(options.business):
+        return Bot(options.db, Business.load(file), schema=options.schema)
     from booking.contrib.businesses import Switchboard
 
     return Switchboard(options.db, options.business, schema=options.schema)
+
+
+def lone_file(path: Path) -> Path | None:
+    """--business names a file, one business's folder, or a folder of those."""
+    if not path.is_dir():
+        return path
+    return path / "business.toml" if (path / "business.toml").is_file() else None
 
 
 def bots_of(served: "Bot | Switchboard") -> list[Bot]:

@@ -7,17 +7,16 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from booking import BookingError, Bot, Business
-from booking.cli.common import DEMO, is_new_file
+from booking.cli.common import DEMO, is_new_file, lone_file
 
 
 def business_files(options: argparse.Namespace) -> list[Path]:
-    """--business names a file, one business's folder, or a folder of those."""
-    path: Path = options.business
-    if not path.is_dir():
-        return [path]
-    if (path / "business.toml").is_file():
-        return [path / "business.toml"]
-    return [folder / "business.toml" for folder in _businesses_in(path)]
+    if file := lone_file(parent := options.business):
+        return [file]
+    from booking.contrib.businesses import folders
+
+    found = folders.load_businesses(parent, folders.load_settings(parent).id)
+    return [folder / "business.toml" for folder in found]
 
 
 def one_desk(options: argparse.Namespace) -> Bot:
@@ -46,12 +45,6 @@ async def desk_with(options: argparse.Namespace, appointment_id: int) -> AsyncIt
     async with every_desk(options) as bots:
         holders = [bot for bot in bots if await bot.desk.appointment(appointment_id)]
         yield (holders or bots)[0]
-
-
-def _businesses_in(parent: Path) -> list[Path]:
-    from booking.contrib.businesses import folders
-
-    return list(folders.load_businesses(parent, folders.load_settings(parent).id))
 
 
 def _warn_of_slips(options: argparse.Namespace) -> None:

@@ -5,14 +5,8 @@ import sys
 
 from booking import Appointment, BookingError, Bot, Conversation, TryAgain
 from booking.cli import output
-from booking.cli.common import (
-    Commands,
-    add_command,
-    add_formats,
-    bot_or_switchboard,
-    bots_of,
-)
-from booking.cli.desks import business_files, every_desk, one_desk
+from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard, bots_of
+from booking.cli.desks import every_desk, one_desk
 from booking.cli.moments import DAY_HELP, day_from
 
 
@@ -77,10 +71,8 @@ async def free(options: argparse.Namespace) -> None:
 
 async def conversations(options: argparse.Namespace) -> None:
     """list open conversations and the step that each has reached"""
-    is_several = len(business_files(options)) > 1
     # Only a switchboard loads the plugins, which know the steps of their own flows.
-    served = bot_or_switchboard(options) if is_several else one_desk(options)
-    async with served:
+    async with bot_or_switchboard(options) as served:
         bots = bots_of(served)
         rows = [
             output.whose(bot, bots) | _conversation_row(bot, each)

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
+from booking.appointments.business import fit, tables
 from booking.appointments.business.entries import (
     Buffer,
     Count,
@@ -22,27 +23,9 @@ from booking.appointments.business.entries import (
     Staff,
     Text,
 )
-from booking.appointments.business.fit import (
-    doubts_about_lengths,
-    doubts_about_service,
-    doubts_about_shifts,
-)
 from booking.appointments.business.hours import MINUTES_A_DAY, Week
-from booking.appointments.business.placement import (
-    TO_THE_TOP,
-    doubts_about_keys,
-    plain_key,
-    refuse_stray_keys,
-)
 from booking.appointments.business.quiet import quiet_hours_in
-from booking.appointments.business.tables import (
-    Checked,
-    as_listed,
-    built,
-    refuse_repeats,
-    spellings,
-    unknown,
-)
+from booking.appointments.business.tables import as_listed, plain_key, refuse_repeats, spellings
 from booking.appointments.business.timetable import doubts_about_hours, timetable
 from booking.appointments.business.values import Dates, Hours, Name, Names
 from booking.appointments.business.zones import doubts_about_zone, locale_in, zone_named
@@ -59,7 +42,7 @@ _TAKEN_SLOTS = (*BUILT_IN_SLOTS, "also", "companion", "timezone", "confirm", "ap
 
 
 @dataclass(kw_only=True)
-class Business(Checked):
+class Business(tables.Checked):
     """The keys of the business file. Each [[table]] takes a list of dicts."""
 
     name: Name
@@ -99,10 +82,12 @@ class Business(Checked):
         if isinstance(table.get("language_file"), str):
             table["language_file"] = str(Path(path).parent / table["language_file"])
         try:
-            refuse_stray_keys("hours", table.get("hours"), _TOP_KEYS)  # or it would be "missing"
-            for doubt in doubts_about_keys(table, _TOP_KEYS):
+            tables.refuse_stray_keys(
+                "hours", table.get("hours"), _TOP_KEYS
+            )  # or it would be "missing"
+            for doubt in tables.doubts_about_keys(table, _TOP_KEYS):
                 log.warning("%s: %s", path, doubt)
-            business = built(cls, table, _TOP_KEYS)
+            business = tables.built(cls, table, _TOP_KEYS)
         except BookingError as error:
             raise BookingError(f"{path}: {error}") from None
         business.file = Path(path).resolve()
@@ -113,7 +98,7 @@ class Business(Checked):
 
     def __post_init__(self) -> None:
         for name in "hours", "variables", "messages", "resources":
-            refuse_stray_keys(name, getattr(self, name), _TOP_KEYS)
+            tables.refuse_stray_keys(name, getattr(self, name), _TOP_KEYS)
         super().__post_init__()
         self.file: Path | None = None
         self.timetable = timetable("hours", self.hours)
@@ -148,9 +133,9 @@ class Business(Checked):
 
     @cached_property
     def _dated(self) -> set[object]:
-        tables = [self.timetable, *(person.timetable for person in self.staff)]
-        tables += [table for each in self.services for table in (each.timetable, each.classes)]
-        return {day for table in tables if table for day in table.dated}
+        found = [self.timetable, *(person.timetable for person in self.staff)]
+        found += [table for each in self.services for table in (each.timetable, each.classes)]
+        return {day for table in found if table for day in table.dated}
 
     def service(self, name: object) -> Service | None:
         return next((service for service in self.services if service.name == name), None)
@@ -197,9 +182,9 @@ class Business(Checked):
         known = {*self.variables, *BUILT_IN_SLOTS}
         for key, text in self.templates.items():
             if key not in self.language.messages and key.lower() in _TOP_KEYS:
-                raise BookingError(f"{key.lower()}: this is in [messages]. {TO_THE_TOP}")
+                raise BookingError(f"{key.lower()}: this is in [messages]. {tables.TO_THE_TOP}")
             if key not in self.language.messages:
-                raise unknown("messages", "message", key, self.language.messages)
+                raise tables.unknown("messages", "message", key, self.language.messages)
             own = self.language.parameters.get(key, ())
             templates.check(text, {*known, *own}, f"messages.{key}", any_slot=True)
         for number, entry in enumerate(self.faq, 1):
@@ -211,16 +196,16 @@ class Business(Checked):
         """What is valid, but is probably not what the owner meant."""
         yield from doubts_about_hours(self.hours)
         lengths = {s.name: s.duration_minutes or self.duration_minutes for s in self.services}
-        yield from doubts_about_lengths(self.week, lengths or {"": self.duration_minutes})
+        yield from fit.doubts_about_lengths(self.week, lengths or {"": self.duration_minutes})
         for number, service in enumerate(self.services, 1):
             doubts = [*doubts_about_hours(service.hours or {})]
-            doubts += doubts_about_service(self.week, service, lengths[service.name])
+            doubts += fit.doubts_about_service(self.week, service, lengths[service.name])
             yield from (f"services[{number}].{doubt}" for doubt in doubts)
         shortest = min(lengths.values(), default=self.duration_minutes)
         for number, person in enumerate(self.staff, 1):
             needed = min((lengths[name] for name in person.services or ()), default=shortest)
             doubts = [*doubts_about_hours(person.hours or {})]
-            doubts += doubts_about_shifts(self.week, person.week, needed)
+            doubts += fit.doubts_about_shifts(self.week, person.week, needed)
             yield from (f"staff[{number}].{doubt}" for doubt in doubts)
         if self.notice_minutes >= (self.horizon_days + 1) * MINUTES_A_DAY:
             yield "notice_minutes: it ends after horizon_days, so nothing can be booked. Lower it."

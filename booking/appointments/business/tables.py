@@ -1,16 +1,22 @@
-"""From a table of the file to a checked dataclass. `top` is the keys of the file itself."""
+"""From a table of the file to a checked dataclass.
 
-from collections.abc import Collection, Iterable, Mapping, Set
+In TOML, a key added at the end of a file lands in its last table. `top` is always the keys that
+belong above the first.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
-from booking.appointments.business.placement import plain_key, refuse_if_misplaced
+from booking.appointments.business.days import names_weekdays
 from booking.appointments.business.values import converted
 from booking.errors import BookingError
 from booking.text import words
 
 LIMITS = {"services": 2_000, "staff": 2_000, "faq": 20_000, "questions": 200}
+TO_THE_TOP = "Move it above the first [table]."
+_FAIR_VARIABLES = ("cancel_notice_hours", "waiting_list")  # released files may have them
 T = TypeVar("T", bound="Checked")
 
 
@@ -33,8 +39,7 @@ def built(kind: type[T], table: Mapping[str, Any], top: Set[str]) -> T:
     table = {plain_key(key): value for key, value in table.items()}
     for key in table:
         if key not in specs:
-            refuse_if_misplaced(key, specs, top)
-            raise unknown(key, "key", key, specs)
+            raise _misplaced(key, specs, top)
     for key, spec in specs.items():
         if key not in table and spec.default is spec.default_factory is MISSING:
             raise BookingError(f"{key}: missing. Add it; `booking init` writes an example.")
@@ -55,6 +60,41 @@ def _tables(kind: type[T], key: str, items: object, top: Set[str]) -> list[T]:
         except BookingError as error:
             raise BookingError(f"{key}[{number}].{error}") from None
     return tables
+
+
+def plain_key(key: str) -> str:
+    return "_".join(key.lower().replace("-", " ").split())
+
+
+def _misplaced(key: str, known: Collection[str], top: Set[str]) -> BookingError:
+    if key == "closed" and "days_off" in known:
+        return BookingError(f"closed: a person has days_off. Is it the business's? {TO_THE_TOP}")
+    if key in top:
+        return BookingError(f"{key}: this belongs at the top. {TO_THE_TOP}")
+    if names_weekdays(key.replace("_", "-")):
+        return BookingError(f"{key}: days belong under [hours], or in a person's hours.")
+    return unknown(key, "key", key, known)
+
+
+def refuse_stray_keys(name: str, table: object, top: Set[str]) -> None:
+    if not isinstance(table, dict):
+        return
+    for key in sorted(table.keys() & top):
+        if name == "variables" and key in _FAIR_VARIABLES:
+            continue
+        if name == "hours" or "_" in key or key == "closed":  # others may name a variable
+            raise BookingError(f"{key}: this belongs at the top, not in [{name}]. {TO_THE_TOP}")
+
+
+def doubts_about_keys(file: Mapping[str, Any], top: Set[str]) -> Iterator[str]:
+    """Keys that a table of free names allows, but that look meant for another."""
+    for name in "variables", "settings":
+        table = file.get(name)
+        for key in table if isinstance(table, dict) else ():
+            if plain_key(key) in top and plain_key(key) not in file:
+                yield f"{key}: in [{name}] it sets nothing. Should it? {TO_THE_TOP}"
+            elif len(key) > 2 and names_weekdays(key):
+                yield f"{key}: in [{name}] it opens no day. Should it? Move it under [hours]."
 
 
 def unknown(where: str, what: str, name: str, known: Collection[str]) -> BookingError:

@@ -69,13 +69,13 @@ class Review:
             )
 
     async def _refuse_a_changed_id(self) -> None:
-        ids = {row["business"] for row in await self._run(sql.WITH_DATA)}
+        ids = {row["business"] for row in await self._run(sql.SOME_WITH_DATA)} - {None}
         if self._business.id in ids or "new-business" in self._answers:
             return
         known = {
             r["business"]: outline.decoded(r["outline"]) for r in await self._run(sql.OUTLINES)
         }
-        for id in sorted(ids - {DEMO_ID}):
+        for id in sorted({*ids, *known} - {DEMO_ID}):
             if id in known and not outline.is_same_shop(id, known[id], self._new):
                 continue
             rows = await self._database.run(sql.UPCOMING, business=id, now=self._now)

@@ -18,7 +18,11 @@ CHANGED_SINCE = Query("""
       WHERE business = :business AND number > :after)""")
 
 OUTLINES = Query("SELECT business, outline FROM {booking_businesses}")
-WITH_DATA = Query("SELECT business FROM {appointments} UNION SELECT business FROM {conversations}")
+# Enough to tell whether this business has data, and whether more than one has, with no long scan.
+SOME_WITH_DATA = Query("""
+    SELECT business FROM (SELECT business FROM {conversations} LIMIT 1000) AS sample
+    UNION SELECT min(business) FROM {appointments} UNION SELECT max(business) FROM {appointments}
+    UNION SELECT min(business) FROM {appointments} WHERE business = :business""")
 ANOTHER = Query("""
     SELECT business FROM {booking_businesses} WHERE business <> :business
     UNION ALL SELECT business FROM {appointments} WHERE business <> :business
