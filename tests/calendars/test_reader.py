@@ -106,6 +106,12 @@ def test_one_busy_repeat_of_a_free_series(busy):
     assert busy(calendar(series, repeat)) == TEN
 
 
+def test_events_that_share_a_uid_all_count_unless_one_is_a_later_version(busy):
+    events = [f"UID:a DTSTART:2027010{n}T100000Z DURATION:PT1H RRULE:FREQ=YEARLY" for n in (4, 5)]
+    assert busy(calendar(*events)) == ["01-04 10:00 to 01-04 11:00", *TEN]
+    assert busy(calendar(events[0], f"{events[1]} SEQUENCE:1")) == TEN
+
+
 def test_joined_files_and_lists_of_free_and_busy_time(busy):
     listing = b"""BEGIN:VCALENDAR\nBEGIN:VFREEBUSY
 FREEBUSY:20270106T100000Z/PT1H,20270107T100000Z/PT1H

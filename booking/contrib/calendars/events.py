@@ -103,7 +103,7 @@ class Reading:
                     Calendar.from_ical(_wrapped("VCALENDAR", _wrapped(kind, lines)))
             else:
                 self._add_listing(lines)
-        for events in series.values():
+        for events in (each for same_uid in series.values() for each in _apart(same_uid)):
             if not all(map(self._is_past, events)):
                 self._add_series([f"{each}{_STANDING}:{self._standing(each)}\n" for each in events])
 
@@ -181,7 +181,7 @@ class Reading:
         if any(name for each in parsed for name, _ in each.errors if re.match(_TIMING, name or "")):
             raise ValueError
         if not _lines("".join(events), "RRULE|RDATE"):
-            return parsed  # far sooner, and all of them, even where a feed repeats a UID
+            return parsed  # which takes a fraction of the time
         for event in parsed:
             _mend_or_refuse_rules(event)
         alone = Calendar(self._calendar)
@@ -201,6 +201,16 @@ class Reading:
         if not isinstance(moment, datetime):
             return datetime.combine(moment, time(), self._zone)
         return moment if moment.tzinfo else moment.replace(tzinfo=self._floating)
+
+
+def _apart(events: list[str]) -> list[list[str]]:
+    """Some feeds give one UID to several events, of which the library would keep only one."""
+    exceptions = [each for each in events if value(each, "RECURRENCE-ID")]
+    versions = defaultdict(list)
+    for each in events:
+        if not value(each, "RECURRENCE-ID"):
+            versions[value(each, "SEQUENCE").zfill(9)].append([each, *exceptions])
+    return versions[max(versions)] if versions else [exceptions]
 
 
 def _mend_or_refuse_rules(event: Any) -> None:
