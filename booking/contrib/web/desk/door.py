@@ -13,8 +13,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from booking.contrib.bots import AnyBot
 from booking.contrib.web import bodies, responses
-from booking.contrib.web.bots import AnyBot
 from booking.contrib.web.rate_limit import RateLimit
 
 COOKIE = "booking_desk"

@@ -11,8 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from booking.contrib.bots import AnyBot
 from booking.contrib.web import responses
-from booking.contrib.web.bots import AnyBot
 
 _FOLDER = Path(__file__).with_name("static")
 _PAGE = Template((_FOLDER / "index.html").read_text("utf-8"))

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from booking import Appointment, Bot, Business
-from booking.contrib.web.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web.desk.shapes import Json, card, full_card, span, wall
 
 T = TypeVar("T")

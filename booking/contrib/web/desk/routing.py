@@ -9,8 +9,8 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from booking import BookingError, Bot, TryAgain
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web import responses
-from booking.contrib.web.bots import AnyBot, by_business
 from booking.contrib.web.desk import changing, inbox, page, reading
 from booking.contrib.web.desk.door import Door
 from booking.contrib.web.desk.shapes import Refusal
