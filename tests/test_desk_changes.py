@@ -1,6 +1,8 @@
 """What the desk changes, what goes along with it, and who hears of it."""
 
-from datetime import UTC, date, datetime, time
+import random
+from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 
 import pytest
 
@@ -267,3 +269,46 @@ async def test_a_second_booking_of_one_person_is_noticed(desk):
     ]:
         found = await desk.same_person_on(start, name, phone=phone)
         assert [each.id for each in found] == [made.id] * is_same
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_whatever_the_desk_does_all_whom_it_affects_are_told(bot, desk, seed):
+    chance = random.Random(seed)
+    for customer, wanted in enumerate(["physio and a massage at 10am", "massage and yoga at 3pm"]):
+        await tell(bot, str(customer), f"book {wanted} on Tuesday", "Ana Gil", "yes")
+
+    async def rows():
+        found = await desk.agenda(TUESDAY, cancelled=True)
+        return {each.id: each for each in found if each.service}
+
+    def facts(row):
+        return row.status, row.starts_at, row.staff, row.service
+
+    for step in range(60):
+        before, start = await rows(), at(chance.randrange(9, 17), chance.choice([0, 0, 30]))
+        one = chance.choice([a for a in before.values() if a.status == "booked"] or [before[1]])
+        staff = chance.choice([None, None, "Hannah", "Omar", "Tom"])
+        service = chance.choice(["Physio", "Massage", "Yoga"])
+        customer = chance.choice([None, f"c{step}"])
+        changes = {
+            partial(quietly, desk, start, service=service, staff=staff, customer_id=customer): 5,
+            partial(desk.move, one.id, start, staff=staff): 4,
+            partial(desk.move, one.id, one.starts_at, staff=staff, service=service): 3,
+            partial(
+                desk.block, start, start + timedelta(minutes=30), staff=staff, displace=True
+            ): 1,
+            partial(desk.cancel, one.id): 0.5,
+        }
+        try:
+            await chance.choices(list(changes), list(changes.values()))[0]()
+        except BookingError as error:
+            assert error.reason
+            assert list(map(facts, (await rows()).values())) == list(map(facts, before.values()))
+        after, heard = await rows(), await told(desk)
+        for old in before.values():
+            if facts(new := after[old.id]) != facts(old):
+                is_listed = new.id in dict(await to_ring(desk))
+                assert new.customer_id in dict(heard) if new.customer_id else is_listed
+            assert {a.status for a in after.values() if a.visit and a.visit == new.visit} <= {
+                new.status
+            }

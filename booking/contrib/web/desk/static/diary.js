@@ -108,6 +108,7 @@ function overview(days) {
     const gauge = fullness !== null && [
       h("span.gauge", { vars: { fullness } }),
       h("span.muted", say("full", { percent: Math.round(fullness * 100) })),
+      column.appointments.some(({ status }) => status === "blocked") && h("span.muted", words.partly_blocked),
     ];
     const style = gauge ? ".load" : ".load.away";
     const key = `${column.day}-${column.staff}`;

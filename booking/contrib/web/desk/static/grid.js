@@ -126,7 +126,7 @@ function lane(column, frame) {
 
 function card(booking, { day, staff }) {
   const standing = standingOf(booking);
-  const about = dotted(isBooking(booking) ? clock(booking.start) : words.blocked, booking.service);
+  const about = dotted(isBooking(booking) ? clock(booking.start) : booking.name && words.blocked, booking.service);
   const label = dotted(nameOf(booking), hoursOf(booking), booking.service, words[standing]);
   const style = isBooking(booking) ? `.card.${standing ?? "plain"}` : ".card.block";
   return button(

@@ -30,17 +30,19 @@ const posting = (label, name, body) => button(".link", label, toasting(() => pos
 const excerpt = (text) => text && h("span.excerpt", text);
 
 /** What there is to tell someone who cannot be messaged. `was` is when they expect to come. */
-function newsFor(booking, was) {
-  const now = dotted(when(booking.start), booking.service, booking.staff);
-  if (booking.status === "cancelled") return say("ring_cancelled", { was: when(was) });
-  return say(was === booking.start ? "ring_changed" : "ring_moved", { was: when(was), now });
+function newsFor({ status, start, service, staff }, was) {
+  const change = was === start ? "ring_changed" : "ring_moved";
+  const news = say(status === "cancelled" ? "ring_cancelled" : change, { was: when(was), now: when(start) });
+  return [h("span", news), excerpt(dotted(service, staff))];
 }
 
 /** What sets each kind of task apart. Any other shows its text, and opens its conversation. */
 const TASKS = {
+  person: ({ id }) => id.startsWith("person-") && { done: words.hand_back },
   ring: ({ booking, text }) => booking && {
     title: nameOf(booking),
-    line: h("span", newsFor(booking, text.replace(" ", "T"))),
+    line: newsFor(booking, text.replace(" ", "T")),
+    action: !booking.phone && h("span.muted", words.no_phone),
     open: () => openAppointment(booking.id),
   },
   stranded: ({ booking }) => ({
@@ -164,8 +166,8 @@ export const inbox = {
     const shown = Object.hasOwn(ITEMS, place().list) ? place().list : "tasks";
     const items = found[shown].map(ITEMS[shown]);
     redraw(lists,
-      h(".tabs", Object.keys(ITEMS).map((name) => tab(name, found[name], shown))),
       h(".scrolls", { key: `list-${shown}` },
+        h(".tabs", Object.keys(ITEMS).map((name) => tab(name, found[name], shown))),
         items.length
           ? [h("p.about", words.about[shown]), h("ul", items)]
           : nothing(words.empty[shown], words.about[shown]),
