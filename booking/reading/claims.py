@@ -1,6 +1,6 @@
 """Whether a message asks for a business, or only mentions it: "I have the dentist on Friday"."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from booking.reading import naming
@@ -38,19 +38,18 @@ def folded(text: str) -> str:
 
 
 class Claims:
-    """One message's. `is_request` tells a clause that asks for something from a remark."""
+    """One message's. Its clauses have the rules' tags too."""
 
     def __init__(
         self,
         message: Message,
         clauses: Sequence[Clause],
         places: Mapping[str, Phrases],
-        is_request: Callable[[Clause], bool],
         *,
         is_in_a_draft: bool,
         is_free_text: bool,
     ) -> None:
-        self._message, self._clauses, self._is_request = message, clauses, is_request
+        self._message, self._clauses = message, clauses
         self._is_in_a_draft, self._is_free_text = is_in_a_draft, is_free_text
         self._after_a_cue = {match.end for match in message.find(places["in_passing"])}
         self._turning = [range(m.start, m.end) for m in message.find(places["turning_to"])]
@@ -93,7 +92,7 @@ class Claims:
     def _claim(self, found: Found, beside: list[Found], vocabulary: Vocabulary) -> Claim:
         kind = found.term.kind
         is_ruled_out = found.term.key in self._named(kind, beside).ruled_out
-        if is_ruled_out and not self._clause_of(found).has("absent", "anymore"):
+        if is_ruled_out and not self._clause_of(found).has("to_miss", "anymore"):
             return "refused" if kind == "business" else "passing"
         if self._is_incidental(found):
             return "passing"
@@ -113,7 +112,7 @@ class Claims:
         if found.tokens.start in self._after_a_cue:  # "after the dentist"
             return True
         clause = self._clause_of(found)
-        if self._is_request(clause) or self.are_all_of_it():
+        if clause.has("verb", "available", "talk", "resume") or self.are_all_of_it():
             return False
         if self._message.follows(found.tokens.start, "mine") and not clause.has("appointment"):
             return True  # "my dentist says"

@@ -93,7 +93,8 @@ class Party:
         if message.follows(start, "propose"):  # "let's go for 5"
             return False
         is_ordered = message.ending[start].keys() & {"book", "name_for", "want"}
-        return bool(is_ordered) and self._is_timed_elsewhere(start)
+        is_for_a_class = message.has(end, "name_for", "within") and end + 1 in self._in_services
+        return bool(is_ordered) and (is_for_a_class or self._is_timed_elsewhere(start))
 
     def _is_timed_elsewhere(self, number: int) -> bool:
         """Then "for two" is not the hour."""

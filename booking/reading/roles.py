@@ -44,7 +44,7 @@ _GRAMMAR = {
     "demonstrative plain_yes condition",
     "questions": "question question_start wondering particulars topic contact terms option",
     "tone": "regret bygone thanks_for praise complaint emergency",
-    "waiting": "once deadline",
+    "waiting": "once deadline what_about",
     "taught answers": "asking",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
@@ -58,7 +58,7 @@ LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split())
 _MARKERS = {
     "subject": "topic contact terms appointment cost describe payment which_days particulars",
     "tone": "plain_yes thanks thanks_for regret bygone praise complaint emergency",
-    "requests": "wrong_number once code places_left lesson who_with",
+    "requests": "what_about wrong_number once code places_left lesson who_with",
     "people": "with myself you relative",
     "visits": "as_well beside beforehand just usual",
     "days and times": "or ordinal next_one part_of_day until time_off occupied advance deadline",

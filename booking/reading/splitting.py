@@ -72,8 +72,8 @@ def _targets(message: Message, mentions: list[Mention]) -> set[int]:
         return set()
     found = set()
     for old, new in pairwise(mentions):
-        start = message.start_of(new.start, "to", GLUE)
-        start = start or message.start_of(new.start, "name_for", GLUE)
+        starts = (message.start_of(new.start, role, GLUE) for role in ("to", "name_for", "one"))
+        start = next(filter(None, starts), None)
         is_a_range = message.follows(old.start, "between", GLUE)
         if start and start >= old.end and not is_a_range and leads_to(message, old, new):
             found.add(start)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, Literal
 
-from msgspec.structs import replace
-
 from booking.appointments.business import Business
 from booking.appointments.found import Among
-from booking.appointments.rules import interpret, verbs
+from booking.appointments.rules import interpret
 from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.rules.table import where
+from booking.appointments.rules.tags import scene_of
 from booking.db.models import Appointment
 from booking.engine.acts import Mention, Start
 from booking.engine.flow import CONFIRM, Flow, Kind
@@ -29,7 +29,10 @@ Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", 
 _BUILT_IN: tuple[Kind, ...] = ("book", "cancel", "reschedule", "list")
 _MOST_OTHER_WORDS = 2  # "I think I have the wrong place"
 _LONGEST_NO = 3  # words
-_RESPONDING = ("attend", "late", "instead", "rather", "thanks", "stop_word", "reminders", "keep")
+_RESPONDING = (
+    "verb -to_book / attend|late|instead|rather|thanks|stop_word|reminders|keep|asks"
+    " / says_yes|says_ok|says_no|says_doubt"
+)
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,11 @@ class Reader:
             raise BookingError("`now` must be an aware datetime.")
         tongue, said = self._in_its_language(text, now, asked)
         message = Message(text, tongue.language, now, None)
+        clauses = scene_of(said, Situation()).clauses
         claims = Claims(
             message,
-            [_with_absence(each) for each in said.clauses],
+            clauses,
             tongue.places,
-            _is_request,
             is_in_a_draft=bool(flow),
             is_free_text=is_free_text,
         )
@@ -111,7 +114,7 @@ class Reader:
         has_a_reason = any(each.claim == "passing" for each in namings.values())
         # However it is asked for, one business's list would pass for the whole.
         is_a_listing = about == "list" and said.has("appointment") and not has_a_reason
-        if not (is_a_listing or _is_explicit(said, situation, has_a_reason=has_a_reason)):
+        if not (is_a_listing or _is_explicit(clauses, situation, has_a_reason=has_a_reason)):
             about, among = None, None
         is_only_names = claims.are_all_of_it()
         when = together([each.when for each in said.clauses])
@@ -119,7 +122,8 @@ class Reader:
             claims={id: each.claim for id, each in namings.items()},
             services={id: each.service for id, each in namings.items() if each.service},
             is_only_names=is_only_names,
-            is_response=any(map(_is_response, said.clauses)),
+            is_response=bool(where(clauses, _RESPONDING))
+            or any(c.text.isdecimal() for c in clauses),
             has_yes_or_no=any(each.stance for each in said.clauses),
             option=_option(said, options, tongue.language),
             wish=tongue.wish_in(message, said, is_free_text=is_free_text),
@@ -215,12 +219,6 @@ def _spelt(*names: str) -> list[str]:
     return [*names, *(f"{name}'s" for name in names)]
 
 
-def _with_absence(clause: Clause) -> Clause:
-    """To be unable to come to the dentist is not to refuse the dentist."""
-    is_absent = verbs.verb_of(clause) == "absent"
-    return replace(clause, tags=clause.tags | {"absent"}) if is_absent else clause
-
-
 def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None, Among | None]:
     """The flow, if the message lists, moves or cancels; and the appointments that it points at."""
     flow, among, is_started = situation.kind, None, False
@@ -232,12 +230,10 @@ def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None,
     return (flow, among) if flow != "book" and (among or is_started) else (None, None)
 
 
-def _is_explicit(said: Utterance, situation: Situation, *, has_a_reason: bool) -> bool:
+def _is_explicit(clauses: Sequence[Clause], situation: Situation, *, has_a_reason: bool) -> bool:
     """ "Can I come at 5?" may be a move, but is no reason to look at another business."""
-    if situation.kind in ("cancel", "reschedule") or any(map(verbs.verb_of, said.clauses)):
-        return True
-    naming = [each for each in said.clauses if verbs.names_their_own(each)]
-    return any(each.asks for each in naming) if has_a_reason else bool(naming)
+    explicit = "verb / their_own asks" if has_a_reason else "verb|their_own"
+    return situation.kind in ("cancel", "reschedule") or bool(where(clauses, explicit))
 
 
 def _option(said: Utterance, options: Sequence[str], language: Language) -> int | None:
@@ -252,15 +248,6 @@ def _option(said: Utterance, options: Sequence[str], language: Language) -> int 
             return clause.position + len(options) if clause.position < 0 else clause.position
     fitting = [n for n, label in enumerate(options) if meant and set(meant) <= set(words(label))]
     return fitting[0] if len(fitting) == 1 else None
-
-
-def _is_request(clause: Clause) -> bool:
-    return bool(verbs.verb_of(clause)) or clause.has("available", "talk", "resume")
-
-
-def _is_response(clause: Clause) -> bool:
-    is_about_it = verbs.verb_of(clause) not in (None, "book") or clause.has(*_RESPONDING)
-    return is_about_it or clause.asks or bool(clause.stance) or clause.text.isdecimal()
 
 
 def _unknown(said: Utterance) -> int:

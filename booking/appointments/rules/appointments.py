@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from booking.appointments.found import Among
-from booking.appointments.rules import verbs
 from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import visits_of
 from booking.reading.result import Clause, When
 from booking.text import words
@@ -31,88 +31,48 @@ def left_behind(clause: Clause, booked: Sequence[Booked]) -> list[Booked] | None
     return at(When(clause.when.not_days, clause.when.not_times), booked)
 
 
-def is_at_own_time(clause: Clause, booked: Sequence[Booked]) -> bool:
-    """Whether its day and time only say which appointment is meant."""
-    return bool(at(clause.when, booked)) and not clause.when.shift
-
-
-def wants_another_time(clauses: Sequence[Clause], booked: Sequence[Booked]) -> bool:
-    """Whether they ask for a day, a time or a person that none of these appointments has."""
-    for clause in clauses:
-        if not verbs.sets_values(clause) or verbs.is_background(clause):
-            continue
-        if clause.has("other_days", "others") or clause.staff.ruled_out:
-            return True
-        if set(clause.staff.wanted) - {each.staff for each in booked}:
-            return True
-        is_absent = verbs.verb_of(clause) == "absent" and not clause.has("until")
-        is_excuse = is_absent or clause.when.not_days
-        is_wanted = (
-            clause.when.days or clause.when.times or (clause.when.is_wanted and not is_excuse)
-        )
-        if is_wanted and not is_at_own_time(clause, booked):
-            return True
-    return False
-
-
 def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     """The clause that asks says which. Any other may be a mere reason, so it must fit to count."""
-    booked = situation.booked
-    clauses = [each for each in clauses if verbs.sets_values(each) and not each.has("keep")]
-    is_every = any(map(_means_all, clauses))
+    booked, clauses = situation.booked, where(clauses, "sets_values -keep")
+    every = where(clauses, "all_of_them plain -says_yes|stand_in")  # "both", but not "all good"
     # The "las dos" of "cancela las dos" is no hour.
-    clauses = [replace(c, when=replace(c.when, times=())) if _means_all(c) else c for c in clauses]
-    asking = [c for c in clauses if verbs.verb_of(c) == "cancel" or c.has("appointment")]
-    is_answer = situation.asked is not None
+    clauses = [replace(c, when=replace(c.when, times=())) if c in every else c for c in clauses]
+    asking = where(clauses, "to_cancel|appointment")
     found = [_described(each, booked) for each in asking]
     if all(each is None for each in found):
         others = [(each, _described(each, booked)) for each in clauses if each not in asking]
-        found = [fits for each, fits in others if fits or (is_answer and each.is_plain)]
-    clues = [fits for fits in found if fits is not None]
+        found = [own for each, own in others if own or (situation.asked and each.is_plain)]
+    clues = [own for own in found if own is not None]
     if not clues:
-        return Among(_ids(booked), every=True) if is_every else _the_other(clauses, situation)
-    fitting = [each for each in booked if any(each in fits for fits in clues)]
+        return Among(_ids(booked), every=True) if every else _the_other(clauses, situation)
+    fitting = [each for each in booked if any(each in own for own in clues)]
     listed = sum(len(each.when.days) for each in asking or clauses)  # "Tuesday and Thursday"
-    return Among(_ids(fitting), every=is_every or 1 < listed == len(visits_of(fitting)))
+    return Among(_ids(fitting), every=bool(every) or 1 < listed == len(visits_of(fitting)))
 
 
 def to_move(clauses: Sequence[Clause], situation: Situation) -> tuple[Among | None, list[Clause]]:
     """Which appointment, and the clauses that are left to say where it goes."""
-    booked, clues = situation.booked, []
+    booked, clues, is_asked = situation.booked, [], situation.asked == "appointment"
     if situation.slots.get("appointment") is not None:
         return _the_other(clauses, situation) or _a_part(clauses, situation), list(clauses)
     rest: list[Clause] = []
     for clause in clauses:
-        is_origin = not clause.has("towards", "instead") and not any(c.when.is_wanted for c in rest)
-        is_excuse = not clause.is_plain and sum(bool(c.when.days) for c in clauses) > 1
-        points = situation.asked == "appointment" or _speaks_of_it(clause) or is_excuse
-        if is_origin and points and is_at_own_time(clause, booked):
+        is_excuse = not clause.is_plain and len(where(clauses, "has_day")) > 1
+        points = is_asked or is_excuse or clause.has("verb", "their_own", "appointment", "except")
+        points = points and not where(rest, "wants_when")
+        is_origin = points and fits(clause, "-towards|instead / except any_service")
+        if is_origin and at(clause.when, booked) and not clause.when.shift:
             clues.append(_described(clause, booked))
-            continue
-        if clause.has("keep") and not clause.when.is_wanted:
-            continue
-        if clause.when and not clause.when.is_wanted and clause.has("towards"):
+            rest += [replace(clause, when=When())] if clause.has("other_service") else []
+        elif fits(clause, "towards has_when -wants_when|keep"):
             rest.append(clause)
-            continue
-        by_staff = situation.asked == "appointment" or bool(clause.staff.ruled_out)
-        clues += [left_behind(clause, booked), _by_name(clause, booked, by_staff=by_staff)]
-        if is_origin and points:
-            clues.append(_in_place(clause.position, booked))
-        if not (situation.asked == "appointment" and any(clues) and not clause.when):
-            rest.append(clause)
-    fitting = [each for each in booked if all(each in fits for fits in clues if fits)]
+        elif not fits(clause, "keep -wants_when"):
+            by_staff = is_asked or clause.has("rules_out_staff")
+            clues += [left_behind(clause, booked), _by_name(clause, booked, by_staff=by_staff)]
+            clues.append(_in_place(clause.position, booked) if is_origin else None)
+            rest += [] if is_asked and any(clues) and not clause.when else [clause]
+    fitting = [each for each in booked if all(each in own for own in clues if own)]
     return (Among(_ids(fitting)) if any(clues) else None), rest
-
-
-def _means_all(clause: Clause) -> bool:
-    """As in "cancel both", but not "all good"."""
-    if clause.stance == "yes" or clause.has("stand_in"):
-        return False
-    return clause.has("all_of_them") and clause.is_plain
-
-
-def _speaks_of_it(clause: Clause) -> bool:
-    return bool(verbs.verb_of(clause) or verbs.names_their_own(clause) or clause.has("appointment"))
 
 
 def _described(clause: Clause, booked: Sequence[Booked]) -> list[Booked] | None:
@@ -148,7 +108,8 @@ def _by_name(clause: Clause, booked: Sequence[Booked], *, by_staff: bool) -> lis
     shared = {each.id: len(said.intersection(words(each.name or ""))) for each in booked}
     staff = clause.staff.ruled_out or clause.staff.wanted if by_staff else ()
     # "I don't want the colour any more" is about the colour.
-    services = clause.services.ruled_out if "want" in clause.denied else clause.services.wanted
+    is_left = fits(clause, "not_want / other_service own_service")
+    services = (is_left and clause.services.ruled_out) or clause.services.wanted
     clues: list[tuple[object, Callable[[Booked], bool]]] = [
         (services, lambda each: each.service in services),
         (staff, lambda each: each.staff in staff),
@@ -160,16 +121,12 @@ def _by_name(clause: Clause, booked: Sequence[Booked], *, by_staff: bool) -> lis
 
 def _a_part(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     """As in "only the colour", when a whole visit is about to be moved."""
-    for clause in clauses:
-        if clause.has("just") and (
-            part := _by_name(clause, situation.chosen_parts, by_staff=False)
-        ):
-            return Among(_ids(part))
-    return None
+    named = (_by_name(c, situation.chosen_parts, by_staff=False) for c in where(clauses, "just"))
+    return next((Among(_ids(part)) for part in named if part), None)
 
 
 def _the_other(clauses: Sequence[Clause], situation: Situation) -> Among | None:
-    if not situation.chosen or not any(clause.has("other_one") for clause in clauses):
+    if not situation.chosen or not where(clauses, "other_one"):
         return None
     others = [each for each in situation.booked if each not in situation.chosen_parts]
     return Among(_ids(others)) if others else None

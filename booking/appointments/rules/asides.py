@@ -1,173 +1,225 @@
 """What a message holds besides its request: questions, courtesy, and words that found no use."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from booking.appointments.actions import Ask, RunningLate, SeeYou
-from booking.appointments.rules import verbs
-from booking.appointments.rules.situation import Situation
-from booking.engine.acts import Act, Courtesy, Say, Unread
-from booking.engine.flow import CONFIRM
+from msgspec.structs import replace
+
+from booking.appointments.actions import Ask, RunningLate, SeeYou, Topic
+from booking.appointments.rules.table import Rule, Scene, Table
+from booking.engine.acts import Act, Courtesy, Mention, Say, Unread
 from booking.reading.answers import agreement
-from booking.reading.result import Clause
 
 _MOST_ANSWERS = 5
-_ABOUT_BOOKING = ("book", "appointment", "trade", "symptom", "available")
+_ABOUT_BOOKING = "book|appointment|trade|symptom|available|has_need"
 
 
-def questions(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
-    """Those that the business file answers, and requests that the bot knows it cannot grant."""
-    acts: list[Act] = [act for clause in clauses for act in _answers(clause, situation)]
-    is_booking = situation.kind == "book" or any(
-        clause.has(*_ABOUT_BOOKING, "want", "propose") or clause.has_values for clause in clauses
+def questions(scene: Scene) -> list[Act]:
+    return answered(scene)[0]
+
+
+def answered(scene: Scene) -> tuple[list[Act], Scene]:
+    """The answers to its questions, and the scene with those clauses tagged "answered"."""
+    answers = [[act for acts in given for act in acts] for given in QUESTIONS.by_clause(scene)]
+    if not any(answers):
+        return [], scene
+    clauses = [
+        replace(clause, tags=clause.tags | {"answered"}) if own else clause
+        for clause, own in zip(scene.clauses, answers, strict=True)
+    ]
+    acts = dict.fromkeys(act for own in answers for act in own)
+    return list(acts)[:_MOST_ANSWERS], replace(scene, clauses=clauses)
+
+
+def the_rest(scene: Scene, acts: Sequence[Act]) -> list[Act]:
+    """What was left unread or, if the message asks for nothing, its courtesy."""
+    is_fruitful = any(act not in (Mention(), Courtesy("noted")) for act in acts)
+    scene = scene.of(scene.clauses, "FRUITFUL") if is_fruitful else scene
+    unread = (next(given, None) for given in UNREAD.by_clause(scene))
+    found = list(dict.fromkeys(filter(None, unread)))
+    return found if found or is_fruitful or scene.where("answered") else [COURTESY.first(scene)]
+
+
+def _hours(scene: Scene) -> list[Act]:
+    clause, timetabled = scene.clause, scene.situation.timetabled
+    services = tuple(each for each in clause.services.wanted if each in timetabled)
+    return [Ask("hours", days=tuple(day.on for day in clause.when.days), services=services)]
+
+
+def _timetable(scene: Scene) -> list[Act]:
+    named = [each for each in scene.clause.services.wanted if each in scene.situation.timetabled]
+    services = tuple(named or scene.situation.classes)
+    return [Ask("hours", services=services)] if services else []
+
+
+def _about(topic: Topic, told: Callable[[Scene], Collection[str]]) -> Callable[[Scene], list[Act]]:
+    """A question about services, if the business file has `told` the answer."""
+
+    def asked(scene: Scene) -> list[Act]:
+        naming = [scene.clause, *scene.where("has_service|has_need -answered")]
+        named = next(filter(None, (each.services.wanted or each.needs for each in naming)), ())
+        is_told = any(each in told(scene) for each in named) if named else told(scene)
+        return [Ask(topic, services=named)] if is_told else []
+
+    return asked
+
+
+def _same_question(scene: Scene) -> list[Act]:
+    topic, *before = scene.situation.discussed
+    others = tuple(each for each in scene.situation.minutes if each not in before)
+    return [Ask(topic, services=scene.clause.services.wanted or others)]  # type: ignore[arg-type]
+
+
+def _unknown_service(scene: Scene) -> Unread | None:
+    clause = scene.clause
+    is_the_answer = clause.has("ASKED_SERVICE") and not clause.has("asks", "has_values", "unknown3")
+    is_all = clause.has("offer") or (is_the_answer and len(clause.text.split()) <= 4)
+    named = clause.services.stranger or (" ".join(clause.unknown) if is_all else "")
+    return Unread("service", named) if named else None
+
+
+# Every rule that applies to a clause gives its answer. The owner's own comes first.
+QUESTIONS = Table(
+    Rule("faq", "faq", lambda s: [Ask("faq", n) for n in s.clause.faq], ["idle: where are you?"]),
+    Rule(
+        "hours",
+        "hours -has_shift|late|duration / offer has_day -has_service|has_time|unknown1|trade",
+        _hours,
+        ["idle: when do you close?", "idle: do you do Saturdays"],
+    ),
+    Rule("timetable", "timetable -hours", _timetable, ["classes: what classes are on?"]),
+    Rule(
+        "price",
+        "cost has_service|has_need / cost -unknown2|stranger|faq"
+        " unless duration|cancel|move|reschedule|late|complaint",
+        _about("price", lambda scene: scene.situation.priced),
+        ["classes: how much is yoga?"],
+    ),
+    Rule(
+        "how late to cancel",
+        "notice / supposing cancel|move|reschedule asks -price|cost|payment unless faq",
+        [Ask("notice")],
+        ["booked: what if I have to cancel?"],
+    ),
+    Rule(
+        "description",
+        "describe / verify asks plain has_service -has_when|hours|cost|timetable|places_left"
+        " unless faq|duration|notice",
+        _about("description", lambda scene: scene.situation.described),
+        ["garage: what does a full service include?"],
+    ),
+    Rule(
+        "duration",
+        "duration -unknown3|faq|notice|deadline / duration deadline asks -faq",
+        lambda scene: [Ask("duration", services=scene.clause.services.wanted)],
+        ["idle: how long do highlights take?"],
+    ),
+    Rule("the same question", "follow_up -faq", _same_question, ["priced: and diagnostics?"]),
+    Rule(
+        "which services",
+        "HAS_SERVICES which_services|offer -available|faq|notice unless offer has_day -unknown1",
+        [Ask("services")],
+        ["idle: what services do you have?"],
+    ),
+    Rule("which staff", "HAS_STAFF which_staff -has_when|faq", [Ask("staff")], ["idle: who works"]),
+    Rule("a bot?", "bot -faq", [Ask("bot")], ["idle: are you a robot?"]),
+    Rule(
+        "repeating",
+        f"recurring IN_BOOK / recurring +{_ABOUT_BOOKING}|want|propose|has_values"
+        " unless faq|IN_CANCEL / +to_cancel|to_move",
+        [Say("NO_REPEATS")],
+        ["day: every Tuesday", "es day: todos los martes"],
+    ),
+    Rule(
+        "urgent, with a request",
+        "emergency remark !to_cancel|to_move|to_miss|own_left|late|IN_CANCEL|IN_RESCHEDULE",
+        [Say("EMERGENCY")],
+        ["idle: my scalp is burning, can I come in tomorrow"],
+    ),
+    Rule(
+        "a complaint, with a request",
+        "complaint remark",
+        [Say("COMPLAINT")],
+        ["booked: rude. Cancel"],
+    ),
+)
+
+# The first rule that applies to a clause says what is to be said of it.
+UNREAD = Table(
+    Rule(
+        "a payment",
+        "payment asks|want|request|propose|myself -cost !faq",
+        Unread("payment"),
+        ["idle: can I pay now?"],
+    ),
+    Rule(
+        "a service that is not offered",
+        "HAS_SERVICES IDLE|IN_BOOK -faq|to_cancel|to_move|to_miss|to_list !has_service|has_need",
+        _unknown_service,
+        ["idle: do you do teeth whitening?", "es idle: ¿hacen masajes?"],
+    ),
+    Rule(
+        "put to use",
+        "answered / FRUITFUL verb|trigger|their_own|has_zone|call_me|who_with"
+        f" / FRUITFUL sets_values has_values|{_ABOUT_BOOKING}",
+        None,
+        ["idle: could you squeeze in a quick trim on Tuesday?"],
+    ),
+    Rule(
+        "an open question",
+        "price|cost / describe|offer|which_services|supposing asks / topic want|request"
+        " / asks -plain unless greeting|thanks|goodbye|wait|enough -topic / +faq -unknown1"
+        " / +answered short -unknown1|topic",
+        Unread("question"),
+        ["time: do you sell gift cards?"],
+    ),
+    Rule(
+        "a further wish",
+        "ASKED_CONFIRM want|and -plain|thanks_for",
+        lambda scene: Unread("request", scene.clause.text),
+        ["summary: I want a quiet room"],
+    ),
+)
+
+
+def _parting(scene: Scene) -> Act:
+    return (
+        SeeYou() if scene.where("IDLE BOOKED") and agreement(scene.clauses) else Courtesy("goodbye")
     )
-    if is_booking and not any(verbs.verb_of(c) in ("cancel", "reschedule") for c in clauses):
-        is_repeated = any(clause.has("recurring") and not clause.faq for clause in clauses)
-        acts += [Say("NO_REPEATS")] if is_repeated and situation.kind != "cancel" else []
-    return list(dict.fromkeys(acts))[:_MOST_ANSWERS]
 
 
-def unread(clauses: Sequence[Clause], situation: Situation, *, is_idle: bool) -> list[Unread]:
-    """The clauses that may matter. `is_idle`: nothing else in the message did anything."""
-    found = []
-    is_answered = any(clause.faq for clause in clauses)
-    has_service = any(clause.services.wanted for clause in clauses)
-    for clause in clauses:
-        stranger = _unknown_service(clause, situation) if not has_service else None
-        if clause.has("payment") and not is_answered and _asks_for_it(clause):
-            found.append(Unread("payment"))
-        elif stranger and not clause.faq:
-            found.append(Unread("service", stranger))
-        elif _answers(clause, situation) or (_is_used(clause) and not is_idle):
-            continue
-        elif _is_open_question(clause) and (clause.unknown or not is_answered):
-            found.append(Unread("question"))
-        elif situation.asked == CONFIRM and _is_a_further_wish(clause):
-            found.append(Unread("request", clause.text))
-    return list(dict.fromkeys(found))
+def _only_noted(scene: Scene) -> Act | None:
+    is_again = any(t.flow == scene.situation.flow for c in scene.clauses for t in c.triggers)
+    is_said = scene.where("yes|ok|no|polite|same|asks") and not scene.where("-plain")
+    return Courtesy("noted") if is_again or is_said or scene.where(_ABOUT_BOOKING) else None
 
 
-def courtesy(clauses: Sequence[Clause], situation: Situation) -> Act:
-    """What a message comes to that asks for nothing. Courtesy is never a miss."""
-
-    def has(*roles: str) -> bool:
-        return any(clause.has(*roles) for clause in clauses)
-
-    is_plain = bool(clauses) and all(clause.is_plain for clause in clauses)
-    if has("late"):
-        return RunningLate()
-    if any(c.has("wait") and not c.has("question") for c in clauses) or (
-        situation.flow and any(clause.stance == "doubt" for clause in clauses)
-    ):
-        return Courtesy("wait")
-    if has("thanks"):
-        return Courtesy("thanks")
-    if has("goodbye", "enough"):
-        is_coming = not situation.flow and situation.booked and agreement(clauses)
-        return SeeYou() if is_coming else Courtesy("goodbye")
-    if has("greeting") and sum(len(c.unknown) for c in clauses if not c.has("greeting")) == 0:
-        return Courtesy("greeting")
-    if situation.flow:
-        is_readable = (is_plain and has("yes", "ok", "no", "polite", "same")) or has(
-            *_ABOUT_BOOKING
-        )
-        is_again = any(each.flow == situation.flow for c in clauses for each in c.triggers)
-        is_said = is_readable or is_again or (is_plain and any(c.asks for c in clauses))
-        return Courtesy("noted") if is_said else Unread("noise")
-    if has("give_up") or any("stop" in clause.only for clause in clauses):
-        return Courtesy("noted")
-    if agreement(clauses):
-        return Unread("answer", "yes")
-    if any(clause.stance == "no" for clause in clauses) or (is_plain and has("negation", "doubt")):
-        return Unread("answer", "no")
-    return Unread("question" if any(clause.asks for clause in clauses) else "noise")
-
-
-def _answers(clause: Clause, situation: Situation) -> list[Act]:
-    acts: list[Act] = [Ask("faq", entry) for entry in clause.faq]
-    services, days = clause.services.wanted, tuple(day.on for day in clause.when.days)
-    timetabled = tuple(each for each in services if each in situation.timetabled)
-    if clause.has("hours") and not (clause.when.shift or clause.has("late", "duration")):
-        acts.append(Ask("hours", days=days, services=timetabled))
-    elif timetabled and clause.asks and clause.has("which_days"):
-        acts.append(Ask("hours", services=timetabled))
-    if _asks_the_price(clause) and _is_told(services, situation.priced):
-        acts += [Ask("price", services=services)] if services or not clause.faq else []
-    if clause.faq:  # the owner's own answer comes first
-        return acts
-    if _asks_how_late(clause):
-        return [Ask("notice")]
-    is_what = clause.has("verify") and clause.asks and clause.is_plain and not clause.when
-    is_about_it = clause.has("describe") or (is_what and services and not acts)
-    if is_about_it and not clause.has("duration") and _is_told(services, situation.described):
-        acts.append(Ask("description", services=services))
-    if clause.has("duration") and len(clause.unknown) < 3:
-        acts.append(Ask("duration", services=clause.services.wanted))
-    if (
-        clause.has("which_services", "offer")
-        and situation.has_services
-        and not clause.has("available")
-    ):
-        acts.append(Ask("services"))
-    if clause.has("which_staff") and situation.has_staff and not clause.when:
-        acts.append(Ask("staff"))
-    if clause.has("bot"):
-        acts.append(Ask("bot"))
-    return acts
-
-
-def _is_a_further_wish(clause: Clause) -> bool:
-    return clause.has("want", "and") and not clause.is_plain and not clause.has("thanks_for")
-
-
-def _asks_how_late(clause: Clause) -> bool:
-    """As in "how much notice do you need?" and "what if I have to cancel?". A fee is not known."""
-    is_about_a_change = clause.has("supposing") and clause.has("cancel", "move", "reschedule")
-    is_about_money = clause.has("price", "cost", "payment")
-    return clause.has("notice") or (is_about_a_change and clause.asks and not is_about_money)
-
-
-def _asks_the_price(clause: Clause) -> bool:
-    """Of a service, and not of parking or of cancelling."""
-    if not clause.has("cost") or clause.has("duration", "cancel", "move", "reschedule", "late"):
-        return False
-    return bool(clause.services.wanted) or (
-        len(clause.unknown) < 2 and not clause.services.stranger
-    )
-
-
-def _is_told(named: Sequence[str], told: Collection[str]) -> bool:
-    return any(each in told for each in named) if named else bool(told)
-
-
-def _asks_for_it(clause: Clause) -> bool:
-    return not clause.has("cost") and (
-        clause.asks or clause.has("want", "request", "propose", "myself")
-    )
-
-
-def _unknown_service(clause: Clause, situation: Situation) -> str | None:
-    if not situation.has_services or situation.kind not in (None, "book"):
-        return None
-    if verbs.verb_of(clause) not in (None, "book") or (situation.flow and not situation.kind):
-        return None
-    is_answer = situation.asked == "service" and not clause.asks and not clause.has_values
-    if is_answer and 0 < len(clause.unknown) <= 2 and len(clause.text.split()) <= 4:
-        return clause.services.stranger or " ".join(clause.unknown)
-    return clause.services.stranger
-
-
-def _is_used(clause: Clause) -> bool:
-    if verbs.verb_of(clause) or clause.triggers or verbs.names_their_own(clause):
-        return True
-    if clause.zone:
-        return True
-    return verbs.sets_values(clause) and (clause.has_values or clause.has(*_ABOUT_BOOKING))
-
-
-def _is_open_question(clause: Clause) -> bool:
-    if clause.has("greeting", "thanks", "goodbye", "wait", "enough") and not clause.has("topic"):
-        return False
-    if clause.has("price", "cost", "describe", "offer", "which_services", "supposing"):
-        return clause.asks or clause.has("price", "cost")
-    is_request = clause.has("topic") and clause.has("want", "request")
-    return is_request or (clause.asks and not clause.is_plain)
+# What a message comes to that asks for nothing. Courtesy is never a miss.
+COURTESY = Table(
+    Rule("late, in a flow", "late", RunningLate(), ["time: running 10 minutes late"]),
+    Rule("wait", "wait -question / says_doubt -IDLE", Courtesy("wait"), ["time: let me check"]),
+    Rule("thanks", "thanks", Courtesy("thanks"), ["es idle: muchas gracias por su ayuda"]),
+    Rule("goodbye", "goodbye|enough", _parting, ["idle: that's all, bye"]),
+    Rule(
+        "a greeting",
+        "greeting",
+        lambda scene: not scene.where("unknown1 -greeting") and Courtesy("greeting"),
+        ["idle: hello"],
+    ),
+    Rule("nothing new", "-IDLE", _only_noted, ["time: ok"]),
+    Rule("no answer", "-IDLE", Unread("noise"), ["time: blorp?"]),
+    Rule("nothing to give up", "give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),
+    Rule(
+        "a yes to nothing",
+        "",
+        lambda s: agreement(s.clauses) and Unread("answer", "yes"),
+        ["idle: ok"],
+    ),
+    Rule(
+        "a no to nothing",
+        "says_no / negation|doubt plain !unknown1",
+        Unread("answer", "no"),
+        ["idle: no"],
+    ),
+    Rule("a question", "asks", Unread("question"), ["idle: why?"]),
+    Rule("noise", "", Unread("noise"), ["idle: blorp"]),
+)

@@ -1,204 +1,166 @@
 """A message with no verb and no flow open. The bot is there to book, unless the message points at
 an appointment that the customer has."""
 
-from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
 
 from booking.appointments.actions import RunningLate, SeeYou
-from booking.appointments.rules import appointments, verbs
-from booking.appointments.rules.situation import Booked, Situation
-from booking.engine.acts import Courtesy
-from booking.reading.result import Clause
+from booking.appointments.rules.table import Rule, Scene, Table, defining
+
+# "Work has put me on Wednesday, could you do Saturday at the same time?"
+EXCUSED = "own_time -plain +same +other_time !relative"
+DEFINED = {
+    "offers_time": "other_time suggests",
+    "other_when": "has_when sets_values -own_time",
+    "seeks": "available / want -check",
+    "dated": "has_day|has_time|has_period|has_window|has_wish",
+    "may_wish": "sets_values unless goodbye|denies / topic asks -has_values|appointment"
+    " / bygone -want|propose|available|therefore|you",
+    "ailing": "symptom|has_need -faq|price|verify|offer|recalled|supposing|praise",
+    "for_a_service": "has_service / usual -unknown2 / has_count|has_list want|trade|attend"
+    " / another want plain / lesson want|propose unless -may_wish",
+    "for_a_visit": "appointment want|propose / appointment has_values -unknown3"
+    " / appointment -unknown3|thanks / trade want / trade propose -unknown3"
+    " / trade -unknown2|verify|thanks / available -unknown1 / available has_values -unknown2"
+    " / attend want / attend plain propose|asks|wants_when / has_staff plain -greeting|thanks"
+    " unless -may_wish",
+    "for_a_time": "has_day has_time -unknown2|topic / dated plain"
+    " / dated want|propose -unknown1|topic"
+    " / has_day|has_period you|therefore|want -unknown2|topic|verify|thanks|greeting|bygone"
+    " / has_day|has_period asks -unknown1|topic|verify|thanks|greeting|bygone unless -may_wish",
+    "comes": "ailing|for_a_service|for_a_visit|for_a_time",
+    # Someone with an appointment is likelier to be talking of it: "can I eat before the cut?"
+    "anew": "-BOOKED / available|another|usual|relative|ailing / wants_when -own_time"
+    " / want -mine|beforehand|has_when / plain propose -mine|beforehand|has_when"
+    " / plain -asks|mine|beforehand|has_when",
+}
+_with_definitions = defining(DEFINED)
 
 
-def meaning(clauses: Sequence[Clause], situation: Situation) -> str | Courtesy | None:
+def meaning(scene: Scene) -> Any:
     """The flow to start, or what else the message comes to."""
-    live = [each for each in clauses if not each.has("supposing", "recalled")]
-    is_another = any(each.has("another") for each in live)
-    if not is_another and (about_their_own := _about_their_own(live, situation.booked)):
-        return about_their_own
-    if situation.booked and any(map(_asks_when, live)) and not any(map(_asks_to_come, live)):
-        return "list"
-    is_leaving = any(each.has("goodbye", "enough") for each in live) and not any(
-        map(proposes, live)
-    )
-    wishes = [c for c in live if _asks_to_come(c) and _is_for_a_new_one(c, situation.booked)]
-    if any(not is_leaving or each.when.days or each.services for each in wishes):
-        return "book"
-    if situation.booked and any(
-        c.staff or c.when or c.has("appointment") for c in live if _asks_to_come(c)
-    ):
-        return None if is_leaving else "list"
-    hints = [trigger for clause in clauses for trigger in clause.triggers]
-    return max(hints, key=lambda hint: hint.size).flow if hints else None
+    live = [replace(c, tags=_with_definitions(c.tags)) for c in scene.where("-supposing|recalled")]
+    scene = replace(scene, clauses=live)
+    return (not scene.where("another") and THEIR_OWN.first(scene)) or NEW.first(scene)
 
 
-def proposes(clause: Clause) -> bool:
-    return clause.asks or clause.has("propose", "instead", "rather", "available", "want")
+def _hinted(scene: Scene) -> str:
+    return max((t for c in scene.clauses for t in c.triggers), key=lambda hint: hint.size).flow
 
 
-def replaces_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> bool:
-    """Whether the day, time or person that is asked for is in place of an appointment's."""
-    if not booked or any(clause.has("another") for clause in clauses):
-        return False
-    if any(c.has("instead") or appointments.left_behind(c, booked) for c in clauses):
-        return True
-    # "Work has put me on Wednesday, could you book Saturday at the same time?"
-    is_excused = any(appointments.is_at_own_time(c, booked) and not c.is_plain for c in clauses)
-    is_theirs = not any(clause.has("relative") for clause in clauses)
-    return is_excused and is_theirs and any(clause.has("same") for clause in clauses)
+THEIR_OWN = Table(
+    Rule(
+        "running late",
+        "late BOOKED !offers_time / late !comes / late !has_day|BOOKED",
+        RunningLate(),
+        ["booked: Running 10 minutes late", "es booked: voy a llegar 10 minutos tarde"],
+    ),
+    Rule(
+        "another time in its place",
+        f"BOOKED other_time +instead|own_left / {EXCUSED} / offers_time +own_time"
+        " / own_service towards other_time unless +enough !offers_time",
+        "reschedule",
+        ["booked: Thursday instead", "booked: Tuesday has gone wrong, is Saturday free?"],
+    ),
+    Rule(
+        "a nudge",
+        "BOOKED sets_values rather|other_days|others|nudged +other_time -unknown2|check"
+        " unless +enough -suggests",
+        "reschedule",
+        ["booked: an hour later"],
+    ),
+    Rule(
+        "their own, at another time",
+        "other_time propose|want|available / other_time towards -appointment"
+        " unless -BOOKED / having|verify|unknown2|check / !their_own",
+        "reschedule",
+        ["booked: I have a cut on Tuesday, could I come on Thursday?"],
+        is_guess=True,
+    ),
+    Rule(
+        "a time with no day",
+        "BOOKED offers_time has_time plain !their_own|has_day|has_period|any_service",
+        "reschedule",
+        ["booked: can I come at 5?"],
+        is_guess=True,
+    ),
+    Rule("late, or later", "late BOOKED", RunningLate(), ["booked: running late, is 5 ok?"]),
+    Rule("see you then", "goodbye attend has_when", SeeYou(), ["booked: see you Friday"]),
+    Rule(
+        "its day is ruled out",
+        "own_left / BOOKED drop own_service|all_of_them / drop own_time -time_off",
+        "cancel",
+        ["booked: Tuesday doesn't work"],
+    ),
+    Rule(
+        "spoken of with regret",  # the summary asks before it acts
+        "BOOKED denial|negation|regret|denies +their_own|own_time !keep|check|wait|attend|says_yes"
+        "|says_ok|asks|faq|topic|a_topic|not_cancel|not_move|not_reschedule|not_late",
+        "cancel",
+        ["booked: so sorry about my appointment, I have the flu"],
+        is_guess=True,
+    ),
+    Rule("keep it", "keep|not_cancel|not_move", SeeYou(), ["booked: please don't cancel"]),
+    Rule(
+        "asking about their own",
+        "BOOKED who_with !available / BOOKED their_own +seeks !has_when"
+        " / BOOKED their_own !seeks|faq|a_topic / their_own +mine|having|asks"
+        " +appointment|check|having|verify|particulars !seeks|faq|a_topic",
+        "list",
+        ["booked: who's doing my hair?", "es booked: ¿a qué hora es mi cita?"],
+    ),
+    Rule(
+        "its own time, stated",
+        "own_time sets_values plain -asks !other_when|seeks|their_own",
+        SeeYou(),
+        ["booked: Tuesday at 4 then"],
+    ),
+    Rule(
+        "its own time, asked",
+        "own_time sets_values !other_when|seeks|their_own",
+        "list",
+        ["booked: Tuesday at 4?"],
+    ),
+    Rule(
+        "I'll be there",
+        "BOOKED attend plain -has_when|asks !seeks|their_own",
+        SeeYou(),
+        ["booked: I can come"],
+    ),
+)
 
-
-def _about_their_own(clauses: Sequence[Clause], booked: Sequence[Booked]) -> str | Courtesy | None:
-    is_late = any(clause.has("late") for clause in clauses)
-    if is_late and not booked and any(c.when.days and _asks_to_come(c) for c in clauses):
-        return None
-    is_named = any(map(verbs.names_their_own, clauses))
-    is_parting = any(
-        c.has("goodbye") and c.has("attend") and c.when for c in clauses
-    )  # "see you Tuesday"
-    is_closing = is_late or any(clause.has("enough") for clause in clauses)  # "that's all, later!"
-    asking = [clause for clause in clauses if proposes(clause) or not is_closing]
-    if _asks_to_move(asking, booked, is_named):
-        return "reschedule"
-    if is_late:
-        return RunningLate()
-    if is_parting:
-        return SeeYou()
-    if any(appointments.left_behind(clause, booked) for clause in clauses):
-        return "cancel"
-    if any(clause.has("drop") and _points_at(clause, booked) for clause in clauses):
-        return "cancel"
-    if _bodes_ill(clauses, booked, is_named):
-        return "cancel"
-    if any(clause.has("keep") or clause.denied & {"cancel", "move"} for clause in clauses):
-        return SeeYou()
-    if any(
-        clause.has("available") or clause.has("want") > clause.has("check") for clause in clauses
-    ):
-        return "list" if is_named and booked and not any(c.when for c in clauses) else None
-    is_recalled = any(
-        c.has("appointment", "check", "having", "verify", "particulars") for c in clauses
-    )
-    if is_named and (booked or is_recalled):
-        is_checked = any(c.has("mine", "having") or c.asks for c in clauses)
-        is_answered = any(c.faq or c.has(*verbs.TOPICS) for c in clauses)
-        return "list" if (booked or is_checked) and not is_answered else None
-    dated = [clause for clause in clauses if clause.when and verbs.sets_values(clause)]
-    if dated and all(appointments.is_at_own_time(clause, booked) for clause in dated):
-        is_clear = all(clause.is_plain and not clause.asks for clause in dated)
-        return SeeYou() if is_clear else "list"
-    is_coming = any(c.has("attend") and c.is_plain and not c.when and not c.asks for c in clauses)
-    return SeeYou() if booked and is_coming else None
-
-
-def _points_at(clause: Clause, booked: Sequence[Booked]) -> bool:
-    """Whether it names all of these, or the service, day or time of one."""
-    is_their_service = any(each.service in clause.services.wanted for each in booked)
-    if is_their_service or (booked and clause.has("all_of_them")):
-        return True
-    return appointments.is_at_own_time(clause, booked) and not clause.has("time_off")
-
-
-def _bodes_ill(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:
-    """Their appointment, spoken of with a "not" or a "sorry". The summary asks before it acts."""
-    is_about_it = is_named or any(appointments.is_at_own_time(each, booked) for each in clauses)
-    if not booked or not is_about_it:
-        return False
-    for clause in clauses:
-        is_reassuring = clause.has("keep", "check", "wait", "attend") or clause.stance in (
-            "yes",
-            "ok",
-        )
-        is_other = clause.asks or clause.faq or clause.has("topic", *verbs.TOPICS)
-        if is_reassuring or is_other or clause.denied & {"cancel", "move", "reschedule", "late"}:
-            return False
-    return any(clause.has("denial", "negation", "regret") or clause.denied for clause in clauses)
-
-
-def _is_for_a_new_one(clause: Clause, booked: Sequence[Booked]) -> bool:
-    """Someone with an appointment is likelier to be talking of it: "can I eat before the cut?"."""
-    if not booked or clause.has("available", "another", "usual", "relative", "symptom"):
-        return True
-    if clause.when.is_wanted and not appointments.is_at_own_time(clause, booked):
-        return True
-    if clause.has("mine", "beforehand") or clause.when:
-        return False
-    return clause.has("want") or (clause.is_plain and (not clause.asks or clause.has("propose")))
-
-
-def _asks_when(clause: Clause) -> bool:
-    """As in "what time did we say?", from someone who has an appointment."""
-    if not clause.has("particulars") or clause.faq or clause.has("available", *verbs.TOPICS):
-        return False
-    is_proposed = clause.has("propose", "book", "attend") and not clause.has("request", "bygone")
-    return not (
-        is_proposed or clause.staff or clause.services or clause.unknown or clause.when.days
-    )
-
-
-def _asks_to_move(clauses: Sequence[Clause], booked: Sequence[Booked], is_named: bool) -> bool:
-    if not booked or not appointments.wants_another_time(clauses, booked):
-        return False
-    if replaces_their_own(clauses, booked):
-        return True
-    own = [each for each in clauses if appointments.is_at_own_time(each, booked)]
-    if own and any(proposes(each) and each.when.is_wanted for each in clauses if each not in own):
-        return True  # "Thursday has gone wrong, is Saturday free?"
-    for clause in clauses:
-        when = clause.when
-        if not verbs.sets_values(clause) or len(clause.unknown) > 1 or clause.has("check"):
-            continue
-        if clause.has("rather", "other_days", "others") or when.shift or when.minute:
-            return True
-        if when.wish in ("earlier", "later"):
-            return True
-        is_elsewhere = proposes(clause) or (clause.has("towards") and not clause.has("appointment"))
-        is_checked = clause.has("having", "verify") or not clause.has(
-            "propose", "want", "towards", "available"
-        )
-        is_asked = is_named and is_elsewhere and not is_checked
-        if is_asked and appointments.wants_another_time([clause], booked):
-            return True
-    # "Can I come at 5?" takes its day from the appointment.
-    is_timed = not is_named and any(c.when.times and c.is_plain and proposes(c) for c in clauses)
-    return is_timed and not any(c.when.days or c.when.period or c.services for c in clauses)
-
-
-def _asks_to_come(clause: Clause) -> bool:
-    if clause.has("symptom") and not clause.faq and not clause.has("price"):
-        return not clause.has("verify")
-    if not verbs.sets_values(clause) or clause.has("goodbye") or clause.denied:
-        return False
-    if clause.has("topic") and clause.asks and not (clause.has_values or clause.has("appointment")):
-        return False
-    if clause.has("bygone") and not clause.has("want", "propose", "available", "therefore", "you"):
-        return False
-    if clause.services.wanted or (clause.has("usual") and len(clause.unknown) < 2):
-        return True
-    if (clause.count or clause.listed) and clause.has("want", "trade", "attend"):
-        return True
-    strange, is_wanted = len(clause.unknown), clause.has("want", "propose")
-    if clause.has("another") and clause.has("want") and clause.is_plain:
-        return True
-    if clause.has("appointment"):
-        return is_wanted or (strange < 3 and (clause.has_values or not clause.has("thanks")))
-    if clause.has("trade"):
-        is_sought = clause.has("want") or (is_wanted and strange < 3)
-        return is_sought or (strange < 2 and not clause.has("verify", "thanks"))
-    if clause.has("available"):
-        return strange == 0 or (strange == 1 and clause.has_values)
-    if clause.has("attend") and (clause.is_plain or clause.has("want")):
-        return is_wanted or clause.asks or clause.when.is_wanted
-    if clause.staff.wanted:
-        return clause.is_plain and not clause.has("greeting", "thanks")
-    when = clause.when
-    if when.days and when.times and strange < 2 and not clause.has("topic"):
-        return True
-    is_dated = bool(when.days or when.times or when.period or when.window or when.wish)
-    is_put_to_us = clause.has("you", "therefore") or (clause.asks and not strange)
-    is_open = strange < 2 and not clause.has("topic", "verify", "thanks", "greeting", "bygone")
-    if (when.days or when.period) and is_open and (is_put_to_us or clause.has("want")):
-        return True
-    return is_dated and (
-        clause.is_plain or (is_wanted and strange == 0 and not clause.has("topic"))
-    )
+NEW = Table(
+    Rule(
+        "when was it",
+        "BOOKED particulars !comes unless faq|available|a_topic|has_staff|any_service|unknown1"
+        "|has_day|lesson / propose|book|attend -request|bygone",
+        "list",
+        ["booked: what time did we say?"],
+    ),
+    Rule("leaving", "goodbye|enough !suggests|has_day|any_service", None, ["idle: later, bye"]),
+    Rule(
+        "what was just discussed",
+        "AFTER_FACT go_ahead !no|contrast",
+        "book",
+        ["priced: go on then"],
+    ),
+    Rule(
+        "a stray word",
+        "comes +unknown2 +bygone|thanks !suggests|ailing|has_time|attend|therefore|has_name",
+        None,
+        ["idle: my neighbour left her umbrella. Thursday, thanks"],
+    ),
+    Rule("a service", "for_a_service anew", "book", ["es idle: una limpieza por favor"]),
+    Rule("a need", "ailing", "book", ["garage: there's a warning light on"], is_guess=True),
+    Rule("a visit", "for_a_visit anew", "book", ["idle: when is Jess next free?"]),
+    Rule("a day or a time", "for_a_time anew", "book", ["idle: Tuesday 4pm"]),
+    Rule(
+        "about the one that they have",
+        "BOOKED comes has_staff|has_when|appointment",
+        "list",
+        ["booked: is the appointment with Jess?"],
+        is_guess=True,
+    ),
+    Rule("a flow's hint", "trigger", _hinted, ["idle: it is faulty"]),
+)

@@ -1,150 +1,123 @@
-"""Answers to the open flow as a whole: a yes or a no to its summary, and giving it up."""
-
-from collections.abc import Sequence
+"""What a message says to the open flow: its values, a yes or a no to its summary, or giving up."""
 
 from msgspec.structs import replace
 
-from booking.appointments.rules import verbs, visits
-from booking.appointments.rules.situation import Situation
+from booking.appointments.rules import values, visits
+from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine.acts import Act, Confirm, Drop
 from booking.engine.flow import CONFIRM
 from booking.reading.answers import agreement, stands_against
-from booking.reading.result import Clause, Utterance
 
-_OWN_VERBS = {"cancel": ("cancel", "absent"), "reschedule": ("reschedule",)}
-_SECOND_THOUGHTS = ("contrast", "instead", "rather", "supposing", "other_one", "give_up")
-_ANOTHER_WAY = ("verify", "date", "time", "name", "other_days", "others", "other_one", "negation")
+_OWN_VERB = "IN_CANCEL to_cancel|to_miss / IN_RESCHEDULE to_move"
+# Values that are wanted, as against those in "I'll call you tomorrow" or "too busy right now".
+_WANTED = (
+    "wants_when|has_service|has_staff|rules_out_staff|has_name"
+    " unless someday|give_up|goodbye -propose|rather|instead / has_wish -plain"
+)
+# A bare "cancel" or "cancel that" could mean "stop this", and "I can't come" is old news.
+_INSISTING = (
+    "plain unless one_word|to_miss|verify|date|time|name|other_days|others|other_one|negation"
+    " / change -apology"
+)
+_NO_EXCUSE = (
+    "says_yes|says_ok|says_no|asks|contrast|instead|rather|supposing|other_one|give_up"
+    " / apology has_values"
+)
 
 
-def yes_to_summary(clauses: Sequence[Clause], situation: Situation) -> Confirm | None:
+def acts_for(scene: Scene, *, is_alone: bool) -> list[Act]:
+    """`is_alone`: the message asks for no other flow."""
+    verdict = REPLIES.first(scene.of(scene.clauses, "ALONE") if is_alone else scene)
+    if isinstance(verdict, Drop):
+        return [verdict]
+    acts = values.acts_for(scene.clauses, scene.situation)
+    return [*acts, verdict] if verdict else acts
+
+
+def yes_to_summary(scene: Scene) -> Confirm | None:
+    situation = scene.situation
     if situation.asked != CONFIRM:
         return None
-    if situation.kind in _OWN_VERBS:
-        return _yes_to_a_change(clauses, situation)
-    agreed = agreement([_as_agreed(clause, situation) for clause in clauses])
+    if situation.kind in ("cancel", "reschedule"):
+        return _yes_to_a_change(scene)
+    # In "10 is good", only the draft shows that the number is its own hour.
+    praised = scene.where("loose_hour plain yes -asks|negation|says_no|says_doubt")
+    own = [each for each in praised if situation.at in each.when.loose_hours]
+    agreed = agreement([replace(c, stance="yes") if c in own else c for c in scene.clauses])
     return Confirm(is_firm=agreed == "yes") if agreed else None
 
 
-def no_to_summary(said: Utterance, situation: Situation) -> list[Act]:
-    if situation.asked != CONFIRM or not said.refuses:
-        return []
-    is_outright = any(clause.stance == "no" for clause in said.clauses)
-    if is_outright and not situation.was_summary and said.is_only("done", "skip"):
-        return [Drop()]  # there is nothing that they would like to change
-    is_vague = not any(c.has_values or c.asks or c.has("want") for c in said.clauses)
-    if situation.kind == "cancel" and not is_outright:
-        # "Sorry", or "I'm not well", is no reason to keep an appointment.
-        is_vague = is_vague and all(
-            c.is_plain and c.has("negation", "enough") for c in said.clauses
-        )
-    return [Confirm(is_yes=False)] if is_outright or is_vague else []
-
-
-def gives_up(clauses: Sequence[Clause], situation: Situation) -> bool:
-    """Not if the message also says what it wants: "never mind, make it Friday"."""
-    is_changing = situation.kind in _OWN_VERBS
-    if is_changing and _is_kept(clauses, situation) and not any(map(verbs.verb_of, clauses)):
-        return situation.kind == "cancel" or not any(c.has("contrast") for c in clauses)
-    if _has_values(clauses) or any(visits.is_about_a_part(c, situation) for c in clauses):
-        return False
-    if any(clause.has("give_up") or "stop" in clause.only for clause in clauses):
-        return not any(
-            verbs.verb_of(clause) in _OWN_VERBS.get(situation.kind or "", ()) for clause in clauses
-        )
-    if any(clause.has("wait") for clause in clauses):
-        return False
-    if situation.kind == "book" and any(map(_drops_it, clauses)):
-        return True
-    own = {"cancel", "move", "reschedule"} if is_changing else {"book"}
-    if any(clause.denied & own for clause in clauses):
-        return True
-    if not situation.kind and any("cancel" in clause.only for clause in clauses):
-        return True
-    is_leaving = any(clause.has("goodbye", "enough") for clause in clauses)
-    is_willing = any(clause.has("plain_yes") and clause.stance == "yes" for clause in clauses)
-    if not _is_refused(clauses) and (is_willing or any(map(_hesitates, clauses))):
-        return False
-    return is_leaving and not any(clause.asks or verbs.verb_of(clause) for clause in clauses)
-
-
-def _as_agreed(clause: Clause, situation: Situation) -> Clause:
-    """In "10 is good", only the draft shows that the number is its own hour."""
-    is_praised = clause.is_plain and clause.has("yes") and not clause.stance and not clause.asks
-    if is_praised and situation.at in clause.when.loose_hours and not clause.has("negation"):
-        return replace(clause, stance="yes")
-    return clause
-
-
-def _yes_to_a_change(clauses: Sequence[Clause], situation: Situation) -> Confirm | None:
+def _yes_to_a_change(scene: Scene) -> Confirm | None:
     """Here "yes, cancel it" is a yes, while "ok, keep it" and "yes, is there a fee?" are not."""
-    if any(
-        clause.has("keep", "price") or clause.denied - {"attend", "want", "talk"}
-        for clause in clauses
-    ):
+    if any(c.has("keep", "price") or c.denied - {"attend", "want", "talk"} for c in scene.clauses):
         return None
-    own = _OWN_VERBS[situation.kind or ""]
-    again = [c for c in clauses if verbs.verb_of(c) in own and c.stance not in ("no", "doubt")]
-    is_plain_yes = any(clause.has("plain_yes") for clause in clauses)
-    is_explained = situation.kind == "cancel" and (is_plain_yes or bool(again))
-    rest = [c for c in clauses if c not in again and not _is_an_excuse(c, is_explained)]
-    may_mean_keep = any(clause.has("as_is", "attend") for clause in rest)  # "it's fine", "see you"
-    if situation.kind == "cancel" and may_mean_keep and not is_plain_yes and not again:
-        return None
+    again = scene.where(f"{_OWN_VERB} unless says_no|says_doubt")
+    is_clear = again or scene.where("plain_yes")
+    # An apology may come with a yes, and so may the reason for cancelling: "yes, I'm not well".
+    reasons = " / IN_CANCEL someday / IN_CANCEL -says_doubt|move|reschedule|wait|propose"
+    excuses = scene.where(f"apology{reasons if is_clear else ''} unless {_NO_EXCUSE}")
+    rest = [each for each in scene.clauses if each not in again and each not in excuses]
+    if not is_clear and any(fits(each, "IN_CANCEL as_is|attend") for each in rest):
+        return None  # "it's fine" and "see you" may mean that it is to stand
     if agreed := agreement(rest):
         return Confirm(is_firm=agreed == "yes" or bool(again))
-    is_repeated = any(map(_insists, again))
+    is_repeated = any(fits(each, _INSISTING) for each in again)
     return Confirm() if is_repeated and not any(stands_against(c, True) for c in rest) else None
 
 
-def _is_kept(clauses: Sequence[Clause], situation: Situation) -> bool:
-    """Whether the appointment is to stay as it is. "Keep the time" may be half of a move."""
-    keeping = [c for c in clauses if c.has("keep") and not c.has("same", "same_day")]
-    if any(not clause.has("date", "time") for clause in keeping):
-        return True
-    if _has_values(clauses):
-        return False
-    if keeping and situation.asked == CONFIRM:
-        return not any(clause.has("propose", "other_days", "others") for clause in clauses)
-    return any(clause.has("as_is") for clause in clauses) and _is_refused(clauses)
+def _given_up(scene: Scene) -> Drop | None:
+    """Not if the message also says what it wants: "never mind, make it Friday"."""
+    is_a_part = any(visits.is_about_a_part(each, scene.situation) for each in scene.clauses)
+    return None if is_a_part or scene.where(_WANTED) else Drop()
 
 
-def _insists(clause: Clause) -> bool:
-    """A bare "cancel" or "cancel that" could mean "stop this", and "I can't come" is old news."""
-    is_bare = " " not in clause.text or (clause.has("change") and not clause.has("apology"))
-    if is_bare or verbs.verb_of(clause) == "absent":
-        return False
-    return clause.is_plain and not clause.has(*_ANOTHER_WAY)
+def _no(scene: Scene) -> Act | None:
+    if not scene.said.refuses:
+        return None
+    if scene.where("says_no"):
+        is_final = not scene.situation.was_summary and scene.said.is_only("done", "skip")
+        return Drop() if is_final else Confirm(is_yes=False)  # there is nothing to change
+    # "Sorry", or "I'm not well", is no reason to keep an appointment.
+    is_more = scene.where("has_values|asks|want / IN_CANCEL -plain / IN_CANCEL -negation|enough")
+    return None if is_more else Confirm(is_yes=False)
 
 
-def _drops_it(clause: Clause) -> bool:
-    """As in "forget this extra one", but not "forget the time"."""
-    is_about_a_slot = clause.slots or clause.has("date", "time", "name", "service", "staff")
-    is_about_it = clause.has("another", "this_one") and not is_about_a_slot
-    return clause.has("drop") and clause.is_plain and is_about_it
-
-
-def _is_refused(clauses: Sequence[Clause]) -> bool:
-    return any(clause.stance == "no" for clause in clauses)
-
-
-def _has_values(clauses: Sequence[Clause]) -> bool:
-    """Values that are wanted, as against those in "I'll call you tomorrow"."""
-    asking = [clause for clause in clauses if not clause.has("someday", "give_up", "goodbye")]
-    asking += [clause for clause in clauses if clause.has("propose", "rather", "instead")]
-    asking = [c for c in asking if c.is_plain or not c.when.wish]  # "it's too busy right now"
-    return any(c.when.is_wanted or c.services.wanted or c.staff or c.name for c in asking)
-
-
-def _hesitates(clause: Clause) -> bool:
-    return clause.stance == "doubt" and not clause.has("enough", "goodbye")
-
-
-def _is_an_excuse(clause: Clause, is_explained: bool) -> bool:
-    """An apology, or the reason that comes with a clear yes to cancelling: "yes, I'm not well"."""
-    if clause.stance in ("yes", "ok", "no") or clause.asks or clause.has(*_SECOND_THOUGHTS):
-        return False
-    if clause.has("apology"):
-        return not clause.has_values
-    is_for_later = clause.has("someday")  # "I'll ring to rebook"
-    is_hedged = clause.stance == "doubt" or clause.has("move", "reschedule", "wait", "propose")
-    return is_explained and (is_for_later or not is_hedged)
+REPLIES = Table(
+    Rule("yes", "ASKED_CONFIRM", yes_to_summary, ["summary: yes please", "es cancelling: sí"]),
+    Rule(
+        "leave it as it is",  # "keep the time" may be half of a move
+        "IN_CANCEL|IN_RESCHEDULE keep -same|same_day|date|time !verb"
+        " unless IN_RESCHEDULE +contrast",
+        Drop(),
+        ["cancelling: keep it"],
+    ),
+    Rule(
+        "it is fine as it is",
+        "keep ASKED_CONFIRM -same|same_day !propose|other_days|others / as_is +says_no"
+        " unless -IN_CANCEL|IN_RESCHEDULE / +verb / IN_RESCHEDULE +contrast",
+        _given_up,
+        ["cancelling: no, it's fine"],
+    ),
+    Rule(
+        "never mind",
+        "give_up|only_stop unless IN_CANCEL +to_cancel|to_miss / IN_RESCHEDULE +to_move",
+        _given_up,
+        ["time: never mind", "es time: olvídalo"],
+    ),
+    Rule(
+        "don't do it",
+        "IN_CANCEL|IN_RESCHEDULE not_cancel|not_move|not_reschedule !wait"
+        " / not_book -IN_CANCEL|IN_RESCHEDULE !wait / IN_OTHER only_cancel !wait"
+        " / IN_CANCEL denial negation plain short change -not_want|not_attend !verb"
+        " / IN_BOOK drop plain another|this_one -a_slot|date|time|name|service|staff !wait",
+        _given_up,
+        ["summary: don't book it", "cancelling: no wait don't"],
+    ),
+    Rule(
+        "walking away",
+        "goodbye|enough +says_no / goodbye|enough !plain_yes|hesitates unless +asks|verb|wait",
+        _given_up,
+        ["time: that's all, bye"],
+    ),
+    Rule("no", "ASKED_CONFIRM ALONE", _no, ["summary: no"]),
+)

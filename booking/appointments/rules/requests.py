@@ -3,90 +3,128 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from booking.appointments.actions import SeeYou
-from booking.appointments.rules import appointments, implied, replies, verbs, visits
-from booking.appointments.rules.situation import Situation
-from booking.appointments.rules.verbs import Verb
-from booking.engine.acts import Act, Courtesy, Drop
+from booking.appointments.found import Among
+from booking.appointments.rules import implied, replies, values, visits
+from booking.appointments.rules.table import Rule, Scene, Table, fits, where
+from booking.appointments.rules.tags import scene_of
+from booking.engine.acts import Act, Clarify, Courtesy, Drop, Mention, Start, Unread
 from booking.reading.answers import agreement
 from booking.reading.result import Clause
+
+FLOWS = {"BOOK": "book", "CANCEL": "cancel", "MOVE": "reschedule", "LIST": "list"}
+_VERBS = {f"to_{verb.lower()}": verb for verb in (*FLOWS, "MISS")}
+# While booking, these words are about an appointment that stands, and not about the draft.
+_AT_THEIR_OWN = (
+    "BOOKED their_own|reschedule / cancel|move own_time -towards / BOOKED move appointment -HAS_DAY"
+    " unless +this_one"
+)
 
 
 @dataclass(eq=False)
 class Request:
     clauses: list[Clause] = field(default_factory=list)
-    verb: Verb | None = None
-    flow: str | None = None
-    replaces: bool = False  # the open flow: a move in place of a cancellation
+    verb: str = "NO_VERB"
+    meant: str | Act | None = None  # a flow, or what else it comes to
     is_new: bool = False  # though a flow of the same name is open, and about to finish
-    tied: tuple[str, ...] = ()  # the flows that it fits equally well
-    instead: Act | None = None  # what it comes to, if that is no flow
 
 
-def requests_in(clauses: Sequence[Clause], situation: Situation) -> list[Request]:
+def verb_of(clause: Clause) -> str:
+    return next((verb for tag, verb in _VERBS.items() if tag in clause.tags), "")
+
+
+def acts_for(scene: Scene) -> list[Act]:
+    situation, requests = scene.situation, _requests_in(scene)
+    own = [r for r in requests if r.meant and r.meant == situation.flow and not r.is_new]
+    # The last to start is asked about first, and a new booking can wait its turn.
+    others = sorted((r for r in requests if r not in own), key=lambda each: each.meant == "book")
+    clauses = [clause for each in own for clause in each.clauses]
+    acts = replies.acts_for(replace(scene, clauses=clauses), is_alone=not others) if own else []
+    for request in reversed(others):
+        acts += _starting(request, scene)
+    return acts or values.zone_named(scene.clauses, situation)
+
+
+def _starting(request: Request, scene: Scene) -> list[Act]:
+    flow, situation = request.meant, scene.situation
+    if not flow or not isinstance(flow, str):
+        return [flow] if flow else []
+    if situation.is_only_flow and flow != situation.flow:
+        return [Unread("request", " ".join(clause.text for clause in request.clauses))]
+    there = situation.within(flow, is_new=request.is_new)
+    replaces = {flow, situation.kind} == {"cancel", "reschedule"} and not request.is_new
+    acts: list[Act] = [Start(flow, replaces)]
+    if replaces and (ids := [each.id for each in situation.chosen_parts]):
+        there = there.with_slot("appointment", ids)
+        acts.append(Mention({"appointment": Among(tuple(ids))}))
+    return acts + values.acts_for(request.clauses, there)
+
+
+def _requests_in(scene: Scene) -> list[Request]:
+    situation = scene.situation
     if situation.is_only_flow and not situation.asked:  # the host has judged this very message
-        return [Request(list(clauses), flow=situation.flow)]
-    if triggered := _triggered(clauses, situation):
-        return [triggered]
-    answered = _answer_to_the_summary(clauses, situation)
-    requests = _by_verb(clauses[len(answered) :], situation)
+        return [Request(list(scene.clauses), meant=situation.flow)]
+    if meant := TRIGGERED.first(scene):
+        return [Request(list(scene.clauses), meant=meant)]
+    if answer := _answer_to_the_summary(scene):
+        rest = replace(scene.said, clauses=scene.said.clauses[len(answer) :])
+        situation = situation.within("")
+        after = _requests_in(scene_of(rest, situation, scene.fired))
+        later = [Request(each.clauses, meant=each.meant, is_new=True) for each in after]
+        return [Request(answer, meant=scene.situation.flow), *later]
+    requests = _by_verb(scene.clauses)
     for request in requests:
-        _settle(request, situation.within("") if answered else situation)
-        request.is_new = bool(answered)
-    return [Request(answered, flow=situation.flow), *requests] if answered else requests
+        meant = REQUESTS.first(scene.of(request.clauses, request.verb))
+        request.meant = situation.flow if meant and meant == situation.kind else meant
+    return requests
 
 
-def _triggered(clauses: Sequence[Clause], situation: Situation) -> Request | None:
-    """By a flow's own triggers. The one with most words wins, and a built-in verb competes."""
-    scores: dict[str, int] = {}
-    for trigger in (each for clause in clauses for each in clause.triggers if not each.is_hint):
+def _triggered(scene: Scene) -> str | Clarify | None:
+    """The trigger with most words wins, and a built-in verb competes."""
+    flows, scores = scene.situation.flows, dict[str, int]()
+    for trigger in (each for c in scene.clauses for each in c.triggers if not each.is_hint):
         scores[trigger.flow] = max(scores.get(trigger.flow, 0), trigger.size)
-    if not scores or situation.is_only_flow or (situation.was_summary and agreement(clauses)):
+    if not scores or (scene.situation.was_summary and agreement(scene.clauses)):
         return None
-    for clause in clauses:
-        verb, is_named = verbs.verb_of(clause), verbs.names_an_appointment(clause)
-        if verb and verb in situation.flows and (verb in ("book", "list") or is_named):
-            scores.setdefault(verb, 1 if verb == "book" else 2)
-    best = tuple(flow for flow in situation.flows if scores.get(flow) == max(scores.values()))
-    if situation.flow in best:
+    for clause in scene.where("to_book|to_list / to_cancel|to_move an_appointment"):
+        if (flow := FLOWS[verb_of(clause)]) in flows:
+            scores.setdefault(flow, 1 if flow == "book" else 2)
+    best = tuple(flow for flow in flows if scores.get(flow) == max(scores.values()))
+    if scene.situation.flow in best:
         return None
-    kinds = {situation.flows[flow] for flow in best}
+    kinds = {flows[flow] for flow in best}
     if len(kinds) == 1 and None not in kinds:  # "book a consultation": the copy is more specific
-        best = tuple(flow for flow in best if flow != situation.flows[flow]) or best
-    return Request(list(clauses), flow=best[0], tied=best if len(best) > 1 else ())
+        best = tuple(flow for flow in best if flow != flows[flow]) or best
+    return Clarify(best) if best[1:] else best[0]
 
 
-def _answer_to_the_summary(clauses: Sequence[Clause], situation: Situation) -> list[Clause]:
+def _answer_to_the_summary(scene: Scene) -> list[Clause]:
     """The yes in "yes, and book another for Friday", where what follows is a request of its own."""
-    for index, clause in enumerate(clauses if situation.was_summary else ()):
-        verb = verbs.verb_of(clause)
-        if verb == "book" and situation.kind == "book":
-            is_separate = clause.has("another") and not clause.stance
-        elif verb == "book":
-            is_separate = not any(each.has("instead") for each in clauses)
-        else:
-            is_own = situation.kind == "book" and _is_about_their_own([clause], situation)
-            is_separate = verb == "cancel" and is_own
-        if is_separate:
-            yes = replies.yes_to_summary(clauses[:index], situation)
-            return list(clauses[:index]) if yes and yes.is_firm else []
-    return []
+    if not scene.situation.was_summary:
+        return []
+    apart = scene.where(
+        "IN_BOOK to_book another -says_yes|says_ok|says_no|says_doubt / to_book -IN_BOOK !instead"
+    )
+    apart += [c for c in scene.where("IN_BOOK to_cancel") if fits(c, _AT_THEIR_OWN)]
+    before = list(scene.clauses[: min(map(scene.clauses.index, apart), default=0)])
+    yes = before and replies.yes_to_summary(replace(scene, clauses=before))
+    return before if yes and yes.is_firm else []
 
 
-def _by_verb(clauses: Sequence[Clause], situation: Situation) -> list[Request]:
+def _by_verb(clauses: Sequence[Clause]) -> list[Request]:
     """A clause with no verb of its own belongs to the request before it."""
     requests = [Request()]
     for clause in clauses:
-        verb, last = verbs.verb_of(clause), requests[-1]
-        is_for_later = last.verb and clause.has("someday") and not clause.when.days
+        verb, last = verb_of(clause), requests[-1]
+        is_for_later = last.verb != "NO_VERB" and fits(clause, "someday -has_day")
         # "I was going to move it, but there's no need any more" is about the move.
-        is_recalled = any(
-            each.has("recalled") and each.has("move", "cancel", "reschedule")
-            for each in last.clauses
+        is_about_that = fits(clause, "to_cancel denies -appointment") and where(
+            last.clauses, "recalled move|cancel|reschedule"
         )
-        is_about_that = is_recalled and clause.denied and not clause.has("appointment")
-        if verb and not is_for_later and not (is_about_that and verb == "cancel"):
-            if joint := _together(last, verb, clause, situation):
+        if verb and not is_for_later and not is_about_that:
+            if joint := _together(last, verb, clause):
                 last.verb = joint
             else:
                 requests.append(Request(verb=verb))
@@ -94,171 +132,139 @@ def _by_verb(clauses: Sequence[Clause], situation: Situation) -> list[Request]:
     return requests
 
 
-def _together(first: Request, verb: Verb, clause: Clause, situation: Situation) -> Verb | None:
+def _together(first: Request, verb: str, clause: Clause) -> str | None:
     """The one request that two verbs make, or None if each makes its own."""
-    has_own_time = any(each.when.is_wanted for each in first.clauses)
+    before, has_own_time = first.clauses, where(first.clauses, "wants_when")
     match first.verb, verb:
-        case None, "list" if situation.flow and _answers_the_draft(first, situation):
-            return None
-        case None | "list", _:
+        case "NO_VERB", "LIST" if where(before, "has_values sets_values -own_time|IDLE"):
+            return None  # "Saturday at 11, and what are my bookings?"
+        case "NO_VERB" | "LIST", _:
             return verb
-        case "book", "list" if _only_recalls(first, situation):
-            return verb
-        case (earlier, _) if earlier == verb or verb == "list":
+        case "BOOK", "LIST" if where(before, "BOOKED !has_values|want|propose|another"):
+            return verb  # "I lost the note where I put it down. When is it?"
+        case (earlier, _) if verb in (earlier, "LIST"):
             return earlier
-        case ("absent", "book") | ("book", "absent"):
-            is_another = any(each.has("another") for each in [*first.clauses, clause])
-            return "reschedule" if situation.booked and not is_another else "book"
-        case "absent", _:
-            return verb
-        case _, "absent":
-            return first.verb
-        case "cancel", "book":
-            return "reschedule" if clause.has("instead") else None
-        case "reschedule", "book":
-            return None if clause.has("another") or has_own_time else "reschedule"
-        case "book", _:
-            return None if verb == "cancel" or clause.has("mine") else "book"
+        case ("MISS", "BOOK") | ("BOOK", "MISS"):
+            return "MOVE" if where([*before, clause], "BOOKED !another") else "BOOK"
+        case ("MISS", other) | (other, "MISS"):
+            return other
+        case "CANCEL", "BOOK":
+            return "MOVE" if clause.has("instead") else None
+        case "MOVE", "BOOK":
+            return None if clause.has("another") or has_own_time else "MOVE"
+        case "BOOK", _:
+            return None if verb == "CANCEL" or clause.has("mine") else "BOOK"
     # A cancellation and a move: of one appointment, unless each names its own.
-    return None if has_own_time and clause.when and not clause.has("towards") else verb
+    return None if has_own_time and fits(clause, "has_when -towards") else verb
 
 
-def _answers_the_draft(request: Request, situation: Situation) -> bool:
-    """As in "Saturday at 11", before "and what are my bookings?"."""
-    given = [each for each in request.clauses if each.has_values and verbs.sets_values(each)]
-    return any(not appointments.is_at_own_time(each, situation.booked) for each in given)
-
-
-def _only_recalls(request: Request, situation: Situation) -> bool:
-    """As in "I lost the note where I put it down", before "when is it?"."""
-    is_ordered = any(c.has_values or c.has("want", "propose", "another") for c in request.clauses)
-    return bool(situation.booked) and not is_ordered
-
-
-def _settle(request: Request, situation: Situation) -> None:
-    if _is_taken_back(request):
-        is_open = situation.kind == request.verb or situation.kind in ("cancel", "reschedule")
-        is_booked = situation.booked and request.verb != "book"
-        request.instead = Drop() if is_open else SeeYou() if is_booked else Courtesy("noted")
-        return
-    meant: str | Drop | Courtesy | None
-    match situation.kind:
-        case "book":
-            meant = _while_booking(request, situation)
-        case "cancel":
-            meant = _while_cancelling(request, situation)
-        case "reschedule":
-            meant = _while_moving(request, situation)
-        case _ if situation.flow:
-            meant = _by_its_verb(request, situation) if _is_explicit(request) else situation.flow
-        case _ if visits.added_to(request.clauses, situation.booked):
-            meant = "book"
-        case _:
-            meant = _by_its_verb(request, situation) or implied.meaning(request.clauses, situation)
-    if isinstance(meant, Drop | Courtesy):
-        request.instead = meant
-    else:
-        request.flow = situation.flow if meant and meant == situation.kind else meant
-        request.replaces = {meant, situation.kind} == {"cancel", "reschedule"}
-
-
-def _by_its_verb(request: Request, situation: Situation) -> str | None:
-    clauses, booked = request.clauses, situation.booked
-    wants_a_time = appointments.wants_another_time(clauses, booked)
-    match request.verb:
-        case "absent" if wants_a_time:
-            return "reschedule" if booked else "book"
-        case "absent":
-            return "cancel"
-        case "cancel":
-            others = [
-                each for each in clauses if not verbs.verb_of(each) and implied.proposes(each)
-            ]
-            is_a_move = booked and appointments.wants_another_time(others, booked)
-            return "reschedule" if is_a_move else "cancel"
-        case "reschedule" if not booked and wants_a_time and not _is_explicit(request):
-            return "book"
-        case "list" if not booked and any(each.has("available") for each in clauses):
-            return "book"
-        case "book" if wants_a_time and implied.replaces_their_own(clauses, booked):
-            return "reschedule"
-    return request.verb
-
-
-def _while_booking(request: Request, situation: Situation) -> str | Drop | None:
-    """The booking that is meant is the one being made, unless the words point at another."""
-    clauses, verb = request.clauses, request.verb
-    if any(visits.is_about_a_part(each, situation) for each in clauses):
-        return "book"
-    if verb in ("cancel", "reschedule", "absent") and _is_about_their_own(clauses, situation):
-        return _by_its_verb(request, situation)
-    if verb == "cancel" and not any(clause.when.is_wanted for clause in clauses):
+def _taken_back(scene: Scene) -> Act | None:
+    after = scene.clauses[scene.clauses.index(scene.where("verb")[-1]) + 1 :]
+    if not where(
+        after,
+        "keep -unknown1|any_service|other_one|stand_in / give_up -CANCEL"
+        " / denial plain short negation -wait / denial plain short -wait|polite unless +has_values",
+    ):
+        return None
+    if scene.where("BOOK IN_BOOK / LIST IN_LIST / IN_CANCEL|IN_RESCHEDULE"):
         return Drop()
-    asks_about_it = any(each.asks and verbs.names_their_own(each) for each in clauses)
-    if verb == "list" or (not verb and asks_about_it and situation.booked):
-        return "book" if agreement(clauses) and situation.was_summary else "list"
-    return "book"
+    return SeeYou() if scene.where("BOOKED -BOOK") else Courtesy("noted")
 
 
-def _while_cancelling(request: Request, situation: Situation) -> str | None:
-    clauses, verb = request.clauses, request.verb
-    if verb in ("reschedule", "list"):
-        return verb
-    if verb == "cancel" or any(each.has("keep") for each in clauses):
-        return "cancel"
-    if verb == "book" and any(each.has("another") for each in clauses):
+def _about_the_draft(scene: Scene) -> str | Drop | None:
+    if any(visits.is_about_a_part(each, scene.situation) for each in scene.clauses):
         return "book"
-    is_proposed = situation.was_summary or any(map(implied.proposes, clauses))
-    if is_proposed and appointments.wants_another_time(clauses, situation.booked):
-        return "reschedule"
-    return "book" if verb == "book" else "cancel"
+    if scene.where("CANCEL|MOVE|MISS") and scene.where(_AT_THEIR_OWN):
+        return None
+    if scene.where("CANCEL !wants_when"):
+        return Drop()
+    is_a_listing = scene.where("LIST / NO_VERB BOOKED asks their_own|who_with")
+    is_a_yes = is_a_listing and scene.situation.was_summary and agreement(scene.clauses)
+    return "list" if is_a_listing and not is_a_yes else "book"
 
 
-def _while_moving(request: Request, situation: Situation) -> str | Drop | None:
-    clauses, verb = request.clauses, request.verb
-    if verb == "cancel" and len(clauses) == 1 and " " not in clauses[0].text:
-        return Drop()  # a bare "cancel" stops what is going on
-    if verb == "cancel" and not appointments.wants_another_time(clauses, situation.booked):
-        return "cancel"
-    if verb == "book" and any(each.has("another") for each in clauses):
-        return "book"
-    return "list" if verb == "list" else "reschedule"
+def _in_a_hosts_flow(scene: Scene) -> str | None:
+    is_explicit = scene.where("BOOK|LIST / an_appointment|reschedule -NO_VERB")
+    return None if is_explicit else scene.situation.flow
 
 
-def _is_explicit(request: Request) -> bool:
-    if request.verb in ("book", "list"):
-        return True
-    is_named = any(verbs.names_an_appointment(c) or c.has("reschedule") for c in request.clauses)
-    return bool(request.verb) and is_named
+TRIGGERED = Table(
+    Rule("a flow's trigger", "trigger -HOSTED", _triggered, ["idle: a refund please"])
+)
 
-
-def _is_about_their_own(clauses: Sequence[Clause], situation: Situation) -> bool:
-    booked = situation.booked
-    if not booked or any(clause.has("this_one") for clause in clauses):
-        return False
-    for clause in clauses:
-        if verbs.names_their_own(clause) or clause.has("reschedule"):
-            return True
-        is_acted_on = clause.has("cancel", "move") and not clause.has("towards")
-        if is_acted_on and appointments.is_at_own_time(clause, booked):
-            return True
-    is_moving = any(clause.has("move") and clause.has("appointment") for clause in clauses)
-    return is_moving and "date" not in situation.slots
-
-
-def _is_taken_back(request: Request) -> bool:
-    """As in "cancel it... no wait, don't"."""
-    spoken = [index for index, clause in enumerate(request.clauses) if verbs.verb_of(clause)]
-    after = request.clauses[spoken[-1] + 1 :] if spoken else []
-    if any(clause.has_values for clause in after):
-        return False
-    for clause in after:
-        is_bare_denial = clause.has("denial") and clause.is_plain and len(clause.text.split()) < 4
-        is_of_another = clause.unknown or clause.services or clause.has("other_one", "stand_in")
-        is_kept = clause.has("keep") and not is_of_another
-        is_polite_no = clause.has("polite") and not clause.has("negation")  # "no thanks"
-        if is_kept or (is_bare_denial and not is_polite_no and not clause.has("wait")):
-            return True
-        if clause.has("give_up") and request.verb != "cancel":
-            return True
-    return False
+# For each request, whose verb is in capitals: the flow that it is for, or the act that it comes to.
+REQUESTS = Table(
+    Rule("taken back", "verb", _taken_back, ["booked: cancel it... no, don't"]),
+    Rule(
+        "the booking being made",
+        "IN_BOOK",
+        _about_the_draft,
+        ["time: Wednesday is better", "time: cancel this booking"],
+    ),
+    Rule("listing, in a change", "IN_CANCEL|IN_RESCHEDULE LIST", "list", ["moving: my bookings"]),
+    Rule(
+        "another, in a change",
+        "IN_CANCEL|IN_RESCHEDULE BOOK another",
+        "book",
+        ["moving: and book another one"],
+    ),
+    Rule(
+        "a move, not a cancellation",
+        "IN_CANCEL MOVE / IN_CANCEL other_time +SUMMARY|suggests -CANCEL !keep",
+        "reschedule",
+        ["cancelling: no, move it instead", "es cancelling: mejor el jueves"],
+    ),
+    Rule("booking, in a cancellation", "IN_CANCEL BOOK !keep", "book", ["cancelling: book me in"]),
+    Rule("the cancellation under way", "IN_CANCEL", "cancel", ["cancelling: yes"]),
+    Rule(
+        "a bare cancel stops a move",
+        "IN_RESCHEDULE CANCEL one_word",
+        lambda scene: len(scene.clauses) == 1 and Drop(),
+        ["moving: cancel"],
+    ),
+    Rule(
+        "a cancellation, not a move",
+        "IN_RESCHEDULE CANCEL !other_time",
+        "cancel",
+        ["moving: just cancel it"],
+    ),
+    Rule("the move under way", "IN_RESCHEDULE", "reschedule", ["moving: Thursday"]),
+    Rule("the open flow", "-IDLE|IN_BOOK", _in_a_hosts_flow, ["size: change it"]),
+    Rule(
+        "one service for another",
+        "other_service +instead|except|move|rather|not_want !another|as_well|relative|enquiry"
+        " unless -sets_values / +other_time !own_service|instead|move",
+        "reschedule",
+        ["booked: can I have a colour instead of the cut"],
+    ),
+    Rule(
+        "added to a visit",
+        "IDLE BOOKED as_well|beside",
+        lambda scene: visits.added_to(scene.clauses, scene.situation.booked) and "book",
+        ["booked: and one for my son straight after mine"],
+    ),
+    Rule(
+        "can't come then, but",
+        "BOOKED MISS other_time / BOOKED CANCEL other_time suggests -verb",
+        "reschedule",
+        ["booked: I can't make it, can we do Thursday?"],
+    ),
+    Rule(
+        "nothing to move",
+        "MISS other_time / MOVE other_time !an_appointment|reschedule / LIST available"
+        " unless BOOKED",
+        "book",
+        ["idle: can't make it in the morning, Thursday at 4?"],
+    ),
+    Rule(
+        "booked in its place",
+        f"BOOK +other_time +instead|own_left / BOOK {implied.EXCUSED} unless -BOOKED / +another",
+        "reschedule",
+        ["booked: can you book Thursday instead?", "es booked: mejor agéndame el jueves"],
+    ),
+    Rule("a cancellation", "CANCEL|MISS", "cancel", ["booked: cancel my appointment"]),
+    Rule("a move", "MOVE", "reschedule", ["booked: move my appointment"]),
+    Rule("a listing", "LIST", "list", ["booked: my appointments"]),
+    Rule("a booking", "BOOK", "book", ["idle: book me in"]),
+    Rule("no verb", "", implied.meaning, ["idle: Tuesday 4pm"]),
+)

@@ -26,18 +26,21 @@ class Booked(msgspec.Struct, frozen=True):
 
 
 class Situation(msgspec.Struct, frozen=True):
-    today: date
-    flows: Mapping[str, Kind | None]  # each with the built-in flow that it is, or is a copy of
+    today: date = date.min
+    flows: Mapping[str, Kind | None] = {}  # each with the built-in flow that it is a copy of
     has_services: bool = False
     has_staff: bool = False
     # The services of which the business file tells each of these.
     priced: Collection[str] = ()
     described: Collection[str] = ()
     timetabled: Collection[str] = ()
+    classes: Collection[str] = ()
+    minutes: Mapping[str, int] = {}  # how long each service takes, or "" if there are none
+    discussed: Sequence[str] = ()  # the topic of the last answer, and then its services
     zone: str = ""  # the business's
     booked: Sequence[Booked] = ()
-    paused: Mapping[str, Mapping[str, Any]] = {}  # their slots
     known_name: str | None = None
+    paused: Mapping[str, Mapping[str, Any]] = {}  # their slots
     has_no_reminders: bool = False
     # The open draft.
     flow: str | None = None
@@ -89,23 +92,14 @@ class Situation(msgspec.Struct, frozen=True):
         """As it would be with that flow open."""
         if flow == self.flow and not is_new:
             return self
-        return Situation(
-            self.today,
-            self.flows,
-            self.has_services,
-            self.has_staff,
-            self.priced,
-            self.described,
-            self.timetabled,
-            self.zone,
-            self.booked,
-            known_name=self.known_name,
-            flow=flow,
-            slots=self.paused.get(flow, {}),
-        )
+        lasting = {name: getattr(self, name) for name in _LASTING}
+        return Situation(**lasting, flow=flow, slots=self.paused.get(flow, {}))
 
     def with_slot(self, slot: str, value: object) -> "Situation":
         return replace(self, slots={**self.slots, slot: value})
+
+
+_LASTING = Situation.__struct_fields__[: Situation.__struct_fields__.index("paused")]
 
 
 def as_day(value: object) -> date | None:

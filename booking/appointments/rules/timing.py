@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from booking.appointments.actions import Narrow, RuleOut
 from booking.appointments.found import Days, Extreme, Times
-from booking.appointments.rules import verbs
 from booking.appointments.rules.situation import Situation, as_time
+from booking.appointments.rules.table import fits, where
+from booking.appointments.visit import guests_in
 from booking.engine.acts import Act, Browse
 from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
 from booking.reading.result import Clause, Day, When, Zone, together
@@ -22,8 +23,11 @@ def acts_for(
 ) -> list[Act]:
     """What narrows or rules out. The values for the date and time steps are put into `found`."""
     when = _shifted(_wanted(clauses, situation), situation)
-    when = _as_an_offered_hour(when, situation, any(c.has("ordinal", "date") for c in clauses))
-    days = [_nearest(day, situation) for day in when.days] or _kept_day(clauses, when, situation)
+    when = _as_an_offered_hour(when, situation, bool(where(clauses, "ordinal|date")))
+    when = _finishing_by(when, clauses, situation)
+    is_earlier = bool(where(clauses, "advance"))
+    days = [_nearest(day, situation, is_earlier) for day in when.days]
+    days = days or _kept_day(clauses, when, situation)
     times = when.times or _hour_on_the_table(when, situation)
     if days:
         found["date"] = Days(tuple(dict.fromkeys(days)), when.conflict)
@@ -44,18 +48,23 @@ def is_ours(zone: Zone, situation: Situation) -> bool:
     return zone.kind == "ours" or (zone.kind == "named" and situation.zone in zone.names)
 
 
+def foremost(competing: Sequence[Clause]) -> list[Clause]:
+    """Whose values count: a conclusion, or else a request, or else a remark. Never a reason."""
+    stated = where(competing, "-reason")
+    # "I'm at the dentist on Wednesday"
+    stated = where(stated, "-occupied / time_off|therefore|proposing") or stated
+    return where(stated, "therefore -deadline") or where(stated, "plain|asks|proposing") or stated
+
+
 def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
     """Where clauses compete, those that ask outrank the reasons and remarks around them."""
-    dated = [clause for clause in clauses if clause.when]
-    if not dated:
+    if not (dated := where(clauses, "has_when")):
         return When()
-    is_pointed_at = any(clause.has("same_day") for clause in clauses)  # "... so that day, please"
-    about_days = [c for c in dated if c.when.days or c.when.period]
-    about_days = verbs.foremost(about_days) or (about_days if is_pointed_at else [])
-    about_times = [c for c in dated if c.when.times or c.when.window or c.when.loose_hours]
-    bounds = [c for c in about_times if c.when.window and not c.when.times]
-    bounds = [c for c in bounds if c.has("negation") or not c.has("part_of_day")]
-    about_times = verbs.foremost(about_times) or bounds
+    about_days = where(dated, "has_day|has_period")
+    # "I'm off on Friday, so that day, please"
+    about_days = foremost(about_days) or (about_days if where(clauses, "same_day") else [])
+    bounds = where(dated, "has_window -has_time unless part_of_day -negation")
+    about_times = foremost(where(dated, "has_time|has_window|loose_hour")) or bounds
     whens = []
     for clause in dated:
         when = clause.when
@@ -65,21 +74,32 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
             when = replace(when, times=(), window=None, loose_hours=())
         if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
             first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
-            last = date.max if clause.asks or verbs.verb_of(clause) else situation.today + _FAR_OFF
+            last = date.max if clause.has("asks", "verb") else situation.today + _FAR_OFF
             when = replace(when, days=tuple(day for day in when.days if first <= day.on <= last))
         if when.period and _waits_until(clause, situation):
             when = replace(when, days=(Day(when.period[1]),), period=None)
-        whens.append(replace(when, wish=None, shift=None) if verbs.is_background(clause) else when)
+        whens.append(replace(when, wish=None, shift=None) if clause.has("reason") else when)
     return together(whens)
 
 
 def _waits_until(clause: Clause, situation: Situation) -> bool:
     """As in "put it off until the 5th", and "hasta el lunes" as the whole answer to "when?"."""
-    if not clause.has("until") or clause.has("negation"):
-        return False
-    is_a_limit = clause.has("having", "whichever", "propose", "available", "date")
-    is_the_answer = situation.asked == "date" and clause.is_plain and not is_a_limit
-    return situation.kind == "reschedule" or is_the_answer
+    is_the_answer = fits(clause, "ASKED_DATE plain -having|whichever|propose|available|date")
+    return fits(clause, "until -negation") and (situation.kind == "reschedule" or is_the_answer)
+
+
+def _finishing_by(when: When, clauses: Sequence[Clause], situation: Situation) -> When:
+    """A deadline is a latest end, so the latest start is the visit's length before it."""
+    if not when.is_deadline or not when.window:
+        return when
+    named = [name for each in clauses for name in each.services.wanted or each.needs]
+    drafted = [name for guest in guests_in(situation.slots) for name in guest.services]
+    meant = dict.fromkeys(named) or [each.service for each in situation.chosen_parts] or drafted
+    shortest = min(situation.minutes.values(), default=0)
+    length = timedelta(minutes=sum(situation.minutes.get(name or "", shortest) for name in meant))
+    end = datetime.combine(situation.today, when.window[1])
+    last = max(end - length, datetime.combine(situation.today, when.window[0]))
+    return replace(when, window=(when.window[0], last.time()))
 
 
 def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> When:
@@ -123,7 +143,7 @@ def _shifted(when: When, situation: Situation) -> When:
     return replace(when, days=(Day(day + shift),), period=None, wish=None)
 
 
-def _nearest(day: Day, situation: Situation) -> date:
+def _nearest(day: Day, situation: Situation, is_earlier: bool) -> date:
     """A bare "Wednesday" or "the 5th" is one of the days in view, or near the one on the table."""
     anchor, today = situation.day, situation.today
     if day.bare in ("after", "before") and anchor:
@@ -132,7 +152,9 @@ def _nearest(day: Day, situation: Situation) -> date:
     if day.bare not in ("weekday", "day"):
         return day.on
     in_view = list(situation.days_in_view)
-    if situation.period and "date" not in situation.slots:
+    if is_earlier and anchor:  # "bring it forward to the 31st"
+        in_view = [anchor - n * DAY for n in range(32)]
+    elif situation.period and "date" not in situation.slots:
         first, last = situation.period
         in_view += [first + n * DAY for n in range(min((last - first).days + 1, 31))]
     elif anchor and day.bare == "weekday":
@@ -149,12 +171,12 @@ def _kept_day(clauses: Sequence[Clause], when: When, situation: Situation) -> li
     """As in "same day", and "same time next week", which keeps the weekday."""
     if not (day := situation.day):
         return []
-    if when.not_days and any(clause.has("next_one") for clause in clauses):
+    if when.not_days and where(clauses, "next_one"):
         return [when.not_days[0].on + WEEK]  # "not this Wednesday, the next one"
     if not when.period:
-        return [day] if any(clause.has("same_day") for clause in clauses) else []
+        return [day] if where(clauses, "same_day") else []
     is_a_week = when.period == week_of(when.period[0])
-    is_same = any(clause.has("same", "same_day") for clause in clauses)
+    is_same = where(clauses, "same|same_day")
     return [when.period[0] + day.weekday() * DAY] if is_a_week and is_same else []
 
 
@@ -175,11 +197,15 @@ def _ruled_out(clauses: Sequence[Clause], when: When, situation: Situation) -> R
     if situation.kind == "reschedule" and situation.chosen:
         own = situation.chosen.start.date()
         days = tuple(Day(own) if each.fits(own) else each for each in days)
-    for reason in filter(verbs.is_background, clauses):  # "I have a class at 2"
+    for reason in where(clauses, "reason"):  # "I have a class at 2"
         times += reason.when.times if situation.asked == "time" and not when.times else ()
         days += reason.when.days if situation.asked == "date" and not when.days else ()
-    is_other_day = any(clause.has("other_days") for clause in clauses)
-    if is_other_day and not when.days and situation.asked != "date" and situation.day:
+    if (
+        where(clauses, "other_days")
+        and not when.days
+        and situation.asked != "date"
+        and situation.day
+    ):
         days += (Day(situation.day),)
     return RuleOut(days, times) if days or times else None
 
@@ -201,7 +227,7 @@ def _wished(
     if when.wish in ("earlier", "later"):
         return [] if when.window or when.period else [Browse(slot, when.wish)]
     if when.wish:
-        is_enquiry = any(clause.asks and clause.has("available") for clause in clauses)
+        is_enquiry = where(clauses, "asks available")
         if not has_day and not is_enquiry and not has_acts and when.wish == "earliest":
             found["date"] = Extreme()
         elif asked == "time" and "date" not in found and not when.window:
@@ -213,10 +239,9 @@ def _wished(
         return []
     if asked not in ("date", "time") or has_acts or found:
         return []
-    if any(c.has("whichever") and c.is_plain and not c.has("with", "denial") for c in clauses):
+    if where(clauses, "whichever plain -with|denial"):
         offered = [each.value for each in situation.options if each.slot == asked]
         found[asked] = offered[0] if offered else Extreme()
         return []
-    is_refused = any(c.stance == "no" or (c.has("negation") and c.is_plain) for c in clauses)
-    wants_others = any(clause.has("others", "other_days") for clause in clauses)
-    return [Browse(asked, "later")] if is_refused or wants_others else []
+    wants_others = where(clauses, "says_no|others|other_days / negation plain")
+    return [Browse(asked, "later")] if wants_others else []

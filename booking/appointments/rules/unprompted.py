@@ -1,47 +1,32 @@
 """Answers to what the business said unprompted: a reminder, a notice, or a person's message."""
 
 import re
-from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from booking.appointments.actions import Attend, RunningLate, SeeYou, StopWaiting
-from booking.appointments.rules import appointments, asides, subscriptions, values, verbs, visits
-from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.actions import Attend, Remind, RunningLate, SeeYou, StopWaiting
+from booking.appointments.rules import asides, subscriptions, values, visits, whole
+from booking.appointments.rules.situation import Situation
+from booking.appointments.rules.table import Rule, Scene, Table
+from booking.appointments.rules.tags import scene_of
 from booking.appointments.visit import visit_with
 from booking.engine.acts import Act, Courtesy, Give, Mention, Say, Start, Unread
-from booking.engine.buttons import WAIT, Button, tapped
+from booking.engine.buttons import WAIT, tapped
 from booking.engine.replies import COMING, LEAVE, TAKE, Prompt
 from booking.reading.answers import agreement
-from booking.reading.result import Clause, Utterance
+from booking.reading.result import Utterance
 
-Interpreter = Callable[[Utterance, Situation], list[Act]]
-_OTHER_OFFERS = ("others", "other_days", "whichever", "anyone", "same")
 _COMING = re.compile(rf"{COMING}(\d{{1,18}}):(\d{{1,12}})")
+_YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger"
+_ABOUT_ONE = "own_left / to_cancel|to_move|their_own own_time -towards"
 
 
-def acts_for(said: Utterance, situation: Situation, usual: Interpreter) -> list[Act]:
-    """No acts if the message means what it would have meant anyway, which is what `usual` says."""
-    text, prompt = said.text.strip(), situation.prompt
+def acts_for(scene: Scene) -> list[Act]:
+    text, situation = scene.said.text.strip(), scene.situation
     if acts := _button(text, situation):
         return acts
-    if situation.is_only_flow or tapped(text, situation.flows):
-        return []
-    if acts := subscriptions.about_reminders(said, situation):
-        return [*acts, *_besides_reminders(said, situation, usual)]
-    if acts := subscriptions.about_waiting(said, situation):
-        return acts
-    if not prompt:
-        return []
-    if value := _option_chosen(said, prompt):
-        return _button(value, situation) or usual(Utterance(value), situation)
-    if prompt.proposal:
-        return _about_a_proposal(said, situation, prompt, usual)
-    if own := next((each for each in situation.booked if each.id == prompt.appointment), None):
-        return _about_their_own(said, situation, own, usual)
-    if prompt.kind != "unsent" and prompt.is_last and _is_yes_or_no(said):
-        return [*asides.questions(said.clauses, situation), Courtesy("answered")]
-    return []
+    is_free = not situation.is_only_flow and not tapped(text, situation.flows)
+    return list((is_free and UNPROMPTED.first(scene)) or whole.acts_for(scene))
 
 
 def _button(text: str, situation: Situation) -> list[Act]:
@@ -51,126 +36,144 @@ def _button(text: str, situation: Situation) -> list[Act]:
     if text == LEAVE:
         return [StopWaiting()]
     if text.startswith(TAKE):
-        if prompt and any(each.value == text for each in prompt.options):
-            return [_taken(prompt)]
-        return [Say("OLD_OPTION")]
-    match tapped(text, situation.flows):
-        case Button(flow, _, value) if value == WAIT and flow == situation.flow:
-            return subscriptions.join_waiting_list(situation)
-    return []
+        is_current = prompt and any(each.value == text for each in prompt.options)
+        return [_taken(situation) if is_current else Say("OLD_OPTION")]
+    button = tapped(text, situation.flows)
+    is_waiting = button and (button.flow, button.value) == (situation.flow, WAIT)
+    return subscriptions.join_waiting_list(situation) if is_waiting else []
 
 
-def _option_chosen(said: Utterance, prompt: Prompt) -> str | None:
-    """The option named by its label, or by its number on a channel without buttons."""
-    if not prompt.is_last:
-        return None
-    typed = {str(n): each.value for n, each in enumerate(prompt.options, 1)}
-    typed |= {each.label.casefold(): each.value for each in prompt.options}
-    return typed.get(said.text.strip().casefold())
+def _prompt(situation: Situation) -> Prompt:
+    return situation.prompt or Prompt("", 0)
 
 
-def _besides_reminders(said: Utterance, situation: Situation, usual: Interpreter) -> list[Act]:
-    """What else a message asks for, besides turning reminders on or off."""
-    rest = subscriptions.besides_reminders(said)
-    if not rest or rest == said.clauses or all(each.stance == "no" for each in rest):
+def _taken(situation: Situation) -> Start:
+    proposal = _prompt(situation).proposal
+    return Start("reschedule" if "appointment" in proposal else "book", slots=proposal)
+
+
+def _about_reminders(scene: Scene) -> list[Act]:
+    """With whatever else the message asks for."""
+    if not (acts := subscriptions.REMINDERS.first(scene)):
         return []
-    remainder = Utterance(" ".join(each.text for each in rest), rest)
-    if situation.flow and not situation.prompt:  # a stray "no" or "thanks" must not answer it
-        return asides.questions(rest, situation)
-    acts = acts_for(remainder, situation, usual) or usual(remainder, situation)
-    return [act for act in acts if not isinstance(act, Courtesy | Unread)]
+    others = scene.where("-reminders|opt_out|opt_in|stop_word|bare_denial")
+    if len(others) == len(scene.clauses) or all(each.stance == "no" for each in others):
+        return list(acts)
+    if scene.where("-IDLE|PROMPTED"):  # a stray "no" or "thanks" must not answer the flow
+        return [*acts, *asides.questions(scene.of(others))]
+    rest = tuple(scene.said.clauses[scene.clauses.index(each)] for each in others)
+    said = Utterance(" ".join(each.text for each in rest), rest)
+    besides = acts_for(scene_of(said, scene.situation, scene.fired))
+    return [*acts, *(act for act in besides if not isinstance(act, Courtesy | Unread))]
 
 
-def _about_a_proposal(
-    said: Utterance, situation: Situation, prompt: Prompt, usual: Interpreter
-) -> list[Act]:
+def _option(scene: Scene) -> list[Act]:
+    """One named by its label, or by its number on a channel without buttons."""
+    options = _prompt(scene.situation).options
+    typed = {str(n): each.value for n, each in enumerate(options, 1)}
+    typed |= {each.label.casefold(): each.value for each in options}
+    value = typed.get(scene.said.text.strip().casefold())
+    return acts_for(scene_of(Utterance(value), scene.situation, scene.fired)) if value else []
+
+
+def _about_a_proposal(scene: Scene) -> list[Act]:
     """The answer to an offer of a time. Any wish for a time takes it up, if not for another."""
-    clauses = said.clauses
-    if said.has("another") or any(_is_about(each, situation.booked) for each in clauses):
+    situation, taken = scene.situation, _taken(scene.situation)
+    if not taken.slots or scene.where(_ABOUT_ONE):
         return []
-    acts = usual(said, replace(situation.within(""), booked=()))
+    afresh = replace(situation.within(""), booked=())
+    acts = whole.acts_for(scene_of(scene.said, afresh, scene.fired))
     for index, act in enumerate(acts):
         if isinstance(act, Start) and act.flow in ("book", "reschedule"):
-            return [*acts[:index], _taken(prompt), *acts[index + 1 :]]
-    if not prompt.is_last:
+            return [*acts[:index], taken, *acts[index + 1 :]]
+    if scene.where("JUST_PROMPTED sets_values loose_hour"):  # "can I do 11?"
+        there = replace(situation.within("book", is_new=True), slots=taken.slots, asked="time")
+        return [taken, *values.acts_for(scene.clauses, there)]
+    if not _prompt(situation).is_last:
         return []
-    if any(verbs.sets_values(each) and each.when.loose_hours for each in clauses):  # "can I do 11?"
-        there = replace(situation.within("book", is_new=True), slots=prompt.proposal, asked="time")
-        return [_taken(prompt), *values.acts_for(clauses, there)]
-    if any(c.has(*_OTHER_OFFERS) and not c.has("denial") for c in clauses):  # "what else is there?"
-        return [*asides.questions(clauses, situation), _taken(prompt)]
-    if not _is_yes_or_no(said) and not said.is_only("cancel"):
+    if agreement(scene.clauses) or scene.where("others|other_days|whichever|anyone|same -denial"):
+        return [*asides.questions(scene), taken]
+    if not scene.where(_YES_OR_NO) and not scene.said.is_only("cancel"):
         return []
-    answers = asides.questions(clauses, situation)
-    if agreement(clauses):
-        return [*answers, _taken(prompt)]
-    if prompt.kind == "opening":
-        return [*answers, Say("STILL_WAITING")]
-    return [*answers, Courtesy("noted")]
+    is_an_opening = _prompt(situation).kind == "opening"
+    return [*asides.questions(scene), Say("STILL_WAITING") if is_an_opening else Courtesy("noted")]
 
 
-def _about_their_own(
-    said: Utterance, situation: Situation, own: Booked, usual: Interpreter
-) -> list[Act]:
+def _about_their_own(scene: Scene) -> list[Act]:
     """After a reminder, "it" is that appointment, and another day is in its place."""
-    clauses, prompt = said.clauses, situation.prompt
-    visit = visit_with(situation.booked, own.id)
-    others = [each for each in situation.booked if each not in visit]
-    if not prompt or said.has("another", "other_one", "all_of_them"):
+    said, situation, prompt = scene.said, scene.situation, _prompt(scene.situation)
+    if not (number := prompt.appointment) or not (visit := visit_with(situation.booked, number)):
         return []
-    if any(_is_about(each, others) and not _is_about(each, [own]) for each in clauses):
-        return []
-    idle = replace(situation.within(""), booked=visit)
-    acts, answers = usual(said, idle), asides.questions(clauses, situation)
-    started = {act.flow for act in acts if isinstance(act, Start)}
+    idle = scene_of(said, replace(situation.within(""), booked=visit), scene.fired)
+    if len(scene.where(_ABOUT_ONE)) > len(idle.where(_ABOUT_ONE)):
+        return []  # it is about another of theirs
+    acts, answers = whole.acts_for(idle), asides.questions(scene)
     is_asked = prompt.is_last and prompt.kind != "declined"
     if RunningLate() in acts:
         return acts
-    if started & {"cancel", "reschedule"} or visits.added_to(clauses, visit):
-        return _pointed_at(own, acts)
-    if appointments.wants_another_time(clauses, [own]):
-        is_for_the_draft = situation.flow and is_asked and not said.refuses
-        if is_for_the_draft or any(verbs.verb_of(each) == "book" for each in clauses):
+    if any(map(_is_a_change, acts)) or visits.added_to(idle.clauses, visit):
+        return _pointed_at(number, acts)
+    if idle.where("other_time"):
+        if idle.where("to_book") or (situation.flow and is_asked and not said.refuses):
             return []
-        there = idle.within("reschedule").with_slot("appointment", own.id)
-        return _pointed_at(own, [*answers, Start("reschedule"), *values.acts_for(clauses, there)])
-    if SeeYou() in acts or (is_asked and _agrees(said)):
-        return [*answers, Attend(own.id)]
-    if not prompt.is_last or not _is_yes_or_no(said):
+        there = idle.situation.within("reschedule").with_slot("appointment", number)
+        moving = [*answers, Start("reschedule"), *values.acts_for(idle.clauses, there)]
+        return _pointed_at(number, moving)
+    is_agreed = agreement(said.clauses) or (scene.where("check plain -asks") and not said.refuses)
+    if SeeYou() in acts or (is_asked and is_agreed):
+        return [*answers, Attend(number)]
+    if not prompt.is_last or not scene.where(_YES_OR_NO):
         return []
-    if is_asked or agreement(clauses):  # a yes to "move it or cancel it?" does not say which
-        return [*answers, Attend(own.id, is_coming=False)]
-    return [*answers, Say("CANCEL_GAVE_UP")]
+    is_open = is_asked or is_agreed  # a yes to "move it or cancel it?" does not say which
+    return [*answers, Attend(number, is_coming=False) if is_open else Say("CANCEL_GAVE_UP")]
 
 
-def _pointed_at(own: Booked, acts: list[Act]) -> list[Act]:
+def _is_a_change(act: Act) -> bool:
+    return isinstance(act, Start) and act.flow in ("cancel", "reschedule")
+
+
+def _pointed_at(number: int, acts: list[Act]) -> list[Act]:
     """The same acts, with any cancellation or move directed at this appointment."""
     pointed: list[Act] = []
     for act in acts:
-        pointed.append(act)
-        if isinstance(act, Start) and act.flow in ("cancel", "reschedule"):
-            pointed.append(Give("appointment", f"id{own.id}"))
+        pointed += [act, Give("appointment", f"id{number}")] if _is_a_change(act) else [act]
     return [act for act in pointed if act != Mention()]
 
 
-def _taken(prompt: Prompt) -> Start:
-    flow = "reschedule" if "appointment" in prompt.proposal else "book"
-    return Start(flow, slots=prompt.proposal)
+def _to_a_person(scene: Scene) -> list[Act]:
+    prompt = _prompt(scene.situation)
+    is_of_one = any(each.id == prompt.appointment for each in scene.situation.booked)
+    if not prompt.is_last or prompt.kind == "unsent" or prompt.proposal or is_of_one:
+        return []
+    return [*asides.questions(scene), Courtesy("answered")]
 
 
-def _is_about(clause: Clause, booked: Sequence[Booked]) -> bool:
-    is_named = verbs.verb_of(clause) in ("cancel", "reschedule") or verbs.names_their_own(clause)
-    is_placed = appointments.is_at_own_time(clause, booked) and not clause.has("towards")
-    return bool(appointments.left_behind(clause, booked)) or (is_named and is_placed)
-
-
-def _agrees(said: Utterance) -> bool:
-    is_confirmed = any(c.has("check") and c.is_plain and not c.asks for c in said.clauses)
-    return bool(agreement(said.clauses)) or (is_confirmed and not said.refuses)
-
-
-def _is_yes_or_no(said: Utterance) -> bool:
-    if any(verbs.verb_of(each) or each.triggers for each in said.clauses):
-        return False
-    is_denial = any(each.is_plain and each.has("negation") for each in said.clauses)
-    return is_denial or any(each.stance in ("yes", "ok", "no") for each in said.clauses)
+UNPROMPTED = Table(
+    Rule(
+        "wrong number",
+        "wrong_number PROMPTED !verb|code / wrong_number IDLE BOOKED !verb|code|mine|apology",
+        [Remind(is_wanted=False), StopWaiting(is_quiet=True)],
+        ["reminded: wrong number, I don't know any Robin", "es reminded: número equivocado"],
+    ),
+    Rule(
+        "reminders",
+        "reminders|stop_word|opt_out|opt_in !erase",
+        _about_reminders,
+        ["booked: no more reminders, and when do you close?"],
+    ),
+    Rule("waiting", "waiting_list", subscriptions.WAITING.first, ["classes: waiting list please"]),
+    Rule("an option of a notice", "JUST_PROMPTED", _option, ["reminded: 1"]),
+    Rule("to an offer", "PROMPTED !another", _about_a_proposal, ["offered: yes please"]),
+    Rule(
+        "to a reminder",
+        "PROMPTED BOOKED !another|other_one|all_of_them",
+        _about_their_own,
+        ["reminded: ok", "es reminded: sí"],
+    ),
+    Rule(
+        "to a person's message",
+        _YES_OR_NO,
+        lambda s: s.situation.prompt and _to_a_person(s),
+        ["written: yes"],
+    ),
+)

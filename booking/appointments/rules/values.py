@@ -5,13 +5,13 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
-from booking.appointments.actions import Locate, RuleOut, Usual, Visit
-from booking.appointments.rules import appointments, timing, verbs, visits
+from booking.appointments.actions import Locate, Narrow, RuleOut, Usual, Visit
+from booking.appointments.rules import appointments, timing, visits
 from booking.appointments.rules.situation import Situation
+from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import COMPANION, also_for, chosen_among, guests_in, visits_of
 from booking.engine.acts import Act, Browse, Clear, Give, Mention, Say
-from booking.engine.flow import CONFIRM
-from booking.reading.result import Clause, Named, Utterance, Zone
+from booking.reading.result import Clause, Named, Zone
 from booking.text import words
 
 _ALIKE = 0.55  # "Jon" and "John", "Stephen" and "Steven"
@@ -20,27 +20,6 @@ _CALLED = ("date", "time", "name", "service", "staff")
 
 def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     return [*zone_named(clauses, situation), *_values(clauses, situation)]
-
-
-def bare_answer(said: Utterance, situation: Situation) -> list[Act]:
-    """The commonest message: a booking's day, time or name, and nothing else.
-
-    The other rules would come to the same, at several times the cost.
-    """
-    if situation.kind != "book" or situation.asked not in ("date", "time", "name"):
-        return []
-    if len(said.clauses) != 1 or not said.clauses[0].is_plain:
-        return []
-    clause, of_values = said.clauses[0], {"value", "named", "filler", "pause", "polite"}
-    if clause.tags - of_values or clause.services or clause.staff or clause.zone or clause.listed:
-        return []
-    if clause.count or clause.faq or clause.slots or clause.triggers or clause.denied:
-        return []
-    found: dict[str, object] = {}
-    acts = timing.acts_for(said.clauses, situation, found)
-    if name := _name(said.clauses, situation):
-        found["name"] = name
-    return [*acts, Mention(found)] if found else []
 
 
 def zone_named(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
@@ -58,48 +37,47 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
         which = appointments.to_cancel(clauses, situation)
         return [Mention({"appointment": which} if which else {})]
     found: dict[str, object] = {}
-    acts: list[Act] = []
     if situation.kind == "reschedule":
         which, clauses = appointments.to_move(clauses, situation)
         if which:
             found["appointment"] = which
         if which and len(visits_of(chosen_among(situation.booked, list(which.ids)))) == 1:
             situation = situation.with_slot("appointment", list(which.ids))
-    live = [clause for clause in clauses if verbs.sets_values(clause)]
-    is_booking = situation.kind == "book"
-    joined = visits.added_to(clauses, situation.booked) if is_booking and not situation.day else []
-    if is_booking and not joined and (later := visits.for_another_day(live, situation)):
-        acts.append(Say("ONE_AT_A_TIME"))
-        live, clauses = ([c for c in each if c not in later] for each in (live, clauses))
-    if is_booking and situation.asked != "name" and any(each.has("usual") for each in live):
-        acts.append(Usual())
-    timed = timing.acts_for([*live, *_day_asked_about(clauses, live)], situation, found)
-    acts += [] if joined else timed
-    acts += _staff(live, situation, found)
-    served = _service(live, situation, found)
-    if name := _name(clauses, situation):
-        found["name"] = name
-    if joined:
-        acts += visits.joining(clauses, joined, found)
-    elif is_booking:
-        acts += (
-            _companion(clauses, situation, found)
-            or visits.acts_for(live, situation, found)
-            or served
-        )
-    else:
-        acts += served
+    acts = (_booking if situation.kind == "book" else _any_flow)(clauses, situation, found)
     is_browsing = any(isinstance(act, Browse) for act in acts)
     wrong = [] if is_browsing else _said_to_be_wrong(clauses, situation)
     return [*(Clear(slot) for slot in wrong if slot not in found), *acts, Mention(found)]
 
 
-def _day_asked_about(clauses: Sequence[Clause], live: Sequence[Clause]) -> list[Clause]:
-    """As in "are you open on Friday? I'd like 10"."""
-    is_wanted = any(each.when.times or each.has("book", "want") for each in live)
-    if not is_wanted or any(each.when.days or each.when.period for each in live):
-        return []
-    return [each for each in clauses if each.has("hours") and len(each.when.days) == 1]
+def _booking(
+    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
+) -> list[Act]:
+    """A booking may be a visit of several parts, or join one that stands."""
+    if not situation.day and (joined := visits.added_to(clauses, situation.booked)):
+        acts = [
+            a for a in _any_flow(clauses, situation, found) if not isinstance(a, Narrow | Browse)
+        ]
+        return acts + visits.joining(clauses, joined, found)
+    later = visits.for_another_day(where(clauses, "sets_values"), situation)
+    acts = [Say("ONE_AT_A_TIME")] if later else []
+    clauses = [each for each in clauses if each not in later]
+    acts += [Usual()] if where(clauses, "usual sets_values -ASKED_NAME") else []
+    acts += _any_flow(clauses, situation, found)
+    parts = _companion(clauses, situation, found)
+    parts = parts or visits.acts_for(where(clauses, "sets_values"), situation, found)
+    return [act for act in acts if not (parts and act == Clear("service"))] + parts
+
+
+def _any_flow(
+    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
+) -> list[Act]:
+    dated = live = where(clauses, "sets_values")
+    if where(live, "has_time|book|want !has_day|has_period"):  # "open on Friday? I'd like 10"
+        dated = live + [each for each in where(clauses, "hours") if len(each.when.days) == 1]
+    if name := _name(clauses, situation):
+        found["name"] = name
+    acts = timing.acts_for(dated, situation, found)
+    return [*acts, *_staff(live, found), *_service(clauses, situation, found)]
 
 
 def _companion(
@@ -125,10 +103,10 @@ def _companion(
 def _service(
     clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
 ) -> list[Act]:
-    naming = [each for each in clauses if each.services.wanted]
-    chosen = [each for each in naming if each.has("just", "instead", "rather")]
-    foremost = chosen or verbs.foremost(naming) or naming
-    named = _together([c.services for c in clauses if c in foremost or c not in naming])
+    live = where(clauses, "sets_values")
+    naming = where(live, "has_service")
+    foremost = where(naming, "just|instead|rather") or timing.foremost(naming) or naming
+    named = _together([c.services for c in live if c in foremost or c not in naming])
     if situation.kind == "reschedule":
         is_other = situation.chosen and set(named.wanted) - {b.service for b in situation.booked}
         return [Say("NO_SERVICE_CHANGE")] if is_other else []
@@ -136,21 +114,35 @@ def _service(
         found["service"] = named
     elif situation.slots.get("service") in named.ruled_out:
         return [Clear("service")]
-    elif situation.asked == "service" and any(c.has("others") for c in clauses):
+    elif where(live, "ASKED_SERVICE others"):
         return [Browse("service", "more")]
+    elif not situation.slots.get("service") and (implied := _implied(clauses, situation)):
+        found["service"] = Named(implied)
     return []
 
 
-def _staff(clauses: Sequence[Clause], situation: Situation, found: dict[str, object]) -> list[Act]:
+def _implied(clauses: Sequence[Clause], situation: Situation) -> tuple[str, ...]:
+    """The services that the message describes, or asks about, or that were just discussed."""
+    if described := [name for c in where(clauses, "-recalled") for name in c.needs]:
+        return tuple(dict.fromkeys(described))
+    if not where(clauses, "sets_values to_book|go_ahead|wants_when|available|want !stranger"):
+        return ()
+    if where(clauses, "lesson -reason") and situation.classes:
+        return tuple(situation.classes)
+    asked_about = [
+        name for each in where(clauses, "a_topic|on_topic") for name in each.services.wanted
+    ]
+    names = tuple(asked_about or situation.discussed[1:])
+    return names if len(names) == 1 else ()
+
+
+def _staff(clauses: Sequence[Clause], found: dict[str, object]) -> list[Act]:
     # "Thanks Jess" and "Hi Tom" speak to them.
-    addressed = [c for c in clauses if c.has("greeting", "thanks") and not c.has("with", "book")]
-    named = _together([each.staff for each in clauses if each not in addressed or each.when])
-    is_about_the_offer = situation.asked in ("date", "time") and any(
-        clause.has("whichever") and not clause.has("with") for clause in clauses
-    )
+    named = _together([c.staff for c in where(clauses, "-greeting|thanks / with|book|has_when")])
+    is_about_the_offer = where(clauses, "ASKED_DATE|ASKED_TIME whichever -with")
     if named or named.stranger:
         found["staff"] = named
-    elif any(c.has("anyone") and c.is_plain for c in clauses) and not is_about_the_offer:
+    elif where(clauses, "anyone plain") and not is_about_the_offer:
         found["staff"] = Named()
     return [RuleOut(staff=named.ruled_out)] if named.ruled_out else []
 
@@ -168,7 +160,7 @@ def _together(named: Sequence[Named]) -> Named:
 
 
 def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
-    if situation.asked == "name" and any("same" in clause.only for clause in clauses):
+    if situation.asked == "name" and where(clauses, "only_same"):
         return next((each.name for each in clauses if each.name), situation.known_name)
     current = situation.slots.get("name")
     if not isinstance(current, str) or situation.asked == COMPANION:
@@ -176,6 +168,7 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
     given = next((c.name for c in clauses if c.name and not c.has("surname")), None)
     family = next((c.name or c.loose_name for c in clauses if c.has("surname")), None)
+    given = given or next((c.loose_name for c in where(clauses, "name -surname")), None)
     if given and family:
         return f"{given} {family}"
     for clause in clauses:
@@ -215,14 +208,12 @@ def _likeness(folded: str, typed: str) -> float:
 def _said_to_be_wrong(clauses: Sequence[Clause], situation: Situation) -> list[str]:
     """As in "change the time". After "what would you like to change?", "the time" is enough."""
     wrong = []
-    is_approving = any(clause.has("yes") for clause in clauses)  # "yes, the day and time are right"
-    for clause in clauses:
-        is_changed = clause.has("move", "amend", "no", "negation", "another", "others")
-        is_answer = situation.asked == CONFIRM and not clause.asks and not clause.has("yes", "ok")
-        is_answer = is_answer and (clause.has("contrast") or not is_approving)
-        is_bare = clause.is_plain and not clause.when.is_wanted and not clause.has("keep", "same")
-        if is_bare and (is_changed or is_answer):
-            wrong += [*clause.slots, *(slot for slot in _CALLED if clause.has(slot))]
-            wrong += ["name"] if clause.has("surname") else []
-            wrong += ["time"] if clause.has("others") and situation.asked != "date" else []
+    for clause in where(
+        clauses,
+        "move|amend|no|negation|another|others / ASKED_CONFIRM contrast -asks|yes|ok"
+        " / ASKED_CONFIRM -asks|ok !yes unless -plain / wants_when|keep|same",
+    ):
+        wrong += [*clause.slots, *(slot for slot in _CALLED if clause.has(slot))]
+        wrong += ["name"] if clause.has("surname") else []
+        wrong += ["time"] if fits(clause, "others -ASKED_DATE") else []
     return [slot for slot in situation.changeable if slot in wrong]

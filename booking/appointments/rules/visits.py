@@ -7,38 +7,33 @@ from msgspec.structs import replace
 
 from booking.appointments.actions import Visit
 from booking.appointments.found import Beside, Days
-from booking.appointments.rules import appointments, verbs
+from booking.appointments.rules.appointments import at
 from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import Guest, also_for, guests_in, visits_of
 from booking.engine.acts import Act
 from booking.reading.result import Clause, Day, Listed, Named
 from booking.text import words
 
+_ADDS = "as_well|beside / and -just|instead|rather|move"
+_SOMEONE_ELSE = "relative|has_count / has_name as_well|beside -name"
 _MOST_PEOPLE = 100  # far more than a business lets one customer book
 
 
 def added_to(clauses: Sequence[Clause], booked: Sequence[Booked]) -> list[Booked]:
     """The visit that the message adds to: "a blow dry as well", "one for my son straight after"."""
-    if not booked or any(verbs.verb_of(c) in ("cancel", "reschedule", "absent") for c in clauses):
-        return []
-    live = [each for each in clauses if verbs.sets_values(each) or each.has("beside")]
-    is_beside = any(each.has("beside") for each in live)
-    is_as_well = any(each.has("as_well") and len(each.unknown) < 2 for each in live)
-    if not is_beside and not is_as_well:
-        return []
-    if any(each.when.period for each in live):
+    live = where(clauses, "sets_values|beside !to_cancel|to_move|to_miss") if booked else []
+    if not where(live, "beside / as_well -unknown2 unless +has_period"):
         return []
     days = [day for each in live for day in each.when.days]
     named = {name for each in live for name in each.services.wanted}
     if not (visit := _visit_meant(booked, days, named)):
         return []
-    is_elsewhen = any(c.when.times and not appointments.is_at_own_time(c, visit) for c in live)
-    if is_elsewhen and days and not is_beside:
+    is_elsewhen = any(c.when.times and not at(c.when, visit) for c in live)
+    if is_elsewhen and days and not where(live, "beside"):
         return []
-    is_for_someone_else = any(map(_is_someone_else, live))
-    is_a_new_service = bool(named - {part.service for part in visit})
-    is_another_one = is_beside and any(each.has("another") for each in live)
-    return visit if is_for_someone_else or is_a_new_service or is_another_one else []
+    is_a_new_service = named - {part.service for part in visit}
+    return visit if is_a_new_service or where(live, f"{_SOMEONE_ELSE} / beside +another") else []
 
 
 def _visit_meant(booked: Sequence[Booked], days: list[Day], services: set[str]) -> list[Booked]:
@@ -57,15 +52,15 @@ def joining(clauses: Sequence[Clause], visit: list[Booked], found: dict[str, obj
     own = {part.service for part in visit}
     named = [each for clause in clauses for each in clause.listed if each.kind == "service"]
     new = tuple(each.names[0] for each in named if own.isdisjoint(each.names))
-    if new and not any(map(_is_someone_else, clauses)):
+    if new and not where(clauses, _SOMEONE_ELSE):
         guests = [Guest(visit[0].name, new)]
     else:
         same = named[0].names[0] if named else visit[0].service
         names = _people(clauses) or [_name(found)]
         guests = [Guest(name, new or (same,)) for name in names]
     found["date"] = Days((visit[0].start.date(),))
-    if all(appointments.is_at_own_time(c, visit) for c in clauses if c.when.times):
-        found["time"] = Beside(visit[0].id, any(each.has("beforehand") for each in clauses))
+    if all(at(c.when, visit) for c in clauses if c.when.times):
+        found["time"] = Beside(visit[0].id, bool(where(clauses, "beforehand")))
     return _acts(guests, [Guest()], found)
 
 
@@ -75,11 +70,11 @@ def for_another_day(clauses: Sequence[Clause], situation: Situation) -> list[Cla
     for index, clause in enumerate(clauses):
         days = clause.when.days
         is_another_day = day and days and not any(each.fits(day) for each in days)
-        if is_another_day and _adds(clause):
+        if is_another_day and fits(clause, _ADDS):
             has_a_first = situation.slots.get("service") or any(c.listed for c in clauses[:index])
-            if _is_someone_else(clause) or (clause.listed and has_a_first):
+            if fits(clause, _SOMEONE_ELSE) or (clause.listed and has_a_first):
                 return list(clauses[index:])
-        if days and not verbs.is_background(clause):
+        if days and not clause.has("reason"):
             day = days[0].on
     return []
 
@@ -89,7 +84,7 @@ def acts_for(
 ) -> list[Act]:
     """The visit as the message leaves it. Its first service and name are put into `found`."""
     have = guests_in(situation.slots)
-    clauses = [each for each in clauses if not verbs.is_background(each)]
+    clauses = where(clauses, "-reason")
     guests = (
         _reduced(clauses, have)
         or _with_more_people(clauses, have, situation)
@@ -172,9 +167,9 @@ def _with_more_people(
     clauses: Sequence[Clause], have: list[Guest], situation: Situation
 ) -> list[Guest]:
     """The guests after "one for my son too". Empty if it adds nobody."""
-    start = next((n for n, c in enumerate(clauses) if _adds(c) and _is_someone_else(c)), None)
-    if start is None:
+    if not (adding := where(where(clauses, _ADDS), _SOMEONE_ELSE)):
         return []
+    start = clauses.index(adding[0])
     before, after = clauses[:start], clauses[start:]
     if not situation.slots and not any(each.has_values for each in before):
         return []  # there is nothing to add to
@@ -191,8 +186,7 @@ def _with_more_services(
     added = _services(clauses)
     if not added or not have[0].services[0] or _people(clauses):
         return []
-    naming = next(each for each in clauses if each.services.wanted)
-    if not _adds(naming) and not any(each.has("as_well", "beside") for each in clauses):
+    if not fits(where(clauses, "has_service")[0], _ADDS) and not where(clauses, "as_well|beside"):
         return []
     whose = _named_in(clauses, have) or have[:1]
     guests = [_with(each, added) if each in whose else each for each in have]
@@ -286,18 +280,6 @@ def _listed(clauses: Sequence[Clause]) -> list[Listed]:
         for each in clause.listed
         if each.kind == "person" or each.names[0] in clause.services.wanted
     ]
-
-
-def _adds(clause: Clause) -> bool:
-    if clause.has("as_well", "beside"):
-        return True
-    return clause.has("and") and not clause.has("just", "instead", "rather", "move")
-
-
-def _is_someone_else(clause: Clause) -> bool:
-    if clause.has("relative") or clause.count:
-        return True
-    return bool(clause.name) and clause.has("as_well", "beside") and not clause.has("name")
 
 
 def _name(found: dict[str, object]) -> str | None:

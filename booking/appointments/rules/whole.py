@@ -1,10 +1,12 @@
-"""Messages that mean one thing as a whole: options, commands, and answers in free text."""
+"""Messages that mean one thing as a whole: options, commands, remarks, and answers in free text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from booking.appointments.actions import Ask, RuleOut
-from booking.appointments.rules import asides, verbs
+from booking.appointments.rules import asides, requests
 from booking.appointments.rules.situation import Situation
+from booking.appointments.rules.table import Rule, Scene, Table
+from booking.appointments.rules.tags import scene_of
 from booking.engine import buttons
 from booking.engine.acts import (
     Act,
@@ -30,92 +32,24 @@ _WITHOUT_A_FLOW: dict[str, Act] = {
     buttons.PERSON: HandOff(),
     buttons.STOP_WAITING: Ask("help"),
 }
-_COMMANDS: dict[str, Act] = {
-    "start_over": Undo(everything=True),
-    "back": Undo(),
-    "repeat": Ask("repeat"),
-    "help": Ask("help"),
-    "person": HandOff(),
-}
-_SMALL_TALK = ("greeting", "thanks", "goodbye", "wait")
+# "Call me when it's ready" and, in a draft, "call me on 07700 900123" ask for nobody now.
+_FOR_A_PERSON = (
+    "call_me -supposing|faq|once|code / call_me code IDLE !verb|has_values|once|supposing"
+    " / talk person|someone|staff|has_staff|trade / talk +person"
+    " / person with rather|want -appointment|has_values|verify|price|book"
+    " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
+    " unless recalled|bot|has_name"
+)
+_NO_REQUEST = "!verb|available|appointment|own_left|propose|attend|therefore|faq|a_topic|trigger"
 
 
-def button(said: Utterance, situation: Situation) -> list[Act]:
-    if act := _WITHOUT_A_FLOW.get(said.text.strip()):
-        return [act]
-    if not (tapped := buttons.tapped(said.text, situation.flows)):
-        return []
-    flow, slot, value = tapped
-    if slot == buttons.START and (flow == situation.flow or not situation.is_only_flow):
-        is_about_one = value and situation.flows[flow] in ("cancel", "reschedule")
-        return [Start(flow), *([Give("appointment", value)] if is_about_one else [])]
-    if flow == situation.flow and slot in situation.order:
-        for offer in situation.options:
-            if str(Button(flow, offer.slot, offer.value)) == said.text.strip():
-                return [_chosen(offer, situation)]
-        if value == buttons.OTHER_DAYS:
-            return [RuleOut(days=(Day(situation.day),) if situation.day else ())]
-        if value in buttons.PAGES:
-            return [Browse(slot, "more" if value == buttons.MORE else "earlier")]
-        if not value.startswith("#"):  # the digest of a long value that is no longer on offer
-            return [_chosen(Offer(slot, "", value), situation)]
-    return [Say("OLD_OPTION"), *([] if situation.flow else [Ask("help")])]
-
-
-def option(said: Utterance, situation: Situation) -> list[Act]:
-    """One that is typed by its label, or described: "the second one"."""
-    offers = [each for each in situation.options if each.slot in situation.order]
-    if situation.was_summary:  # only a plain yes or its own button may confirm
-        offers = [each for each in offers if each.slot != CONFIRM]
-    # "The second one" counts within one list: the question's own, or else a refusal's.
-    own = [each for each in offers if each.slot == situation.asked]
-    offers = own if len(own) > 1 or own == offers else offers[len(own) :]
-    if not situation.asked or not offers:
-        return []
-    index = _described(said, [each.label for each in offers])
-    is_proposal = len(offers) == 1 and situation.asked not in (CONFIRM, *situation.free_text)
-    if index is None and is_proposal and own and _is_bare_yes(said.clauses):
-        index = 0
-    if index is None:
-        return []
-    return [*asides.questions(said.clauses, situation), _chosen(offers[index], situation)]
-
-
-def command(said: Utterance, situation: Situation) -> list[Act]:
-    if said.has("reaction"):  # a tap on a message, which some phones send as text
-        return [Courtesy("noted")]
-    if acts := _about_a_paused_flow(said, situation):
-        return acts
-    if any(clause.triggers for clause in said.clauses):  # a host's own meaning comes first
-        return []
-    return [act for role, act in _COMMANDS.items() if said.is_only(role)][:1]
-
-
-def free_text(said: Utterance, situation: Situation) -> list[Act]:
-    """The message is the answer or something else, never both: "AB 12 MAR" is no date."""
-    if said.restated and said.restated[0] in situation.free_text:
-        slot, value = said.restated
-        if slot == situation.asked or slot in situation.changeable:
-            return [Give(slot, value)]
-    if not situation.asked or situation.asked not in situation.free_text:
-        return []
-    if not said.text.strip() or _is_something_else(said, situation):
-        return []
-    if not any(clause.asks for clause in said.clauses):
-        return [Give(situation.asked, said.text.strip())]
-    # "The screen is cracked. Can you fix it?" answers before it asks.
-    first = said.clauses[0]
-    if first.asks or not (first.stance or len(first.text.split()) > 2):
-        return []
-    answers = asides.questions([each for each in said.clauses if each.asks], situation)
-    stated = " ".join(each.text for each in said.clauses if not each.asks)
-    return [*answers, Give(situation.asked, stated if answers else said.text.strip())]
-
-
-def hand_off(said: Utterance, situation: Situation) -> list[Act]:
-    live = [each for each in said.clauses if not each.has("recalled", "bot") and not each.name]
-    is_split = any(each.has("person") for each in live) and any(each.has("talk") for each in live)
-    return [HandOff()] if is_split or any(map(_asks_for_a_person, live)) else []
+def acts_for(scene: Scene) -> list[Act]:
+    """What the message means by itself, whatever was said unprompted."""
+    if acts := WHOLE.first(scene):
+        return list(acts)
+    answers, scene = asides.answered(scene)
+    acts = requests.acts_for(scene)
+    return [*answers, *acts, *asides.the_rest(scene, acts)]
 
 
 def flow_chosen(
@@ -126,8 +60,52 @@ def flow_chosen(
         return tapped.flow
     if (index := _described(said, list(labels.values()))) is not None:
         return list(labels)[index]
-    named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in said.clauses)]
+    clauses = scene_of(said, Situation()).clauses
+    named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in clauses)]
     return named[0] if len(named) == 1 else None
+
+
+def _button(scene: Scene) -> list[Act]:
+    text, situation = scene.said.text.strip(), scene.situation
+    if act := _WITHOUT_A_FLOW.get(text):
+        return [act]
+    if not (tapped := buttons.tapped(text, situation.flows)):
+        return []
+    flow, slot, value = tapped
+    if slot == buttons.START and (flow == situation.flow or not situation.is_only_flow):
+        is_about_one = value and situation.flows[flow] in ("cancel", "reschedule")
+        return [Start(flow), *([Give("appointment", value)] if is_about_one else [])]
+    if flow == situation.flow and slot in situation.order:
+        for offer in situation.options:
+            if str(Button(flow, offer.slot, offer.value)) == text:
+                return [_chosen(offer, situation)]
+        if value == buttons.OTHER_DAYS:
+            return [RuleOut(days=(Day(situation.day),) if situation.day else ())]
+        if value in buttons.PAGES:
+            return [Browse(slot, "more" if value == buttons.MORE else "earlier")]
+        if not value.startswith("#"):  # the digest of a long value that is no longer on offer
+            return [_chosen(Offer(slot, "", value), situation)]
+    return [Say("OLD_OPTION"), *([] if situation.flow else [Ask("help")])]
+
+
+def _option(scene: Scene) -> list[Act]:
+    """One that is typed by its label, or described: "the second one"."""
+    situation = scene.situation
+    offers = [each for each in situation.options if each.slot in situation.order]
+    if situation.was_summary:  # only a plain yes or its own button may confirm
+        offers = [each for each in offers if each.slot != CONFIRM]
+    # "The second one" counts within one list: the question's own, or else a refusal's.
+    own = [each for each in offers if each.slot == situation.asked]
+    offers = own if len(own) > 1 or own == offers else offers[len(own) :]
+    if not situation.asked or not offers:
+        return []
+    index = _described(scene.said, [each.label for each in offers])
+    is_proposal = (
+        own and len(offers) == 1 and situation.asked not in (CONFIRM, *situation.free_text)
+    )
+    if is_proposal and agreement(scene.clauses) and not scene.where("has_values / -plain"):
+        index = 0
+    return [] if index is None else [*asides.questions(scene), _chosen(offers[index], situation)]
 
 
 def _chosen(offer: Offer, situation: Situation) -> Act:
@@ -149,59 +127,106 @@ def _described(said: Utterance, labels: Sequence[str]) -> int | None:
     return None
 
 
-def _is_bare_yes(clauses: Sequence[Clause]) -> bool:
-    return bool(agreement(clauses)) and all(c.is_plain and not c.has_values for c in clauses)
+def _paused_flow(scene: Scene) -> list[Act]:
+    clause, situation = scene.clause, scene.situation
+    named = [flow for flow in situation.paused if _names(clause, flow, situation.flows[flow])]
+    return [Drop(flow) if clause.has("drop") else Start(flow) for flow in named[-1:]]
 
 
-def _about_a_paused_flow(said: Utterance, situation: Situation) -> list[Act]:
-    """As in "back to my booking" and "forget the refund"."""
-    for flow in reversed(list(situation.paused)):
-        for clause in said.clauses:
-            if not clause.is_plain or not _names(clause, flow, situation.flows[flow]):
-                continue
-            if clause.has("drop"):
-                return [Drop(flow)]
-            if clause.has("resume"):
-                return [Start(flow)]
-    return []
-
-
-def _names(clause: Clause, flow: str, kind: Kind | None) -> bool:
+def _names(clause: Clause, flow: str, kind: str | None) -> bool:
     if flow in clause.flows or any(each.flow == flow for each in clause.triggers):
         return True
     if kind == "book" and clause.has("appointment"):
         return not clause.has("cancel", "reschedule", "move")
-    return kind == flow and verbs.verb_of(clause) == kind
+    return kind == flow and requests.FLOWS.get(requests.verb_of(clause)) == kind
 
 
-def _is_something_else(said: Utterance, situation: Situation) -> bool:
+def _command(role: str, act: Act) -> Callable[[Scene], list[Act]]:
+    """It must be the whole message, and a host's own meaning of the words comes first."""
+    return lambda scene: [act] if scene.said.is_only(role) and not scene.where("trigger") else []
+
+
+def _free_text(scene: Scene) -> list[Act]:
+    """The message is the answer or something else, never both: "AB 12 MAR" is no date."""
+    said, situation, asked = scene.said, scene.situation, scene.situation.asked
+    slot, value = said.restated or (None, None)
+    if slot and slot in situation.free_text and slot in (asked, *situation.changeable):
+        return [Give(slot, value)]
+    if not asked or asked not in situation.free_text or not said.text.strip():
+        return []
+    if _is_something_else(scene):
+        return []
+    if not (asking := scene.where("asks")):
+        return [Give(asked, said.text.strip())]
+    # "The screen is cracked. Can you fix it?" answers before it asks.
+    first = said.clauses[0]
+    if first.asks or not (first.stance or len(first.text.split()) > 2):
+        return []
+    answers = asides.questions(scene.of(asking))
+    stated = " ".join(each.text for each in said.clauses if not each.asks)
+    return [*answers, Give(asked, stated if answers else said.text.strip())]
+
+
+def _is_something_else(scene: Scene) -> bool:
     """Only a message made wholly of known words is a command or a correction, and no answer."""
-    clauses = said.clauses
-    if not all(clause.is_plain for clause in clauses):
+    said = scene.said
+    if scene.where("-plain"):
         return False
-    is_yes_or_no = agreement(clauses) or said.refuses or said.has("enough", "done")
-    if said.is_only(*_SMALL_TALK) and not is_yes_or_no:
+    is_yes_or_no = agreement(said.clauses) or said.refuses or said.has("enough", "done")
+    if said.is_only("greeting", "thanks", "goodbye", "wait") and not is_yes_or_no:
         return True
-    if said.is_only("give_up", "stop", "cancel", "trigger") or hand_off(said, situation):
-        return not any(each.flow == situation.flow for c in clauses for each in c.triggers)
-    if any(verbs.verb_of(c) and c.has("appointment", "list", "mine") for c in clauses):
-        return True
-    is_named = any(c.slots or c.has("date", "time", "name") for c in clauses)
-    if is_named and said.has("move", "amend"):
-        return True
-    is_corrected = said.has("change", "move", "no", "negation", "contrast", "name_intro")
-    return is_corrected and any(c.when.days or c.when.times or c.name for c in clauses)
+    if said.is_only("give_up", "stop", "cancel", "trigger") or scene.where(_FOR_A_PERSON):
+        return not any(t.flow == scene.situation.flow for c in said.clauses for t in c.triggers)
+    return bool(
+        scene.where(
+            "erase / verb appointment|list|mine / a_slot|date|time|name +move|amend"
+            " / has_day|has_time|has_name +change|move|no|negation|contrast|name_intro"
+        )
+    )
 
 
-def _asks_for_a_person(clause: Clause) -> bool:
-    if clause.has("call_me"):
-        return not clause.has("supposing") and not clause.faq
-    is_somebody = clause.has("person", "someone", "staff") or clause.staff.wanted
-    if clause.has("talk"):
-        return bool(is_somebody)
-    if not clause.has("person") or clause.has_values or clause.has("verify", "price", "book"):
-        return False
-    if clause.has("with") and clause.has("rather", "want") and not clause.has("appointment"):
-        return True
-    is_wanted = clause.asks or clause.has("want", "available", "propose")
-    return "person" in clause.only or (is_wanted and not clause.unknown)
+WHOLE = Table(
+    Rule("a tap", "", _button, ["time: book:time:10:00"]),
+    Rule("an option described", "OPTIONS", _option, ["time: the second one"]),
+    Rule("a reaction to a message", "reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
+    Rule("a paused flow", "PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
+    Rule("start over", "start_over", _command("start_over", Undo(True)), ["time: start again"]),
+    Rule("back", "back", _command("back", Undo()), ["time: go back"]),
+    Rule("repeat", "repeat", _command("repeat", Ask("repeat")), ["time: say that again"]),
+    Rule("help", "help", _command("help", Ask("help")), ["idle: help"]),
+    Rule("the word for a person", "person", _command("person", HandOff()), ["idle: human"]),
+    Rule("free text", "FREE_TEXT", _free_text, ["plate: AB 12 MAR"]),
+    Rule(
+        "erase my data",
+        "erase -supposing|recalled|faq|appointment !trigger",
+        [HandOff("erase")],
+        ["booked: delete all the data you hold on me", "es booked: borren mis datos"],
+    ),
+    Rule("back to the bot", "back_to_bot !verb|has_values", [Ask("help")], ["idle: bot please"]),
+    Rule(
+        "a person, now",
+        _FOR_A_PERSON,
+        [HandOff()],
+        ["time: can I talk to someone", "es idle: que me llamen por favor"],
+    ),
+    Rule(
+        "an emergency",
+        f"emergency remark {_NO_REQUEST} !late",
+        [Say("EMERGENCY")],
+        ["idle: my scalp is burning since Saturday", "es idle: no deja de sangrar la endodoncia"],
+        is_guess=True,
+    ),
+    Rule(
+        "a complaint",
+        "complaint remark !verb|available|own_left|faq|trigger|late|says_yes",
+        [Say("COMPLAINT")],
+        ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
+        is_guess=True,
+    ),
+    Rule(
+        "praise",
+        f"praise remark IDLE {_NO_REQUEST} !asks|contrast|another|usual",
+        [Say("PRAISED")],
+        ["idle: best cut I've had, thank Tom for me", "es idle: la limpieza quedó perfecta"],
+    ),
+)

@@ -5,13 +5,12 @@ from datetime import date, time
 from msgspec.structs import replace
 
 from booking.appointments.business import Service
-from booking.appointments.rules import values
+from booking.appointments.rules import value_for
 from booking.appointments.rules.situation import Situation, as_day, as_time
 from booking.appointments.schedule.calendar import need_to_move_visit
 from booking.appointments.schedule.need import Need
 from booking.appointments.visit import chosen_among
 from booking.db.models import Appointment
-from booking.engine.acts import Mention
 from booking.engine.turn import Turn
 
 
@@ -19,9 +18,7 @@ def as_if_typed(turn: Turn, slot: str, text: object) -> object:
     """What a text that was given for one slot ("9pm", "Vega") holds for it, or else the text."""
     if not isinstance(text, str) or text != turn.ctx.text:  # a stored value must be exact
         return text
-    situation = Situation(turn.calendar.today, {}, asked=slot)
-    acts = values.acts_for(turn.read(text, slot).clauses, situation)
-    return next((act.found.get(slot, text) for act in acts if isinstance(act, Mention)), text)
+    return value_for(turn.read(text, slot), Situation(turn.calendar.today, asked=slot))
 
 
 async def need_of(turn: Turn) -> Need:

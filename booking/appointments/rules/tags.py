@@ -1,0 +1,185 @@
+"""The tags that rules look for, besides the lexicon's: a clause's values, its verb, and more.
+
+Those in capitals are about the situation. `not_book` is a denied "book", and `only_thanks` is a
+clause with nothing but thanks.
+"""
+
+from msgspec.structs import replace
+
+from booking.appointments.rules.appointments import at
+from booking.appointments.rules.situation import Situation
+from booking.appointments.rules.table import Rule, Scene, Table, defining
+from booking.reading.result import Clause, Utterance, When
+
+DEFINED = {
+    "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
+    "acting": "book|cancel|reschedule|move|available",
+    "proposing": "acting|propose|attend|want|instead|rather|absent|appointment",
+    "suggests": "asks|propose|instead|rather|available|want",
+    "remark": "praise|complaint|emergency -supposing|faq",
+    # "Is there a fee to cancel?", "how long does it take to book?"
+    "enquiry": "notice / payment -book|cancel|reschedule|has_when / price|duration asks"
+    " / price|duration -want|book|deadline",
+    # "And yoga?", after a price
+    "follow_up": "AFTER_FACT has_service|other_one|stand_in and|query|what_about"
+    " -wants_when|want|book|go_ahead|ok|yes|attend|available|as_well|instead|a_topic",
+    "timetable": "timetabled asks which_days -available|book|want / lesson asks -has_service"
+    "|has_time|want|book|move|cancel|mine|having|cost|duration|places_left|propose|faq|unknown2",
+    "on_topic": "faq|follow_up|timetable / a_topic -which_staff|deadline / a_topic asks deadline"
+    " / which_staff -has_when / places_left IN_CLASS -want|book",
+    # A question sets nothing, unless it proposes. Nor does "that's all for today".
+    "sets_values": "on_topic plain -asks|want|a_topic|follow_up|places_left"
+    " / on_topic acting -enquiry|places_left|timetable / -on_topic|question / proposing -on_topic"
+    " / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
+    " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
+    " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
+    # "I have a class at 2": its day or time is not the one that is wanted.
+    "reason": "because / having others|any_service|lesson / having -plain"
+    " unless time_off|acting|propose|want|rather|appointment|deadline",
+    "stands_for_one": "trade -staff / any_service|has_when",
+    # "The booking", and also "my haircut" or "my 4pm"
+    "an_appointment": "appointment|stand_in / mine stands_for_one",
+    # "My appointment", "I have a cut on Friday", "confirm the booking"
+    "their_own": "appointment mine|having|check / stand_in -appointment"
+    " / having plain any_service|trade -available / mine stands_for_one plain"
+    " / mine stands_for_one verify -unknown1 unless usual|payment / has_count -appointment",
+    # A day, a time or a person that none of their appointments has
+    "other_time": "other_days|others|rules_out_staff|other_staff / has_day|has_time -own_time"
+    " / wants_when -own_time|rules_out_day|absent|not_attend / wants_when until -rules_out_day"
+    " unless -sets_values / reason",
+    "hesitates": "says_doubt -enough|goodbye",
+    "bare_denial": "negation denial plain -reminders|verb|has_values|want|not_want|opt_in|check",
+    "apt": "an_appointment|has_values / -unknown2",  # a verb's object could be an appointment
+    "inert": "recalled|supposing|enquiry",
+}
+_with_definitions = defining(DEFINED)
+
+# What a clause asks for by its own words. "to_miss" may prove a cancellation, a move, or a limit.
+VERBS = Table(
+    Rule("only supposed", "inert", "", ["booked: I was going to cancel, but I can come"]),
+    Rule("reschedule", "reschedule", "to_move", ["booked: can I reschedule"]),
+    Rule("cancel", "cancel apt / cancel -verify", "to_cancel", ["es booked: quiero cancelar"]),
+    Rule("delete it", "drop an_appointment -book", "to_cancel", ["booked: delete my booking"]),
+    Rule(
+        "change it",
+        "move an_appointment|plain / move has_values -unknown2 unless book",
+        "to_move",
+        ["booked: I need to change my appointment"],
+    ),
+    Rule("can't come", "absent / not_attend -asks", "to_miss", ["booked: I won't make it"]),
+    Rule(
+        "no longer wanted",
+        "not_want|not_book anymore|stop -enough / not_want an_appointment -rules_out_time|enough"
+        " unless not_cancel|not_move|not_reschedule|not_attend|not_keep|not_drop|not_another",
+        "to_cancel",
+        ["booked: I don't want to any more", "es booked: ya no la necesito"],
+    ),
+    Rule("list", "list appointment / list -unknown1", "to_list", ["booked: am I still in?"]),
+    Rule("book", "book apt / book want|propose|trade -verify", "to_book", ["idle: fit me in"]),
+)
+
+
+def scene_of(said: Utterance, situation: Situation, fired: list[Rule] | None = None) -> Scene:
+    clauses: list[Clause] = []
+    scene, state = Scene(said, situation, (), [] if fired is None else fired), _state(situation)
+    for clause in said.clauses or [Clause("")]:
+        facts = [*state, *_of_its_words(clause), *_of_its_values(clause, situation)]
+        clause = replace(clause, tags=_with_definitions(clause.tags.union(facts)))
+        if verb := VERBS.first(replace(scene, clauses=[clause])):
+            clause = replace(clause, tags=clause.tags | {verb, "verb"})
+        clauses.append(clause)
+    return replace(scene, clauses=clauses)
+
+
+def _state(situation: Situation) -> list[str]:
+    kind, prompt = situation.kind, situation.prompt
+    facts = {
+        f"IN_{kind or 'other'}".upper() if situation.flow else "IDLE": True,
+        f"ASKED_{situation.asked}".upper(): situation.asked,
+        "HOSTED": situation.is_only_flow,
+        "BOOKED": situation.booked,
+        "SUMMARY": situation.was_summary,
+        "OPTIONS": situation.options,
+        "FREE_TEXT": situation.free_text,
+        "PAUSED": situation.paused,
+        "HAS_DAY": "date" in situation.slots,
+        "AFTER_FACT": situation.discussed,
+        "HAS_SERVICES": situation.has_services,
+        "HAS_STAFF": situation.has_staff,
+        "HAS_LIST": "waiting_list" in situation.flows,
+        "NO_REMINDERS": situation.has_no_reminders,
+        "PROMPTED": prompt,
+        "JUST_PROMPTED": prompt and prompt.is_last,
+    }
+    return _holding(facts)
+
+
+def _of_its_words(clause: Clause) -> list[str]:
+    size = len(clause.text.split())
+    facts = {
+        "plain": not clause.left,
+        "asks": clause.asks,
+        "denies": clause.denied,
+        f"says_{clause.stance}": clause.stance,
+        "one_word": size == 1,
+        "short": size < 4,
+        "faq": clause.faq,
+        "trigger": clause.triggers,
+        "a_slot": clause.slots,
+    }
+    return [
+        *_holding(facts),
+        *("unknown1", "unknown2", "unknown3")[: len(clause.unknown)],  # at least so many
+        *(f"not_{role}" for role in clause.denied),
+        *(f"only_{role}" for role in clause.only),
+    ]
+
+
+def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
+    services, staff, booked = clause.services, clause.staff, situation.booked
+    own = {each.service for each in booked}
+    meant = services.wanted or [situation.slots.get("service"), *situation.discussed[1:]]
+    facts = {
+        "has_values": clause.has_values,
+        "has_name": clause.name,
+        "has_count": clause.count,
+        "has_list": clause.listed,
+        "has_zone": clause.zone,
+        "has_need": clause.needs,
+        "has_service": services.wanted,
+        "any_service": services,
+        "stranger": services.stranger,
+        "own_service": own.intersection(services.wanted + services.ruled_out),
+        "other_service": booked and set(services.wanted) - own,
+        "timetabled": any(each in situation.timetabled for each in services.wanted),
+        "IN_CLASS": any(each in situation.classes for each in meant if isinstance(each, str)),
+        "has_staff": staff.wanted,
+        "rules_out_staff": staff.ruled_out,
+        "other_staff": set(staff.wanted) - {each.staff for each in booked},
+    }
+    return _holding(facts) + (_of_its_time(clause.when, situation) if clause.when else [])
+
+
+def _of_its_time(when: When, situation: Situation) -> list[str]:
+    facts = {
+        "has_when": True,
+        "wants_when": when.is_wanted,
+        "has_day": when.days,
+        "has_time": when.times,
+        "has_period": when.period,
+        "has_window": when.window,
+        "has_wish": when.wish,
+        "has_shift": when.shift,
+        "loose_hour": when.loose_hours,
+        "nudged": when.shift or when.minute or when.wish in ("earlier", "later"),
+        "rules_out_day": when.not_days,
+        "rules_out_time": when.not_times,
+        # Its day and time only say which appointment is meant; or it rules out that very time.
+        "own_time": at(when, situation.booked) and not when.shift,
+        "own_left": at(When(when.not_days, when.not_times), situation.booked),
+    }
+    return _holding(facts)
+
+
+def _holding(facts: dict[str, object]) -> list[str]:
+    return [name for name, holds in facts.items() if holds]
