@@ -12,7 +12,7 @@ from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import where
 from booking.appointments.rules.tags import scene_of
 from booking.db.models import Appointment
-from booking.engine.acts import Mention, Start
+from booking.engine.acts import HandOff, Mention, Start
 from booking.engine.flow import CONFIRM, Flow, Kind
 from booking.engine.script import Script
 from booking.errors import BookingError
@@ -25,7 +25,7 @@ from booking.reading.phrases import Phrases
 from booking.reading.result import Clause, Utterance, together
 from booking.text import words
 
-Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye"]
+Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye", "person"]
 _BUILT_IN: tuple[Kind, ...] = ("book", "cancel", "reschedule", "list")
 _MOST_OTHER_WORDS = 2  # "I think I have the wrong place"
 _LONGEST_NO = 3  # words
@@ -176,6 +176,8 @@ class _Tongue:
         self.places = {key: Phrases(phrases) for key, phrases in language.places.items()}
 
     def wish_in(self, message: Message, said: Utterance, *, is_free_text: bool) -> Wish | None:
+        if HandOff() in interpret(said, Situation()).acts:
+            return "person"
         if message.find(self.places["who_is_free"]):
             return "anywhere" if message.find(self.places["anywhere"]) else "anyone"
         if any(self._starts_over(each, is_free_text) for each in said.clauses):

@@ -4,6 +4,8 @@ Those in capitals are about the situation. `not_book` is a denied "book", and `o
 clause with nothing but thanks.
 """
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from booking.appointments.rules.appointments import at
@@ -181,5 +183,5 @@ def _of_its_time(when: When, situation: Situation) -> list[str]:
     return _holding(facts)
 
 
-def _holding(facts: dict[str, object]) -> list[str]:
+def _holding(facts: Mapping[str, object]) -> list[str]:
     return [name for name, holds in facts.items() if holds]

@@ -54,7 +54,7 @@ def _booking(
 ) -> list[Act]:
     """A booking may be a visit of several parts, or join one that stands."""
     if not situation.day and (joined := visits.added_to(clauses, situation.booked)):
-        acts = [
+        acts: list[Act] = [
             a for a in _any_flow(clauses, situation, found) if not isinstance(a, Narrow | Browse)
         ]
         return acts + visits.joining(clauses, joined, found)
