@@ -91,7 +91,7 @@ class Reader:
             raise BookingError("`now` must be an aware datetime.")
         tongue, said = self._in_its_language(text, now, asked)
         message = Message(text, tongue.language, now, None)
-        clauses = scene_of(said, Situation()).clauses
+        clauses = scene_of(said, Situation(message.today)).clauses
         claims = Claims(
             message,
             clauses,
@@ -176,7 +176,7 @@ class _Tongue:
         self.places = {key: Phrases(phrases) for key, phrases in language.places.items()}
 
     def wish_in(self, message: Message, said: Utterance, *, is_free_text: bool) -> Wish | None:
-        if HandOff() in interpret(said, Situation()).acts:
+        if HandOff() in interpret(said, Situation(message.today)).acts:
             return "person"
         if message.find(self.places["who_is_free"]):
             return "anywhere" if message.find(self.places["anywhere"]) else "anyone"

@@ -26,7 +26,7 @@ class Booked(msgspec.Struct, frozen=True):
 
 
 class Situation(msgspec.Struct, frozen=True):
-    today: date = date.min
+    today: date
     flows: Mapping[str, Kind | None] = {}  # each with the built-in flow that it is a copy of
     has_services: bool = False
     has_staff: bool = False

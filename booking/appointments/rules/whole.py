@@ -1,6 +1,7 @@
 """Messages that mean one thing as a whole: options, commands, remarks, and answers in free text."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 
 from booking.appointments.actions import Ask, RuleOut
 from booking.appointments.rules import asides, requests
@@ -60,7 +61,7 @@ def flow_chosen(
         return tapped.flow
     if (index := _described(said, list(labels.values()))) is not None:
         return list(labels)[index]
-    clauses = scene_of(said, Situation()).clauses
+    clauses = scene_of(said, Situation(date.min)).clauses
     named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in clauses)]
     return named[0] if len(named) == 1 else None
 
