@@ -1,11 +1,13 @@
 """Appointments as iCalendar. Needs the `ical` extra."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+import heapq
+from collections.abc import AsyncIterator, Iterable
+from datetime import UTC, date, datetime, timedelta
+from hashlib import sha256
+from itertools import islice
 
-from booking import Appointment, Business
+from booking import Appointment, Bot, Business
 from booking.contrib.extras import needs_extra
 
 with needs_extra("ical"):
@@ -19,8 +21,8 @@ _LAST_LINE = b"END:VCALENDAR\r\n"
 
 def to_ical(business: Business, appointments: Iterable[Appointment]) -> bytes:
     """An appointment keeps its UID when it moves, so calendars update it in place."""
-    events = [_event(_entry(business, each)).to_ical() for each in appointments]
-    return _named_calendar(business, events)
+    events = [_staffs_event(business, each).to_ical() for each in appointments]
+    return b"".join([_opening(business, is_empty=not events), *events, _LAST_LINE])
 
 
 def uid_suffix(business: Business) -> str:
@@ -32,14 +34,14 @@ def for_customer(business: Business, visit: Iterable[Appointment]) -> bytes:
     """To download. It has no name of its own, which would make some apps add a calendar."""
     calendar = _calendar()
     for part in visit:
-        calendar.add_component(_customers_event(business, part))
+        calendar.add_component(_event(business, part, business.name))
     return bytes(calendar.to_ical())
 
 
 def invitation(business: Business, part: Appointment, sender: str, to: str) -> tuple[str, bytes]:
     """Its method and its text, by RFC 5546: a later one then updates or removes the event."""
     method = "CANCEL" if part.status == "cancelled" else "REQUEST"
-    calendar, event = _calendar(), _customers_event(business, part)
+    calendar, event = _calendar(), _event(business, part, business.name)
     calendar.add("method", method)
     event.add("organizer", vCalAddress(f"mailto:{sender}"), {"CN": _one_line(business.name)})
     event.add("attendee", vCalAddress(f"mailto:{to}"), {"PARTSTAT": "ACCEPTED", "RSVP": "FALSE"})
@@ -48,65 +50,57 @@ def invitation(business: Business, part: Appointment, sender: str, to: str) -> t
 
 
 class Feed:
-    """`to_ical` for a server that is polled: it writes only the events that have changed."""
+    """The agenda for a server that is polled. It works in short steps, between customers' turns."""
 
-    def __init__(self, business: Business) -> None:
-        self._business = business
-        self._events: dict[_Entry, bytes] = {}
+    def __init__(self, bot: Bot) -> None:
+        self._bot, self._lock = bot, asyncio.Lock()
+        self._pages: dict[str, list[tuple[float, int, bytes]]] = {}  # by version
 
-    async def render(self, appointments: Iterable[Appointment]) -> bytes:
-        events = {}
-        for number, appointment in enumerate(appointments):
-            entry = _entry(self._business, appointment)
-            known = self._events.get(entry)
-            events[entry] = known or _event(entry).to_ical()
-            if not known or number % 50 == 0:
-                await asyncio.sleep(0)  # customers' turns go in between
-        self._events = events
-        return _named_calendar(self._business, list(events.values()))
+    async def refresh(self, first: date) -> str:
+        """Write again what has changed, and return a tag that changes with it."""
+        async with self._lock:
+            self._pages = {
+                page.version: self._pages.get(page.version)
+                or await self._written(await page.appointments())
+                async for page in self._bot.desk.agenda_pages(first)
+            }
+        return sha256("".join([self._bot.business.name, *self._pages]).encode()).hexdigest()[:32]
 
+    async def text(self) -> AsyncIterator[bytes]:
+        events = heapq.merge(*self._pages.values())
+        yield _opening(self._bot.business, is_empty=not any(self._pages.values()))
+        while chunk := b"".join(event for _, _, event in islice(events, 200)):
+            yield chunk
+            await asyncio.sleep(0)
+        yield _LAST_LINE
 
-class _Entry(NamedTuple):
-    """An event's properties, under their names in RFC 5545."""
-
-    uid: str
-    sequence: int
-    dtstamp: datetime
-    dtstart: datetime
-    dtend: datetime
-    summary: str
-    location: str
-    status: str
-    description: str
-
-
-def _entry(business: Business, appointment: Appointment) -> _Entry:
-    about = [appointment.name, appointment.service, appointment.staff]
-    details = [_one_line(f"{key}: {value}") for key, value in appointment.details.items()]
-    return _Entry(
-        uid=f"{appointment.id}{uid_suffix(business)}",
-        sequence=appointment.revision or 0,
-        dtstamp=appointment.revised_at or _LONG_AGO,
-        dtstart=appointment.starts_at,
-        dtend=appointment.ends_at,
-        summary=_one_line(", ".join(filter(None, about)) or business.name),
-        location=_one_line(business.name),
-        status="CANCELLED" if appointment.status == "cancelled" else "CONFIRMED",
-        description="\n".join(details),
-    )
+    async def _written(self, appointments: list[Appointment]) -> list[tuple[float, int, bytes]]:
+        events = []
+        for each in appointments:
+            event = _staffs_event(self._bot.business, each).to_ical()
+            events.append((each.starts_at.timestamp(), each.id, event))
+            await asyncio.sleep(0)
+        return events
 
 
-def _customers_event(business: Business, part: Appointment) -> Event:
-    """It names the business, and holds none of the front desk's notes."""
-    summary = _one_line(", ".join(filter(None, [business.name, part.service, part.staff])))
-    return _event(_entry(business, part)._replace(summary=summary, description=""))
+def _staffs_event(business: Business, appointment: Appointment) -> Event:
+    event = _event(business, appointment, appointment.name)
+    if details := [_one_line(f"{key}: {value}") for key, value in appointment.details.items()]:
+        event.add("description", "\n".join(details))
+    return event
 
 
-def _event(entry: _Entry) -> Event:
+def _event(business: Business, appointment: Appointment, name: str | None) -> Event:
+    about = ", ".join(filter(None, [name, appointment.service, appointment.staff]))
     event = Event()
-    for name, value in entry._asdict().items():
-        if value != "":
-            event.add(name, value)
+    event.add("uid", f"{appointment.id}{uid_suffix(business)}")
+    event.add("sequence", appointment.revision or 0)
+    event.add("dtstamp", appointment.revised_at or _LONG_AGO)
+    event.add("dtstart", appointment.starts_at)
+    event.add("dtend", appointment.ends_at)
+    event.add("summary", _one_line(about or business.name))
+    event.add("location", _one_line(business.name))
+    event.add("status", "CANCELLED" if appointment.status == "cancelled" else "CONFIRMED")
     return event
 
 
@@ -117,12 +111,12 @@ def _calendar() -> Calendar:
     return calendar
 
 
-def _named_calendar(business: Business, events: Sequence[bytes]) -> bytes:
+def _opening(business: Business, *, is_empty: bool) -> bytes:
     calendar = _calendar()
     calendar.add("x-wr-calname", _one_line(business.name))
-    if not events:  # a calendar must have a component (RFC 5545, 3.6), and this one shows nothing
+    if is_empty:  # a calendar must have a component (RFC 5545, 3.6), and this one shows nothing
         calendar.add_component(_utc())
-    return b"".join([calendar.to_ical().removesuffix(_LAST_LINE), *events, _LAST_LINE])
+    return bytes(calendar.to_ical()).removesuffix(_LAST_LINE)
 
 
 def _utc() -> Timezone:

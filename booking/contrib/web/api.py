@@ -1,10 +1,9 @@
 """The routes for the host's servers, its monitoring and its staff's calendars."""
 
-import hashlib
 import hmac
 import secrets
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import timedelta
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -62,14 +61,13 @@ class Api:
             raise HTTPException(403, "The feed is closed: the server has no BOOKING_FEED_TOKEN.")
         bot = self._bot_of(self._opened_by(query.get("token", ""), query.get("business")))
         today = bot.clock().astimezone(bot.business.zone).date()
-        appointments = await bot.desk.agenda(today - FEED_HISTORY, date.max)
-        body = await self._feeds.setdefault(bot, Feed(bot.business)).render(appointments)
-        tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+        feed = self._feeds.setdefault(bot, Feed(bot))
+        tag = f'"{await feed.refresh(today - FEED_HISTORY)}"'
         headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
         known = request.headers.get("if-none-match", "")
         if tag in known or known == "*":  # it may be one of a list, or marked as weak by a proxy
             return responses.respond(b"", "text/calendar", 304, headers)
-        return responses.respond(body, "text/calendar", headers=headers)
+        return responses.stream(feed.text(), "text/calendar", headers)
 
     async def health(self, request: Request) -> Response:
         # Releasing nobody takes a lease as a turn does. A read would pass on a locked file.

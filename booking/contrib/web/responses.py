@@ -2,12 +2,12 @@
 
 import logging
 import traceback
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 
 import msgspec
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from booking import BookingError, TryAgain
@@ -26,6 +26,10 @@ def respond(
     body: bytes | str, media_type: str, status: int = 200, headers: Mapping[str, str] | None = None
 ) -> Response:
     return Response(body, status, {**_EVERY_RESPONSE, **(headers or {})}, media_type)
+
+
+def stream(body: AsyncIterator[bytes], media_type: str, headers: Mapping[str, str]) -> Response:
+    return StreamingResponse(body, 200, {**_EVERY_RESPONSE, **headers}, media_type)
 
 
 def json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
