@@ -3,12 +3,14 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from booking.appointments.business import Business
 from booking.bot import Bot
 from booking.db.models import Appointment
 from booking.engine.replies import IntentResult, Reply
+
+if TYPE_CHECKING:
+    from booking.appointments.business import Business
 
 __all__ = ["Chat"]
 
@@ -24,7 +26,7 @@ class Chat:
 
     def __init__(
         self,
-        business: Business,
+        business: "Business | None" = None,
         *,
         now: datetime,
         url: str | None = None,
@@ -35,7 +37,8 @@ class Chat:
         self.url = f"sqlite:///{self._folder.name}/chat.db" if self._folder else str(url)
         self.business, self.now, self._options = business, now, options
         self.results: list[IntentResult] = []
-        questions = {question.slot for question in business.questions}
+        questions = {question.slot for question in business.questions} if business else set()
+        self._zone = self.bot().zone
         self._incidental_slots = set() if exact_slots else _INCIDENTAL_SLOTS | questions
 
     def bot(self) -> Bot:
@@ -50,8 +53,8 @@ class Chat:
         Customer "a" `has` these appointments, as "2027-01-05 16:00 Name / service / staff".
         """
         if has:
-            await self._book_a_week_ago(has)
-        for turn in turns:
+            await self._book_a_week_ago(_listed(has))
+        for turn in [turns] if isinstance(turns, str) else turns:
             arguments = {"say": turn} if isinstance(turn, str) else dict(turn)
             await self.say(arguments.pop("say", ""), **arguments)
         return self.results[-1]
@@ -104,8 +107,10 @@ class Chat:
             "handed_off": result.handed_off,
         }
         expected["slots"] = slots
-        expected["booked"] = self._lines(before) if booked is None else sorted(booked)
+        expected["booked"] = self._lines(before) if booked is None else sorted(_listed(booked))
         wanted = {key: expected.pop(key, None) for key in found}
+        for key in "services", "staff", "confirmed":
+            wanted[key] = None if wanted[key] is None else _listed(wanted[key])
         faults = [*_reply_faults(result, **expected), *_differences(found, wanted)]
         if faults:
             said = result.reply and result.reply.text
@@ -131,7 +136,7 @@ class Chat:
         return {slot: value for slot, value in stored.items() if slot not in ignored}
 
     def _lines(self, bookings: Iterable[Appointment]) -> list[str]:
-        zone = self.business.zone
+        zone = self._zone
         return sorted(f"{a.starts_at.astimezone(zone):%Y-%m-%d %H:%M} {a.name}" for a in bookings)
 
     def _option(self, turn: int, number: int) -> str:
@@ -141,7 +146,7 @@ class Chat:
         return reply.options[number - 1].value
 
     def _aware(self, moment: datetime) -> datetime:
-        return moment if moment.tzinfo else moment.replace(tzinfo=self.business.zone)
+        return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
 
 
 async def _call_desk(bot: Bot, /, call: str, **arguments: Any) -> IntentResult:
@@ -162,8 +167,15 @@ async def _deliver(bot: Bot, customer_id: str) -> IntentResult:
 
 
 async def _bookings(bot: Bot) -> list[Appointment]:
+    if not bot.business or bot.calendar:  # nothing of ours holds any
+        return []
     booked = [each for each in await bot.desk.agenda(date.min, date.max) if each.status == "booked"]
     return sorted(booked, key=lambda each: (each.starts_at, each.name))
+
+
+def _listed(texts: Sequence[str]) -> list[str]:
+    """A bare text is one, and not its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _differences(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> Iterator[str]:
@@ -181,6 +193,7 @@ def _reply_faults(
     never_offers: Sequence[str] = (),
     silent: bool = False,
 ) -> Iterator[str]:
+    says, never_says, offers, never_offers = map(_listed, (says, never_says, offers, never_offers))
     if (result.reply is None) != silent:
         yield "a reply where silence was expected" if silent else "no reply"
     text = result.reply.text.casefold() if result.reply else ""

@@ -1,4 +1,4 @@
-"""The layers of docs/architecture.md, and what importing and opening may cost."""
+"""The rings of docs/architecture.md, and what importing and opening may cost."""
 
 import ast
 import re
@@ -6,36 +6,29 @@ import subprocess
 import sys
 from graphlib import TopologicalSorter
 
+import pytest
+
 from tests.support import ROOT
 
 PACKAGE = ROOT / "booking"
-LAYERS = [
-    "__main__",
-    "cli",
-    "contrib",
-    "testing",
-    "__init__ toolkit",
-    "bot",
-    "intents",
-    "validators",
-    "context",
-    "dialogue",
-    "schedule",
-    "reading business replies flow",
-    "db locales",
-    "files text",
-    "errors",
-]
-DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
+PUBLIC = {"booking", "booking.validators", "booking.testing", "booking.toolkit"}
+RINGS = {
+    "appointments": "appointments",
+    "contrib": "contrib",
+    "cli": "cli",
+    "__main__": "cli",
+    **dict.fromkeys(["__init__", "bot", "testing", "toolkit"], "public"),
+}
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
 }
+TREES = {module: ast.parse(path.read_text("utf-8")) for module, path in MODULES.items()}
 
 
 def imported_by(module):
     """Our own modules, wherever the import stands: in a function, or under TYPE_CHECKING too."""
-    for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+    for node in ast.walk(TREES[module]):
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{module} has a relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
@@ -47,65 +40,113 @@ def imported_by(module):
 IMPORTS = {module: set(imported_by(module)) for module in MODULES}
 
 
-def layer_of(module):
-    return [*module.split("."), "__init__"][1]
+def ring_of(module):
+    return RINGS.get([*module.split("."), "__init__"][1], "engine")
+
+
+def modules_of(ring):
+    return [module for module in MODULES if ring_of(module) == ring]
+
+
+def loaded_by(script):
+    script += "\nimport sys; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split())
 
 
 def test_imports_form_no_circle():
     assert set(TopologicalSorter(IMPORTS).static_order()) == set(MODULES)
 
 
-def test_imports_run_down_the_layers():
-    pairs = {(layer_of(a), layer_of(b)) for a, imported in IMPORTS.items() for b in imported}
-    assert [(a, b) for a, b in pairs if a != b and DEPTH[b] <= DEPTH[a]] == []
+@pytest.mark.parametrize(
+    ("ring", "may_use", "or_these"),
+    [
+        ("engine", {"engine"}, set()),
+        ("appointments", {"engine", "appointments"}, {"booking"}),
+        ("public", {"engine", "appointments", "public"}, set()),
+        ("contrib", {"contrib"}, PUBLIC),
+    ],
+)
+def test_a_ring_imports_only_from_those_inside_it(ring, may_use, or_these):
+    pairs = [(module, each) for module in modules_of(ring) for each in IMPORTS[module]]
+    assert [(a, b) for a, b in pairs if ring_of(b) not in may_use and b not in or_these] == []
 
 
-def test_interpreting_reaches_no_database():
-    reached, waiting = set(), ["booking.appointments.rules", "booking.engine.admit"]
-    while waiting:
-        reached.add(module := waiting.pop())
-        waiting += IMPORTS[module] - reached
-    assert not {"booking.db.database", "booking.engine.turn"} & reached
+def test_appointments_never_run_the_stages_of_a_turn_themselves():
+    stages = "admit apply ask drafts endings hand_off memory pipeline questions saving validate"
+    used = {each for module in modules_of("appointments") for each in IMPORTS[module]}
+    assert not used & {f"booking.engine.{stage}" for stage in stages.split()}
 
 
-def test_contrib_stands_on_the_public_api():
-    used = {b for a, imported in IMPORTS.items() if layer_of(a) == "contrib" for b in imported}
-    outside = {each for each in used if layer_of(each) != "contrib"}
-    assert outside <= {"booking", "booking.validators", "booking.testing", "booking.toolkit"}
+@pytest.mark.parametrize("ring", ["appointments", "contrib", "cli"])
+def test_no_private_name_is_used_from_outside(ring):
+    def is_private(name):
+        of_a_named_tuple = name in ("_replace", "_asdict", "_fields")
+        return name.startswith("_") and not name.endswith("__") and not of_a_named_tuple
+
+    def is_own(owner):
+        return ast.unparse(owner) in ("self", "cls", "super()")
+
+    found = []
+    for module in modules_of(ring):
+        classes = str([each.name for each in TREES[module].body if isinstance(each, ast.ClassDef)])
+        for node in ast.walk(TREES[module]):
+            if isinstance(node, ast.Attribute) and is_private(node.attr):
+                if not is_own(node.value) or (node.attr == "_turn" and "Context" in classes):
+                    found.append((module, ast.unparse(node)))
+            elif isinstance(node, ast.ImportFrom):
+                found += [(module, each.name) for each in node.names if is_private(each.name)]
+    assert found == []
+
+
+def test_the_booking_flow_imports_only_public_names_and_its_own_steps():
+    used = IMPORTS["booking.appointments.flows.book"]
+    assert {each for each in used if ".appointments.steps." not in each} == {"booking"}
 
 
 def test_the_core_knows_nothing_of_the_optional_parts():
-    outside = {"cli", "contrib"}
-    for path in PACKAGE.rglob("*.py"):
-        if path.relative_to(PACKAGE).parts[0] not in outside:
-            assert not re.search(
-                r"contrib|switchboard|openai|\bllm\b", path.read_text("utf-8"), re.I
-            ), path
+    for module in modules_of("engine") + modules_of("appointments") + modules_of("public"):
+        text = MODULES[module].read_text("utf-8")
+        assert not re.search(r"contrib|switchboard|openai|\bllm\b", text, re.I), module
 
 
-def test_all_sql_on_the_bots_database_is_in_db():
+def test_all_sql_on_the_bots_database_is_in_db_or_sql():
     own_index = PACKAGE / "contrib" / "llm" / "documents.py"  # full-text search, in memory
-    for path in PACKAGE.rglob("*.py"):
-        if "db" not in path.relative_to(PACKAGE).parts and path != own_index:
+    for path in set(MODULES.values()) - {own_index}:
+        if {"db", "sql"}.isdisjoint(path.relative_to(PACKAGE).parts):
             assert not re.search(r"\b(SELECT|INSERT|UPDATE|DELETE) ", path.read_text("utf-8")), path
+
+
+def test_declaring_a_flow_loads_next_to_nothing():
+    loaded = loaded_by("from booking import Flow, Invalid, Step")
+    assert "sqlalchemy" not in loaded
+    assert len([each for each in loaded if each.startswith("booking")]) <= 6
+
+
+def test_a_bot_with_no_business_loads_neither_appointments_nor_the_date_reader(sqlite_url):
+    loaded = loaded_by(f"""
+import asyncio
+from booking import Bot, Flow, Step
+from booking.toolkit import eager
+from booking.validators import choice
+async def main():
+    flow = Flow("f", ["a", "confirm"], {{"a": Step(choice("Big"), ask="?")}}, triggers=["go"])
+    async with Bot({sqlite_url!r}, flows=[flow]) as bot:
+        for text in "go", "Friday at 4", "big", "yes":
+            await bot.handle("a", text)
+asyncio.run(main())""")
+    assert "booking.engine.pipeline" in loaded
+    assert not loaded & {"booking.appointments", "booking.contrib", "booking.reading.clauses"}
 
 
 def test_an_ordinary_day_loads_nothing_heavy(sqlite_url, no_tables):
     script = f"""
-import asyncio, sys
+import asyncio
 from booking import Bot, Business
 async def main():
     async with Bot({sqlite_url!r}, Business.load("tests/businesses/barber.toml")) as bot:
         for text in "book", "qwfp", "Friday at 4":
             await bot.handle("a", text)
-asyncio.run(main())
-print(*sys.modules)"""
-
-    def loaded():
-        return set(
-            subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
-        )
-
-    assert "alembic" in loaded()  # to create the tables
+asyncio.run(main())"""
+    assert "alembic" in loaded_by(script)  # to create the tables
     heavy = "alembic dateparser asyncpg icalendar starlette uvicorn openai aiogram httpx"
-    assert not loaded() & {*heavy.split(), "booking.contrib"}
+    assert not loaded_by(script) & {*heavy.split(), "booking.contrib"}

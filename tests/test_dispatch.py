@@ -133,8 +133,8 @@ async def test_hand_off_is_told_once_and_ends_on_release(chat):
 async def test_hand_off_times_out(chat):
     talk = chat()
     await talk.say("person")
-    await talk.say("book", at=datetime(2026, 12, 29, 9, 59), silent=True)
-    await talk.say("book", at=datetime(2026, 12, 29, 10, 1), says=["Which day"])
+    await talk.say("hello?", at=datetime(2026, 12, 28, 10, 5), silent=True)
+    await talk.say("hello?", at=datetime(2026, 12, 29, 10, 1), says=["I can book"])
 
 
 async def test_a_voice_note_costs_no_retry(chat):
@@ -211,7 +211,8 @@ async def test_a_host_that_catches_a_handlers_error_commits_none_of_its_work(url
     def explode(ctx):
         raise RuntimeError("boom")
 
-    async with bot_on(url, flows=[Flow("refund", ["item"], STEPS, finish=explode)]) as bot:
+    refund = Flow("refund", ["item"], {"item": STEPS["item"]}, finish=explode)
+    async with bot_on(url, flows=[refund]) as bot:
         await tell(bot, "a", "book tomorrow")
         async with bot.turn("a", "") as ctx:
             with pytest.raises(RuntimeError):

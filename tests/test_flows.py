@@ -31,7 +31,7 @@ PLATE = Step(lambda ctx, value: value.upper(), ask="Plate?")
 
 async def test_the_repair_example_branches_collects_and_files_its_row(chat, url):
     talk = chat(flows=[REPAIR])
-    await talk.say("my phone is broken", says=["What needs fixing?", "Phone or Laptop"])
+    await talk.say("something is broken", says=["What needs fixing?", "Phone or Laptop"])
     await talk.say("the laptop", says=["Is your Laptop under warranty?"])
     await talk.say("yes", says=["serial"], never_says=["£20"])
     await talk.play(["SN 12 MAR", "cracked screen", "no sound", "that's all"])
@@ -75,7 +75,7 @@ async def test_a_refused_free_text_answer_is_not_a_date_and_is_a_miss(chat):
     for _ in range(2):
         result = await talk.say("AB 12 MAR", slots=TOMORROW_AT_4, says=["No {good}.\nPlate?"])
         assert not result.understood
-    assert (await talk.say("AB 12 MAR", slots={})).clear_state
+    await talk.say("AB 12 MAR", slots=TOMORROW_AT_4, says="a person", never_says="Plate?")
 
 
 async def test_an_answer_does_not_land_on_a_slot_inserted_by_a_deploy(chat):

@@ -8,13 +8,11 @@ from datetime import datetime
 import pytest
 
 from booking.appointments import actions
-from booking.appointments.flows.definitions import script_for
 from booking.appointments.found import Among, Days, Times
 from booking.appointments.rules import interpret
 from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.script import Appointments
 from booking.engine import acts
-from booking.engine.admit import admit
-from booking.engine.memory import Draft, Memory, Question, Summary
 from booking.engine.replies import Prompt
 from booking.reading.clauses import read_clauses
 from tests.support import START, business
@@ -23,7 +21,7 @@ SHOPS = {
     "en": business("hair"),
     "es": business("clinic", faq=[{"triggers": ["dirección"], "answer": "Calle Sol 4."}]),
 }
-SCRIPTS = {language: script_for(shop, []) for language, shop in SHOPS.items()}
+SCRIPTS = {language: Appointments(shop, [], None) for language, shop in SHOPS.items()}
 
 
 def booking(asked, **slots):
@@ -142,11 +140,21 @@ RULES = {
 
 def acts_for(language, known, text):
     shop, script = SHOPS[language], SCRIPTS[language]
-    now, order = START.replace(tzinfo=shop.zone), list(script.steps.get(known.get("flow"), ()))
+    now, order = (
+        START.replace(tzinfo=shop.zone),
+        list(script.flows[known["flow"]].steps if "flow" in known else ()),
+    )
     said = read_clauses(text, shop.language, now, known.get("asked"), script.glossary)
     about_the_shop = {"has_services": True, "has_staff": True}
     return interpret(
-        said, Situation(now.date(), script.kinds, order=order, **about_the_shop, **known)
+        said,
+        Situation(
+            now.date(),
+            {name: flow.kind for name, flow in script.flows.items()},
+            order=order,
+            **about_the_shop,
+            **known,
+        ),
     ).acts
 
 
@@ -189,16 +197,3 @@ def shown(value):
 def test_a_message_means(language, known, text, expected):
     done = {part for act in acts_for(language, known, text) for part in described(act)}
     assert done == set(expected.split("; "))
-
-
-@pytest.mark.parametrize(("language", "text"), [("en", "yes please"), ("es", "sí, por favor")])
-@pytest.mark.parametrize(
-    ("sent", "standing", "counts"),
-    [(101, "put", True), (99, "put", False), (101, "passed", False)],
-    ids=["seen", "sent before the summary", "something else was sent since"],
-)
-def test_a_yes_counts_only_if_it_can_be_to_the_summary(language, text, sent, standing, counts):
-    question = Question("confirm", at=100, standing=standing)
-    memory = Memory(draft=Draft(question, Summary("fingerprint", at=100, yes="yes-1")))
-    admitted = admit(acts_for(language, SUMMARY, text), memory, sent, is_late=False)
-    assert any(isinstance(act, acts.Confirm) for act in admitted) == counts

@@ -116,7 +116,7 @@ async def test_only_an_eager_fallback_gets_a_message_that_the_rules_took_in_part
 
     async with bot_on(sqlite_url, fallbacks=[usual, keen]) as bot:
         await tell(bot, "a", "zorp", "book Tuesday, around zorptime", "4pm", "Zorp Wibble", "yes")
-    assert seen == [("usual", "zorp"), (False, "zorp"), (True, "book Tuesday, around zorptime")]
+    assert seen == [(False, "zorp"), ("usual", "zorp"), (True, "book Tuesday, around zorptime")]
 
 
 def test_a_reader_needs_no_bot():

@@ -2,23 +2,49 @@
 
 from dataclasses import dataclass
 from datetime import date, time
-from typing import Literal
+from typing import Any, Literal
 
-from booking.engine.acts import Action, Courtesy, Politeness
+from booking.appointments import answers, draft, prompts, zones
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Wishes
+from booking.appointments.visit import ALSO
+from booking.engine.acts import Action, Courtesy, Explain, Give, Politeness
 from booking.reading.result import Day, Period, Window, Zone
 
 Topic = (
     Literal["faq", "hours", "services", "staff", "duration", "price", "description"]
     | Literal["help", "bot", "repeat", "waiting", "notice"]
 )
+_HOSTS_TOPICS = ("hours", "services", "staff", "duration", "price", "faq", "help", "repeat")
+_MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
 
 
 @dataclass(frozen=True)
 class Narrow(Action):
-    """Keep offers within these days, or this part of the day."""
+    """Keep offers within these days, or this part of the day. A value outside them is given up."""
 
     period: Period | None = None
     window: Window | None = None
+
+    is_for_the_draft = True
+
+    def mistake(self, ctx: IntentContext) -> str | None:
+        if not isinstance(ctx, IntentContext):
+            return "Narrow needs a bot with a business or a calendar."
+        if _is_span(self.period, date) and _is_span(self.window, time):
+            return None
+        return "Narrow takes a period of two dates and a window of two local times, in order."
+
+    async def apply(self, ctx: IntentContext) -> None:
+        wishes, day, at = ctx.notes(Wishes), draft.chosen_day(ctx), draft.chosen_time(ctx)
+        if self.period:
+            wishes.period = self.period
+            if day and not self.period[0] <= day <= self.period[1]:
+                del ctx.slots["date"]
+        if self.window:
+            wishes.window = zones.our_window(ctx, self.window)
+            if at and not wishes.suits(at):
+                del ctx.slots["time"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +55,21 @@ class RuleOut(Action):
     times: tuple[time, ...] = ()
     staff: tuple[str, ...] = ()
 
+    is_for_the_draft = True
+
+    async def apply(self, ctx: IntentContext) -> None:
+        wishes, day = ctx.notes(Wishes), draft.chosen_day(ctx)
+        times = [zones.ours(ctx, day or ctx.calendar.today, at).time() for at in self.times]
+        wishes.not_days = (*wishes.not_days, *self.days)[-_MOST_RULED_OUT:]
+        wishes.not_times = (*wishes.not_times, *times)[-_MOST_RULED_OUT:]
+        wishes.not_staff = tuple(dict.fromkeys([*wishes.not_staff, *self.staff]))
+        if day and any(each.fits(day) for each in self.days):
+            del ctx.slots["date"]
+        if draft.chosen_time(ctx) in times:
+            del ctx.slots["time"]
+        if ctx.slots.get("staff") in self.staff:
+            del ctx.slots["staff"]
+
 
 @dataclass(frozen=True)
 class Visit(Action):
@@ -36,10 +77,32 @@ class Visit(Action):
 
     also: list[dict[str, str | None]]
 
+    is_for_the_draft = True
+
+    async def apply(self, ctx: IntentContext) -> None:
+        if draft.has_built_in(ctx, ALSO):
+            await ctx.apply(Give(ALSO, self.also))
+        else:
+            ctx.say(ctx.message("ONE_AT_A_TIME"))
+
 
 @dataclass(frozen=True)
 class Usual(Action):
     """The service and the person of the customer's last visit."""
+
+    is_for_the_draft = True
+
+    async def apply(self, ctx: IntentContext) -> None:
+        if not ctx.business.services and not ctx.business.staff:
+            return
+        stored = prompts.stored_calendar(ctx)
+        if not (visit := stored and await stored.last_visit(ctx.conversation.customer_id)):
+            return ctx.say(ctx.message("NO_USUAL"))
+        first, *rest = [each for each in visit if each.name == visit[0].name]
+        also = [{"service": each.service} for each in rest]
+        for slot, value in ("service", first.service), ("staff", first.staff), (ALSO, also):
+            if value and draft.has_built_in(ctx, slot):
+                await ctx.apply(Give(slot, value))
 
 
 @dataclass(frozen=True)
@@ -47,6 +110,11 @@ class Locate(Action):
     """The customer names their time zone."""
 
     zone: Zone
+
+    is_aside = False
+
+    async def apply(self, ctx: IntentContext) -> None:
+        zones.locate(ctx, self.zone)
 
 
 @dataclass(frozen=True)
@@ -58,6 +126,32 @@ class Ask(Action):
     days: tuple[date, ...] = ()
     services: tuple[str, ...] = ()
 
+    @property
+    def is_aside(self) -> bool:
+        return self.topic not in ("help", "repeat")
+
+    @property
+    def counts_when_late(self) -> bool:
+        return self.topic in ("faq", "hours")
+
+    def mistake(self, ctx: IntentContext) -> str | None:
+        topics = _HOSTS_TOPICS if isinstance(ctx, IntentContext) else ("help", "repeat")
+        if self.topic not in topics:
+            return f"{self.topic!r} is not a topic. Use one of: {', '.join(topics)}."
+        if self.topic == "faq" and self.entry not in range(len(ctx.business.faq)):
+            return f"The business's FAQ has no entry {self.entry!r}. The first is 0."
+        return None
+
+    async def apply(self, ctx: IntentContext) -> None:
+        match self.topic:
+            case "help" | "bot" | "repeat":
+                await Explain(self.topic).apply(ctx)
+            case "waiting":
+                ctx.say(await prompts.waiting_for(ctx), lasting=True)
+            case _:
+                text = await answers.about(ctx, self.topic, self.entry, self.days, self.services)
+                ctx.say(text, lasting=True)
+
 
 @dataclass(frozen=True)
 class Attend(Action):
@@ -67,12 +161,45 @@ class Attend(Action):
     is_coming: bool = True
     start: int | None = None
 
+    @property
+    def counts_when_late(self) -> bool:
+        return self.start is not None
+
+    async def apply(self, ctx: IntentContext) -> None:
+        if self.is_coming:
+            await prompts.confirm(ctx, self.appointment, self.start)
+        else:
+            await prompts.ask_what_instead(ctx, self.appointment)
+
+
+@dataclass(frozen=True)
+class Rename(Action):
+    """Put right the name on a booking that has been made."""
+
+    appointment: int
+    name: str
+
+    async def apply(self, ctx: IntentContext) -> None:
+        await prompts.rename(ctx, self.appointment, self.name)
+
 
 @dataclass(frozen=True)
 class Remind(Action):
     """Turn this customer's reminders on or off."""
 
     is_wanted: bool
+
+    @property
+    def counts_when_late(self) -> bool:
+        return not self.is_wanted
+
+    async def apply(self, ctx: IntentContext) -> None:
+        if self.is_wanted:
+            ctx.store.pop("no_reminders", None)
+        else:
+            ctx.store["no_reminders"] = True
+        key = "REMINDERS_ON" if self.is_wanted else "REMINDERS_OFF"
+        ctx.say(ctx.message(key if ctx.calendar.is_ours else "NO_REMINDERS"), lasting=True)
 
 
 @dataclass(frozen=True)
@@ -82,6 +209,9 @@ class StopWaiting(Action):
     days: tuple[Day, ...] = ()
     is_quiet: bool = False  # says nothing to someone who was not on it
 
+    async def apply(self, ctx: IntentContext) -> None:
+        await prompts.stop_waiting(ctx, self.days, is_quiet=self.is_quiet)
+
 
 @dataclass(frozen=True)
 class SeeYou(Courtesy):
@@ -89,7 +219,23 @@ class SeeYou(Courtesy):
 
     kind: Politeness = "noted"
 
+    async def apply(self, ctx: IntentContext) -> None:
+        await prompts.see_you(ctx)
+
 
 @dataclass(frozen=True)
 class RunningLate(Courtesy):
     kind: Politeness = "noted"
+
+    counts_when_late = True
+
+    async def apply(self, ctx: IntentContext) -> None:
+        await prompts.note_lateness(ctx)
+
+
+def _is_span(span: Any, kind: type) -> bool:
+    match span:
+        case (first, last) if type(first) is kind and type(last) is kind:
+            is_local = not any(getattr(end, "tzinfo", None) for end in (first, last))
+            return is_local and bool(first <= last)
+    return span is None

@@ -1,4 +1,4 @@
-"""What the rules find for the built-in steps, which settle it against the calendar."""
+"""What the rules find for the built-in steps, and what their slots hold, as values."""
 
 from dataclasses import dataclass
 from datetime import date, time
@@ -41,3 +41,24 @@ class Among:
 
     ids: tuple[int, ...]
     every: bool = False
+
+
+def as_day(value: object) -> date | None:
+    """A stored date. Plain SQL can put anything in a slot, and that counts as none."""
+    if not isinstance(value, (str, date)) or len(text := str(value)) != len("YYYY-MM-DD"):
+        return None
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return None
+
+
+def as_time(value: object) -> time | None:
+    """A stored time, likewise: a whole minute, with no zone."""
+    if not isinstance(value, (str, time)) or (text := str(value))[2:3] != ":":
+        return None
+    try:
+        at = time.fromisoformat(text)
+    except ValueError:
+        return None
+    return None if at.tzinfo or at.second or at.microsecond else at

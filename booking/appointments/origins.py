@@ -8,9 +8,8 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from booking.engine.context import IntentContext
+from booking.appointments.context import IntentContext
 
-A_DAY = 12  # enough for a family or an office
 BAR_REACHES = timedelta(days=30)  # addresses change hands
 
 
@@ -36,7 +35,7 @@ async def _free_places(ctx: IntentContext) -> list[str]:
     """None where a barred customer has lately booked from."""
     if await ctx.desk.recall_each(_key(ctx, each) for each in await ctx.desk.barred()):
         return []
-    limit = ctx.business.max_bookings_per_address if ctx.business else A_DAY
+    limit = ctx.business.max_bookings_per_address
     places = [_key(ctx, place) for place in range(limit)]
     taken = await ctx.desk.recall_each(places)
     return [place for place in places if place not in taken]

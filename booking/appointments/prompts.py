@@ -1,138 +1,134 @@
-"""What the business has said unprompted, as part of the conversation; and what answers to it do."""
+"""What a customer says about their own booking, often in answer to a reminder or a notice."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import time
 
-import msgspec
-
-from booking.appointments.actions import Attend, Remind, StopWaiting
-from booking.appointments.rules.subscriptions import opts_out
+from booking.appointments.context import IntentContext
+from booking.appointments.own_calendar import OwnCalendar
+from booking.appointments.schedule.calendar import Calendar
 from booking.appointments.schedule.notices import answers_about
-from booking.appointments.schedule.waiting import LEFT_AT, Wish
-from booking.appointments.visit import chosen_among
+from booking.appointments.schedule.waiting import Wish
+from booking.appointments.visit import chosen_among, visit_with, visits_of
 from booking.db.models import Appointment
-from booking.engine import buttons, drafts, validate
-from booking.engine.acts import Start
-from booking.engine.replies import KEPT_FOR, LEAVE, Option, Prompt, Reply
-from booking.engine.turn import Turn
+from booking.engine import buttons
+from booking.engine.replies import LEAVE, Option, Prompt, Reply
+from booking.reading.result import Day
 
-_CLOCK_SKEW = 5  # between a channel and a sender, in seconds
 _LONGEST_NOTE = 500
 
 
-def take_in(turn: Turn) -> None:
-    """Note what the outbox has sent this customer since their last turn, which they may answer."""
-    memory = turn.memory
-    if stored := turn.lease.row["prompt"]:
-        turn.is_first = False
-        with suppress(msgspec.DecodeError):
-            memory.prompt = msgspec.json.decode(stored, type=Prompt)
-        pass_over_question(turn)
-    if memory.prompt and memory.prompt.at < (turn.ctx.now - KEPT_FOR).timestamp():
-        memory.prompt = None
-    if memory.prompt and turn.ctx.sent_at.timestamp() >= memory.prompt.at - _CLOCK_SKEW:
-        turn.prompt = memory.prompt
-    if turn.conversation.handed_off_until:
-        _heed_stop(turn)
+def stored_calendar(ctx: IntentContext) -> Calendar | None:
+    """None on a host's diary, which has nowhere to keep any of this."""
+    return ctx.calendar.stored if isinstance(ctx.calendar, OwnCalendar) else None
 
 
-def _heed_stop(turn: Turn) -> None:
-    """The bot says nothing during a hand-off, but it must not go on writing after a STOP."""
-    if not turn.is_too_long and opts_out(turn.read(turn.ctx.text, None), is_idle=True):
-        turn.conversation.store |= {"no_reminders": True, LEFT_AT: int(turn.ctx.now.timestamp())}
+async def confirm(ctx: IntentContext, number: int, start: int | None) -> None:
+    """The customer will come, provided that it is still at the `start` which they were shown."""
+    async with ctx.calendar.locked():
+        own, stored = await _own(ctx, number), stored_calendar(ctx)
+        if not own or not stored or start not in (None, int(own.starts_at.timestamp())):
+            return ctx.say(ctx.message("OLD_OPTION"))
+        if warn_if_stranded(ctx, visit_with(await ctx.calendar.upcoming(), number)):
+            return
+        visit = await stored.confirm(own)
+    ctx.say(ctx.message("ATTENDING", appointment=ctx.wording.visit(visit)), lasting=True)
+    if ctx.flow and ctx.kind == "cancel" and chosen_among(visit, ctx.slots.get("appointment", 0)):
+        ctx.drop(ctx.flow.name)
 
 
-def pass_over_question(turn: Turn) -> None:
-    """The flow's question is no longer the last thing that the customer saw."""
-    if turn.draft.question:
-        turn.draft.question.standing = "passed"
-    turn.memory.held = None
+async def ask_what_instead(ctx: IntentContext, number: int) -> None:
+    if own := await _own(ctx, number):
+        _ask_about(ctx, own, ctx.message("NOT_COMING", appointment=ctx.wording.appointment(own)))
 
 
-async def attend(turn: Turn, act: Attend) -> None:
-    if not act.is_coming:
-        return await _ask_what_instead(turn, act.appointment)
-    await turn.lease.begin()
-    async with turn.calendar.locked():
-        own = await _own(turn, act.appointment)
-        if not own or act.start not in (None, int(own.starts_at.timestamp())):
-            return turn.say(turn.message("OLD_OPTION"))
-        visit = await turn.calendar.confirm(own)
-    turn.tell(turn.message("ATTENDING", appointment=turn.wording.visit(visit)))
-    if turn.kind == "cancel" and chosen_among(visit, turn.slots.get("appointment", 0)):
-        drafts.end(turn)
+async def see_you(ctx: IntentContext) -> None:
+    """With the appointment named, so as to promise no other."""
+    if not ctx.calendar.can("list"):
+        ctx.say(ctx.message("ACKNOWLEDGED"))
+    elif not (visits := visits_of(await ctx.calendar.upcoming())):
+        ctx.say(ctx.message("NO_APPOINTMENTS"))
+    elif not warn_if_stranded(ctx, visits[0]):
+        ctx.say(ctx.message("SEE_YOU", appointment=ctx.wording.visit(visits[0])))
 
 
-async def note_lateness(turn: Turn) -> None:
+def warn_if_stranded(ctx: IntentContext, own: Sequence[Appointment]) -> bool:
+    """One that no longer fits the business file is never spoken of as if all were well."""
+    if stranded := [each for each in own if each.stranded]:
+        text = ctx.message("STRANDED", appointment=ctx.wording.visit(stranded))
+        _ask_about(ctx, stranded[0], text, Option(ctx.wording.label("person"), buttons.PERSON))
+    return bool(stranded)
+
+
+async def note_lateness(ctx: IntentContext) -> None:
     """Keep the customer's words on their next appointment, which may have begun by now."""
-    calendar, text = turn.calendar, turn.ctx.text[:_LONGEST_NOTE]
-    await turn.lease.begin()
-    async with calendar.locked():
-        own = await calendar.note_lateness(turn.conversation.customer_id, text)
+    if not (stored := stored_calendar(ctx)):
+        return ctx.say(needs_a_person(ctx))
+    async with stored.locked():
+        own = await stored.note_lateness(ctx.conversation.customer_id, ctx.text[:_LONGEST_NOTE])
     if own:
-        turn.tell(turn.message("RUNNING_LATE", appointment=turn.wording.appointment(own)))
-    elif turn.kind != "book":  # otherwise it is about the one being made
-        turn.say(turn.message("NO_APPOINTMENTS"))
+        ctx.say(ctx.message("RUNNING_LATE", appointment=ctx.wording.appointment(own)), lasting=True)
+    elif ctx.kind != "book":  # otherwise it is about the one being made
+        ctx.say(ctx.message("NO_APPOINTMENTS"))
 
 
-def remind(turn: Turn, act: Remind) -> None:
-    if act.is_wanted:
-        turn.conversation.store.pop("no_reminders", None)
-    else:
-        turn.conversation.store["no_reminders"] = True
-    turn.tell(turn.message("REMINDERS_ON" if act.is_wanted else "REMINDERS_OFF"))
+async def rename(ctx: IntentContext, number: int, name: str) -> None:
+    """On each part of its visit that is under the same name."""
+    if not (stored := stored_calendar(ctx)):
+        return ctx.say(needs_a_person(ctx))
+    async with stored.locked():
+        if not (own := await _own(ctx, number)):
+            return ctx.say(ctx.message("NO_SUCH_APPOINTMENT"))
+        visit = visit_with(await ctx.calendar.upcoming(), number)
+        ctx.changed = [await stored.amend(a, name=name) for a in visit if a.name == own.name]
+    if ctx.store.get("name") == own.name:
+        ctx.store["name"] = name
+    ctx.say(ctx.message("RENAMED", appointment=ctx.wording.visit(ctx.changed)), lasting=True)
 
 
-async def propose(turn: Turn, act: Start) -> None:
-    if act.replaces:
-        drafts.end(turn, resume=False)
-    await validate.start(turn, act.flow, {})
-    if turn.conversation.intent == act.flow:  # or else it stopped as it opened
-        drafts.restart(turn)
-        slots = {slot: value for slot, value in (act.slots or {}).items() if slot in turn.steps}
-        await validate.start(turn, act.flow, slots)
+def needs_a_person(ctx: IntentContext, message: str = "NOT_HERE") -> Reply:
+    return Reply(ctx.message(message), [Option(ctx.wording.label("person"), buttons.PERSON)])
 
 
-async def stop_waiting(turn: Turn, act: StopWaiting) -> None:
-    desk, customer_id = turn.ctx.desk, turn.conversation.customer_id
-    days = {entry.wish.day for entry in await desk.waiting(customer_id)}
-    if act.days:
-        days = {day for day in days if any(named.fits(day) for named in act.days)}
-    if not days:
-        if not act.is_quiet:
-            turn.say(turn.message("NOT_WAITING"))
-        return
-    await turn.lease.begin()
+async def stop_waiting(ctx: IntentContext, named: Sequence[Day], *, is_quiet: bool) -> None:
+    days = {wish.day for wish in await _wishes(ctx)}
+    if named:
+        days = {day for day in days if any(each.fits(day) for each in named)}
     for day in days:
-        await desk.stop_waiting(customer_id, day)
-    turn.memory.prompt = None
-    turn.tell(turn.message("LEFT_LIST"))
+        await ctx.desk.stop_waiting(ctx.conversation.customer_id, day)
+    if days:
+        ctx.follow_up(None, None)
+        ctx.say(ctx.message("LEFT_LIST"), lasting=True)
+    elif not is_quiet:
+        ctx.say(ctx.message("NOT_WAITING"))
 
 
-async def waiting_for(turn: Turn) -> Reply:
-    if not (entries := await turn.ctx.desk.waiting(turn.conversation.customer_id)):
-        return Reply(turn.message("NOT_WAITING"))
-    wishes = "; ".join(_described(turn, entry.wish) for entry in entries)
-    leave = Option(buttons.shortened(turn.wording.label("leave_list")), LEAVE)
-    return Reply(turn.message("WAITING", when=wishes), [leave])
+async def waiting_for(ctx: IntentContext) -> Reply:
+    if not (wishes := await _wishes(ctx)):
+        return Reply(ctx.message("NOT_WAITING"))
+    when = "; ".join(_described(ctx, wish) for wish in wishes)
+    leave = Option(buttons.shortened(ctx.wording.label("leave_list")), LEAVE)
+    return Reply(ctx.message("WAITING", when=when), [leave])
 
 
-def _described(turn: Turn, wish: Wish) -> str:
+async def _wishes(ctx: IntentContext) -> list[Wish]:
+    entries = await ctx.desk.waiting(ctx.conversation.customer_id) if ctx.calendar.is_ours else []
+    return [entry.wish for entry in entries]
+
+
+def _described(ctx: IntentContext, wish: Wish) -> str:
     if wish.earliest == wish.latest:
-        return turn.wording.when(wish.day, wish.earliest)
+        return ctx.wording.when(wish.day, wish.earliest)
     if (wish.earliest, wish.latest) == (time.min, time(23, 59)):
-        return turn.wording.day(wish.day)
-    clock = turn.ctx.business.language.clock
-    return f"{turn.wording.day(wish.day)} ({clock(wish.earliest)}–{clock(wish.latest)})"
+        return ctx.wording.day(wish.day)
+    clock = ctx.language.clock
+    return f"{ctx.wording.day(wish.day)} ({clock(wish.earliest)}–{clock(wish.latest)})"
 
 
-async def _ask_what_instead(turn: Turn, number: int) -> None:
-    if own := await _own(turn, number):
-        options = answers_about(turn.wording, own)[1:]
-        text = turn.message("NOT_COMING", appointment=turn.wording.appointment(own))
-        prompt = Prompt("declined", turn.ctx.now.timestamp(), appointment=number, options=options)
-        turn.follow_up(Reply(text, options), prompt)
+def _ask_about(ctx: IntentContext, own: Appointment, text: str, *more: Option) -> None:
+    options = [*answers_about(ctx.wording, own)[1:], *more]
+    prompt = Prompt("declined", ctx.now.timestamp(), appointment=own.id, options=options)
+    ctx.follow_up(Reply(text, options), prompt)
 
 
-async def _own(turn: Turn, number: int) -> Appointment | None:
-    return next((each for each in await turn.upcoming() if each.id == number), None)
+async def _own(ctx: IntentContext, number: int) -> Appointment | None:
+    return next((each for each in await ctx.calendar.upcoming() if each.id == number), None)

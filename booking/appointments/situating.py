@@ -1,63 +1,87 @@
-"""Gathering the `Situation` in which a turn's message is interpreted."""
+"""Reading a turn's message, and gathering the `Situation` in which the rules interpret it."""
 
-from booking.appointments.rules import needs_appointments
+from inspect import isawaitable
+
+from booking.appointments import draft
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Progress, Wishes
+from booking.appointments.found import as_day
+from booking.appointments.rules import needs_appointments, value_for
 from booking.appointments.rules.situation import Booked, Situation
-from booking.engine import validate
-from booking.engine.turn import Turn
+from booking.appointments.visit import COMPANION
+from booking.engine import passing
+from booking.reading.clauses import read_clauses
 from booking.reading.result import Utterance
 
 
+def read(ctx: IntentContext, text: str, asked: str | None) -> Utterance:
+    sent, asked = ctx.sent_at.astimezone(ctx.business.zone), "name" if asked == COMPANION else asked
+    return read_clauses(text, ctx.language, sent, asked, ctx.glossary)
+
+
+def as_if_typed(ctx: IntentContext, slot: str, given: object) -> object:
+    """What a text that was given for one slot ("9pm", "Vega") holds for it, or else the text."""
+    if not isinstance(given, str):
+        return given
+    return value_for(read(ctx, given, slot), Situation(ctx.calendar.today, asked=slot))
+
+
 async def situation_of(
-    turn: Turn, said: Utterance, *, is_only_flow: bool, with_appointments: bool = False
+    ctx: IntentContext, said: Utterance, *, is_only_flow: bool, with_appointments: bool = False
 ) -> Situation:
     """The customer's appointments cost a query, so they are read only if they may matter."""
-    ctx, draft, zone = turn.ctx, turn.draft, turn.ctx.business.zone
-    name = turn.conversation.store.get("name")
-    prompt = turn.prompt
-    if prompt and turn.flow and not prompt.is_last:  # the flow has spoken since
+    business, flow, prompt = ctx.business, ctx.flow, ctx.prompt
+    wishes, progress, name = ctx.notes(Wishes), ctx.notes(Progress), ctx.store.get("name")
+    if prompt and flow and not prompt.is_last:  # the flow has spoken since
         prompt = None
-    if prompt or turn.kind in ("cancel", "reschedule") or needs_appointments(said, turn.flow):
+    if prompt or ctx.kind in ("cancel", "reschedule") or needs_appointments(said, flow):
         with_appointments = True
-    own = await turn.upcoming() if with_appointments else []
+    own = await ctx.calendar.upcoming() if with_appointments else []
+    offered = [] if progress.counts_from_today else draft.on_offer(ctx, "date")
     return Situation(
-        today=ctx.sent_at.astimezone(zone).date(),
-        flows=turn.script.kinds,
-        has_services=bool(ctx.business.services),
-        has_staff=bool(ctx.business.staff),
-        priced=turn.script.priced,
-        described=turn.script.described,
-        timetabled=turn.script.timetabled,
-        zone=zone.key,
+        today=ctx.sent_at.astimezone(business.zone).date(),
+        flows={name: each.kind for name, each in ctx.flows.items()},
+        has_services=bool(business.services),
+        has_staff=bool(business.staff),
+        priced={each.name for each in business.services if each.price},
+        described={each.name for each in business.services if each.description},
+        timetabled={each.name for each in business.services if each.timetable or each.classes},
+        zone=business.zone.key,
         booked=[
-            Booked(a.id, a.starts_at.astimezone(zone), a.name, a.service, a.staff, a.visit)
+            Booked(a.id, a.starts_at.astimezone(business.zone), a.name, a.service, a.staff, a.visit)
             for a in own
         ],
-        paused={each["intent"]: each["slots"] for each in turn.conversation.paused},
+        paused=ctx.paused,
         known_name=name if isinstance(name, str) else None,
-        has_no_reminders=turn.conversation.store.get("no_reminders") is True,
-        flow=turn.conversation.intent,
+        has_no_reminders=ctx.store.get("no_reminders") is True,
+        flow=ctx.conversation.intent,
         is_only_flow=is_only_flow,
-        order=list(turn.steps),
-        slots=turn.slots,
-        changeable=turn.changeable,
-        free_text=await _free_text_slots(turn),
-        period=draft.wishes.period,
-        window=draft.wishes.window,
-        missed=draft.missed,
-        asked=turn.asked,
-        options=draft.question.options if draft.question else (),
-        days_in_view=draft.question.days if draft.question else (),
-        was_summary=bool(draft.summary),
+        order=list(flow.steps) if flow else [],
+        slots=ctx.slots,
+        changeable=ctx.changeable,
+        free_text=await _free_text_slots(ctx, said),
+        period=wishes.period,
+        window=wishes.window,
+        missed=progress.missed,
+        asked=ctx.asked,
+        options=ctx.offered,
+        days_in_view=[day for value in offered if (day := as_day(value))],
+        was_summary=ctx.awaits_yes,
         prompt=prompt,
     )
 
 
-async def _free_text_slots(turn: Turn) -> list[str]:
+async def _free_text_slots(ctx: IntentContext, said: Utterance) -> list[str]:
     """The slots that would take this whole message as their answer."""
-    slots = [slot for slot, step in turn.steps.items() if not step.extract]
-    asked = turn.steps.get(turn.asked or "")
-    if turn.asked and asked and asked.free_text and asked.extract:
-        with validate.stoppable(turn):
-            if await turn.call(asked.extract) is not None:
-                slots.append(turn.asked)
+    steps = ctx.flow.steps if ctx.flow else {}
+    slots = [slot for slot, step in steps.items() if not step.extract]
+    if not ctx.asked or not (asked := steps.get(ctx.asked)):
+        return slots
+    if asked.free_text and asked.extract:
+        found = asked.extract(ctx)
+        if (await found if isawaitable(found) else found) is not None:
+            slots.append(ctx.asked)
+    says_when = ctx.kind and any(clause.when for clause in said.clauses)
+    if says_when and await passing.value_for(ctx, ctx.asked) is not None:
+        slots.remove(ctx.asked)  # "Dr Vega, on Tuesday at 4"
     return slots

@@ -39,11 +39,13 @@ _CLAIM = Query(
     WHERE (held.lease IS NULL OR NOT ({_IS_LEASED}))
       AND held.turns = (SELECT turns FROM {{conversations}} WHERE {_ROW})
     RETURNING intent, {{slots_filled}}, {{paused}}, {{store}}, {{handed_off_until}}, {{memo}},
-      CAST(turns AS INTEGER) AS turns, {{updated_at}}, prompt, {{no_flush}} AS no_flush,
+      CAST(turns AS INTEGER) AS turns, {{updated_at}}, prompt,
+      {{barred_at}}, {{no_flush}} AS no_flush,
       EXISTS (SELECT 1 FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id) AS seen
     """,
     durable=False,
 )
+_TURNS = Query(f"SELECT CAST(turns AS INTEGER) AS turns FROM {{conversations}} WHERE {_ROW}")
 _OURS = f"{_ROW} AND lease = :lease"
 _RENEW = Query(f"UPDATE {{conversations}} SET lease_until = {{now_ms}} + :lease_ms WHERE {_OURS}")
 _RELEASE = Query(
@@ -84,6 +86,7 @@ class _Queue:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     length: int = 0
     holder: object = None
+    saved_at: float = 0
 
 
 class Leases:
@@ -101,12 +104,13 @@ class Leases:
                 "A turn cannot start inside another's transaction, which could still undo it. "
                 "Start it after that turn has its reply."
             )
-        deadline = time.monotonic() + WAIT_SECONDS
+        arrived = time.monotonic()
         keys = {"customer_id": customer_id, "business": self._business, "message_id": message_id}
         lease = Lease(self._database, keys | {"text": text}, now)
         queue = await self._wait_in_line(customer_id)
         try:
-            await lease.claim(deadline)
+            await lease.claim(arrived + WAIT_SECONDS)
+            lease.is_overtaken |= queue.saved_at > arrived
             yield lease
         except TryAgain:
             await lease.end()
@@ -120,7 +124,7 @@ class Leases:
         else:
             await lease.release()
         finally:
-            queue.holder = None
+            queue.holder, queue.saved_at = None, lease.saved_at or queue.saved_at
             queue.lock.release()
             self._leave_line(customer_id)
 
@@ -163,26 +167,36 @@ class Lease:
     def __init__(self, database: Database, keys: Row, now: datetime) -> None:
         self.database, self.now = database, now
         self.row: Row = {}
+        self.is_overtaken = False  # another turn was saved while this one waited
+        self.saved_at: float = 0
         self.transaction: Transaction | None = None
         self.keys = keys | {"lease": secrets.randbits(63), "lease_ms": int(LEASE_SECONDS * 1000)}
         self._renewal: asyncio.TimerHandle | asyncio.Task[None] | None = None
-        self._saved = self._ended = self._was_blank = False
+        self._ended = self._was_blank = False
         self._attempts = 0
 
     async def claim(self, deadline: float) -> None:
-        pause = 0.002
+        pause, before = 0.002, list[Row]()
         while not (rows := await self.database.run(_CLAIM, now=self.now, **self.keys)):
             if time.monotonic() > deadline:
                 raise TryAgain("This customer's earlier message is still being handled.")
+            before = before or await self.database.run(_TURNS, **self.keys)
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
         self.row = rows[0]
-        self._was_blank = not any(self.row[column] for column in ("turns", "prompt", *STATE))
+        self.is_overtaken = any(each["turns"] != self.row["turns"] for each in before)
+        self._was_blank = not any(
+            self.row[column] for column in ("turns", "prompt", "barred_at", *STATE)
+        )
         self._renewal = asyncio.get_running_loop().call_later(RENEW_SECONDS, self._start_renewing)
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.saved_at or self._ended)
 
     async def begin(self) -> Transaction:
         """The turn's transaction, opened on first use. `save` commits it."""
-        if self._saved or self._ended:
+        if not self.is_open:
             raise BookingError("This turn has ended, and so has its transaction.")
         if self.transaction:
             self.transaction.join()  # a host may run a handler in a task of its own
@@ -216,7 +230,7 @@ class Lease:
             raise TryAgain("The turn lost its lease, and nothing was stored.")
         if self.transaction:
             await self.transaction.commit()
-        self._saved = True
+        self.saved_at = time.monotonic()
         self._stop_renewing()
         await self.roll_back()
 
@@ -235,7 +249,7 @@ class Lease:
         try:
             await self.end()
         finally:
-            if not self._saved:
+            if not self.saved_at:
                 with suppress(BookingError):  # the lease then runs out by itself
                     if not (self._was_blank and await self.database.run(_FORGET, **self.keys)):
                         await self.database.run(_RELEASE, **self.keys)
@@ -252,3 +266,25 @@ class Lease:
             with suppress(BookingError):  # the save finds out whether the lease was lost
                 await self.database.run(_RENEW, **self.keys)
             await asyncio.sleep(RENEW_SECONDS)
+
+
+class InTurn(Database):
+    """The database as a turn's own code has it: what is written commits with the turn."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._lease.database, name)
+
+    async def run(self, query: Query, **parameters: Any) -> list[Row]:
+        if not query.only_reads and self._lease.is_open:
+            await self._lease.begin()
+        return await self._lease.database.run(query, **parameters)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Transaction]:
+        if self._lease.is_open:
+            await self._lease.begin()
+        async with self._lease.database.transaction() as transaction:
+            yield transaction

@@ -194,7 +194,7 @@ class OutboxRecord(Base):
     appointment_id: Mapped[int | None] = mapped_column(BigInteger)
     fact: Mapped[str | None]  # the appointment as the message takes it to be
     turn: Mapped[int | None]  # its place in the transcript
-    via: Mapped[str | None]  # the bot in whose transcript a reply is, such as a switchboard
+    via: Mapped[str | None]  # the bot in front, if a reply is in its transcript
     lasting: Mapped[str | None]  # what is left of a reply once a later one has overtaken it
     proposal: Mapped[str | None]  # the slots of the booking that it invites
     claim: Mapped[str | None]

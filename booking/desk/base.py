@@ -1,35 +1,18 @@
 """What the parts of the desk share."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Protocol
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, Any, Self
 
 from booking.db.database import Database
 from booking.db.leases import Leases
 from booking.db.link import Query, Row
+from booking.engine.wording import Settings
 from booking.errors import BookingError
-from booking.locales import Language
 
 if TYPE_CHECKING:  # a flow's context holds the desk
     from booking.engine.flow import Flow
-
-
-class Settings(Protocol):
-    """What a desk must know of its bot. A `Business` has all of it."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def zone(self) -> ZoneInfo: ...
-    @property
-    def language(self) -> Language: ...
-    @property
-    def draft_hours(self) -> float: ...
-    @property
-    def handoff_hours(self) -> float: ...
 
 
 class DeskPart:
@@ -43,6 +26,12 @@ class DeskPart:
     ) -> None:
         self._database, self._leases, self._settings = database, leases, settings
         self._flows, self._now = flows, now
+
+    def on(self, database: Database) -> Self:
+        """This desk on another view of its database, such as a turn's."""
+        other = copy(self)
+        other._database = database
+        return other
 
     async def _run(self, query: Query, **values: Any) -> list[Row]:
         return await self._database.run(query, business=self._settings.id, **values)

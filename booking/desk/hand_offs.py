@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from booking.db import conversations
-from booking.db import inbox as sql
+from booking.db import hand_offs as sql
 from booking.desk.base import DeskPart, checked_limit
-from booking.engine.replies import KEPT_FOR
+from booking.desk.outbox import enqueue
+from booking.engine import buttons
+from booking.engine.replies import KEPT_FOR, Reply
+from booking.engine.wording import Wording
 from booking.text import checked_id
 
 
@@ -34,14 +37,32 @@ class HandOffs(DeskPart):
         """Start or renew a hand-off, without a word to the customer."""
         now = self._now()
         until = now + timedelta(hours=self._settings.handoff_hours)
-        async with self._leases.hold(checked_id(customer_id, "customer_id"), "", now, ""):
-            await self._run(sql.TAKE_OVER, customer_id=customer_id, until=until)
-        await self._run(sql.TAKE_OVER_A_STRANGER, customer_id=customer_id, until=until, now=now)
+        theirs = {"customer_id": checked_id(customer_id, "customer_id"), "until": until}
+        async with self._leases.hold(customer_id, "", now, "") as lease:
+            memo = lease.row["memo"] if isinstance(lease.row["memo"], dict) else {}
+            memo.pop("waiting", None)  # so the bot no longer serves them meanwhile
+            if (lease.row["handed_off_until"] or now) <= now:  # they are waiting for nobody
+                memo[sql.TAKEN_OVER] = True
+            await self._run(sql.TAKE_OVER, memo=memo, **theirs)
+        await self._run(sql.TAKE_OVER_A_STRANGER, memo={sql.TAKEN_OVER: True}, now=now, **theirs)
 
-    async def release(self, customer_id: str) -> bool:
-        """End a hand-off. False if there was none."""
-        async with self._leases.hold(checked_id(customer_id, "customer_id"), "", self._now(), ""):
-            await self._run(sql.CLEAR_LAPSED, customer_id=customer_id, now=self._now())
-            return bool(
-                await self._run(conversations.RELEASE, customer_id=customer_id, now=self._now())
-            )
+    async def release(self, customer_id: str, *, notify: bool = True) -> bool:
+        """End a hand-off, and tell the customer so. False if there was none."""
+        now, theirs = self._now(), {"customer_id": checked_id(customer_id, "customer_id")}
+        async with self._leases.hold(customer_id, "", now, ""), self._database.transaction():
+            await self._run(sql.CLEAR_LAPSED, now=now, **theirs)
+            was_with_a_person = bool(await self._run(conversations.RELEASE, now=now, **theirs))
+            if was_with_a_person and notify:
+                reply = self._back_with_the_bot()
+                await enqueue(
+                    self._database, self._settings.id, now, customer_id, "released", reply
+                )
+        return was_with_a_person
+
+    def _back_with_the_bot(self) -> Reply:
+        wording = Wording(self._settings, self._now())
+        flows = [flow for flow in self._flows.values() if flow.triggers or flow.kind == flow.name]
+        starts = [(f.label or wording.label(f.name), f"{f.name}:{buttons.START}:") for f in flows]
+        person = wording.label("person"), buttons.PERSON
+        options = buttons.fitted([*starts[: buttons.MAX_OPTIONS - 1], person])
+        return Reply(wording.message("RELEASED"), options)

@@ -1,14 +1,16 @@
-"""What a message can do. Typed words and buttons both become these, and nothing else."""
+"""What a message can do. Typed words, buttons, a host and a model all give these, and no more."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Politeness = Literal["greeting", "thanks", "goodbye", "wait", "noted", "answered"]
-
-
-class Action:
-    """A side action."""
+_COURTESIES = {
+    "thanks": "THANKS",
+    "goodbye": "GOODBYE",
+    "wait": "TAKE_YOUR_TIME",
+    "answered": "PASSED_ON",
+}
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,15 @@ class Start:
 
 
 @dataclass(frozen=True)
-class Clarify:
-    """The message fits these flows equally well."""
+class Drop:
+    """Give up the open draft, or the paused one that is named."""
 
-    flows: tuple[str, ...]
+    flow: str | None = None
 
 
 @dataclass(frozen=True)
 class Give:
-    """A value for one slot alone: a tapped option, or an answer in free text."""
+    """A value for one slot: a tapped option, or the answer to its question."""
 
     slot: str
     value: object
@@ -37,7 +39,7 @@ class Give:
 
 @dataclass(frozen=True)
 class Mention:
-    """Offer the message to each step's `extract`. The built-in ones find their values here."""
+    """Let each step look for its value in the message, or among those that the rules `found`."""
 
     found: Mapping[str, object] = field(default_factory=dict)
 
@@ -47,6 +49,13 @@ class Clear:
     """Empty a slot, so that it is asked for again."""
 
     slot: str
+
+
+@dataclass(frozen=True)
+class Undo:
+    """Take back the last answer, or all of them."""
+
+    everything: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,44 +76,41 @@ class Confirm:
 
 
 @dataclass(frozen=True)
-class Drop:
-    """Give up the open draft, or the paused one that is named."""
+class Clarify:
+    """Ask which of these flows is meant. The message is read again for the one that is chosen."""
 
-    flow: str | None = None
-
-
-@dataclass(frozen=True)
-class Undo:
-    """Take back the last answer, or all of them."""
-
-    everything: bool = False
-
-
-@dataclass(frozen=True)
-class Courtesy(Action):
-    kind: Politeness
-
-
-@dataclass(frozen=True)
-class Say(Action):
-    """Understood, but not something that the bot can do. `message` is the key of the reason."""
-
-    message: str
-
-
-@dataclass(frozen=True)
-class HandOff(Action):
-    """The customer asks for a person, perhaps to have their data erased."""
-
-    reason: Literal["person", "erase"] = "person"
+    flows: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Unread:
     """Words that may matter but led to no other act. The fallbacks get their turn."""
 
-    kind: Literal["noise", "question", "request", "service", "payment", "answer"]
+    kind: str  # "noise", a yes or a no that is an "answer" to nothing, or a key of the apologies
     words: str = ""
+
+
+class Action:
+    """Any other act. It does its work through `ctx`, as a host's handler would."""
+
+    is_for_the_draft = False  # it is skipped once its flow has stopped
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether a customer who sends only this has turned away from the open question."""
+        return not self.is_for_the_draft
+
+    @property
+    def counts_when_late(self) -> bool:
+        """Whether it still holds after a later message has been applied."""
+        return False
+
+    def mistake(self, ctx: Any) -> str | None:
+        """Why a host may not give this act, if it may not."""
+        return f"{type(self).__name__} is not one of the acts in booking.toolkit."
+
+    async def apply(self, ctx: Any) -> None:
+        raise NotImplementedError
 
 
 Act = Start | Drop | Give | Mention | Clear | Undo | Browse | Confirm | Clarify | Unread | Action
@@ -118,3 +124,78 @@ class Understanding:
     is_sure: bool = True  # every word that could matter is accounted for
     rules: Sequence[str] = ()  # the names of those that gave the acts
     left: Sequence[str] = ()  # the words that none of them used
+
+    @property
+    def does_something(self) -> bool:
+        idle = Mention(), Courtesy("noted")
+        return any(not isinstance(act, Unread) and act not in idle for act in self.acts)
+
+
+@dataclass(frozen=True)
+class Say(Action):
+    """Say one of the language's messages, such as why something cannot be done."""
+
+    message: str
+
+    is_aside = False
+
+    async def apply(self, ctx: Any) -> None:
+        ctx.say(ctx.message(self.message))
+
+
+@dataclass(frozen=True)
+class Explain(Action):
+    """What the bot can do, that it is a bot, or its last reply once more."""
+
+    topic: Literal["help", "bot", "repeat"]
+
+    @property
+    def is_aside(self) -> bool:
+        return self.topic == "bot"
+
+    async def apply(self, ctx: Any) -> None:
+        if self.topic == "bot":
+            ctx.say(ctx.message("AUTOMATED"), lasting=True)
+        elif self.topic == "help":
+            ctx.say(ctx.message("HELP" if ctx.flow else "CAPABILITIES"))
+        elif not ctx.flow:  # an open flow puts its question again by itself
+            replies = [each.reply for each in await ctx.transcript(1) if each.reply]
+            ctx.say(replies[0] if replies else ctx.message("CAPABILITIES"))
+
+
+@dataclass(frozen=True)
+class Courtesy(Action):
+    kind: Politeness
+
+    @property
+    def is_aside(self) -> bool:
+        return self != Courtesy("noted")
+
+    def mistake(self, ctx: Any) -> str | None:
+        kinds = "greeting", "thanks", "goodbye", "wait"
+        if self.kind in kinds:
+            return None
+        return f"{self.kind!r} is not a courtesy. Use one of: {', '.join(kinds)}."
+
+    async def apply(self, ctx: Any) -> None:
+        if self.kind in _COURTESIES:
+            ctx.say(ctx.message(_COURTESIES[self.kind]))
+        elif self.kind == "greeting" and not ctx.said:
+            ctx.say(ctx.message("GREETING"))
+        if self.kind in ("greeting", "noted") and not ctx.flow:
+            ctx.say(ctx.message("CAPABILITIES" if self.kind == "greeting" else "ACKNOWLEDGED"))
+
+
+@dataclass(frozen=True)
+class HandOff(Action):
+    """The customer asks for a person, perhaps to have their data erased."""
+
+    reason: Literal["person", "erase"] = "person"
+
+    counts_when_late = True
+
+    def mistake(self, ctx: Any) -> str | None:
+        return None if self.reason in ("person", "erase") else 'reason is "person" or "erase".'
+
+    async def apply(self, ctx: Any) -> None:
+        """The pipeline ends the turn with it, once the other acts are done."""

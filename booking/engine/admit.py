@@ -1,21 +1,49 @@
-"""Which acts count: the one home of lateness, and of which yes is a yes. Pure."""
+"""Which acts count: what a late message may do, which yes is a yes, and what a host may give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from booking.appointments.actions import Ask, Attend, Remind, RunningLate
-from booking.engine.acts import Act, Confirm, Courtesy, Give, HandOff, Mention, Say, Start
+from booking.engine.acts import (
+    Act,
+    Action,
+    Clear,
+    Confirm,
+    Courtesy,
+    Drop,
+    Give,
+    Mention,
+    Say,
+    Start,
+)
 from booking.engine.flow import CONFIRM
-from booking.engine.memory import Memory
+from booking.engine.turn import Turn
+from booking.errors import BookingError
 
 
-def admit(acts: Sequence[Act], memory: Memory, sent: float, *, is_late: bool) -> list[Act]:
-    """The acts that count, of a message that was `sent` at this moment."""
-    if is_late:
-        return _still_of_use(acts, is_obsolete=sent < memory.ended)
-    return [_checked(act, memory, sent) for act in acts]
+def admit(turn: Turn, acts: Sequence[Act]) -> list[Act]:
+    if turn.arrival.is_late:
+        return _still_of_use(turn, acts)
+    return [_unless_unseen(turn, act) for act in acts]
 
 
-def _still_of_use(acts: Sequence[Act], *, is_obsolete: bool) -> list[Act]:
+def from_a_host(turn: Turn, given: Iterable[Act]) -> list[Act]:
+    """None of them is a yes. A mistake in any is an error, before one is applied."""
+    acts: list[Act] = []
+    flow, paused = turn.conversation.intent, turn.paused
+    for act in given:
+        if mistake := _mistake(turn, act, flow):
+            raise BookingError(mistake)
+        if isinstance(act, Start):
+            flow = act.flow
+        if not isinstance(act, Drop) or (act.flow in paused and act.flow != flow):
+            acts.append(act)
+        elif flow and act.flow in (None, flow):
+            flow = None
+            if not turn.pending.said_yes:  # the customer's yes outranks it
+                acts.append(Drop())
+    return acts
+
+
+def _still_of_use(turn: Turn, acts: Sequence[Act]) -> list[Act]:
     """A message that a later one has overtaken may only ask, or fill what is still empty.
 
     It must not reopen a flow that the customer has ended since.
@@ -23,36 +51,53 @@ def _still_of_use(acts: Sequence[Act], *, is_obsolete: bool) -> list[Act]:
     kept: list[Act] = []
     for act in acts:
         match act:
-            case Start() if act.slots is not None:
-                continue
-            case Start(replaces=replaces) if replaces or is_obsolete:
+            case Start() if act.replaces or turn.is_obsolete:
                 break
             case Give(slot) if slot == CONFIRM:
                 continue
-            case Start() | Give() | Mention() | Ask(topic="faq" | "hours") | HandOff():
-                kept.append(act)
-            case Remind(is_wanted=False) | Attend(start=int()) | RunningLate():
+            case Start() | Give() | Mention() | Action(counts_when_late=True):
                 kept.append(act)
     return kept
 
 
-def _checked(act: Act, memory: Memory, sent: float) -> Act:
+def _unless_unseen(turn: Turn, act: Act) -> Act:
     """A yes answers only the last thing sent, and only if the customer could have seen it."""
-    summary = memory.draft.summary
+    summary = turn.draft.summary
     match act:
         case Confirm(token=token) if token and not (summary and summary.yes == token):
             return Say("OLD_OPTION")
-        case Confirm(is_yes=True) if not _answers_the_summary(act, memory, sent):
+        case Confirm(is_yes=True) if not _answers_the_summary(turn, act):
             return Courtesy("noted")
-        case Give(slot) if slot == CONFIRM:  # a host's own summary, answered in free text
-            return act if _answers_the_summary(Confirm(), memory, sent) else Courtesy("noted")
+        case Give(slot) if slot == CONFIRM and not _answers_the_summary(turn, Confirm()):
+            return Courtesy("noted")  # a host's own summary, answered in free text
     return act
 
 
-def _answers_the_summary(yes: Confirm, memory: Memory, sent: float) -> bool:
-    summary, question = memory.draft.summary, memory.draft.question
-    if not summary or not question or sent < summary.at:
+def _answers_the_summary(turn: Turn, yes: Confirm) -> bool:
+    summary, question, arrival = turn.draft.summary, turn.draft.question, turn.arrival
+    if not summary or not question or arrival.sent_at.timestamp() < summary.at:
         return False
-    if yes.token or question.standing == "put":
+    if yes.token:  # only the summary carries its button
         return True
-    return question.standing == "waiting" and yes.is_firm  # an "ok" is to "take your time"
+    was_being_saved = turn.lease.is_overtaken and summary.turn == turn.lease.row["turns"]
+    if arrival.received < summary.made or was_being_saved:
+        return False
+    if question.standing == "waiting":
+        return yes.is_firm  # an "ok" is to "take your time"
+    return question.standing == "put"
+
+
+def _mistake(turn: Turn, act: object, flow: str | None) -> str | None:
+    match act:
+        case Start() if act.flow not in turn.script.flows:
+            return f"There is no flow {act.flow!r}. Pass it to Bot(..., flows=[...])."
+        case Give() | Clear() | Action(is_for_the_draft=True) if not flow:
+            return f"{type(act).__name__} needs an open flow. Put a Start before it."
+        case Give(slot) | Clear(slot) if flow:
+            if slot == CONFIRM or slot not in turn.script.flows[flow].steps:
+                return f"{slot!r} is not a slot that can be set in the flow {flow!r}."
+        case Action():
+            return act.mistake(turn.ctx)
+        case _ if not isinstance(act, Start | Drop):
+            return f"{type(act).__name__} is not one of the acts in booking.toolkit."
+    return None

@@ -1,8 +1,7 @@
 """The end of every turn: ask for the first unfilled slot or, with none left, finish the flow."""
 
-from booking.appointments import menus
 from booking.engine import drafts, questions, saving, validate
-from booking.engine.flow import CONFIRM, Flow, first_unfilled
+from booking.engine.flow import CONFIRM, Flow
 from booking.engine.replies import IntentResult, Invalid, Reply, Stop
 from booking.engine.turn import Turn
 from booking.errors import BookingError
@@ -14,8 +13,7 @@ async def proceed(turn: Turn) -> IntentResult:
     """Commit with the next question. A flow that ends may lead into, or resume, another."""
     for _ in range(MAX_FLOWS_IN_A_TURN):
         if turn.ctx.previous or not turn.flow:
-            last = Reply("", await menus.what_next(turn)) if turn.said else None
-            return await saving.commit(turn, IntentResult(last))
+            return await saving.commit(turn, IntentResult(await _menu(turn)))
         with validate.stoppable(turn):
             slot = await advance(turn)
             if slot and (question := await questions.put(turn, slot)):
@@ -39,38 +37,51 @@ async def advance(turn: Turn) -> str | None:
 
 
 def _current_step(turn: Turn) -> str | None:
-    confirm = True if _is_confirmed(turn) else None
-    return first_unfilled(turn.steps, turn.slots | {CONFIRM: confirm})
+    flow, confirm = turn.flow, True if _is_confirmed(turn) else None
+    return flow.next_step(turn.slots | {CONFIRM: confirm}) if flow else None
 
 
 def _is_confirmed(turn: Turn) -> bool:
     """A yes holds for exactly the slots that were summarised, and with nothing else pending."""
-    summary = turn.draft.summary
-    if not turn.said_yes or not summary or turn.refusals or turn.browsing:
+    summary, pending = turn.draft.summary, turn.pending
+    if not pending.said_yes or not summary or pending.refusals or pending.browsing:
         return False
     return summary.slots == turn.fingerprint()
 
 
 async def _finish(turn: Turn, flow: Flow) -> None:
     """Run the last action and end the flow. If it refuses, its writes are undone."""
-    turn.said_yes, turn.step = False, None
+    turn.pending.said_yes, turn.pending.step = False, None
+    changed = turn.outcome.changed
     try:
         async with turn.lease.attempt():
             if callable(flow.finish):
                 last = await turn.call(flow.finish)
             else:
                 last = flow.finish and turn.wording.render(flow.finish)
-    except Invalid as refusal:
+    except (Invalid, Stop) as refusal:
+        turn.outcome.changed = changed
+        if isinstance(refusal, Stop):
+            raise
         if not (slot := _current_step(turn)):
             raise Stop(refusal.text) from None
-        turn.refusals[slot] = refusal
+        turn.pending.refusals[slot] = refusal
         return
-    for slot, step in turn.steps.items():
+    for slot, step in flow.steps.items():
         if step.remember and turn.slots.get(slot) is not None:
-            turn.conversation.store[slot] = turn.slots[slot]
+            turn.conversation.store[turn.script.store_key(flow.name, slot)] = turn.slots[slot]
     following = flow.then(turn.slots) if callable(flow.then) else flow.then
     if following:
         drafts.end(turn, last or "", resume=False)
         await validate.start(turn, following, {})
     else:
         drafts.end(turn, last or turn.message("DONE"))
+
+
+async def _menu(turn: Turn) -> Reply | None:
+    """No options if the reply has its own, or if a host's own dispatcher would get the tap."""
+    if not (said := turn.outcome.said):
+        return None
+    if turn.only or turn.ctx.previous or any(line.options for line in said):
+        return Reply("")
+    return Reply("", await turn.script.what_next(turn.ctx))

@@ -1,30 +1,66 @@
-"""One turn, as handlers and steps see it."""
+"""One turn, as handlers and steps see it. The built-in ones see no more than a host's."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from booking.db.models import Appointment
-from booking.engine import ask, drafts, endings, pipeline, saving, validate
+from booking.db.database import Database
+from booking.db.leases import InTurn
+from booking.desk import BaseDesk
+from booking.engine import drafts, hand_off, pipeline, saving, validate
+from booking.engine.acts import Act, Browse, Understanding
+from booking.engine.admit import from_a_host
+from booking.engine.apply import apply_all
 from booking.engine.flow import Flow, Slots
-from booking.engine.given import GivenAct
-from booking.engine.replies import Exchange, IntentResult, Reply
-from booking.engine.turn import Incoming, Turn
+from booking.engine.memory import Notes, notes_in
+from booking.engine.replies import Exchange, IntentResult, Invalid, Offer, Prompt, Reply
+from booking.engine.turn import Turn
 from booking.reading.phrases import Phrases
 from booking.text import words
 
-Handler = Callable[["IntentContext"], Awaitable[IntentResult | None]]
+Handler = Callable[[Any], Awaitable[IntentResult | None]]
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class IntentContext(Incoming):
-    """One message and its conversation. The fields are listed in `Incoming`."""
+class Context:
+    """One message and its conversation."""
+
+    def __init__(self, turn: Turn, bot: Any) -> None:
+        turn.ctx, self._turn, self.bot = self, turn, bot
+        arrival, settings = turn.arrival, turn.script.settings
+        self.text, self.message_id = arrival.text, arrival.message_id
+        self.payload, self.origin = arrival.payload, arrival.origin
+        self.now, self.sent_at = arrival.now.astimezone(settings.zone), arrival.sent_at
+        self.is_late = arrival.is_late
+        self.conversation = turn.conversation
+        self.flows: Mapping[str, Flow] = turn.script.flows
+        self.language, self.wording, self.message = settings.language, turn.wording, turn.message
+        self.glossary = turn.script.glossary
+        self.speaker: str | None = None  # the id of another bot whose reply this one relays
+        self.previous: IntentResult | None = None
+        # Called with the reply and the built-in messages in it, by name, before the turn commits.
+        self.rewrite: Callable[[Reply, Mapping[str, str]], Awaitable[Reply]] | None = None
+
+    # The conversation.
+
+    @property
+    def flow(self) -> Flow | None:
+        return self._turn.flow
 
     @property
     def slots(self) -> Slots:
         return self.conversation.slots_filled
+
+    @property
+    def changeable(self) -> list[str]:
+        """The slots that the customer has answered, and could answer again."""
+        return self._turn.changeable
+
+    @property
+    def paused(self) -> Mapping[str, Slots]:
+        return self._turn.paused
 
     @property
     def store(self) -> dict[str, Any]:
@@ -36,95 +72,211 @@ class IntentContext(Incoming):
         """The last payload of type "card"."""
         return self._turn.memory.focus
 
-    @property
-    def flow(self) -> Flow | None:
-        return self._turn.flow
+    def notes(self, kind: type[Notes], *, across_drafts: bool = False) -> Notes:
+        """The open draft's instance of a dataclass with defaults. Its changes are saved.
 
-    @property
-    def appointments(self) -> Sequence[Appointment]:
-        """All that this turn has made, moved or cancelled. `appointment` is the first."""
-        if not self.appointment:
-            return ()
-        return self._turn.visit or [self.appointment]
-
-    @property
-    def is_partly_understood(self) -> bool:
-        """In a fallback: the rules have acted on some of the message, and left the rest."""
-        return self._turn.heard
-
-    def say(self, text: Reply | str) -> None:
-        """Put a line in front of this turn's reply."""
-        self._turn.say(text)
-
-    def render(self, template: str) -> str:
-        """Fill in a template's {variables}. Never pass a customer's text as the template."""
-        return self._turn.wording.render(template)
-
-    def drop(self, flow: str) -> None:
-        """Forget a flow's draft, open or paused."""
-        drafts.drop(self._turn, flow)
-
-    async def respond(self, reply: Reply | str | None, *, understood: bool = True) -> IntentResult:
-        """Commit the turn with this reply. None is silence."""
-        return await endings.respond(self._turn, reply, understood=understood)
-
-    async def proceed(self) -> IntentResult:
-        """Commit the turn with what was said, followed by the open flow's next question."""
-        async with saving.undoable(self._turn):
-            return await ask.proceed(self._turn)
-
-    async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
-        """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""
-        async with saving.undoable(self._turn):
-            if not self.previous:
-                await validate.start(self._turn, flow, slots or {})
-            return await ask.proceed(self._turn)
-
-    async def act(self, *acts: GivenAct) -> IntentResult:
-        """Apply these acts, under the checks that typed words meet, and proceed."""
-        async with saving.undoable(self._turn):
-            return await pipeline.act(self._turn, acts)
-
-    async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
-        """Commit the turn, and stay silent for this customer until released or timed out."""
-        return await endings.hand_off(self._turn, reply)
-
-    async def transaction(self) -> AsyncConnection:
-        """The turn's transaction. On SQLite it holds the write lock until the turn commits."""
-        return (await self._turn.lease.begin()).connection
+        One that is kept `across_drafts` lasts until the customer has been away for two hours.
+        """
+        memory = self._turn.memory
+        return notes_in(memory.notes if across_drafts else memory.draft.notes, kind)
 
     async def transcript(self, limit: int = 10) -> list[Exchange]:
         """The latest messages before this one, with their replies, oldest first."""
         return await self.desk.transcript(self.conversation.customer_id, limit)
 
+    # What the message answers.
 
-def turn_of(ctx: IntentContext) -> Turn:
-    """The dialogue's own record of the turn, for the built-in steps."""
-    return ctx._turn
+    @property
+    def asked(self) -> str | None:
+        return self._turn.pending.asked
+
+    @property
+    def offered(self) -> Sequence[Offer]:
+        """The last question's options, each with its `slot`, `label` and `value`."""
+        question = self._turn.draft.question
+        return question.options if question else ()
+
+    @property
+    def awaits_yes(self) -> bool:
+        """Whether the last question was the summary."""
+        return bool(self._turn.draft.summary)
+
+    @property
+    def prompt(self) -> Prompt | None:
+        """What the customer was last sent unprompted, if they may be answering that."""
+        return self._turn.prompt
+
+    # What has been made of it.
+
+    @property
+    def step(self) -> str | None:
+        """In a step's function: its slot."""
+        return self._turn.pending.step
+
+    @property
+    def found(self) -> Mapping[str, object]:
+        """In an `extract`: by slot, what the rules found in the message or what was given."""
+        return self._turn.pending.found
+
+    @property
+    def refusals(self) -> dict[str, Invalid]:
+        """By slot, those that the reply is to give."""
+        return self._turn.pending.refusals
+
+    @property
+    def browsing(self) -> Browse | None:
+        """The slot for which the customer wants other options, and which way to look."""
+        return self._turn.pending.browsing
+
+    @property
+    def reading(self) -> Understanding | None:
+        """In an eager fallback: what the rules would make of the message."""
+        return self._turn.doubted
+
+    @property
+    def is_partly_understood(self) -> bool:
+        """In a fallback: whether the rules have made something of a part of the message."""
+        reading = self._turn.doubted
+        return self._turn.outcome.heard or bool(reading and reading.does_something)
+
+    @property
+    def said(self) -> Sequence[Reply]:
+        return self._turn.outcome.said
+
+    @property
+    def changed(self) -> Sequence[Any]:
+        """What a last action has made or changed, for the result."""
+        return self._turn.outcome.changed
+
+    @changed.setter
+    def changed(self, records: Sequence[Any]) -> None:
+        self._turn.outcome.changed = records
+
+    # Words.
+
+    def say(self, text: Reply | str, *, lasting: bool = False) -> None:
+        """Put a line in front of the reply. A `lasting` one is sent even if its question is not."""
+        self._turn.say(text, lasting=lasting)
+
+    def follow_up(self, question: Reply | None, prompt: Prompt | None) -> None:
+        """Ask outside any flow; the answer finds `prompt` on its `ctx`. None closes the subject."""
+        self._turn.memory.prompt = prompt
+        if question:
+            self.say(Reply(question.text, question.options, lasting=""))
+            self._turn.outcome.has_prompted = True
+
+    def render(self, template: str) -> str:
+        """Fill in a template's {variables}. Never pass a customer's text as the template."""
+        return self.wording.render(template)
+
+    def flow_message(self, key: str, **values: object) -> str:
+        """The open flow's own version of a message (BOOK_CONFIRM for CONFIRM), if it has one."""
+        own = f"{self.flow and self.flow.kind}_{key}".upper()
+        return self.message(own if own in self.wording.settings.templates else key, **values)
+
+    def flow_label(self, name: str) -> str:
+        return self.flows[name].label or self.wording.label(name)
+
+    def slot_label(self, slot: str) -> str:
+        step = self._turn.steps[slot]
+        return step.label or self.wording.label(slot, as_in=step.ask)
+
+    def shown(self, slot: str) -> str:
+        """A slot's value as the summary shows it."""
+        step, value = self._turn.steps[slot], self.slots.get(slot)
+        if value is None:
+            return ""
+        show = step.show or getattr(step.validate, "show", None)
+        try:
+            return show(self, value) if show else self.wording.plain(value)
+        except (TypeError, ValueError):  # an edit by SQL that has not been rechecked yet
+            return self.wording.plain(value)
+
+    def summary(self) -> str:
+        """A line for each answer."""
+        return "\n".join(
+            f"{self.slot_label(slot)}: {text}"
+            for slot, step in self._turn.steps.items()
+            if not step.only_says and (text := self.shown(slot))
+        )
+
+    # Changes that commit with the turn.
+
+    @cached_property
+    def database(self) -> Database:
+        """For the package's own queries. The first that writes opens the turn's transaction."""
+        return InTurn(self._turn.lease)
+
+    @cached_property
+    def desk(self) -> BaseDesk:
+        desk: BaseDesk = self.bot.desk.on(self.database)
+        return desk
+
+    async def transaction(self) -> AsyncConnection:
+        """The turn's transaction. On SQLite it holds the write lock until the turn commits."""
+        return (await self._turn.lease.begin()).connection
+
+    def attempt(self) -> AbstractAsyncContextManager[None]:
+        """Undoes the writes of an `async with` block that raises."""
+        return self._turn.lease.attempt()
+
+    def drop(self, flow: str) -> None:
+        """Forget a flow's draft, open or paused."""
+        drafts.drop(self._turn, flow)
+
+    async def apply(self, *acts: Act) -> None:
+        """As `act`, but the turn goes on."""
+        await apply_all(self._turn, from_a_host(self._turn, acts))
+
+    # Each of these commits the turn.
+
+    async def respond(self, reply: Reply | str | None, *, understood: bool = True) -> IntentResult:
+        """With this reply. None is silence."""
+        return await pipeline.respond(self._turn, reply, understood=understood)
+
+    async def proceed(self) -> IntentResult:
+        """With what was said, followed by the open flow's next question."""
+        async with saving.undoable(self._turn):
+            return await pipeline.proceed(self._turn)
+
+    async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
+        """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""
+        self._turn.doubted = None
+        async with saving.undoable(self._turn):
+            if not self.previous:
+                await validate.start(self._turn, flow, slots or {})
+            return await pipeline.proceed(self._turn)
+
+    async def act(self, *acts: Act) -> IntentResult:
+        """Apply these acts, under the checks that typed words meet, and proceed."""
+        self._turn.doubted = None
+        async with saving.undoable(self._turn):
+            return await pipeline.act(self._turn, acts)
+
+    async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
+        """And stay silent for this customer until released or timed out."""
+        return await hand_off.begin(self._turn, reply)
 
 
-async def handle_flow(ctx: IntentContext, flow: str) -> IntentResult:
+async def handle_flow(ctx: Context, name: str) -> IntentResult:
     """Open or continue one flow with this message, and commit the turn."""
-    async with saving.undoable(ctx._turn):
-        return await pipeline.run(ctx._turn, only=flow)
+    turn = ctx._turn
+    turn.only, turn.doubted = name, None
+    async with saving.undoable(turn):
+        return await pipeline.run(turn)
 
 
 def command(
-    triggers: Iterable[str],
-    handler: Handler,
-    *,
-    flow: str | None = None,
-    step: str | None = None,
+    triggers: Iterable[str], handler: Handler, *, flow: str | None = None, step: str | None = None
 ) -> Handler:
     """A gate that runs `handler` when the whole message is a trigger, apart from filler words."""
     wanted = Phrases([triggers] if isinstance(triggers, str) else triggers)
 
-    async def gate(ctx: IntentContext) -> IntentResult | None:
-        turn = turn_of(ctx)
-        is_in_place = flow in (None, ctx.conversation.intent) and step in (None, turn.asked)
-        if turn.is_late or not is_in_place:
+    async def gate(ctx: Context) -> IntentResult | None:
+        is_in_place = flow in (None, ctx.conversation.intent) and step in (None, ctx.asked)
+        if ctx.is_late or not is_in_place:
             return None
-        is_said = wanted.is_whole(words(ctx.text), ctx.business.language.padding)
+        is_said = wanted.is_whole(words(ctx.text), ctx.language.padding)
         return await handler(ctx) if is_said else None
 
     return gate

@@ -1,64 +1,76 @@
 """A draft is an intent and its slots. An interruption is a draft set aside."""
 
+from contextlib import suppress
 from datetime import timedelta
 
-from booking.engine.flow import Slots
-from booking.engine.memory import Draft
-from booking.engine.replies import Reply
-from booking.engine.turn import Turn
+import msgspec
 
-_BREAK = timedelta(hours=2)  # after this, a customer who writes of other things has moved on
+from booking.engine.flow import Slots
+from booking.engine.memory import CLOCK_SKEW, Draft
+from booking.engine.replies import KEPT_FOR, Prompt, Reply
+from booking.engine.turn import Pending, Turn
 
 
 def arrive(turn: Turn, *, is_timed: bool) -> None:
-    """Place a new message in its conversation: what has expired, and what it comes after."""
-    ctx, memory = turn.ctx, turn.memory
-    sent = min(ctx.sent_at, ctx.now).timestamp()  # a sender's clock may run ahead
-    turn.is_late = is_timed and sent < memory.sent
-    turn.is_first = not (memory.sent or memory.expired)
-    if not turn.is_late and (ctx.text or ctx.payload):  # an empty turn is the host's own
+    """Place a new message in its conversation: what has expired, and what it may answer."""
+    arrival, memory = turn.arrival, turn.memory
+    if not arrival.is_late and (arrival.text or arrival.payload):  # an empty turn is the host's own
+        sent = min(arrival.sent_at, arrival.now).timestamp()  # a sender's clock may run ahead
         # Channels time messages in whole seconds, so our own stamp must not run ahead of theirs.
         memory.sent = sent if is_timed else max(int(sent), memory.sent)
-        if ctx.payload and ctx.payload.get("type") == "card":
-            memory.focus = ctx.payload
-    _tidy(turn)
-    turn.checked = turn.draft.checked
-    turn.asked = _question_answered(turn)
+        if arrival.payload and arrival.payload.get("type") == "card":
+            memory.focus = arrival.payload
+    if arrival.is_after_a_break:
+        memory.notes.clear()
+    _drop_expired(turn)
+    _shelve_unknown(turn)
+    turn.pending.checked = turn.draft.checked
+    turn.pending.asked = _question_answered(turn)
+    _take_in_prompt(turn)
 
 
 def switch_to(turn: Turn, name: str) -> bool:
     """Make this flow the open one; True if it starts afresh."""
-    conversation = turn.conversation
+    conversation, draft = turn.conversation, turn.draft
     if conversation.intent == name:
         return False
-    waiting = next((draft for draft in conversation.paused if draft["intent"] == name), None)
-    paused = [draft for draft in conversation.paused if draft is not waiting]
-    if conversation.intent and _is_worth_resuming(turn):
-        turn.draft.forget_question()  # a draft that comes back puts its question anew
-        paused.append({"intent": conversation.intent, "slots": turn.slots})
-        turn.memory.paused[conversation.intent] = turn.draft
-    conversation.paused = paused
-    _load(turn, name, waiting["slots"] if waiting else None)
-    return waiting is None
+    slots = turn.paused.get(name)
+    conversation.paused = [each for each in conversation.paused if each["intent"] != name]
+    # Not if the customer has been asked its first question, and has answered nothing.
+    has_notes = any(msgspec.to_builtins(draft.notes).values())
+    if conversation.intent and (turn.slots or has_notes or not draft.question):
+        draft.forget_question()  # a draft that comes back puts its question anew
+        _set_aside(turn, conversation.intent)
+    turn.memory.shelved = None
+    _load(turn, name, slots)
+    return slots is None
 
 
 def end(turn: Turn, last_words: Reply | str = "", *, resume: bool = True) -> None:
     """Close the open draft, and go back to the one that it interrupted."""
-    turn.tell(last_words)
-    turn.ended = True
-    turn.memory.ended = int(min(turn.ctx.sent_at, turn.ctx.now).timestamp())
+    turn.say(last_words, lasting=True)
+    turn.outcome.ended = True
+    turn.memory.ended = int(min(turn.arrival.sent_at, turn.arrival.now).timestamp())
     _load(turn, None, None)
-    if resume and turn.conversation.paused:
+    if resume and turn.paused:
         turn.say(turn.message("RESUMED"))
-        switch_to(turn, turn.conversation.paused[-1]["intent"])
+        switch_to(turn, list(turn.paused)[-1])
 
 
 def drop(turn: Turn, name: str) -> None:
+    """The customer gives up this flow's draft, open or paused."""
+    if turn.conversation.intent == name:
+        end(turn)
+    forget(turn, name)
+
+
+def forget(turn: Turn, name: str) -> None:
+    """Remove this flow's draft without a word."""
     conversation = turn.conversation
     conversation.paused = [draft for draft in conversation.paused if draft["intent"] != name]
     turn.memory.paused.pop(name, None)
     if conversation.intent == name:
-        end(turn)
+        _load(turn, None, None)
 
 
 def restart(turn: Turn) -> None:
@@ -68,34 +80,44 @@ def restart(turn: Turn) -> None:
 def reopen(turn: Turn, slot: str) -> None:
     """Empty a slot, so that it is asked for again."""
     turn.slots.pop(slot, None)
-    turn.draft.wishes.window = None
     turn.draft.reopened = sorted({*turn.draft.reopened, slot})
-    turn.heard = True
+    turn.script.on_clear(turn.ctx)
 
 
-def _is_worth_resuming(turn: Turn) -> bool:
-    """Not if the customer has been asked its first question, and has answered nothing."""
-    return bool(turn.slots or turn.draft.items or not turn.draft.question)
+def pass_over_question(turn: Turn) -> None:
+    turn.draft.pass_over_question()
+    turn.memory.held = None
 
 
-def _tidy(turn: Turn) -> None:
-    """Drop what has expired, or belongs to a flow that is no longer deployed."""
-    ctx, conversation = turn.ctx, turn.conversation
-    silence = ctx.now - (conversation.updated_at or ctx.now)
-    is_expired = silence > timedelta(hours=ctx.business.draft_hours)
-    turn.is_after_a_break = silence > _BREAK
+def _drop_expired(turn: Turn) -> None:
+    now, conversation, settings = turn.arrival.now, turn.conversation, turn.script.settings
+    silence = now - (conversation.updated_at or now)
+    is_expired = silence > timedelta(hours=settings.draft_hours)
     if conversation.paused:
-        drafts = [] if is_expired else conversation.paused
-        conversation.paused = [draft for draft in drafts if _is_draft(turn, draft)]
+        conversation.paused = [] if is_expired else list(filter(_is_draft, conversation.paused))
     if not conversation.paused:
         turn.memory.paused.clear()
     if conversation.intent and is_expired:
-        turn.memory.expired = turn.ended = True
-    if is_expired or not turn.flow:
+        turn.memory.expired = turn.outcome.ended = True
+    if is_expired or not conversation.intent:
         _load(turn, None, None)
-    if silence < timedelta() and conversation.handed_off_until:  # set by a clock that was ahead
-        latest = ctx.now + timedelta(hours=ctx.business.handoff_hours)
+    if not conversation.handed_off_until:
+        turn.memory.waiting = None
+    elif silence < timedelta():  # set by a clock that was ahead
+        latest = now + timedelta(hours=settings.handoff_hours)
         conversation.handed_off_until = min(conversation.handed_off_until, latest)
+
+
+def _shelve_unknown(turn: Turn) -> None:
+    """In a rolling deploy, a draft waits for the next worker that has its flow."""
+    memory, name = turn.memory, turn.conversation.intent
+    if name and not turn.flow:
+        turn.draft.pass_over_question()
+        _set_aside(turn, name)
+        _load(turn, None, None)
+        memory.shelved = name
+    elif not name and memory.shelved and memory.shelved in turn.paused:
+        switch_to(turn, memory.shelved)
 
 
 def _question_answered(turn: Turn) -> str | None:
@@ -103,26 +125,42 @@ def _question_answered(turn: Turn) -> str | None:
     question = turn.draft.question
     if not question or question.slot not in turn.steps:
         return None
-    if turn.is_late and turn.ctx.sent_at.timestamp() < question.at:
+    if turn.arrival.is_late and turn.arrival.sent_at.timestamp() < question.at:
         return None
     is_filled = turn.slots.get(question.slot) is not None
-    if is_filled and turn.checked != turn.fingerprint():
+    if is_filled and turn.draft.checked != turn.fingerprint():
         return None
     return question.slot
 
 
-def _is_draft(turn: Turn, draft: object) -> bool:
+def _take_in_prompt(turn: Turn) -> None:
+    """Note what the outbox has sent this customer since their last turn, which they may answer."""
+    memory, arrival = turn.memory, turn.arrival
+    if stored := turn.lease.row["prompt"]:
+        with suppress(msgspec.DecodeError):
+            memory.prompt = msgspec.json.decode(stored, type=Prompt)
+        pass_over_question(turn)
+    if memory.prompt and memory.prompt.at < (arrival.now - KEPT_FOR).timestamp():
+        memory.prompt = None
+    if memory.prompt and arrival.sent_at.timestamp() >= memory.prompt.at - CLOCK_SKEW:
+        turn.prompt = memory.prompt
+
+
+def _is_draft(draft: object) -> bool:
     match draft:
-        case {"intent": str(intent), "slots": dict()}:
-            return intent in turn.script.flows
+        case {"intent": str(), "slots": dict()}:
+            return True
     return False
+
+
+def _set_aside(turn: Turn, name: str) -> None:
+    turn.conversation.paused = [*turn.conversation.paused, {"intent": name, "slots": turn.slots}]
+    turn.memory.paused[name] = turn.draft
 
 
 def _load(turn: Turn, name: str | None, slots: Slots | None) -> None:
     """Put a paused draft, a new one (no slots) or none (no name) in place of the open one."""
-    remembered = turn.memory.paused.pop(name or "", Draft())
+    remembered = turn.memory.paused.pop(name or "", None)
     turn.conversation.intent, turn.conversation.slots_filled = name, slots or {}
-    turn.memory.draft = Draft() if slots is None else remembered
-    turn.asked = turn.checked = turn.browsing = None
-    turn.said_yes = False
-    turn.refusals.clear()
+    turn.memory.draft = remembered if remembered and slots is not None else Draft()
+    turn.pending = Pending()

@@ -1,65 +1,96 @@
 """The ways in which a turn ends without asking for the next slot."""
 
-from datetime import timedelta
+from collections.abc import Sequence
 
-from booking.appointments import menus
-from booking.appointments.actions import Ask, Attend, Remind, StopWaiting
 from booking.engine import ask, buttons, saving
-from booking.engine.acts import Act, Courtesy, Unread
+from booking.engine.acts import Act, Action, Courtesy, Unread
 from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
 
-_ASIDES = (Ask, Courtesy, Unread, Attend, Remind, StopWaiting)
+MAX_MISSES = 3
+_LONGEST_QUOTE = 80
 
 
 async def respond(
     turn: Turn, reply: Reply | str | None, *, understood: bool = True
 ) -> IntentResult:
     """Commit with a reply that is not the open flow's question."""
-    if turn.heard and not turn.is_late:
+    if turn.outcome.heard and not turn.arrival.is_late:
         # A fallback has answered part of the message. The rest is owed its answer too.
         turn.say(reply or "")
         return await ask.proceed(turn)
-    if reply and turn.draft.question:
-        turn.draft.question.standing = "passed"
+    if reply:
+        turn.draft.pass_over_question()
     result = IntentResult(as_reply(reply) if reply else None, understood=understood)
     return await saving.commit(turn, result)
 
 
-async def hand_off(turn: Turn, reply: Reply | str | None) -> IntentResult:
-    """Commit, and leave the customer to a person. The reply has an option that ends the wait."""
-    ctx = turn.ctx
-    turn.conversation.handed_off_until = ctx.now + timedelta(hours=ctx.business.handoff_hours)
-    turn.draft.forget_question()  # what follows is said to a person
-    last = as_reply(reply or turn.message("HANDED_OFF"))
-    way_out = Option(buttons.shortened(turn.wording.label("stop_waiting")), buttons.STOP_WAITING)
-    last = Reply(last.text, last.options or [way_out])
-    return await saving.commit(turn, IntentResult(last, handed_off=True))
+async def apologise(turn: Turn, unread: Sequence[Unread]) -> IntentResult | None:
+    """Say what could not be used. After too many misses, stop asking but keep the draft."""
+    outcome, kinds = turn.outcome, {each.kind for each in unread}
+    if kinds == {"answer"} and not turn.memory.expired:  # "ok" or "no", to no question
+        await turn.script.acknowledge(turn.ctx, is_yes=unread[0].words != "no")
+        return None
+    apologies = turn.script.apologies
+    reasons = {apologies[each.kind]: each.words for each in unread if each.kind in apologies}
+    for key, words in reasons.items():
+        quote = words[:_LONGEST_QUOTE]
+        turn.say(turn.message(key, words=quote, choice=quote))
+    outcome.left_unread = bool(reasons)
+    if outcome.heard or not kinds.isdisjoint(turn.script.declined):
+        return None
+    if turn.flow and not turn.pending.asked:  # they have not seen its question yet
+        return None
+    outcome.understood, payload = False, turn.arrival.payload
+    if payload and not any(map(str.isalnum, turn.ctx.text)):
+        if payload.get("type") != "card":
+            turn.say(turn.message("NOT_TEXT"))
+    elif turn.flow and kinds.isdisjoint({"question", "request"}):
+        turn.draft.misses += 1
+        if turn.draft.misses >= MAX_MISSES:
+            return await _stop_asking(turn)
+        if not reasons and not turn.pending.refusals:
+            turn.say(turn.message("NOT_UNDERSTOOD"))
+    if not turn.flow:
+        turn.say(turn.message("CAPABILITIES"))
+    return None
 
 
-async def without_a_question(turn: Turn, acts: list[Act]) -> IntentResult | None:
+async def without_a_question(turn: Turn, acts: Sequence[Act]) -> IntentResult | None:
     """A customer who asks for time, or has moved on to other things, is not asked again."""
     question = turn.draft.question
     if turn.memory.held:
         turn.draft.summary = None  # a yes now would not be a yes to it
         return await saving.commit(turn, IntentResult(Reply("")))
-    is_only_aside = all(isinstance(act, _ASIDES) for act in acts)
-    if not question or not turn.said or not is_only_aside:
+    if not question or not turn.outcome.said or not acts or not all(map(_is_aside, acts)):
         return None
-    has_strayed = turn.is_after_a_break or question.standing != "put"
     if Courtesy("wait") in acts:
         question.standing = "waiting"
-    elif has_strayed and _is_elsewhere(acts):
+    elif turn.arrival.is_after_a_break or question.standing != "put":
         question.standing = "passed"
     else:
         return None
-    if turn.has_prompted:  # the reply has a question of its own
+    if turn.outcome.has_prompted:  # the reply has a question of its own
         return await saving.commit(turn, IntentResult(Reply("")))
     if any(isinstance(act, Courtesy) for act in acts):
         turn.say(turn.message("UNFINISHED"))
-    return await saving.commit(turn, IntentResult(Reply("", menus.going_on(turn))))
+    return await saving.commit(turn, IntentResult(Reply("", _ways_on(turn)[:1])))
 
 
-def _is_elsewhere(acts: list[Act]) -> bool:
-    about_the_draft = Ask("help"), Ask("repeat"), Courtesy("noted"), Unread("noise")
-    return bool(acts) and not any(act in about_the_draft for act in acts)
+async def _stop_asking(turn: Turn) -> IntentResult:
+    turn.draft.pass_over_question()
+    reply = Reply(turn.ctx.flow_message("RETRY_EXHAUSTED"), _ways_on(turn))
+    return await saving.commit(turn, IntentResult(reply))
+
+
+def _is_aside(act: Act) -> bool:
+    if isinstance(act, Unread):
+        return act.kind != "noise"
+    return isinstance(act, Action) and act.is_aside
+
+
+def _ways_on(turn: Turn) -> list[Option]:
+    """Back to the draft whose question is not repeated, or to a person."""
+    resume = buttons.Button(turn.conversation.intent or "", buttons.START, "")
+    label = turn.wording.label
+    return buttons.fitted([(label("resume"), resume), (label("person"), buttons.PERSON)])

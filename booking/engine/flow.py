@@ -1,37 +1,34 @@
 """The idea: the current step is the first unfilled slot.
 
-- Nothing stores a step. `first_unfilled` derives it from the slots, on every turn.
+- Nothing stores a step. `Flow.next_step` derives it from the slots, on every turn.
 - Every value, whether typed, tapped, computed or given by the host, passes its step's validator.
 - A refused value leaves the old one standing. A stored one that fails its recheck is dropped.
 - "confirm" is never stored: only a yes to exactly the slots last summarised fills it.
 
-A flow only declares all this, and `dialogue/` runs it. Each `ctx` here is an `IntentContext`.
+A flow only declares all this, and `pipeline` runs it. Each `ctx` here is a `Context`.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from booking.errors import BookingError
 
 CONFIRM = "confirm"
+UNCHANGED = object()  # from an `extract`: the message was for this slot, but gives it no value yet
 Slots = dict[str, Any]
-Kind = Literal["book", "cancel", "reschedule", "list"]
 Validator = Callable[[Any, Any], Any]
 V = TypeVar("V", bound=Validator)
 
 
-def first_unfilled(steps: Mapping[str, "Step"], slots: Mapping[str, Any]) -> str | None:
-    """The current step: the first slot that is empty, is needed, and applies."""
-    for slot, step in steps.items():
-        if slots.get(slot) is None and step.is_needed and step.applies(slots, steps):
-            return slot
-    return None
-
-
 def _as_given(_: Any, value: Any) -> Any:
     return value
+
+
+def found_for(slot: str) -> Callable[[Any], Any]:
+    """An `extract` that takes whatever the rules found for this slot."""
+    return lambda ctx: ctx.found.get(slot)
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,10 @@ class Step:
     validate: Validator = _as_given
     _: KW_ONLY
     ask: str | Callable[[Any], Any] | None = None
-    extract: Callable[[Any], Any] | None = None
-    recheck: bool = False
+    extract: Callable[[Any], Any] | None = None  # finds the value in any message
+    recheck: bool = False  # validate the stored value again after any change
     when: Callable[[Mapping[str, Any]], object] | None = None
-    free_text: bool = False  # though it has an `extract`
+    free_text: bool = False  # a message that answers it says nothing else
     compute: Callable[[Any], Any] | None = None
     say: str | None = None
     label: str | None = None
@@ -61,14 +58,8 @@ class Step:
     def only_says(self) -> bool:
         return bool(self.say and not self.ask and not self.compute)
 
-    def applies(self, slots: Mapping[str, Any], of_its_flow: Collection[str]) -> bool:
-        """Whether its `when` holds for these slots."""
-        if not self.when:
-            return True
-        try:
-            return bool(self.when(_CheckedSlots(slots, of_its_flow)))
-        except KeyError:  # the condition looks at a slot that is not filled yet
-            return False
+
+_ANY_CONFIRM = Step(ask=CONFIRM)  # until a bot supplies its own
 
 
 @dataclass(eq=False)
@@ -85,8 +76,8 @@ class Flow:
     on_start: Callable[[Any], Any] | None = None
     label: str | None = None
     variables: Mapping[str, object] = field(default_factory=dict)
-    # The built-in flow that this is, or is a copy of, whatever it has been renamed to.
-    _kind: Kind | None = field(default=None, repr=False)
+    kind: str | None = None  # the built-in flow that this is a copy of, whatever its name
+    may_have: Collection[str] = ()  # slots that a `when` may read although they are not in `order`
 
     def step(self, slot: str, **options: Any) -> Callable[[V], V]:
         """Declare the decorated function as a slot's validator. The options are `Step`'s."""
@@ -105,28 +96,42 @@ class Flow:
         return other
 
     def next_step(self, slots: Mapping[str, Any]) -> str | None:
-        """The slot that comes next, or None when only the last action is left."""
-        return first_unfilled(steps_in_order(self), slots)
+        """The first slot that is empty, is needed and applies. None: the last action is next."""
+        for slot, step in self.steps_in_order().items():
+            if slots.get(slot) is None and step.is_needed and self.applies(step, slots):
+                return slot
+        return None
 
+    def steps_in_order(self) -> dict[str, Step]:
+        """Each slot's step, with "confirm" last."""
+        try:
+            steps = {slot: self.steps[slot] for slot in self.order if slot != CONFIRM}
+        except KeyError as error:
+            slot = error.args[0]
+            raise BookingError(
+                f"The slot {slot!r} of the flow {self.name!r} has no step. Declare one with "
+                f'@{self.name.upper()}.step("{slot}", ask="..."), or take it out of the order.'
+            ) from None
+        if CONFIRM in self.order:
+            steps[CONFIRM] = self.steps.get(CONFIRM, _ANY_CONFIRM)
+        return steps
 
-def steps_in_order(flow: Flow) -> dict[str, Step]:
-    """Each slot's step, with "confirm" last. A bot supplies that one where a flow has none."""
-    steps = {CONFIRM: Step(ask=CONFIRM)} | flow.steps
-    if missing := [slot for slot in flow.order if slot not in steps]:
-        raise BookingError(
-            f"The slot {missing[0]!r} of the flow {flow.name!r} has no step. Declare one with "
-            f'@{flow.name.upper()}.step("{missing[0]}", ask="..."), or take it out of the order.'
-        )
-    return {slot: steps[slot] for slot in sorted(flow.order, key=lambda slot: slot == CONFIRM)}
+    def applies(self, step: Step, slots: Mapping[str, Any]) -> bool:
+        """Whether the step's `when` holds for these slots."""
+        if not step.when:
+            return True
+        try:
+            return bool(step.when(_CheckedSlots(slots, self)))
+        except KeyError:  # the condition looks at a slot that is not filled yet
+            return False
 
 
 class _CheckedSlots(Slots):
     """What a `when` sees. A misspelt slot would otherwise skip its step for ever, in silence."""
 
-    def __init__(self, slots: Mapping[str, Any], known: Collection[str]) -> None:
+    def __init__(self, slots: Mapping[str, Any], flow: Flow) -> None:
         super().__init__(slots)
-        # A bot adds these only where they apply.
-        self._known = {*known, *slots, "service", "staff", "also", "timezone"}
+        self._flow = flow
 
     def __missing__(self, key: str) -> Any:
         self._check(key)
@@ -137,5 +142,5 @@ class _CheckedSlots(Slots):
         return super().get(key, default)
 
     def _check(self, key: str) -> None:
-        if key not in self._known:
+        if key not in self and key not in self._flow.order and key not in self._flow.may_have:
             raise BookingError(f"A step's `when` reads {key!r}, which is no slot of its flow.")

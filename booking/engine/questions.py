@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from booking.engine import buttons
 from booking.engine.buttons import Button
 from booking.engine.flow import CONFIRM
-from booking.engine.memory import Offer, Question, Summary
-from booking.engine.replies import FollowUp, Invalid, Option, Reply, as_reply
+from booking.engine.memory import Question, Summary
+from booking.engine.replies import FollowUp, Invalid, Offer, Option, Reply, as_reply
 from booking.engine.turn import Turn
 from booking.text import storable
 
@@ -17,7 +17,9 @@ async def put(turn: Turn, unfilled: str) -> Reply | None:
 
     None if the step's `ask` emptied an earlier slot instead, so that another step comes next.
     """
-    slot, refusals = _browsed(turn, unfilled), dict(turn.refusals)
+    slot, refusals = _browsed(turn, unfilled), dict(turn.pending.refusals)
+    if CONFIRM in refusals:
+        turn.draft.summary = None  # a yes to it was refused, so no other may follow unseen
     if leading := _refusal_that_asks(refusals, slot):
         slot, refusal = leading, refusals.pop(leading)
         question = _with_choices(turn, Reply(refusal.text, refusal.options))
@@ -34,7 +36,17 @@ async def put(turn: Turn, unfilled: str) -> Reply | None:
     _remember(turn, slot, offers)
     reasons = [each.text for each in refusals.values() if not isinstance(each, FollowUp)]
     lines = dict.fromkeys([*reasons, question.text])  # two steps may refuse for one reason
-    return Reply("\n".join(lines), _as_options(turn, offers))
+    flow = turn.conversation.intent or ""
+    options = buttons.fitted([(each.label, Button(flow, each.slot, each.value)) for each in offers])
+    return Reply("\n".join(lines), options)
+
+
+def _browsed(turn: Turn, unfilled: str) -> str:
+    """A customer may look at other options for an earlier slot. Its value stands meanwhile."""
+    order, browsing = list(turn.steps), turn.pending.browsing
+    if browsing and browsing.slot in order[: order.index(unfilled)]:
+        return browsing.slot
+    return unfilled
 
 
 def _refusal_that_asks(refusals: Mapping[str, Invalid], next_slot: str) -> str | None:
@@ -57,21 +69,8 @@ def _offers(slot: str, options: Sequence[Option]) -> list[Offer]:
     return [Offer(slot, storable(each.label), storable(each.value)) for each in options]
 
 
-def _as_options(turn: Turn, offers: list[Offer]) -> list[Option]:
-    flow = turn.conversation.intent or ""
-    return buttons.fitted([(each.label, Button(flow, each.slot, each.value)) for each in offers])
-
-
-def _browsed(turn: Turn, unfilled: str) -> str:
-    """A customer may look at other options for an earlier slot. Its value stands meanwhile."""
-    order = list(turn.steps)
-    if turn.browsing and turn.browsing.slot in order[: order.index(unfilled)]:
-        return turn.browsing.slot
-    return unfilled
-
-
 async def _ask(turn: Turn, slot: str) -> Reply | None:
-    step, turn.step = turn.steps[slot], slot
+    step, turn.pending.step = turn.steps[slot], slot
     if not callable(step.ask):
         question = Reply(turn.wording.render(step.ask or ""))
     elif (answer := await turn.call(step.ask)) is not None:
@@ -81,40 +80,41 @@ async def _ask(turn: Turn, slot: str) -> Reply | None:
     if slot == CONFIRM:
         return _with_yes_and_no(turn, question)
     if not question.options and (options_of := getattr(step.validate, "options", None)):
-        question = Reply(question.text, options_of(turn.ctx))
+        question = Reply(question.text, await turn.call(options_of))
     return _with_choices(turn, question)
 
 
 def _with_yes_and_no(turn: Turn, question: Reply) -> Reply:
     """The yes carries a token of this summary, which lasts while the slots stay as they are."""
-    summary, slots = turn.draft.summary, turn.fingerprint()
-    if not summary or summary.slots != slots:
+    summary, before, slots = turn.draft.summary, turn.draft.question, turn.fingerprint()
+    is_new = not summary or summary.slots != slots
+    if is_new or not summary:
         # Whole seconds, since that is how channels time a message.
-        summary = Summary(slots, int(turn.ctx.now.timestamp()), f"yes-{secrets.token_hex(4)}")
-        turn.draft.summary = summary
-    label = turn.wording.label
+        summary = Summary(slots, int(turn.arrival.now.timestamp()), f"yes-{secrets.token_hex(4)}")
+    if is_new or not before or before.standing == "passed":
+        summary.turn = turn.lease.row["turns"] + 1
+    turn.draft.summary, label = summary, turn.wording.label
     return Reply(question.text, [Option(label("yes"), summary.yes), Option(label("no"), "no")])
 
 
 def _with_choices(turn: Turn, question: Reply) -> Reply:
     """The text must do without buttons, so it names the options if it does not yet."""
-    labels = [option.label for option in question.options if option.value not in buttons.PAGES]
+    labels = [option.label for option in question.options if option.value not in turn.script.pages]
     obvious = turn.wording.label("yes"), turn.wording.label("no")
     parts = " ".join(label for label in labels if label not in obvious).casefold().split()
     text = question.text.casefold()
     if all(part in text for part in parts):
         return question
-    choices = turn.message("CHOICES", options=turn.ctx.business.language.either(labels))
+    choices = turn.message("CHOICES", options=turn.ctx.language.either(labels))
     return Reply(f"{question.text} {choices}", question.options)
 
 
 def _remember(turn: Turn, slot: str, offers: list[Offer]) -> None:
     draft, before = turn.draft, turn.draft.question
-    at: float = int(turn.ctx.now.timestamp())
+    at: float = int(turn.arrival.now.timestamp())
     if before and before.slot == slot:  # put again, so the customer has seen it since then
         at = before.at
-    kept = [each for each in offers if each.value not in buttons.PAGES]
-    draft.question = Question(slot, at, kept, turn.days_in_view)
-    draft.checked = turn.fingerprint()
-    if turn.heard and turn.understood:
+    kept = [each for each in offers if each.value not in turn.script.pages]
+    draft.question, draft.checked = Question(slot, at, kept), turn.fingerprint()
+    if turn.outcome.heard and turn.outcome.understood:
         draft.misses = 0

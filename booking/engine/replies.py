@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from booking.db.models import Appointment
 from booking.text import to_json
 
+if TYPE_CHECKING:
+    from booking.db.models import Appointment
+
 KEPT_FOR = timedelta(days=7)  # in the outbox, unless a message goes stale sooner
+_PARTLY_UNREAD = 2  # no miss, but listed with them for the desk
 # The buttons of unprompted messages. The first two go on to name what they are about.
 COMING, TAKE, LEAVE = ":coming:", ":take:", ":end:waiting"
 
@@ -44,9 +47,9 @@ class IntentResult:
     clear_state: bool = False
     duplicate: bool = False
     understood: bool = True
-    appointment: Appointment | None = None
+    appointment: "Appointment | None" = None
     handed_off: bool = False
-    appointments: Sequence[Appointment] = ()  # all the parts of a visit; `appointment` is the first
+    appointments: "Sequence[Appointment]" = ()  # all of `ctx.changed`; `appointment` is the first
 
     def __post_init__(self) -> None:
         parts = tuple(self.appointments)
@@ -65,6 +68,14 @@ class Exchange:
     text: str
     reply: Reply | None
     at: datetime
+
+
+class Offer(msgspec.Struct, array_like=True, frozen=True):
+    """An option, and the slot that it fills."""
+
+    slot: str
+    label: str
+    value: str
 
 
 class Prompt(msgspec.Struct, omit_defaults=True):
@@ -98,9 +109,9 @@ class FollowUp(Invalid):
 class Stop(Exception):
     """Ends the flow with this text, and without its last action."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, options: Iterable[Option | str] = ()) -> None:
         super().__init__(text)
-        self.text = text
+        self.text, self.reply = text, Reply(text, _options(options))
 
 
 def as_reply(reply: Reply | str) -> Reply:
@@ -119,7 +130,9 @@ def _common_prefix(texts: Sequence[str]) -> str:
     return first
 
 
-def pack(result: IntentResult) -> str | None:
+def pack(
+    result: IntentResult, references: Sequence[Any] = (), *, left_unread: bool = False
+) -> str | None:
     """What a redelivery needs beside the reply's text. Every message stores it, so it is terse."""
     options = result.reply.options if result.reply else ()
     prefix = _common_prefix([option.value for option in options])
@@ -127,25 +140,24 @@ def pack(result: IntentResult) -> str | None:
         "p": prefix,
         "o": [part for each in options for part in (each.label, each.value[len(prefix) :])],
         "c": int(result.clear_state),
-        "m": int(not result.understood),
+        "m": _PARTLY_UNREAD if left_unread and result.understood else int(not result.understood),
         "h": int(result.handed_off),
-        "a": result.appointment and result.appointment.id,
-        "v": [each.id for each in result.appointments[1:]],
+        "a": references[0] if references else None,
+        "v": references[1:],
     }
     parts = {key: value for key, value in parts.items() if value}
     return to_json(parts) if parts else None
 
 
-def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, list[int]]:
-    """The stored result, and the ids of its appointments."""
+def unpack(text: str | None, outcome: str | None) -> tuple[IntentResult, list[Any]]:
+    """The stored result, and the references to what it changed."""
     parts: dict[str, Any] = msgspec.json.decode(outcome or "{}")
     prefix, flat = parts.get("p", ""), parts.get("o", [])
     options = [Option(flat[n], prefix + flat[n + 1]) for n in range(0, len(flat), 2)]
     result = IntentResult(
         reply=None if text is None else Reply(text, options),
         clear_state="c" in parts,
-        understood="m" not in parts,
+        understood=parts.get("m") in (None, _PARTLY_UNREAD),
         handed_off="h" in parts,
     )
-    ids = [parts["a"], *parts.get("v", [])] if "a" in parts else []
-    return result, ids
+    return result, [parts["a"], *parts.get("v", [])] if "a" in parts else []

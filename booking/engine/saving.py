@@ -1,5 +1,6 @@
 """How a turn ends: one reply, committed once with the state, or nothing at all."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -19,24 +20,32 @@ _OPEN_TO_HOSTS = ("slots_filled", "paused", "store")
 
 async def commit(turn: Turn, result: IntentResult) -> IntentResult:
     """Save the turn, and return `result` completed with all that was said and done in it."""
-    ctx = turn.ctx
+    ctx, outcome = turn.ctx, turn.outcome
     if ctx.previous:
-        return replace(ctx.previous, duplicate=True)
+        previous: IntentResult = ctx.previous
+        return replace(previous, duplicate=True)
     _refuse_second_answer(turn)
     turn.failed = True  # until it is saved
     result = IntentResult(
         reply=result.reply and await _whole_reply(turn, result.reply),
-        clear_state=result.clear_state or (turn.ended and not turn.flow),
-        understood=result.understood and turn.understood,
-        appointment=result.appointment or ctx.appointment,
+        clear_state=result.clear_state or (outcome.ended and not turn.flow),
+        understood=result.understood and outcome.understood,
         handed_off=result.handed_off,
-        appointments=result.appointments or turn.visit,
+        appointments=result.appointments or outcome.changed,
     )
     reply = result.reply and result.reply.text
     if result.reply:
         _outrank_prompt(turn)
-    outgoing = _outgoing(turn, result) if reply else None
-    await turn.lease.save(outgoing, **_state(turn), reply=reply, outcome=pack(result))
+    if (summary := turn.draft.summary) and summary.turn > turn.lease.row["turns"]:
+        summary.made = time.time()
+    customer_id = turn.conversation.customer_id
+    for kind in outcome.tasks:
+        key = f"{kind}:{customer_id}"
+        await ctx.desk.add_task(kind, customer_id=customer_id, text=ctx.text, key=key)
+    references = [turn.script.reference_to(each) for each in result.appointments]
+    outgoing = _outgoing(turn, result, references) if reply else None
+    packed = pack(result, references, left_unread=outcome.left_unread)
+    await turn.lease.save(outgoing, **_state(turn), reply=reply, outcome=packed)
     turn.result, turn.failed = result, False
     return result
 
@@ -45,58 +54,19 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
 async def undoable(turn: Turn) -> AsyncIterator[None]:
     """Undo the block's work if it raises, so that a host who catches that commits none of it."""
     _refuse_second_answer(turn)
-    before, said = _state(turn), len(turn.said)
+    state, was = _state(turn), turn.outcome
+    outcome = replace(was, said=was.said[:], lasting=was.lasting[:], tasks=was.tasks[:])
+    pending = replace(turn.pending, refusals=dict(turn.pending.refusals))
     try:
         yield
     except BaseException:
         if not turn.result:
-            turn.failed, turn.ended, turn.ctx.appointment = True, False, None
-            del turn.said[said:]
-            turn.lasting = [each for each in turn.lasting if each in turn.said]
-            turn.memory = memory.load(before.pop("memo"), turn.ctx.now.timestamp())
-            for column, value in before.items():
+            turn.failed, turn.pending, turn.outcome = True, pending, replace(outcome, changed=())
+            turn.memory = memory.load(state.pop("memo"), turn.arrival.now.timestamp())
+            for column, value in state.items():
                 setattr(turn.conversation, column, value)
             await turn.lease.roll_back()
         raise
-
-
-def _outrank_prompt(turn: Turn) -> None:
-    """The reply is now the last thing sent. What came before stays the subject until acted on."""
-    prompt = turn.memory.prompt
-    if not prompt or turn.has_prompted:
-        return
-    if turn.ctx.appointment or (turn.flow and not prompt.proposal):
-        turn.memory.prompt = None
-    else:
-        turn.memory.prompt = msgspec.structs.replace(prompt, is_last=False)
-
-
-def _outgoing(turn: Turn, result: IntentResult) -> dict[str, Any] | None:
-    """The reply's row in the outbox, if it is to have one."""
-    ctx = turn.ctx
-    if turn.delivers:
-        lasting = result.reply and result.reply.lasting
-    elif turn.delivers_receipts and result.appointment:
-        lasting = None  # no question waits on a receipt
-    else:
-        return None
-    # A reply that is nothing but a question goes stale with its draft.
-    kept_for = timedelta(hours=ctx.business.draft_hours) if lasting == "" else KEPT_FOR
-    return {
-        "lasting": lasting,
-        "expires_at": ctx.now + kept_for,
-        "appointment_id": result.appointment and result.appointment.id,
-    }
-
-
-def _lasting(turn: Turn, parts: list[Reply]) -> str | None:
-    """What is left of the reply without its question; None if it asks nothing."""
-    question = turn.draft.question
-    asks = turn.memory.held or (turn.flow and question and question.standing == "put")
-    if not asks and all(part.lasting is None for part in parts):
-        return None
-    kept = [*(part.text for part in turn.lasting), *(part.lasting for part in parts)]
-    return storable("\n".join(filter(None, kept)))
 
 
 def _refuse_second_answer(turn: Turn) -> None:
@@ -115,7 +85,7 @@ def _state(turn: Turn) -> dict[str, Any]:
 
 
 async def _whole_reply(turn: Turn, last: Reply) -> Reply:
-    parts = [*turn.said, last]
+    parts = [*turn.outcome.said, last]
     if turn.memory.expired:  # kept until there is a reply to say it in
         turn.memory.expired = False
         parts.insert(0, Reply(turn.message("EXPIRED")))
@@ -128,7 +98,45 @@ async def _whole_reply(turn: Turn, last: Reply) -> Reply:
     return Reply(storable(reply.text), options, lasting=_lasting(turn, parts))
 
 
+def _lasting(turn: Turn, parts: list[Reply]) -> str | None:
+    """What is left of the reply without its question; None if it asks nothing."""
+    question = turn.draft.question
+    asks = turn.memory.held or (turn.flow and question and question.standing == "put")
+    if not asks and all(part.lasting is None for part in parts):
+        return None
+    kept = [*(part.text for part in turn.outcome.lasting), *(part.lasting for part in parts)]
+    return storable("\n".join(filter(None, kept)))
+
+
 def _storable(option: Option) -> Option:
     if option.label.isprintable() and option.value.isprintable():
         return option
     return Option(storable(option.label), storable(option.value))
+
+
+def _outrank_prompt(turn: Turn) -> None:
+    """The reply is now the last thing sent. What came before stays the subject until acted on."""
+    prompt = turn.memory.prompt
+    if not prompt or turn.outcome.has_prompted:
+        return
+    if turn.outcome.changed or (turn.flow and not prompt.proposal):
+        turn.memory.prompt = None
+    else:
+        turn.memory.prompt = msgspec.structs.replace(prompt, is_last=False)
+
+
+def _outgoing(turn: Turn, result: IntentResult, references: list[Any]) -> dict[str, Any] | None:
+    """The reply's row in the outbox, if it is to have one."""
+    deliver = turn.arrival.deliver
+    if not deliver or (deliver == "receipts" and not references):
+        return None
+    # No question waits on a receipt.
+    lasting = result.reply.lasting if result.reply and deliver != "receipts" else None
+    # A reply that is nothing but a question goes stale with its draft.
+    kept_for = timedelta(hours=turn.script.settings.draft_hours) if lasting == "" else KEPT_FOR
+    return {
+        "lasting": lasting,
+        "speaker": turn.ctx.speaker,
+        "expires_at": turn.arrival.now + kept_for,
+        "appointment_id": next((each for each in references if isinstance(each, int)), None),
+    }

@@ -1,82 +1,145 @@
-"""All that one bot can talk about: its flows, and the words that name them and its business."""
+"""A script is all that one bot can talk about: its flows, and how its messages are understood.
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+The engine asks it whatever depends on the subject. `plain.PlainScript` has only a host's flows.
+"""
 
-from booking.appointments.business import Business
-from booking.appointments.visit import ALSO, COMPANION
-from booking.engine.flow import CONFIRM, Flow, Kind, steps_in_order
-from booking.reading.glossary import Glossary, TermKind
-from booking.reading.phrases import Phrases
-from booking.text import words
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, ClassVar
+
+from booking.db.database import Database
+from booking.db.leases import Leases
+from booking.desk import BaseDesk
+from booking.engine import buttons, checks, summary
+from booking.engine.acts import Courtesy, Understanding
+from booking.engine.flow import CONFIRM, Flow
+from booking.engine.replies import Option
+from booking.engine.wording import Settings, Wording
+from booking.errors import BookingError
+from booking.reading.glossary import Glossary
+from booking.reading.plain import read_plain
+from booking.reading.result import Utterance
 
 
-class Script:
-    def __init__(
-        self,
-        business: Business,
-        flows: Mapping[str, Flow],
-        kinds: Mapping[str, Kind | None],
-        added: Mapping[str, Collection[str]],
-    ) -> None:
-        """`added`: each flow's slots that the bot supplied. A host's may bear the same names."""
-        self.flows, self.kinds, self.added = flows, kinds, added
-        self.steps = {name: steps_in_order(flow) for name, flow in flows.items()}
-        services = business.services
-        self.priced = {each.name for each in services if each.price}
-        self.described = {each.name for each in services if each.description}
-        self.timetabled = {each.name for each in services if each.timetable or each.classes}
-        self.glossary = Glossary(business.language)
-        self._name_the_business(business)
-        for flow in flows.values():
-            self._name_flow(business, flow)
+class Script(ABC):
+    built_in: Sequence[Flow] = ()
+    # What is said for each kind of `Unread`, and the kinds for which that is a whole answer.
+    apologies: ClassVar[Mapping[str, str]] = {"question": "OFF_TOPIC", "request": "NOT_USED"}
+    declined: ClassVar[Collection[str]] = ()
+    pages: ClassVar[Collection[str]] = (buttons.MORE, buttons.EARLIER)  # options that are no values
+    may_have: ClassVar[Collection[str]] = ()  # slots that it adds only where they apply
+    subject = ""  # the slot that a start button's value is for
 
-    def _name_the_business(self, business: Business) -> None:
-        if " " in business.name:  # a single word may well be a customer's name too
-            self.glossary.add("business", business.id, [business.name])
-        for service in business.services:
-            self.glossary.add_service(service.name, [service.name, *service.aliases])
-        for person in business.staff:
-            self.glossary.add_person(person.name, person.aliases)
-        triggers = {str(number): entry.triggers for number, entry in enumerate(business.faq)}
-        for number, phrases in triggers.items():
-            self.glossary.add("faq", number, phrases)
-        self._add_synonyms(business, "faq", triggers)
-        spellings = {each.name: [each.name, *each.aliases] for each in business.services}
-        self._add_synonyms(business, "service", spellings)
+    def __init__(self, settings: Settings, given: Iterable[Flow]) -> None:
+        """The flows are copied, completed and checked. The host's own are not changed."""
+        self.settings, own = settings, _by_name(given)
+        self.flows = {flow.name: flow.copy() for flow in [*self.built_in, *own.values()]}
+        for flow in self.flows.values():
+            flow.may_have = (*flow.may_have, *self.may_have)
+            checks.check_definition(flow, self.flows)
+            self.complete(flow)
+        checks.check_steps_are_used(self.flows.values(), self.optional_steps())
+        self.glossary = Glossary(settings.language)
+        for flow in self.flows.values():
+            flow.steps = flow.steps_in_order()
+            checks.check_variables(flow, self.variables())
+            self._add_to_glossary(flow)
 
-    def _add_synonyms(
-        self, business: Business, kind: TermKind, named: Mapping[str, Sequence[str]]
-    ) -> None:
-        """Give each group of synonyms to the one entry that uses a word of it.
+    @abstractmethod
+    def context(self, turn: Any, bot: Any) -> Any:
+        """The `Context` of a new turn."""
 
-        An owner who has written "address" means "whereabouts are you?" too.
-        """
-        if not named:
-            return
-        groups = business.language.words.get("synonyms", {})
-        synonyms, owners = Phrases(), defaultdict(set)
-        for group, phrases in groups.items():
-            for phrase in phrases:
-                synonyms.add(phrase, group)
-        for key, spellings in named.items():
-            for said in map(words, spellings):
-                # A service that has the word in a longer name ("Beard trim") has a claim to it too.
-                for match in synonyms.find(said):
-                    owners[match.value].add((key, match.size == len(said)))
-        for group, claims in owners.items():
-            whole = [key for key, is_whole in claims if is_whole]
-            if whole and len({key for key, _ in claims}) == 1:
-                self.glossary.add(kind, whole[0], groups[group])
+    @abstractmethod
+    async def understand(
+        self, ctx: Any, only: str | None, *, is_new: bool = False
+    ) -> Understanding:
+        """With `only`, the message is for that flow, which `is_new` if it is yet to be opened."""
 
-    def _name_flow(self, business: Business, flow: Flow) -> None:
-        language, add = business.language, self.glossary.add
-        add("trigger", flow.name, [*flow.triggers, *language.triggers.get(flow.name, ())])
-        add("hint", flow.name, language.hints.get(flow.name, ()))
-        if self.kinds[flow.name] != flow.name:  # the lexicon has the built-in ones
+    @abstractmethod
+    def flow_chosen(self, ctx: Any, flows: Sequence[str]) -> str | None:
+        """The answer to "which would you like?", if the message is one."""
+
+    @abstractmethod
+    async def what_next(self, ctx: Any) -> list[Option]:
+        """The options under a reply that asks nothing."""
+
+    def complete(self, flow: Flow) -> None:
+        """Add the steps that a flow need not declare."""
+        if CONFIRM in flow.order:
+            flow.steps.setdefault(CONFIRM, summary.STEP)
+
+    def optional_steps(self) -> Collection[str]:
+        """The slots that a host may take out of an order, leaving their steps behind."""
+        return [CONFIRM]
+
+    def variables(self) -> Collection[str]:
+        """Those that any template may use."""
+        return self.settings.variables
+
+    async def open_desk(
+        self, database: Database, leases: Leases, now: Callable[[], datetime]
+    ) -> BaseDesk:
+        return BaseDesk(database, leases, self.settings, self.flows, now)
+
+    def wording(
+        self, now: datetime, nearer: Callable[[str], object], store: Mapping[str, Any]
+    ) -> Wording:
+        return Wording(self.settings, now, nearer)
+
+    def read_plainly(self, text: str, asked: str | None = None) -> Utterance:
+        return read_plain(text, self.settings.language, self.glossary, asked)
+
+    def store_key(self, flow: str, slot: str) -> str:
+        """Where a remembered answer is kept. Flows share one only if they ask the same thing."""
+        steps = [each.steps[slot] for each in self.flows.values() if slot in each.steps]
+        own = self.flows[flow].steps[slot]
+        is_shared = all(step.ask == own.ask for step in steps if step.remember)
+        return slot if is_shared else f"{flow}.{slot}"
+
+    async def parting_words(self, ctx: Any) -> str:
+        """Said as the customer gives up a draft."""
+        words: str = ctx.flow_message("GAVE_UP")
+        return words
+
+    async def acknowledge(self, ctx: Any, *, is_yes: bool) -> None:
+        """Answer a yes or a no to which there was no question."""
+        await Courtesy("noted").apply(ctx)
+
+    def on_clear(self, ctx: Any) -> None:  # noqa: B027
+        """The customer has emptied a slot."""
+
+    def overhear(self, ctx: Any) -> None:  # noqa: B027
+        """A message has come for a person, and the bot may not answer it."""
+
+    def reference_to(self, changed: Any) -> Any:
+        """JSON from which `recall` finds what a last action changed, for a redelivery."""
+        return changed.id
+
+    async def recall(self, ctx: Any, references: Sequence[Any]) -> Sequence[Any]:
+        return ()
+
+    def is_called_by_label(self, flow: Flow, slot: str | None = None) -> bool:
+        """Whether the reader must learn this flow's or slot's name. It knows the lexicon's."""
+        if slot is None:
+            return flow.kind != flow.name
+        return bool(flow.steps[slot].label) or slot != CONFIRM
+
+    def _add_to_glossary(self, flow: Flow) -> None:
+        language, add = self.settings.language, self.glossary.add
+        add("trigger", flow.name, flow.triggers)
+        if self.is_called_by_label(flow):
             add("flow", flow.name, [flow.name, flow.label or flow.name])
-        for slot, step in self.steps[flow.name].items():
-            if slot in self.added[flow.name] and slot in (ALSO, COMPANION, "timezone"):
-                continue
-            if step.label or slot not in (CONFIRM, "appointment", *language.words):
+        for slot, step in flow.steps.items():
+            if self.is_called_by_label(flow, slot):
                 add("slot", slot, [step.label or language.labels.get(slot) or slot])
+
+
+def _by_name(given: Iterable[Flow]) -> dict[str, Flow]:
+    flows: dict[str, Flow] = {}
+    for flow in given:
+        if not isinstance(flow, Flow):
+            raise BookingError(f"flows must hold Flow objects, not {flow!r}.")
+        if flows.setdefault(flow.name, flow) is not flow:
+            raise BookingError(f"Two flows are called {flow.name!r}. Rename one.")
+    return flows

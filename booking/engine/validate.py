@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from booking.engine import drafts
-from booking.engine.flow import CONFIRM
+from booking.engine import drafts, passing
+from booking.engine.flow import CONFIRM, UNCHANGED
 from booking.engine.replies import Invalid, Stop
-from booking.engine.turn import Mentioned, Turn
+from booking.engine.turn import Turn
 from booking.errors import BookingError
 from booking.text import checked_json
 
@@ -22,75 +22,91 @@ def stoppable(turn: Turn) -> Iterator[None]:
     try:
         yield
     except Stop as stop:
-        turn.heard = True
-        drafts.end(turn, stop.text)
+        turn.outcome.heard = True
+        drafts.end(turn, stop.reply)
 
 
 async def start(turn: Turn, name: str, slots: Mapping[str, Any]) -> None:
     """Open, continue or resume a flow, and give it these values."""
-    if name not in turn.script.flows:
+    if not (flow := turn.script.flows.get(name)):
         raise BookingError(f"There is no flow {name!r}. Pass it to Bot(..., flows=[...]).")
-    flow, steps = turn.script.flows[name], turn.script.steps[name]
-    if refused := [slot for slot in slots if slot == CONFIRM or slot not in steps]:
+    if refused := [slot for slot in slots if slot == CONFIRM or slot not in flow.steps]:
         raise BookingError(f"{refused[0]!r} is not a slot that can be set in the flow {name!r}.")
     with stoppable(turn):
         if drafts.switch_to(turn, name) and flow.on_start:
             await turn.call(flow.on_start)
-        for slot in steps:
+        for slot in flow.steps:
             if slots.get(slot) is not None:
                 await give(turn, slot, slots[slot])
 
 
 async def give(turn: Turn, slot: str, value: object) -> None:
     """Offer a value to one step alone, as if it had been typed in answer to its question."""
-    ctx, text = turn.ctx, turn.ctx.text
-    ctx.text = value if isinstance(value, str) else ""
+    ctx, text, pending = turn.ctx, turn.ctx.text, turn.pending
+    ctx.text, pending.found = value if isinstance(value, str) else "", {slot: value}
     try:
         await _offer(turn, slot, value)
     finally:
-        ctx.text = text
+        ctx.text, pending.found = text, {}
+
+
+async def answer(turn: Turn, slot: str, value: object) -> None:
+    """Give a value. A whole message that its validator only picks from may hold others too."""
+    is_typed = slot == turn.pending.asked and value == turn.ctx.text.strip()
+    await give(turn, slot, value)
+    if not is_typed or not passing.leaves_a_rest(turn.steps[slot]):
+        return
+    before = dict(turn.slots)
+    for other in turn.steps:  # in turn, since one value may make a later step apply
+        if other != slot and (found := await passing.value_for(turn.ctx, other)) is not None:
+            await _offer(turn, other, found)
+    refusal = turn.pending.refusals.get(slot)
+    if refusal and not refusal.understood and turn.slots != before:
+        del turn.pending.refusals[slot]  # the message was for another slot
 
 
 async def mention(turn: Turn, found: Mapping[str, object]) -> None:
-    """Offer the message to every step that can find its own value in one."""
-    turn.found = found
+    """Offer the message to every step that can find its value in one, in the steps' order."""
+    pending = turn.pending
+    pending.found = found
     try:
         for slot, step in turn.steps.items():
-            has_nothing = isinstance(step.extract, Mentioned) and step.extract.slot not in found
-            if step.extract and not has_nothing:
+            if step.extract:
                 await _offer(turn, slot, None)
+            elif (value := await passing.value_for(turn.ctx, slot)) is not None:
+                await _offer(turn, slot, value)
     finally:
-        turn.found = {}
+        pending.found = {}
 
 
 async def recheck(turn: Turn, *, always: bool = False) -> None:
     """After any change, drop the values that no longer apply or no longer pass."""
-    if not always and turn.checked == turn.fingerprint():
+    pending, slots = turn.pending, turn.slots
+    if not turn.flow or (not always and pending.checked == turn.fingerprint()):
         return
-    slots, steps = turn.slots, turn.steps
-    for slot, step in steps.items():
-        if slot == CONFIRM or not step.applies(slots, steps):
+    for slot, step in turn.steps.items():
+        if slot == CONFIRM or not turn.applies(step):
             slots.pop(slot, None)
         elif step.recheck and slots.get(slot) is not None:
-            has_just_passed = turn.passed == (slot, slots)
+            has_just_passed = pending.passed == (slot, slots)
             if always or not has_just_passed:
                 await _check_again(turn, slot)
-    turn.checked = turn.fingerprint()
+    pending.checked = turn.fingerprint()
 
 
 async def fill_unasked(turn: Turn, slot: str) -> bool:
     """Say or compute what needs no question; False if the customer must be asked."""
     step, question, value = turn.steps[slot], turn.draft.question, None
-    turn.step = slot
+    turn.pending.step = slot
     if step.say and not (question and question.slot == slot):
         turn.say(turn.wording.render(step.say))
-    is_reopened = slot in turn.refusals or slot in turn.draft.reopened
+    is_reopened = slot in turn.pending.refusals or slot in turn.draft.reopened
     if step.compute and not (step.ask and is_reopened):
         try:
             computed = await turn.call(step.compute)
             value = None if computed is None else await _run(turn, slot, computed)
         except Invalid as refusal:
-            turn.refusals[slot] = refusal
+            turn.pending.refusals[slot] = refusal
     if value is None and step.remember and not is_reopened:
         value = await _remembered(turn, slot)
     if value is None and step.ask:
@@ -103,7 +119,8 @@ async def fill_unasked(turn: Turn, slot: str) -> bool:
 
 async def _remembered(turn: Turn, slot: str) -> Any:
     """The customer's last answer for this slot, if it still passes."""
-    if (before := turn.conversation.store.get(slot)) is not None:
+    key = turn.script.store_key(turn.conversation.intent or "", slot)
+    if (before := turn.conversation.store.get(key)) is not None:
         with suppress(Invalid):
             return await _run(turn, slot, before)
     return None
@@ -111,29 +128,30 @@ async def _remembered(turn: Turn, slot: str) -> Any:
 
 async def _offer(turn: Turn, slot: str, whole: object) -> None:
     """Validate and store what the step's `extract` finds, or else `whole`. Note any refusal."""
-    step = turn.steps[slot]
-    is_too_late = turn.is_late and turn.slots.get(slot) is not None
-    if is_too_late or not step.applies(turn.slots, turn.steps):
+    step, pending = turn.steps[slot], turn.pending
+    is_too_late = turn.arrival.is_late and turn.slots.get(slot) is not None
+    if is_too_late or not turn.applies(step):
         return
     try:
         found = await turn.call(step.extract) if step.extract else None
         if found is None and whole is None:
             return
-        value = await _run(turn, slot, whole if found is None else found)
+        candidate = whole if found is None else found
+        value = None if found is UNCHANGED else await _run(turn, slot, candidate)
     except Invalid as refusal:
-        turn.refusals.setdefault(slot, refusal)
-        turn.heard |= refusal.understood
+        pending.refusals.setdefault(slot, refusal)
+        turn.outcome.heard |= refusal.understood
         return
-    turn.heard = True
+    turn.outcome.heard = True
     if slot == CONFIRM:
-        turn.said_yes = value is True
+        pending.said_yes = value is True
     elif value is not None:
         turn.slots[slot] = value
-        turn.passed = slot, dict(turn.slots)
+        pending.passed = slot, dict(turn.slots)
 
 
 async def _run(turn: Turn, slot: str, value: object) -> Any:
-    turn.step = slot
+    turn.pending.step = slot
     valid = await turn.call(turn.steps[slot].validate, value)
     return checked_json(valid, f"The value of the step {slot!r}")
 
@@ -148,7 +166,7 @@ async def _check_again(turn: Turn, slot: str) -> None:
         value = await _run(turn, slot, turn.slots[slot])
     except Invalid as refusal:
         if refusal.understood:
-            turn.refusals.setdefault(slot, refusal)
+            turn.pending.refusals.setdefault(slot, refusal)
     except (TypeError, ValueError, AttributeError, LookupError) as error:
         # Plain SQL can store any JSON, so this must not stop the customer. The error's own text
         # is left out, since it may quote them.

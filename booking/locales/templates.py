@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from booking.errors import BookingError
 
-BUILT_IN = ("business", "today", "hours")
+OF_A_BUSINESS = ("business", "today", "hours")  # variables that it need not define
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
@@ -33,9 +33,12 @@ def check(template: str, known: Collection[str], where: str, *, any_slot: bool =
     """Refuse a variable that could never be resolved. The store's keys cannot be known ahead."""
     open_ended = ("store.", "slots.") if any_slot else ("store.",)
     for name in fields(template):
-        if name not in known and name not in BUILT_IN and not name.startswith(open_ended):
-            names = ", ".join(sorted({*known, *BUILT_IN}))
+        if name not in known and not name.startswith(open_ended):
+            names = ", ".join(sorted(known))
+            fix = (
+                "Pass Bot(..., timezone=...)" if name == "today" else "Define it under [variables]"
+            )
             raise BookingError(
-                f"{where}: unknown variable {{{name}}}. Define it under [variables], "
+                f"{where}: unknown variable {{{name}}}. {fix}, "
                 f"write {{{{ }}}} for plain braces, or use one of: {names}."
             )

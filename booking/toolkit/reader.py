@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from booking.appointments.business import Business
 from booking.appointments.found import Among
+from booking.appointments.glossary import add_business
 from booking.appointments.rules import interpret
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import where
 from booking.appointments.rules.tags import scene_of
 from booking.db.models import Appointment
 from booking.engine.acts import HandOff, Mention, Start
-from booking.engine.flow import CONFIRM, Flow, Kind
-from booking.engine.script import Script
+from booking.engine.flow import CONFIRM, Flow
 from booking.errors import BookingError
 from booking.locales import Language, load_language
 from booking.reading.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded
@@ -26,7 +26,7 @@ from booking.reading.result import Clause, Utterance, together
 from booking.text import words
 
 Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye", "person"]
-_BUILT_IN: tuple[Kind, ...] = ("book", "cancel", "reschedule", "list")
+_BUILT_IN: tuple[str, ...] = ("book", "cancel", "reschedule", "list")
 _MOST_OTHER_WORDS = 2  # "I think I have the wrong place"
 _LONGEST_NO = 3  # words
 _RESPONDING = (
@@ -65,7 +65,7 @@ class Reader:
             raise BookingError("A Reader needs at least one business.")
         self._vocabularies = {id: _vocabulary(each) for id, each in self._businesses.items()}
         own = [flow for flow in flows if flow.name not in _BUILT_IN]
-        self._kinds: dict[str, Kind | None] = {flow.name: flow._kind for flow in own}
+        self._kinds: dict[str, str | None] = {flow.name: flow.kind for flow in own}
         self._kinds |= {"waiting_list": None} | {kind: kind for kind in _BUILT_IN}
         languages: dict[tuple[str, str | None], Language] = {}
         for each in self._businesses.values():
@@ -207,7 +207,8 @@ class _Tongue:
 
 
 def _vocabulary(business: Business) -> Vocabulary:
-    glossary = Script(business, {}, {}, {}).glossary
+    glossary = Glossary(business.language)
+    add_business(glossary, business, ())
     glossary.add("business", FULL_NAME, _spelt(business.name))
     glossary.add("business", ALIAS, _spelt(*business.aliases))
     spellings = [s for each in business.services for s in (each.name, *each.aliases)]

@@ -193,7 +193,7 @@ async def test_an_old_button_at_what_to_change_empties_its_slot(bot, last):
 
 
 async def test_misses_still_count(bot):
-    assert (await bot.handle("two misses", "qwfp")).clear_state
+    assert "not following" in (await bot.handle("two misses", "qwfp")).reply.text
 
 
 async def test_a_message_from_before_a_stored_summary_does_not_confirm_it(bot):

@@ -28,10 +28,10 @@ from booking.appointments.business.quiet import quiet_hours_in
 from booking.appointments.business.tables import as_listed, plain_key, refuse_repeats, spellings
 from booking.appointments.business.timetable import doubts_about_hours, timetable
 from booking.appointments.business.values import Dates, Hours, Name, Names
-from booking.appointments.business.zones import doubts_about_zone, locale_in, zone_named
 from booking.errors import BookingError
 from booking.files import read_toml
 from booking.locales import Language, load_language, templates
+from booking.locales.zones import doubts_about_zone, locale_in, zone_named
 from booking.text import words
 
 log = logging.getLogger("booking")
@@ -179,7 +179,7 @@ class Business(tables.Checked):
                 question.services = as_listed(where, "service", question.services, names)
 
     def _check_wording(self) -> None:
-        known = {*self.variables, *BUILT_IN_SLOTS}
+        known = {*self.variables, *BUILT_IN_SLOTS, *templates.OF_A_BUSINESS}
         for key, text in self.templates.items():
             if key not in self.language.messages and key.lower() in _TOP_KEYS:
                 raise BookingError(f"{key.lower()}: this is in [messages]. {tables.TO_THE_TOP}")

@@ -1,6 +1,6 @@
 """The business's messages, with their variables filled in."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, tzinfo
 from itertools import groupby
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from booking.appointments.business import Business
 from booking.appointments.business.hours import Periods, Week
 from booking.db.models import Appointment
-from booking.locales import templates
+from booking.engine import wording
 
 
 def zone_in(store: object) -> tzinfo | None:
@@ -27,7 +27,7 @@ def zone_called(name: object) -> tzinfo | None:
         return None
 
 
-class Wording:
+class Wording(wording.Wording):
     def __init__(
         self,
         business: Business,
@@ -36,52 +36,25 @@ class Wording:
         *,
         zone: tzinfo | None = None,
     ) -> None:
-        """`nearer` resolves a variable ahead of the business's own, or returns None.
-
-        `zone` is the customer's. Where its clock differs, a day and time is given in both.
-        """
-        self.zone = zone
-        self._business, self._nearer = business, nearer
-        self._language = business.language
-        self._today = now.astimezone(business.zone).date()
-        self.used: dict[str, str] = {}
-
-    def message(self, key: str, **values: object) -> str:
-        self.used[key] = self.render(self._business.templates[key], values)
-        return self.used[key]
-
-    def render(self, template: str, values: Mapping[str, object] = {}) -> str:
-        return templates.render(template, lambda name: str(self._value(name, values)))
-
-    def label(self, name: str) -> str:
-        return self._language.labels.get(name) or name.replace("_", " ").capitalize()
-
-    def plain(self, value: object) -> str:
-        """A slot's value as a summary shows it, unless its step has a `show`."""
-        if isinstance(value, bool):
-            return self.label("yes" if value else "no")
-        if isinstance(value, dict):
-            return ", ".join(f"{key} {self.plain(item)}" for key, item in value.items())
-        return ", ".join(map(self.plain, value)) if isinstance(value, list) else str(value)
-
-    def day(self, day: date, *, short: bool = False) -> str:
-        return self._language.day(day, self._today, short=short)
+        """`zone` is the customer's. Where its clock differs, a day and time is given in both."""
+        super().__init__(business, now, nearer)
+        self._business, self.zone = business, zone
 
     def when(self, day: date, at: time) -> str:
-        ours = self._language.day_and_time(day, at, self._today)
+        ours = self.language.day_and_time(day, at, self.today)
         return self.with_theirs(ours, day, at)
 
     def with_theirs(self, ours: str, day: date, at: time) -> str:
         if not (there := self.there(day, at)):
             return ours
-        theirs = self._language.clock(there.time())
+        theirs = self.language.clock(there.time())
         if there.date() != day:
-            theirs = self._language.day_and_time(there.date(), there.time(), self._today)
+            theirs = self.language.day_and_time(there.date(), there.time(), self.today)
         return self.message("BOTH_TIMES", when=ours, theirs=theirs)
 
     def clock(self, day: date | None, at: time) -> str:
         """Short enough for a button, with the customer's time in brackets."""
-        clock, there = self._language.clock, self.there(day or self._today, at)
+        clock, there = self.language.clock, self.there(day or self.today, at)
         return f"{clock(at)} ({clock(there.time())})" if there else clock(at)
 
     def there(self, day: date, at: time) -> datetime | None:
@@ -102,20 +75,13 @@ class Wording:
         about = ", ".join(filter(None, [appointment.name, what]))
         return self.when(start.date(), start.time()) + (f" ({about})" if about else "")
 
-    def _value(self, name: str, values: Mapping[str, object]) -> object:
-        if (given := values.get(name)) is not None:
-            return given
-        for found in self._nearer(name), self._business.variables.get(name):
-            if found is not None:
-                return found
+    def built_in(self, name: str) -> str:
         if name == "business":
             return self._business.name
-        if name == "today":
-            return self.day(self._today)
-        return self.week(self._business.week) if name == "hours" else ""
+        return self.week(self._business.week) if name == "hours" else super().built_in(name)
 
     def week(self, week: Week, *, starts_only: bool = False) -> str:
-        names, span = self._language.formats.weekdays, self._language.formats.span
+        names, span = self.language.formats.weekdays, self.language.formats.span
         lines = []
         for periods, run in groupby(range(7), week.__getitem__):
             first, *rest = run
@@ -125,7 +91,7 @@ class Wording:
         return "; ".join(lines)
 
     def periods(self, periods: Periods, *, starts_only: bool = False) -> str:
-        clock = self._language.clock
+        clock = self.language.clock
         return ", ".join(
             "–".join(clock(time(minute // 60 % 24, minute % 60)) for minute in minutes)
             for minutes in (period[:1] if starts_only else period for period in periods)

@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from booking.appointments.business.model import DEMO_ID
-from booking.appointments.business.zones import zone_as_typed
 from booking.appointments.edits import outline
 from booking.appointments.edits.outline import Outline
 from booking.appointments.schedule.calendar import Calendar
@@ -21,6 +20,7 @@ from booking.db.database import Database
 from booking.db.link import Overlap, Query, Row
 from booking.db.models import Appointment
 from booking.errors import BookingError
+from booking.locales.zones import zone_as_typed
 
 log = logging.getLogger("booking")
 _EVER, _NEVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)

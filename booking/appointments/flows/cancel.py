@@ -1,11 +1,7 @@
 """Cancelling one of the customer's own appointments, or several at once."""
 
-from booking.appointments.asides import parting_words
+from booking import Flow, IntentContext, IntentResult, Stop, found_for, handle_flow
 from booking.appointments.steps import existing
-from booking.engine.context import IntentContext, handle_flow, turn_of
-from booking.engine.flow import Flow
-from booking.engine.replies import IntentResult, Stop
-from booking.engine.turn import Mentioned
 
 
 async def handle_cancel(ctx: IntentContext) -> IntentResult:
@@ -14,18 +10,14 @@ async def handle_cancel(ctx: IntentContext) -> IntentResult:
 
 
 async def _cancel(ctx: IntentContext) -> str:
-    turn = turn_of(ctx)
-    await turn.lease.begin()
-    async with turn.calendar.locked():
-        chosen = await existing.as_summarised(turn)
-        cancelled = [await turn.calendar.cancel(each) for each in chosen]
-    turn.changed(cancelled)
-    return turn.message("CANCELLED", appointment=turn.wording.visit(cancelled))
+    async with ctx.calendar.locked():
+        chosen = await existing.as_summarised(ctx)
+        ctx.changed = [await ctx.calendar.cancel(each) for each in chosen]
+    return ctx.message("CANCELLED", appointment=ctx.wording.visit(ctx.appointments))
 
 
 async def _ask_confirm(ctx: IntentContext) -> str:
-    turn = turn_of(ctx)
-    return turn.message("CANCEL_CONFIRM", appointment=await existing.summarise(turn))
+    return ctx.message("CANCEL_CONFIRM", appointment=await existing.summarise(ctx))
 
 
 CANCEL = Flow(
@@ -33,12 +25,12 @@ CANCEL = Flow(
     ["appointment", "confirm"],
     {"appointment": existing.APPOINTMENT},
     finish=_cancel,
-    _kind="cancel",
+    kind="cancel",
 )
 
 
-@CANCEL.step("confirm", ask=_ask_confirm, extract=Mentioned("confirm"))
-async def _step_confirm(ctx: IntentContext, value: object) -> bool:
+@CANCEL.step("confirm", ask=_ask_confirm, extract=found_for("confirm"))
+async def _step_confirm(ctx: IntentContext, value: bool) -> bool:
     if value is not True:
-        raise Stop(await parting_words(turn_of(ctx)))
+        raise Stop(await existing.parting_words(ctx))
     return True

@@ -1,96 +1,71 @@
-"""A bot's own copies of its flows, completed with the slots that its business calls for."""
+"""The built-in flows, and the slots that a bot adds to them where its business calls for them."""
 
 from collections.abc import Iterable
 
 from booking.appointments.business import Business
-from booking.appointments.flows import checks
 from booking.appointments.flows.book import BOOK
 from booking.appointments.flows.cancel import CANCEL
 from booking.appointments.flows.listing import LIST
 from booking.appointments.flows.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move
 from booking.appointments.flows.waiting import WAITING
-from booking.appointments.steps import questions, services, summary, visits, zones
+from booking.appointments.steps import questions, services, visits, zones
 from booking.appointments.visit import ALSO
 from booking.appointments.zones import TIMEZONE
-from booking.engine.flow import CONFIRM, Flow, Kind, Step
-from booking.engine.script import Script
+from booking.engine import checks
+from booking.engine.flow import CONFIRM, Flow, Step
 from booking.errors import BookingError
 
-_BUILT_IN: dict[Kind, Flow] = {
-    "book": BOOK,
-    "cancel": CANCEL,
-    "reschedule": RESCHEDULE,
-    "list": LIST,
-}
+MAY_HAVE = ("service", "staff", ALSO, TIMEZONE)
+_BUILT_IN = (BOOK, CANCEL, RESCHEDULE, LIST)
+_CONFIRM_A_BOOKING = BOOK.steps[CONFIRM]
 
 
-def script_for(business: Business, given: Iterable[Flow]) -> Script:
-    """The built-in flows and the host's, copied and checked. The originals are not changed."""
-    own: dict[str, Flow] = {}
-    for flow in given:
-        if not isinstance(flow, Flow):
-            raise BookingError(f"flows must hold Flow objects, not {flow!r}.")
-        if own.setdefault(flow.name, flow) is not flow:
-            raise BookingError(f"Two flows are called {flow.name!r}. Rename one.")
-    if business.waiting_list:
-        own.setdefault(WAITING.name, WAITING)
-    flows = {name: flow.copy() for name, flow in [*_BUILT_IN.items(), *own.items()]}
-    kinds = {name: _kind_of(flow) for name, flow in flows.items()}
-    added: dict[str, list[str]] = {}
-    for name, flow in flows.items():
-        checks.check_definition(flow, flows)
-        _complete(flow, flows["book"])
-        added[name] = _add_built_in(flow, kinds[name], business)
-        if kinds[name] == "book":
-            _add_questions(flow, business)
-        checks.check_variables(flow, business)
-    checks.check_slots_in_messages(business, flows.values())
-    return Script(business, flows, kinds, added)
+def built_in(business: Business, *, is_ours: bool) -> list[Flow]:
+    return [*_BUILT_IN, WAITING] if business.waiting_list and is_ours else [*_BUILT_IN]
 
 
-def _kind_of(flow: Flow) -> Kind | None:
-    """The built-in flow that this one is a copy of, replaces, or has the last action of."""
-    if flow._kind:
-        return flow._kind
-    for kind, built_in in _BUILT_IN.items():
-        if flow.name == kind or flow.finish is built_in.finish:
-            return kind
-    return None
-
-
-def _complete(flow: Flow, book: Flow) -> None:
-    if CONFIRM in flow.order:
-        flow.steps.setdefault(CONFIRM, summary.STEP)
+def complete(flow: Flow, book: Flow, business: Business, *, is_ours: bool) -> None:
+    """Change a bot's own copy of a flow. `is_ours`: the calendar is, and not a host's diary."""
+    if flow.finish is BOOK.finish and not {"date", "time"} <= set(flow.order):
+        raise BookingError(
+            f'The flow {flow.name!r}: a booking needs "date" and "time" in its order.'
+        )
+    # One that replaces a built-in flow, or has its last action, is of its kind.
+    alike = (each for each in _BUILT_IN if flow.name == each.name or flow.finish is each.finish)
+    flow.kind = flow.kind or next((each.name for each in alike), None)
+    if flow.kind == "book" and CONFIRM in flow.order:
+        flow.steps.setdefault(CONFIRM, _CONFIRM_A_BOOKING)
     # A host's own rules for a booking's day and time hold for a move too.
     for slot, usual in DAY_AND_TIME.items():
         if flow.steps.get(slot) is usual and isinstance(book.steps.get(slot), Step):
             flow.steps[slot] = for_a_move(slot, book.steps[slot])
+    _add_built_in(flow, business, is_ours)
+    if flow.kind == "book":
+        _add_questions(flow, business)
 
 
-def _add_built_in(flow: Flow, kind: Kind | None, business: Business) -> list[str]:
-    """Add the slots that a flow need not declare. Returns those that got the built-in step."""
-    is_new = kind == "book" or flow.finish is WAITING.finish
-    is_timed = is_new or kind == "reschedule"
-    first = {"staff": services.STAFF} if business.staff and is_timed else {}
-    if is_new and len(business.services) > 1:
-        first["service"] = services.SERVICE
+def _add_built_in(flow: Flow, business: Business, is_ours: bool) -> None:
+    is_new = flow.kind == "book" or flow.finish is WAITING.finish
+    is_timed = is_new or flow.kind == "reschedule"
+    may_choose = is_new or (is_timed and is_ours)  # a diary's `move` takes only a time
+    first: dict[str, Step] = {"staff": services.STAFF} if business.staff and may_choose else {}
+    if may_choose and len(business.services) > 1:
+        first["service"] = services.SERVICE if is_new else services.OTHER_SERVICE
     for slot in first:
         if slot not in flow.order:
             flow.order.insert(1 if flow.order[:1] == ["appointment"] else 0, slot)
-    later = {TIMEZONE: zones.STEP} if is_timed else {}
-    if _takes_visits(flow, kind):
-        later = visits.STEPS | later
+    later: dict[str, Step] = {TIMEZONE: zones.STEP} if is_timed else {}
+    if is_ours and _takes_visits(flow):
+        later = {**visits.STEPS, **later}
     _insert_after(flow, ["name"], later)
-    added = {slot: step for slot, step in (first | later).items() if slot not in flow.steps}
-    flow.steps |= added
-    return list(added)
+    flow.steps = first | later | flow.steps
 
 
-def _takes_visits(flow: Flow, kind: Kind | None) -> bool:
+def _takes_visits(flow: Flow) -> bool:
     """A host's own last action may expect one appointment, so it asks for more with `also`."""
     if flow.steps.keys() & visits.STEPS:  # the host has given those names another use
         return False
-    return flow.finish is BOOK.finish or (kind == "book" and ALSO in flow.order)
+    return flow.finish is BOOK.finish or (flow.kind == "book" and ALSO in flow.order)
 
 
 def _add_questions(flow: Flow, business: Business) -> None:

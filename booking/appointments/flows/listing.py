@@ -1,9 +1,8 @@
 """Listing the customer's appointments: a flow with no slots at all."""
 
+from booking import Flow, IntentContext, IntentResult, Reply, handle_flow
+from booking.appointments import prompts
 from booking.appointments.steps import existing
-from booking.engine.context import IntentContext, handle_flow, turn_of
-from booking.engine.flow import Flow
-from booking.engine.replies import IntentResult
 
 
 async def handle_list(ctx: IntentContext) -> IntentResult:
@@ -11,10 +10,11 @@ async def handle_list(ctx: IntentContext) -> IntentResult:
     return await handle_flow(ctx, "list")
 
 
-async def _list(ctx: IntentContext) -> str:
-    turn = turn_of(ctx)
-    own = await existing.own_appointments(turn)
-    return turn.message("APPOINTMENTS", appointments=existing.listed(turn, own))
+async def _list(ctx: IntentContext) -> Reply:
+    own = await existing.own_appointments(ctx)
+    ctx.say(ctx.message("APPOINTMENTS", appointments=existing.listed(ctx, own)), lasting=True)
+    prompts.warn_if_stranded(ctx, own)
+    return Reply("")
 
 
-LIST = Flow("list", [], finish=_list, _kind="list")
+LIST = Flow("list", [], finish=_list, kind="list")

@@ -1,16 +1,16 @@
 """Moving an appointment. It has booking's own date and time steps, and keeps what is not said."""
 
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import datetime
 
+from booking import Flow, IntentContext, IntentResult, Step, handle_flow
+from booking.appointments import draft
+from booking.appointments.draft import Progress, Wishes
 from booking.appointments.flows.book import BOOK
-from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.calendar import staff_of
-from booking.appointments.steps import existing, names, needs, summary, times
-from booking.engine.context import IntentContext, handle_flow, turn_of
-from booking.engine.flow import Flow, Step
-from booking.engine.replies import IntentResult
-from booking.engine.turn import Turn
+from booking.appointments.steps import existing, names, summary, times
+
+_IN_PLACE = {"staff", "service"}  # changes that can keep both the day and the time
 
 
 async def handle_reschedule(ctx: IntentContext) -> IntentResult:
@@ -19,65 +19,63 @@ async def handle_reschedule(ctx: IntentContext) -> IntentResult:
 
 
 async def _move(ctx: IntentContext) -> str:
-    turn = turn_of(ctx)
-    day, at = _wanted(ctx)
-    async with turn.calendar.locked():
-        old = await existing.as_summarised(turn)
-        moved = await turn.calendar.move_visit(old, await needs.need_of(turn), day, at)
-    turn.changed(moved)
-    return turn.message("MOVED", appointment=turn.wording.visit(moved))
+    async with times.taking(ctx) as start:
+        ctx.changed = await ctx.calendar.move(await existing.as_summarised(ctx), start)
+    done = "SERVICE_CHANGED" if _is_for_another_service(ctx) else "MOVED"
+    return ctx.message(done, appointment=ctx.wording.visit(ctx.appointments))
 
 
-def _wanted(ctx: IntentContext) -> tuple[date, time]:
-    return date.fromisoformat(ctx.slots["date"]), time.fromisoformat(ctx.slots["time"])
+def _is_for_another_service(ctx: IntentContext) -> bool:
+    return "service" in ctx.slots and draft.has_built_in(ctx, "service")
 
 
-async def _old_start(turn: Turn) -> datetime:
-    old, *_ = await existing.chosen(turn)
-    return old.starts_at.astimezone(turn.ctx.business.zone)
+async def _old_start(ctx: IntentContext) -> datetime:
+    old, *_ = await existing.chosen(ctx)
+    return old.starts_at.astimezone(ctx.business.zone)
 
 
 async def _same_day(ctx: IntentContext) -> str | None:
-    """The appointment's own day, once the customer has asked only for another time or person."""
-    turn = turn_of(ctx)
-    wishes, day = turn.draft.wishes, (await _old_start(turn)).date()
+    """The appointment's own day, once the customer has asked only for some other change."""
+    wishes, day = ctx.notes(Wishes), (await _old_start(ctx)).date()
     if wishes.period or wishes.rules_out(day):
         return None
-    is_named = "time" in ctx.slots or "staff" in ctx.slots or "time" in turn.refusals
-    is_wished = wishes.about_time or needs.browsing(turn, "time")
+    is_named = ctx.slots.keys() & {"time", *_IN_PLACE} or "time" in ctx.refusals
+    is_wished = wishes.about_time or draft.browsing(ctx, "time")
     return day.isoformat() if is_named or is_wished else None
 
 
-async def _same_time(ctx: IntentContext) -> object:
+async def _same_time(ctx: IntentContext) -> str | None:
     """The appointment's own time. It is tried once, unless the customer wants another."""
-    turn = turn_of(ctx)
-    draft, old = turn.draft, await _old_start(turn)
-    if draft.kept_time or draft.wishes.about_time or old.time() in draft.wishes.not_times:
-        return times.left_open(ctx)
-    draft.kept_time = True
-    is_same_place = needs.chosen_day(turn) == old.date() and "staff" not in ctx.slots
-    if is_same_place or needs.browsing(turn, "time"):
-        return None
-    return f"{old:%H:%M}"
+    wishes, progress, old = ctx.notes(Wishes), ctx.notes(Progress), await _old_start(ctx)
+    if progress.kept_time or wishes.about_time or old.time() in wishes.not_times:
+        return await times.left_open(ctx)
+    progress.kept_time = True
+    is_same_place = draft.chosen_day(ctx) == old.date() and _IN_PLACE.isdisjoint(ctx.slots)
+    return None if is_same_place or draft.browsing(ctx, "time") else f"{old:%H:%M}"
 
 
 async def _ask_confirm(ctx: IntentContext) -> str | None:
-    turn = turn_of(ctx)
-    day, at = _wanted(ctx)
-    when, old = turn.wording.when(day, at), await existing.chosen(turn)
+    start, old = times.chosen_start(ctx), await existing.chosen(ctx)
+    when = ctx.wording.when(start.date(), start.time())
     staff = ctx.business.person(ctx.slots.get("staff"))
     if staff and any(staff is not staff_of(ctx.business, part) for part in old):
-        when += " " + turn.message("WITH_STAFF", staff=staff.name)
-    elif instant(day, at, ctx.business.zone) == old[0].starts_at:
+        when += " " + ctx.message("WITH_STAFF", staff=staff.name)
+    elif start.timestamp() == old[0].starts_at.timestamp() and not _is_for_another_service(ctx):
         # All that was said named the appointment, and not where it should go.
         for slot in "date", "time", "staff":
             ctx.slots.pop(slot, None)
-        turn.draft.kept_time, turn.draft.wishes.window = False, None
+        ctx.notes(Progress).kept_time, ctx.notes(Wishes).window = False, None
         return None
-    people = [part.name for part in old]
-    if clash := await names.booked_then(turn, await needs.need_of(turn), people, day, at):
-        turn.say(turn.message("MOVE_OVERLAPS", appointment=turn.wording.appointment(clash)))
-    return turn.message("MOVE_CONFIRM", appointment=await existing.summarise(turn), when=when)
+    if clash := await names.booked_then(ctx, [part.name for part in old]):
+        ctx.say(ctx.message("MOVE_OVERLAPS", appointment=ctx.wording.appointment(clash)))
+    appointment = await existing.summarise(ctx)
+    if not _is_for_another_service(ctx):
+        return ctx.message("MOVE_CONFIRM", appointment=appointment, when=when)
+    price, service = summary.quote(ctx), ctx.slots["service"]
+    service += f" ({price})" if price else ""
+    return ctx.message(
+        "SERVICE_CHANGE_CONFIRM", appointment=appointment, service=service, when=when
+    )
 
 
 def for_a_move(slot: str, booking_step: Step) -> Step:
@@ -92,8 +90,8 @@ RESCHEDULE = Flow(
     {
         "appointment": existing.APPOINTMENT,
         **DAY_AND_TIME,
-        "confirm": replace(summary.STEP, ask=_ask_confirm),
+        "confirm": replace(BOOK.steps["confirm"], ask=_ask_confirm),
     },
-    finish=times.losing_gracefully(_move),
-    _kind="reschedule",
+    finish=_move,
+    kind="reschedule",
 )

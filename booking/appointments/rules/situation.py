@@ -7,10 +7,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from booking.appointments.found import as_day, as_time
 from booking.appointments.visit import chosen_among
-from booking.engine.flow import Kind
-from booking.engine.memory import Offer
-from booking.engine.replies import Prompt
+from booking.engine.replies import Offer, Prompt
 from booking.reading.result import Period, Window
 
 
@@ -27,7 +26,7 @@ class Booked(msgspec.Struct, frozen=True):
 
 class Situation(msgspec.Struct, frozen=True):
     today: date
-    flows: Mapping[str, Kind | None] = {}  # each with the built-in flow that it is a copy of
+    flows: Mapping[str, str | None] = {}  # each with the built-in flow that it is a copy of
     has_services: bool = False
     has_staff: bool = False
     # The services of which the business file tells each of these.
@@ -60,7 +59,7 @@ class Situation(msgspec.Struct, frozen=True):
     prompt: Prompt | None = None
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> str | None:
         return self.flows.get(self.flow or "")
 
     @property
@@ -100,24 +99,3 @@ class Situation(msgspec.Struct, frozen=True):
 
 
 _LASTING = Situation.__struct_fields__[: Situation.__struct_fields__.index("paused")]
-
-
-def as_day(value: object) -> date | None:
-    """A stored date. Plain SQL can put anything in a slot, and that counts as none."""
-    if not isinstance(value, (str, date)) or len(text := str(value)) != len("YYYY-MM-DD"):
-        return None
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        return None
-
-
-def as_time(value: object) -> time | None:
-    """A stored time, likewise: a whole minute, with no zone."""
-    if not isinstance(value, (str, time)) or (text := str(value))[2:3] != ":":
-        return None
-    try:
-        at = time.fromisoformat(text)
-    except ValueError:
-        return None
-    return None if at.tzinfo or at.second or at.microsecond else at

@@ -6,8 +6,8 @@ from datetime import date, datetime, time, timedelta
 from msgspec.structs import replace
 
 from booking.appointments.actions import Narrow, RuleOut
-from booking.appointments.found import Days, Extreme, Times
-from booking.appointments.rules.situation import Situation, as_time
+from booking.appointments.found import Days, Extreme, Times, as_time
+from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import guests_in
 from booking.engine.acts import Act, Browse

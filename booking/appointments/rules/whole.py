@@ -23,8 +23,8 @@ from booking.engine.acts import (
     Undo,
 )
 from booking.engine.buttons import Button
-from booking.engine.flow import CONFIRM, Kind
-from booking.engine.memory import Offer
+from booking.engine.flow import CONFIRM
+from booking.engine.replies import Offer
 from booking.reading.answers import agreement
 from booking.reading.result import Clause, Day, Utterance
 
@@ -54,7 +54,7 @@ def acts_for(scene: Scene) -> list[Act]:
 
 
 def flow_chosen(
-    said: Utterance, labels: Mapping[str, str], kinds: Mapping[str, Kind | None]
+    said: Utterance, labels: Mapping[str, str], kinds: Mapping[str, str | None]
 ) -> str | None:
     """The answer to "which would you like?", given the label of each flow on offer."""
     if tapped := buttons.tapped(said.text, labels):

@@ -2,15 +2,16 @@
 
 from datetime import date, time
 
-from booking.appointments.found import Days, Extreme
-from booking.appointments.rules.situation import as_day
+from booking.appointments import draft, situating
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Progress, Wishes
+from booking.appointments.found import Days, Extreme, as_day
+from booking.appointments.rules.subscriptions import WAITING_LIST
 from booking.appointments.schedule.availability import periods, runs_on
 from booking.appointments.schedule.need import Need
-from booking.appointments.steps import needs
 from booking.engine import buttons
-from booking.engine.context import IntentContext, turn_of
+from booking.engine.flow import UNCHANGED
 from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop
-from booking.engine.turn import Turn
 from booking.reading.days import DAY, WEEK, week_of
 from booking.reading.result import Period
 
@@ -19,128 +20,143 @@ OFFERED_IN_A_WEEK = 7
 
 
 def show(ctx: IntentContext, value: str) -> str:
-    return turn_of(ctx).wording.day(date.fromisoformat(value))
+    return ctx.wording.day(date.fromisoformat(value))
 
 
 async def ask(ctx: IntentContext) -> Reply:
-    turn = turn_of(ctx)
-    need, calendar = await needs.need_of(turn), turn.calendar
-    first, last = await _in_view(turn)
+    calendar = ctx.calendar
+    first, last = await _in_view(ctx)
     count = OFFERED_IN_A_WEEK if last - first < WEEK else OFFERED
-    if free := await _suitable(turn, need, first, last, count):
-        return _offering(turn, "ASK_DATE", free)
-    turn.draft.wishes.period = None
-    nearest = await _suitable(turn, need, first, calendar.last_day, OFFERED)
-    nearest = nearest or await _suitable(turn, need, calendar.today, calendar.last_day, OFFERED)
+    if free := await _suitable(ctx, first, last, count):
+        return _offering(ctx, "ASK_DATE", free)
+    ctx.notes(Wishes).period = None
+    nearest = await _suitable(ctx, first, calendar.last_day, OFFERED)
+    nearest = nearest or await _suitable(ctx, calendar.today, calendar.last_day, OFFERED)
     if not nearest:
-        raise Stop(turn.message("NOTHING_FREE"))
-    offer = _offering(turn, "NEAREST_DAYS", nearest)
-    return Reply(f"{turn.message('NOTHING_THEN')} {offer.text}", offer.options)
+        raise Stop(ctx.message("NOTHING_FREE"))
+    offer = _offering(ctx, "NEAREST_DAYS", nearest)
+    return Reply(f"{ctx.message('NOTHING_THEN')} {offer.text}", offer.options)
 
 
-async def meant(turn: Turn, need: Need, value: object) -> date | None:
-    """The one day that a value stands for. Where several stay possible, asks."""
-    if day := as_day(value):
-        return day
-    match needs.as_if_typed(turn, "date", value):
+def parsed(ctx: IntentContext, value: object) -> date:
+    if not (day := as_day(value)):
+        raise Invalid(ctx.message("NOT_UNDERSTOOD"))
+    return day
+
+
+async def meant(ctx: IntentContext) -> object:
+    """The one day that the message stands for. Where several stay possible, asks."""
+    if (found := ctx.found.get("date")) is None:
+        return None
+    day = as_day(found) or await _settled(ctx, found)
+    return day.isoformat() if day else UNCHANGED  # "the earliest", where nothing is free
+
+
+async def _settled(ctx: IntentContext, found: object) -> date | None:
+    match situating.as_if_typed(ctx, "date", found):
         case Days((only,)):
             return only
         case Days(options, conflict):
-            free = [day for day in options if await turn.calendar.is_free(need, day)]
+            free = [day for day in options if await ctx.calendar.is_free(day)]
             if len(free) < 2 and not conflict:
                 return (free or options)[0]
-            question = _offering(turn, "WHICH_DAY", sorted(options if conflict else free))
+            question = _offering(ctx, "WHICH_DAY", sorted(options if conflict else free))
             raise FollowUp(question.text, question.options)
         case Extreme():
-            first, last = turn.draft.wishes.period or (turn.calendar.today, turn.calendar.last_day)
-            return next(iter(await _suitable(turn, need, first, last, 1)), None)
-    raise Invalid(turn.message("NOT_UNDERSTOOD"))
+            first, last = ctx.notes(Wishes).period or (ctx.calendar.today, ctx.calendar.last_day)
+            return next(iter(await _suitable(ctx, first, last, 1)), None)
+    raise Invalid(ctx.message("NOT_UNDERSTOOD"))
 
 
-async def refusal(turn: Turn, need: Need, day: date) -> Invalid:
+async def refusal(ctx: IntentContext, day: date) -> Invalid:
     """Say why the day cannot be had, and offer the nearest that can."""
-    if reason := why_never(turn, need, day):
-        return await _with_nearest(turn, need, day, reason)
-    full = await _with_nearest(turn, need, day, turn.message("DAY_FULL", day=turn.wording.day(day)))
-    return or_wait(turn, need, full, day)
+    if reason := await why_never(ctx, day):
+        return await _with_nearest(ctx, day, reason)
+    full = await _with_nearest(ctx, day, ctx.message("DAY_FULL", day=ctx.wording.day(day)))
+    return await or_wait(ctx, full, day)
 
 
-def or_wait(turn: Turn, need: Need, refused: Invalid, day: date, at: time | None = None) -> Invalid:
+async def or_wait(
+    ctx: IntentContext, refused: Invalid, day: date, at: time | None = None
+) -> Invalid:
     """Add the offer of the waiting list, if there is one. It is for single appointments."""
-    if not turn.ctx.business.waiting_list or need.then:
+    if WAITING_LIST not in ctx.flows or (await draft.need(ctx)).then:
         return refused
-    turn.draft.missed = {"date": day.isoformat()}
+    ctx.notes(Progress).missed = {"date": day.isoformat()}
     if at is not None:
-        turn.draft.missed["time"] = f"{at:%H:%M}"
-    wait = Option(turn.wording.label("waiting_list"), buttons.WAIT)
+        ctx.notes(Progress).missed["time"] = f"{at:%H:%M}"
+    wait = Option(ctx.wording.label("waiting_list"), buttons.WAIT)
     options = [*refused.options[: buttons.MAX_OPTIONS - 1], wait]
-    return Invalid(f"{refused.text} {turn.message('OR_WAIT')}", options, understood=True)
+    return Invalid(f"{refused.text} {ctx.message('OR_WAIT')}", options, understood=True)
 
 
-async def _with_nearest(turn: Turn, need: Need, day: date, reason: str) -> Invalid:
-    calendar = turn.calendar
+async def _with_nearest(ctx: IntentContext, day: date, reason: str) -> Invalid:
+    calendar = ctx.calendar
     first = calendar.last_day - 6 * DAY if day > calendar.last_day else day
-    if not (nearest := await _suitable(turn, need, first, calendar.last_day, OFFERED)):
+    if not (nearest := await _suitable(ctx, first, calendar.last_day, OFFERED)):
         return Invalid(reason, understood=True)
-    offer = _offering(turn, "NEAREST_DAYS", nearest)
+    offer = _offering(ctx, "NEAREST_DAYS", nearest)
     if day - calendar.today < WEEK:  # "Sunday?" "Closed." "Tuesday then" still counts from today
-        turn.days_in_view = ()
+        ctx.notes(Progress).counts_from_today = True
     return Invalid(f"{reason} {offer.text}", offer.options, understood=True)
 
 
-def why_never(turn: Turn, need: Need, day: date) -> str | None:
+async def why_never(ctx: IntentContext, day: date) -> str | None:
     """Why nothing can be booked on this day even if others cancel. None if it is merely full."""
-    calendar, named = turn.calendar, turn.wording.day(day)
+    calendar, named = ctx.calendar, ctx.wording.day(day)
     if day < calendar.today:
-        return turn.message("DAY_PAST", day=named)
+        return ctx.message("DAY_PAST", day=named)
     if day > calendar.last_day:
-        return turn.message("DAY_TOO_FAR", last_day=turn.wording.day(calendar.last_day))
+        return ctx.message("DAY_TOO_FAR", last_day=ctx.wording.day(calendar.last_day))
+    if not calendar.is_ours:
+        return None
+    need = await draft.need(ctx)
     if not periods(need.business, day):
-        return turn.message("DAY_CLOSED", day=named)
+        return ctx.message("DAY_CLOSED", day=named)
     if need.staff and not periods(need.business, day, need.staff):
-        return turn.message("DAY_OFF", day=named, staff=need.staff.name)
+        return ctx.message("DAY_OFF", day=named, staff=need.staff.name)
     for service in filter(None, need.parts):
         if not runs_on(Need(need.business, service), day):
-            return turn.message("DAY_NO_SERVICE", day=named, service=service.name)
+            return ctx.message("DAY_NO_SERVICE", day=named, service=service.name)
     return None
 
 
-async def _in_view(turn: Turn) -> Period:
+async def _in_view(ctx: IntentContext) -> Period:
     """The days to offer from: the next page, those wished for, or from the appointment's week."""
-    today, last_day = turn.calendar.today, turn.calendar.last_day
-    offered = [day for value in needs.on_offer(turn, "date") if (day := as_day(value))]
-    towards = needs.browsing(turn, "date")
+    today, last_day = ctx.calendar.today, ctx.calendar.last_day
+    offered = [day for value in draft.on_offer(ctx, "date") if (day := as_day(value))]
+    towards = draft.browsing(ctx, "date")
     if offered and towards in ("later", "more"):
         return min(max(offered), last_day) + DAY, last_day + WEEK
     if offered and towards == "earlier":
         edge = max(min(offered), today)
         return edge - WEEK, edge - DAY
-    if turn.draft.wishes.period:
-        return turn.draft.wishes.period
-    if towards != "earliest" and (old := await needs.to_move(turn)):
-        monday, _ = week_of(old[0].starts_at.astimezone(turn.ctx.business.zone).date())
+    if period := ctx.notes(Wishes).period:
+        return period
+    if towards != "earliest" and (old := await draft.to_move(ctx)):
+        monday, _ = week_of(old[0].starts_at.astimezone(ctx.business.zone).date())
         return monday, last_day + WEEK
     return today, last_day + WEEK
 
 
-async def _suitable(turn: Turn, need: Need, first: date, last: date, count: int) -> list[date]:
+async def _suitable(ctx: IntentContext, first: date, last: date, count: int) -> list[date]:
     """Free days that have the time or part of the day asked for; failing that, any free days."""
-    at, wishes = needs.chosen_time(turn), turn.draft.wishes
+    at, wishes = draft.chosen_time(ctx), ctx.notes(Wishes)
     skip = wishes.rules_out if wishes.not_days else None
     wished = (at, at) if at else wishes.window
     for between in [wished, None] if wished else [None]:
-        free = await turn.calendar.free_days(need, first, last, count, between=between, skip=skip)
+        free = await ctx.calendar.free_days(first, last, count, between, skip)
         if free:
             return free
     return []
 
 
-def _offering(turn: Turn, message: str, free: list[date]) -> Reply:
-    wording, free = turn.wording, free[:OFFERED_IN_A_WEEK]
-    turn.days_in_view = tuple(free)
+def _offering(ctx: IntentContext, message: str, free: list[date]) -> Reply:
+    wording, free = ctx.wording, free[:OFFERED_IN_A_WEEK]
+    ctx.notes(Progress).counts_from_today = False
     options = [Option(wording.day(day, short=True), day.isoformat()) for day in free]
-    if free[0] - turn.calendar.today > WEEK:
+    if free[0] - ctx.calendar.today > WEEK:
         options.append(Option(wording.label("earlier_days"), buttons.EARLIER))
     options.append(Option(wording.label("more_days"), buttons.MORE))
-    named = turn.ctx.business.language.either([wording.day(day) for day in free])
-    return Reply(turn.message(message, options=named), options)
+    named = ctx.language.either([wording.day(day) for day in free])
+    return Reply(ctx.message(message, options=named), options)

@@ -1,60 +1,63 @@
 """For the name step: its question, and the check that nobody is booked twice at once."""
 
-from datetime import date, time, timedelta
+from datetime import timedelta
 
+from booking.appointments import draft
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Progress
 from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.need import Need, length_of
-from booking.appointments.steps import needs
+from booking.appointments.schedule.need import length_of
 from booking.db.models import Appointment
-from booking.engine.context import IntentContext, turn_of
 from booking.engine.replies import Invalid, Option, Reply
-from booking.engine.turn import Turn
 from booking.text import words
 
 LONGEST = 100
 
 
 def ask(ctx: IntentContext) -> Reply:
-    turn = turn_of(ctx)
-    day, at = needs.chosen_day(turn), needs.chosen_time(turn)
-    when = turn.wording.when(day, at) if day and at else turn.wording.label("appointment").lower()
-    question = turn.message("ASK_NAME", when=when)
-    if turn.draft.beside or not isinstance(before := ctx.store.get("name"), str):
+    day, at = draft.chosen_day(ctx), draft.chosen_time(ctx)
+    when = ctx.wording.when(day, at) if day and at else ctx.wording.label("appointment").lower()
+    question = ctx.message("ASK_NAME", when=when)
+    if ctx.notes(Progress).beside or not isinstance(before := ctx.store.get("name"), str):
         return Reply(question)
-    offer = turn.message("SAME_NAME", options=before)
+    offer = ctx.message("SAME_NAME", options=before)
     return Reply(f"{question} {offer}", [Option(before, before)])
 
 
-def tidied(turn: Turn, value: object) -> str:
+def tidied(ctx: IntentContext, value: object) -> str:
     name = " ".join(value.split()) if isinstance(value, str) else ""
     if len(name) > LONGEST or not any(letter.isalpha() for letter in name):
-        raise Invalid(turn.message("NOT_UNDERSTOOD"))
+        raise Invalid(ctx.message("NOT_UNDERSTOOD"))
     return name
 
 
-async def refuse_twice_at_once(turn: Turn, name: str) -> None:
+def keep_for_next_time(ctx: IntentContext) -> None:
+    """Not the name of someone who has only been added to the customer's visit."""
+    if ctx.slots.get("name") and not ctx.notes(Progress).beside:
+        ctx.store["name"] = ctx.slots["name"]
+
+
+async def refuse_twice_at_once(ctx: IntentContext, name: str) -> None:
     """Refuse a name that is already booked at this time, but only once: given again, it holds."""
-    day, at = needs.chosen_day(turn), needs.chosen_time(turn)
-    if not day or at is None or turn.kind != "book":
+    if ctx.kind != "book":
         return
-    people = [name, *(guest.name for guest in turn.guests[1:])]
-    clash = await booked_then(turn, await needs.need_of(turn), people, day, at)
-    if clash and clash.id != turn.draft.clash:
-        turn.draft.clash = clash.id
-        told = turn.message("ALREADY_THEN", appointment=turn.wording.appointment(clash))
+    clash = await booked_then(ctx, [name, *(guest.name for guest in draft.guests(ctx)[1:])])
+    if clash and clash.id != ctx.notes(Progress).clash:
+        ctx.notes(Progress).clash = clash.id
+        told = ctx.message("ALREADY_THEN", appointment=ctx.wording.appointment(clash))
         raise Invalid(told, [Option(name, name)], understood=True)
 
 
-async def booked_then(
-    turn: Turn, need: Need, people: list[str | None], day: date, at: time
-) -> Appointment | None:
-    """Another of the customer's appointments at the same time, under one of these names."""
-    business = need.business
-    if len(business.staff) < 2 and not any(part and part.classes for part in need.parts):
-        return None  # one chair cannot hold two, so spare the query
-    start, names = instant(day, at, business.zone), [words(each) for each in people if each]
+async def booked_then(ctx: IntentContext, people: list[str | None]) -> Appointment | None:
+    """Another of the customer's appointments at the draft's time, under one of these names."""
+    business, day, at = ctx.business, draft.chosen_day(ctx), draft.chosen_time(ctx)
+    is_one_chair = len(business.staff) < 2 and not any(each.classes for each in business.services)
+    if is_one_chair or not ctx.calendar.is_ours or not day or at is None:
+        return None  # which spares the query
+    need, names = await draft.need(ctx), [words(each) for each in people if each]
+    start = instant(day, at, business.zone)
     end = start + timedelta(minutes=length_of(need))
-    for each in await turn.upcoming():
+    for each in await ctx.calendar.upcoming():
         is_then = each.starts_at < end and start < each.ends_at and each.id not in need.moving
         if is_then and words(each.name or "") in names:
             return each

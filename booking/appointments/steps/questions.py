@@ -7,8 +7,8 @@ from typing import Any
 
 from booking import validators
 from booking.appointments.business import Business, Question
+from booking.appointments.context import IntentContext
 from booking.appointments.visit import guests_in
-from booking.engine.context import IntentContext, turn_of
 from booking.engine.flow import Step, Validator
 from booking.reading import read_contacts
 
@@ -48,7 +48,7 @@ def _step(business: Business, question: Question) -> Step:
 
 def _contact(question: Question, ctx: IntentContext) -> str | None:
     """When it is asked for, any attempt at it goes to the validator, which says what is wrong."""
-    if turn_of(ctx).asked == question.slot:
+    if ctx.asked == question.slot:
         return ctx.text if _ATTEMPTS[question.kind].search(ctx.text) else None
     found = read_contacts(ctx.text)[question.kind]
     return found[0] if len(found) == 1 else None

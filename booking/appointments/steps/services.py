@@ -2,95 +2,115 @@
 
 from collections.abc import Sequence
 
-from booking.appointments.asides import MOST_NAMES
+from booking.appointments import draft, situating
+from booking.appointments.answers import MOST_NAMES
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import AddedStep, Wishes
 from booking.appointments.schedule.need import does
-from booking.appointments.steps import needs
 from booking.engine import buttons
-from booking.engine.context import IntentContext, turn_of
-from booking.engine.flow import Step
+from booking.engine.flow import UNCHANGED
 from booking.engine.replies import FollowUp, Invalid, Option, Reply
-from booking.engine.turn import Mentioned, Turn
 from booking.reading.result import Named
 
 _ON_A_PAGE = buttons.MAX_OPTIONS - 1
 
 
 def _ask_service(ctx: IntentContext) -> Reply:
-    turn, services = turn_of(ctx), ctx.business.services
+    services = ctx.business.services
     staff = ctx.business.person(ctx.slots.get("staff"))
     names = [each.name for each in services if does(staff, each)] or [s.name for s in services]
     if len(names) <= buttons.MAX_OPTIONS:
-        return _choices(turn, "ASK_SERVICE", names)
-    page = _choices(turn, "ASK_SERVICE", _page_of(turn, names))
-    more = Option(turn.wording.label("more"), buttons.MORE)
-    return Reply(f"{page.text} {turn.message('OTHER_SERVICES')}", [*page.options, more])
+        return _choices(ctx, "ASK_SERVICE", names)
+    page = _choices(ctx, "ASK_SERVICE", _page_of(ctx, names))
+    more = Option(ctx.wording.label("more"), buttons.MORE)
+    return Reply(f"{page.text} {ctx.message('OTHER_SERVICES')}", [*page.options, more])
 
 
-def _page_of(turn: Turn, names: list[str]) -> list[str]:
+def _page_of(ctx: IntentContext, names: list[str]) -> list[str]:
     """The first page or, after "more", the next. The last leads round to the first."""
-    seen = needs.on_offer(turn, "service") if needs.browsing(turn, "service") else []
+    seen = draft.on_offer(ctx, "service") if draft.browsing(ctx, "service") else []
     start = 0
     if seen and seen[-1] in names[:-1]:
         start = names.index(seen[-1]) + 1
     return names[start : start + _ON_A_PAGE]
 
 
+def _service_meant(ctx: IntentContext) -> object:
+    if not ctx.business.service(found := ctx.found.get("service")):
+        found = situating.as_if_typed(ctx, "service", found)
+    return _one_of(ctx, "ASK_SERVICE", found.wanted) if isinstance(found, Named) else found
+
+
 def _step_service(ctx: IntentContext, value: object) -> str:
-    turn = turn_of(ctx)
-    if not ctx.business.service(value):
-        value = needs.as_if_typed(turn, "service", value)
-    name = _one_of(turn, "ASK_SERVICE", value.wanted) if isinstance(value, Named) else value
-    if not (service := ctx.business.service(name)):
-        raise Invalid(turn.message("NOT_OFFERED", choice=name), understood=True)
+    if not (service := ctx.business.service(value)):
+        raise Invalid(ctx.message("NOT_OFFERED", choice=value), understood=True)
     return service.name
 
 
-async def _step_staff(ctx: IntentContext, value: object) -> str | None:
-    turn, business = turn_of(ctx), ctx.business
-    need, wishes = await needs.need_of(turn), turn.draft.wishes
-    parts = [each and business.service(each.name) for each in need.parts]
-    able = [person.name for person in business.staff if any(does(person, each) for each in parts)]
-    if not business.person(value):
-        value = needs.as_if_typed(turn, "staff", value)
-    if value == Named():  # anyone
-        ctx.slots.pop("staff", None)
+async def _step_other_service(ctx: IntentContext, value: object) -> str | None:
+    """In a move, the service that is to take the place of the appointment's own."""
+    name, old = _step_service(ctx, value), await draft.to_move(ctx)
+    if any(each.service == name for each in old):  # it only said which appointment
+        ctx.slots.pop("service", None)
         return None
-    if isinstance(value, Named):
-        value = _person_meant(turn, value, able)
-    if not business.person(value):
-        raise Invalid(_choices(turn, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
+    if old[1:]:
+        raise Invalid(ctx.message("NO_SERVICE_CHANGE"), understood=True)
+    return name
+
+
+async def _staff_meant(ctx: IntentContext) -> object:
+    if not ctx.business.person(found := ctx.found.get("staff")):
+        found = situating.as_if_typed(ctx, "staff", found)
+    if found == Named():  # anyone
+        ctx.slots.pop("staff", None)
+        return UNCHANGED
+    return _person_meant(ctx, found, await _able(ctx)) if isinstance(found, Named) else found
+
+
+async def _step_staff(ctx: IntentContext, value: object) -> str:
+    able, wishes = await _able(ctx), ctx.notes(Wishes)
+    if not ctx.business.person(value):
+        raise Invalid(_choices(ctx, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
     if value not in able:
-        service = parts[0] and parts[0].name
-        reason = turn.message("STAFF_LACKS_SERVICE", staff=value, service=service)
+        service = (await draft.need(ctx)).service
+        reason = ctx.message("STAFF_LACKS_SERVICE", staff=value, service=service and service.name)
         raise Invalid(reason, understood=True)
     wishes.not_staff = tuple(name for name in wishes.not_staff if name != value)
     return str(value)
 
 
-def _person_meant(turn: Turn, named: Named, able: list[str]) -> str | None:
+async def _able(ctx: IntentContext) -> list[str]:
+    """Those who do any part of the visit."""
+    business = ctx.business
+    parts = [each and business.service(each.name) for each in (await draft.need(ctx)).parts]
+    return [person.name for person in business.staff if any(does(person, each) for each in parts)]
+
+
+def _person_meant(ctx: IntentContext, named: Named, able: list[str]) -> str | None:
     """One name, perhaps a stranger's. "Not with Vega" is a choice among the others."""
     if not named:
         return named.stranger
-    wishes = turn.draft.wishes
+    wishes = ctx.notes(Wishes)
     candidates = named.wanted or [name for name in able if name not in wishes.not_staff]
     if not candidates:
         wishes.not_staff = ()
-        raise Invalid(_choices(turn, "ONLY_STAFF", able).text, understood=True)
-    return _one_of(turn, "WHICH_STAFF", candidates)
+        raise Invalid(_choices(ctx, "ONLY_STAFF", able).text, understood=True)
+    return _one_of(ctx, "WHICH_STAFF", candidates)
 
 
-def _one_of(turn: Turn, message: str, names: Sequence[str]) -> str:
+def _one_of(ctx: IntentContext, message: str, names: Sequence[str]) -> str:
     if len(names) == 1:
         return names[0]
-    question = _choices(turn, message, names)
+    question = _choices(ctx, message, names)
     raise FollowUp(question.text, question.options)
 
 
-def _choices(turn: Turn, message: str, names: Sequence[str], **values: object) -> Reply:
-    named = turn.ctx.business.language.either(list(names[:MOST_NAMES]))
+def _choices(ctx: IntentContext, message: str, names: Sequence[str], **values: object) -> Reply:
+    named = ctx.language.either(list(names[:MOST_NAMES]))
     options = [Option(name, name) for name in names[: buttons.MAX_OPTIONS]]
-    return Reply(turn.message(message, options=named, **values), options)
+    return Reply(ctx.message(message, options=named, **values), options)
 
 
-SERVICE = Step(_step_service, ask=_ask_service, extract=Mentioned("service"), recheck=True)
-STAFF = Step(_step_staff, extract=Mentioned("staff"), recheck=True)
+SERVICE = AddedStep(_step_service, ask=_ask_service, extract=_service_meant, recheck=True)
+OTHER_SERVICE = AddedStep(_step_other_service, extract=_service_meant, recheck=True)
+STAFF = AddedStep(_step_staff, extract=_staff_meant, recheck=True)

@@ -1,43 +1,36 @@
-"""The confirm step that every flow shares."""
+"""The confirm step of a booking: the engine's, with a price that must still hold at the yes."""
 
-from booking.appointments.steps import needs
-from booking.engine.context import IntentContext, turn_of
-from booking.engine.flow import CONFIRM, Step
-from booking.engine.replies import FollowUp, Option
-from booking.engine.turn import Mentioned, Turn
+from booking.appointments import draft
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Progress
+from booking.appointments.schedule.need import duration
+from booking.engine import summary
+from booking.engine.replies import Invalid
 
 
 def ask(ctx: IntentContext) -> str:
-    turn = turn_of(ctx)
-    lines = [
-        f"{turn.slot_label(slot)}: {text}"
-        for slot, step in turn.steps.items()
-        if not step.only_says and (text := turn.shown(slot))
-    ]
-    if turn.kind == "book" and (price := _price(turn)):
-        lines.append(f"{turn.wording.label('price')}: {price}")
-    return turn.flow_message("CONFIRM", summary="\n".join(lines))
+    lines = [ctx.summary()]
+    if price := quote(ctx):
+        lines.append(f"{ctx.wording.label('price')}: {price}")
+    return ctx.flow_message("CONFIRM", summary="\n".join(lines))
 
 
-def _price(turn: Turn) -> str:
-    """Prices are text, so they are listed and never added up."""
-    services = needs.services_of(turn)
+def validate(ctx: IntentContext, value: object) -> bool:
+    if value is True and ctx.notes(Progress).terms not in (None, _terms(ctx)):
+        minutes = sum(duration(ctx.business, each) for each in draft.services(ctx))
+        raise Invalid(ctx.message("TERMS_CHANGED", minutes=minutes), understood=True)
+    return summary.validate(ctx, value)
+
+
+def quote(ctx: IntentContext) -> str:
+    """The price to show. Prices are text, so they are listed and never added up."""
+    ctx.notes(Progress).terms, services = _terms(ctx), draft.services(ctx)
     prices = [(each.name, each.price) for each in services if each and each.price]
     if len(services) == 1:
         return prices[0][1] if prices else ""
     return ", ".join(f"{name} {price}" for name, price in prices)
 
 
-def validate(ctx: IntentContext, value: object) -> bool:
-    """True for a yes. A no asks what to change."""
-    turn = turn_of(ctx)
-    if value is True:
-        return True
-    if not turn.changeable:
-        return False
-    options = [Option(turn.slot_label(slot), slot) for slot in turn.changeable]
-    choices = ctx.business.language.either([option.label.lower() for option in options])
-    raise FollowUp(turn.message("ASK_CHANGE", options=choices), options)
-
-
-STEP = Step(validate, ask=ask, extract=Mentioned(CONFIRM))
+def _terms(ctx: IntentContext) -> str:
+    services = draft.services(ctx)
+    return ";".join(f"{duration(ctx.business, s)} {(s and s.price) or ''}" for s in services)

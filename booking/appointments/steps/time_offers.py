@@ -2,14 +2,14 @@
 
 from datetime import date, time
 
-from booking.appointments.rules.situation import as_day, as_time
+from booking.appointments import draft
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Wishes
+from booking.appointments.found import as_day, as_time
 from booking.appointments.schedule.availability import minute_of
-from booking.appointments.schedule.need import Need
-from booking.appointments.steps import days, needs
+from booking.appointments.steps import days
 from booking.engine import buttons
-from booking.engine.context import IntentContext, turn_of
 from booking.engine.replies import Option, Reply
-from booking.engine.turn import Turn
 
 OFFERED = 6
 OFFERED_ON_A_PAGE = buttons.MAX_OPTIONS - 1
@@ -17,20 +17,18 @@ OFFERED_ON_A_PAGE = buttons.MAX_OPTIONS - 1
 
 async def ask(ctx: IntentContext) -> Reply | None:
     """Offer the chosen day's times. None, having emptied the date, if it has none left."""
-    turn = turn_of(ctx)
-    if not (day := needs.chosen_day(turn)):  # the time was put before the date in SLOT_ORDER
-        return Reply(turn.message("ASK_TIME_ONLY"))
-    need = await needs.need_of(turn)
-    if not (free := await free_on(turn, need, day)):
+    if not (day := draft.chosen_day(ctx)):  # the time was put before the date in SLOT_ORDER
+        return Reply(ctx.message("ASK_TIME_ONLY"))
+    if not (free := await free_on(ctx, day)):
         # The day has filled up, or passed, since it was chosen.
-        del turn.slots["date"]
-        turn.refusals["date"] = await days.refusal(turn, need, day)
+        del ctx.slots["date"]
+        ctx.refusals["date"] = await days.refusal(ctx, day)
         return None
-    wanted, edge = await _in_view(turn, day, free)
+    wanted, edge = await _in_view(ctx, day, free)
     if wanted:
-        return offering(turn, "ASK_TIME", day, wanted, free)
-    offer = nearest(turn, day, free, edge)
-    return Reply(f"{turn.message('NOTHING_THEN')} {offer.text}", offer.options)
+        return offering(ctx, "ASK_TIME", day, wanted, free)
+    offer = nearest(ctx, day, free, edge)
+    return Reply(f"{ctx.message('NOTHING_THEN')} {offer.text}", offer.options)
 
 
 def day_and_time(value: object) -> tuple[date | None, time | None]:
@@ -43,22 +41,22 @@ def day_and_time(value: object) -> tuple[date | None, time | None]:
     return None, as_time(value)
 
 
-async def free_on(turn: Turn, need: Need, day: date) -> list[time]:
+async def free_on(ctx: IntentContext, day: date) -> list[time]:
     """The day's free times, less those that the customer has ruled out."""
-    free = await turn.calendar.free_times(need, day)
-    return [at for at in free if at not in turn.draft.wishes.not_times]
+    free = await ctx.calendar.free(day)
+    return [at for at in free if at not in ctx.notes(Wishes).not_times]
 
 
-def on_offer(turn: Turn, day: date) -> list[time]:
+def on_offer(ctx: IntentContext, day: date) -> list[time]:
     """That day's times among the options of the last question."""
-    offered = map(day_and_time, needs.on_offer(turn, "time"))
+    offered = map(day_and_time, draft.on_offer(ctx, "time"))
     return [at for on, at in offered if at and on == day]
 
 
-async def _in_view(turn: Turn, day: date, free: list[time]) -> tuple[list[time], time]:
+async def _in_view(ctx: IntentContext, day: date, free: list[time]) -> tuple[list[time], time]:
     """The times to offer, and the one to stay near if there are none."""
-    towards, wishes = needs.browsing(turn, "time"), turn.draft.wishes
-    seen = await _seen(turn, day) if towards else []
+    towards, wishes = draft.browsing(ctx, "time"), ctx.notes(Wishes)
+    seen = await _seen(ctx, day) if towards else []
     if towards == "more":  # unspaced and round again, so that tapping reaches every time
         following = [at for at in free if at > max(seen, default=time.max)]
         return (following or free)[:OFFERED_ON_A_PAGE], time.min
@@ -72,15 +70,15 @@ async def _in_view(turn: Turn, day: date, free: list[time]) -> tuple[list[time],
     return _spaced(suitable)[:OFFERED], wishes.window[0] if wishes.window else time.min
 
 
-async def _seen(turn: Turn, day: date) -> list[time]:
+async def _seen(ctx: IntentContext, day: date) -> list[time]:
     """What "later" counts from: the times on offer, the chosen one, or the appointment's own."""
-    offered = on_offer(turn, day)
-    if offered and (turn.asked == "time" or needs.browsing(turn, "time") == "more"):
+    offered = on_offer(ctx, day)
+    if offered and (ctx.asked == "time" or draft.browsing(ctx, "time") == "more"):
         return offered
-    if chosen := needs.chosen_time(turn):
+    if chosen := draft.chosen_time(ctx):
         return [chosen]
-    old = await needs.to_move(turn)
-    return [old[0].starts_at.astimezone(turn.ctx.business.zone).time()] if old else []
+    old = await draft.to_move(ctx)
+    return [old[0].starts_at.astimezone(ctx.business.zone).time()] if old else []
 
 
 def _spaced(times: list[time]) -> list[time]:
@@ -94,24 +92,26 @@ def _spaced(times: list[time]) -> list[time]:
     return spaced
 
 
-def nearest(turn: Turn, day: date, free: list[time], at: time) -> Reply:
+def nearest(ctx: IntentContext, day: date, free: list[time], at: time) -> Reply:
     """Offer the free times closest to `at`. An empty reply if there are none."""
     if not free:
         return Reply("")
     closest = sorted(free, key=lambda other: abs(minute_of(other) - minute_of(at)))[:OFFERED]
-    return offering(turn, "NEAREST_TIMES", day, sorted(closest), free)
+    return offering(ctx, "NEAREST_TIMES", day, sorted(closest), free)
 
 
-def offering(turn: Turn, message: str, day: date, times: list[time], free: list[time]) -> Reply:
-    language, times = turn.ctx.business.language, times[:OFFERED_ON_A_PAGE]
-    clock = turn.wording.clock
+def offering(
+    ctx: IntentContext, message: str, day: date, times: list[time], free: list[time]
+) -> Reply:
+    language, times = ctx.language, times[:OFFERED_ON_A_PAGE]
+    clock = ctx.wording.clock
     options = [Option(clock(day, at), f"{day} {at.isoformat('minutes')}") for at in times]
     named = language.either([option.label for option in options])
     if len(times) < len(free):
-        options.append(Option(turn.wording.label("more_times"), buttons.MORE))
+        options.append(Option(ctx.wording.label("more_times"), buttons.MORE))
     else:
-        options.append(Option(turn.wording.label("more_days"), buttons.OTHER_DAYS))
-    text = turn.message(message, day=turn.wording.day(day), options=named)
-    if turn.wording.there(day, times[0]):  # each is given on two clocks
-        text = f"{text} {turn.message('YOUR_TIME')}"
+        options.append(Option(ctx.wording.label("more_days"), buttons.OTHER_DAYS))
+    text = ctx.message(message, day=ctx.wording.day(day), options=named)
+    if ctx.wording.there(day, times[0]):  # each is given on two clocks
+        text = f"{text} {ctx.message('YOUR_TIME')}"
     return Reply(text, options)

@@ -1,190 +1,199 @@
-"""For the time step: which time is meant, whether it can be had, and why not."""
+"""For the time step: which time is meant, and why it cannot be had."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from datetime import date, time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import date, datetime, time
 
-from msgspec.structs import replace
-
-from booking.appointments import facts, zones
-from booking.appointments.found import Beside, Days, Extreme, Times
-from booking.appointments.schedule import availability
-from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.need import Need
-from booking.appointments.steps import days, needs, time_offers, visits
+from booking.appointments import answers, draft, situating, zones
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Wishes
+from booking.appointments.found import Beside, Days, Extreme, Times, as_time
+from booking.appointments.schedule.availability import exists, instant
+from booking.appointments.steps import days, time_offers, visits
 from booking.appointments.zones import TIMEZONE
-from booking.engine.context import IntentContext, turn_of
+from booking.engine.flow import UNCHANGED
 from booking.engine.replies import FollowUp, Invalid
-from booking.engine.turn import Turn
 from booking.errors import Taken
 
 _TOO_EARLY = ("TIME_PAST", "TIME_TOO_SOON")
-Action = Callable[[IntentContext], Awaitable[str]]
 
 
 def show(ctx: IntentContext, value: str) -> str:
-    turn, at = turn_of(ctx), time.fromisoformat(value)
-    day = needs.chosen_day(turn) or turn.calendar.today
-    return turn.wording.with_theirs(ctx.business.language.clock(at), day, at)
+    day, at = draft.chosen_day(ctx) or ctx.calendar.today, time.fromisoformat(value)
+    return ctx.wording.with_theirs(ctx.language.clock(at), day, at)
 
 
-def left_open(ctx: IntentContext) -> Times | None:
-    """Remove and return the hour that waits for a day, or for an "am" or a "pm"."""
-    turn = turn_of(ctx)
-    wishes = turn.draft.wishes
+def parsed(ctx: IntentContext, value: object) -> tuple[date | None, time]:
+    """The draft's day, if it has one yet, and this time."""
+    if (at := as_time(value)) is None:
+        raise Invalid(ctx.message("NOT_UNDERSTOOD"))
+    return draft.chosen_day(ctx), at
+
+
+def chosen_start(ctx: IntentContext) -> datetime:
+    day, at = date.fromisoformat(ctx.slots["date"]), time.fromisoformat(ctx.slots["time"])
+    return datetime.combine(day, at, ctx.business.zone)
+
+
+async def meant(ctx: IntentContext) -> object:
+    """The one time that the message stands for. Where several stay possible, asks."""
+    if (found := ctx.found.get("time")) is None:
+        return None
+    return await _with_its_day(ctx, found) or UNCHANGED  # "at 8" waits for its day
+
+
+async def left_open(ctx: IntentContext) -> str | None:
+    """The hour that has waited for a day, or for an "am" or a "pm", if it is settled now."""
+    wishes = ctx.notes(Wishes)
     hours, wishes.hours = wishes.hours, ()
-    is_zone_unknown = not turn.wording.zone and TIMEZONE not in turn.refusals
+    is_zone_unknown = not ctx.wording.zone and TIMEZONE not in ctx.refusals
     if not hours or (wishes.hours_are_theirs and is_zone_unknown):
         return None
-    return Times(hours, is_ours=not wishes.hours_are_theirs)
+    return await _with_its_day(ctx, Times(hours, is_ours=not wishes.hours_are_theirs))
 
 
-async def meant(turn: Turn, need: Need, value: object) -> tuple[date | None, time | None]:
-    """The one time that a value stands for, with its day. Where several stay possible, asks."""
-    chosen = needs.chosen_day(turn)
-    day, at = time_offers.day_and_time(value)
+async def day_and_time(ctx: IntentContext, found: object) -> tuple[date | None, time | None]:
+    chosen, wishes = draft.chosen_day(ctx), ctx.notes(Wishes)
+    day, at = time_offers.day_and_time(found)
     if at is not None:
-        if turn.is_late and chosen:  # a late tap does not change the day
-            return chosen, at
-        return day or chosen, at
-    turn.draft.wishes.hours, turn.draft.wishes.hours_are_theirs = (), False
-    match needs.as_if_typed(turn, "time", value):
+        return chosen if ctx.is_late and chosen else day or chosen, at  # a late tap keeps the day
+    wishes.hours, wishes.hours_are_theirs = (), False
+    match situating.as_if_typed(ctx, "time", found):
         case Beside() as wish:
-            start = await visits.start_beside(turn, need, wish)
+            start = await visits.start_beside(ctx, wish)
             return start.date(), start.time()
-        case Times(options, is_ours=False) if turn.wording.zone or TIMEZONE in turn.refusals:
-            return await _from_their_clock(turn, need, options)
+        case Times(options, is_ours=False) if ctx.wording.zone or TIMEZONE in ctx.refusals:
+            return await _from_their_clock(ctx, options)
         case Times(options):
-            return chosen, await _settled(turn, need, chosen, options)
+            return chosen, await _settled(ctx, chosen, options)
         case Extreme(is_last):
-            free = await time_offers.free_on(turn, need, chosen) if chosen else []
-            if not free:
-                return chosen, None
-            suitable = list(filter(turn.draft.wishes.suits, free)) or free
-            return chosen, suitable[-1 if is_last else 0]
-    raise Invalid(turn.message("NOT_UNDERSTOOD"))
+            free = await time_offers.free_on(ctx, chosen) if chosen else []
+            suitable = list(filter(wishes.suits, free)) or free
+            return chosen, suitable[-1 if is_last else 0] if free else None
+    raise Invalid(ctx.message("NOT_UNDERSTOOD"))
 
 
-async def is_possible(turn: Turn, need: Need, day: date | None, at: time) -> bool:
-    """Whether it is free or, with no day yet, within the hours of any day."""
-    if await visits.joined(turn, need, day, at):
-        need = replace(need, off_grid=True)
-    if day:
-        return await turn.calendar.is_free(need, day, at)
-    return availability.obstacle(need, None, at) is None
-
-
-async def refusal(turn: Turn, need: Need, day: date | None, at: time) -> Invalid:
+async def refusal(ctx: IntentContext, day: date | None, at: time) -> Invalid:
     """Say why the time cannot be had, and offer the nearest that can."""
-    if day and not turn.calendar.today <= day <= turn.calendar.last_day:
-        return Invalid((await days.refusal(turn, need, day)).text, understood=True)
-    is_joined = bool(await visits.joined(turn, need, day, at))
-    why = reason(turn, replace(need, off_grid=is_joined), day, at)
+    calendar = ctx.calendar
+    if day and not calendar.today <= day <= calendar.last_day:
+        return Invalid((await days.refusal(ctx, day)).text, understood=True)
+    why = await reason(ctx, day, at)
     if not day:
-        return Invalid(f"{why} {turn.message('HOURS')}", understood=True)
-    free = await time_offers.free_on(turn, need, day)
-    if not free and day != needs.chosen_day(turn):
-        return Invalid((await days.refusal(turn, need, day)).text, understood=True)
-    offer = time_offers.nearest(turn, day, free, at)
+        return Invalid(
+            f"{why} {ctx.message('HOURS')}" if calendar.is_ours else why, understood=True
+        )
+    free = await time_offers.free_on(ctx, day)
+    if not free and day != draft.chosen_day(ctx):
+        return Invalid((await days.refusal(ctx, day)).text, understood=True)
+    offer = time_offers.nearest(ctx, day, free, at)
     refused = Invalid(f"{why} {offer.text}".strip(), offer.options, understood=True)
-    is_ahead = instant(day, at, need.business.zone) >= turn.calendar.earliest
-    is_taken = is_ahead and not availability.obstacle(need, day, at)
-    return days.or_wait(turn, need, refused, day, at) if is_taken else refused
+    is_ahead = instant(day, at, ctx.business.zone) >= calendar.earliest
+    is_taken = is_ahead and not await calendar.obstacle(day, at)
+    return await days.or_wait(ctx, refused, day, at) if is_taken else refused
 
 
-def losing_gracefully(action: Action) -> Action:
-    """The loser of a race is asked for another time, and keeps their other answers."""
-
-    async def finish(ctx: IntentContext) -> str:
-        turn = turn_of(ctx)
-        try:
-            async with turn.lease.attempt():
-                await turn.lease.begin()
-                return await action(ctx)
-        except Taken:
-            at = time.fromisoformat(turn.slots.pop("time"))
-            need = await needs.need_of(turn)
-            raise await refusal(turn, need, needs.chosen_day(turn), at) from None
-
-    return finish
-
-
-async def _from_their_clock(
-    turn: Turn, need: Need, hours: Sequence[time]
-) -> tuple[date | None, time | None]:
-    """The day is needed first, since the two clocks do not always differ by as much."""
-    day, wishes = _their_day(turn), turn.draft.wishes
-    if not day or TIMEZONE in turn.refusals:
-        turn.slots.pop("time", None)
-        wishes.hours, wishes.hours_are_theirs = tuple(hours), True
-        return day, None
-    starts = [zones.ours(turn, day, at) for at in hours]
-    offered = set() if turn.has_named_zone else set(time_offers.on_offer(turn, day))
-    as_listed = offered.intersection(hours)
-    if as_listed and offered.isdisjoint(each.time() for each in starts):
-        return day, min(as_listed)  # they have copied our time from the list
-    is_open = [each for each in starts if not availability.obstacle(need, each.date(), each.time())]
-    ours = (is_open or starts)[0].date()
-    if ours != day:
-        turn.refusals.pop("date", None)
-    same_day = [each.time() for each in is_open or starts if each.date() == ours]
-    return ours, await _settled(turn, need, ours, same_day)
-
-
-def _their_day(turn: Turn) -> date | None:
-    day, at = needs.chosen_day(turn), needs.chosen_time(turn)
-    match turn.found.get("date"):
-        case Days((named,)):
-            return named
-    there = turn.wording.there(day, at) if day and at is not None else None
-    return there.date() if there else day
-
-
-async def _settled(turn: Turn, need: Need, day: date | None, hours: Sequence[time]) -> time | None:
-    """Opening hours settle am and pm, and so does a part of the day that was asked for."""
-    if len(hours) == 1:
-        return hours[0]
-    wishes, now = turn.draft.wishes, turn.ctx.now
-    is_open = [at for at in hours if availability.obstacle(need, day, at) not in ("closed", "off")]
-    ahead = [at for at in is_open if not day or instant(day, at, need.business.zone) > now]
-    possible = list(filter(wishes.suits, ahead)) or ahead
-    if len(possible) < 2:
-        return (possible or is_open or hours)[0]
-    if not (free := [at for at in possible if await is_possible(turn, need, day, at)]):
-        return possible[0]
-    turn.slots.pop("time", None)
-    wishes.hours = tuple(possible)
-    if not day:
-        return None
-    question = time_offers.offering(
-        turn, "WHICH_TIME", day, sorted(free), await time_offers.free_on(turn, need, day)
-    )
-    raise FollowUp(question.text, question.options)
-
-
-def reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
+async def reason(ctx: IntentContext, day: date | None, at: time) -> str:
     """Why this start cannot be had, in words."""
-    key, business = _key_of_reason(turn, need, day, at), need.business
-    why = turn.message(
-        key,
-        at=turn.wording.clock(day, at),
-        minutes=business.notice_minutes if key in _TOO_EARLY else business.step_minutes,
-        staff=need.staff and need.staff.name,
-    )
+    key, business, staff = await _key_of_reason(ctx, day, at), ctx.business, await _staff(ctx)
+    minutes = business.notice_minutes if key in _TOO_EARLY else business.step_minutes
+    why = ctx.message(key, at=ctx.wording.clock(day, at), minutes=minutes, staff=staff)
     if day and key in ("TIME_CLOSED", "TIME_OVERRUNS"):
-        return f"{why} {facts.unusual_hours(turn, day)}".strip()
+        return f"{why} {answers.unusual_hours(ctx, day)}".strip()
     return why
 
 
-def _key_of_reason(turn: Turn, need: Need, day: date | None, at: time) -> str:
-    zone, obstacle = need.business.zone, availability.obstacle(need, day, at)
-    if day and not availability.exists(day, at, zone):
+@asynccontextmanager
+async def taking(ctx: IntentContext) -> AsyncIterator[datetime]:
+    """Lock the calendar. The loser of a race is asked for another time, and keeps the rest."""
+    start = chosen_start(ctx)
+    try:
+        async with ctx.attempt(), ctx.calendar.locked():
+            yield start
+    except Taken:
+        del ctx.slots["time"]
+        raise await refusal(ctx, start.date(), start.time()) from None
+
+
+async def _with_its_day(ctx: IntentContext, found: object) -> str | None:
+    """A time's button carries its own day, and another zone's time may fall on another."""
+    day, at = await day_and_time(ctx, found)
+    if at is None:
+        return None
+    if day and day != draft.chosen_day(ctx):
+        if not await ctx.calendar.is_free(day, at):
+            raise await refusal(ctx, day, at)
+        ctx.slots["date"] = day.isoformat()
+    return f"{at:%H:%M}"
+
+
+async def _from_their_clock(
+    ctx: IntentContext, hours: Sequence[time]
+) -> tuple[date | None, time | None]:
+    """The day is needed first, since the two clocks do not always differ by as much."""
+    day, wishes = _their_day(ctx), ctx.notes(Wishes)
+    if not day or TIMEZONE in ctx.refusals or not ctx.calendar.is_ready():
+        ctx.slots.pop("time", None)
+        wishes.hours, wishes.hours_are_theirs = tuple(hours), True
+        return day, None
+    starts = [zones.ours(ctx, day, at) for at in hours]
+    offered = set() if ctx.has_named_zone else set(time_offers.on_offer(ctx, day))
+    as_listed = offered.intersection(hours)
+    if as_listed and offered.isdisjoint(each.time() for each in starts):
+        return day, min(as_listed)  # they have copied our time from the list
+    is_open = [each for each in starts if not await ctx.calendar.obstacle(each.date(), each.time())]
+    ours = (is_open or starts)[0].date()
+    if ours != day:
+        ctx.refusals.pop("date", None)
+    same_day = [each.time() for each in is_open or starts if each.date() == ours]
+    return ours, await _settled(ctx, ours, same_day)
+
+
+def _their_day(ctx: IntentContext) -> date | None:
+    day, at = draft.chosen_day(ctx), draft.chosen_time(ctx)
+    match ctx.found.get("date"):
+        case Days((named,)):
+            return named
+    there = ctx.wording.there(day, at) if day and at is not None else None
+    return there.date() if there else day
+
+
+async def _settled(ctx: IntentContext, day: date | None, hours: Sequence[time]) -> time | None:
+    """Opening hours settle am and pm, and so does a part of the day that was asked for."""
+    if len(hours) == 1:
+        return hours[0]
+    calendar, wishes = ctx.calendar, ctx.notes(Wishes)
+    is_open = [at for at in hours if await calendar.obstacle(day, at) not in ("closed", "off")]
+    ahead = [at for at in is_open if not day or instant(day, at, ctx.business.zone) > ctx.now]
+    possible = list(filter(wishes.suits, ahead)) or ahead
+    if len(possible) < 2:
+        return (possible or is_open or hours)[0]
+    if not (free := [at for at in possible if await calendar.is_free(day, at)]):
+        return possible[0]
+    ctx.slots.pop("time", None)
+    wishes.hours = tuple(possible)
+    if not day or not calendar.is_ready():
+        return None
+    others = await time_offers.free_on(ctx, day)
+    question = time_offers.offering(ctx, "WHICH_TIME", day, sorted(free), others)
+    raise FollowUp(question.text, question.options)
+
+
+async def _key_of_reason(ctx: IntentContext, day: date | None, at: time) -> str:
+    calendar, zone = ctx.calendar, ctx.business.zone
+    obstacle = await calendar.obstacle(day, at) if calendar.is_ours else None
+    if day and not exists(day, at, zone):
         return "TIME_SKIPPED"
-    if day and obstacle != "closed":
-        start = instant(day, at, zone)
-        if start < turn.ctx.now:
-            return "TIME_PAST"
-        if start < turn.calendar.earliest:
-            return "TIME_TOO_SOON"
+    if day and obstacle != "closed" and (start := instant(day, at, zone)) < calendar.earliest:
+        return "TIME_PAST" if start < ctx.now else "TIME_TOO_SOON"
     if obstacle:
         return f"TIME_{obstacle.upper()}"
-    return "TIME_CLASS_FULL" if need.service and need.service.classes else "TIME_TAKEN"
+    if not calendar.is_ours:  # a diary does not say why
+        return "TIME_NOT_FREE"
+    service = (await draft.need(ctx)).service
+    return "TIME_CLASS_FULL" if service and service.classes else "TIME_TAKEN"
+
+
+async def _staff(ctx: IntentContext) -> str | None:
+    staff = (await draft.need(ctx)).staff
+    return staff.name if staff else None

@@ -14,14 +14,14 @@ def is_automatic(turn: Turn, *, is_idle: bool) -> bool:
     text, memory = turn.ctx.text, turn.memory
     length = len(text.split())
     if length >= _SENTENCE:
-        is_vain = is_idle and not turn.lasting
+        is_vain = is_idle and not turn.outcome.lasting
     else:
-        is_vain = not turn.heard and "?" not in text  # a short question is a person's
+        is_vain = not turn.outcome.heard and "?" not in text  # a short question is a person's
     if not text or (length < _PHRASE and not is_vain):
         memory.echo = None
         return False
     digest = hashlib.blake2s(text.encode(), digest_size=4).hexdigest()
     last, count = memory.echo or (None, 0)
-    count = count + 1 if last == digest and not turn.is_after_a_break else 1
+    count = count + 1 if last == digest and not turn.arrival.is_after_a_break else 1
     memory.echo = digest, count
     return count > (MOST_REPLIES if is_vain else MOST_REPLIES_AT_ALL)

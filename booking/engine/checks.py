@@ -2,11 +2,9 @@
 
 import inspect
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
-from booking.appointments.business import BUILT_IN_SLOTS, Business
-from booking.appointments.flows.book import BOOK
-from booking.engine.flow import Flow, Step, steps_in_order
+from booking.engine.flow import Flow, Step
 from booking.errors import BookingError
 from booking.locales import templates
 
@@ -39,15 +37,13 @@ def _problems(flow: Flow, flows: dict[str, Flow]) -> Iterator[str]:
         yield f"then={flow.then!r} is not a flow. Pass that one to Bot(..., flows=[...]) too."
     if not (flow.finish is None or isinstance(flow.finish, str) or callable(flow.finish)):
         yield "finish must be a text or a function of ctx."
-    if flow.finish is BOOK.finish and not {"date", "time"} <= set(flow.order):
-        yield 'a booking needs "date" and "time" in its order.'
     for slot in flow.order:
         if slot in flow.steps:
-            problems = _step_problems(flow.steps[slot], flow.order)
+            problems = _step_problems(flow.steps[slot], flow)
             yield from (f"the step {slot!r} {problem}" for problem in problems)
 
 
-def _step_problems(step: Step, order: list[str]) -> Iterator[str]:
+def _step_problems(step: Step, flow: Flow) -> Iterator[str]:
     if not isinstance(step, Step):
         yield 'must be a Step, as in Step(validator, ask="...").'
     callbacks = {
@@ -69,29 +65,32 @@ def _step_problems(step: Step, order: list[str]) -> Iterator[str]:
     if inspect.iscoroutinefunction(step.when) or inspect.iscoroutinefunction(step.show):
         yield "needs `when` and `show` to be plain functions, not async."
     try:
-        step.applies({}, order)
+        flow.applies(step, {})
     except BookingError as error:  # the first slot that it reads; the others are met in use
         yield f"is mistaken. {error}"
     except (TypeError, AttributeError):
         pass  # it may count on the slots before it
 
 
-def check_variables(flow: Flow, business: Business) -> None:
+def check_variables(flow: Flow, variables: Collection[str]) -> None:
     slots = [*flow.order, *(f"slots.{slot}" for slot in flow.order)]
-    known = {*business.variables, *flow.variables, *slots}
+    known = {*variables, *flow.variables, *slots}
     if isinstance(flow.finish, str):
         templates.check(flow.finish, known, f"The flow {flow.name!r}, in finish")
-    for slot, step in steps_in_order(flow).items():
+    for slot, step in flow.steps.items():
         for text in step.ask, step.say:
             if isinstance(text, str):
                 where = f"The flow {flow.name!r}, in the step {slot!r}"
                 templates.check(text, {*known, *step.variables}, where)
 
 
-def check_slots_in_messages(business: Business, flows: Iterable[Flow]) -> None:
-    """The business file may say {slots.plate}, and only now is it known whether that exists."""
-    slots = {*BUILT_IN_SLOTS, *(slot for flow in flows for slot in flow.order)}
-    for text in *business.messages.values(), *(entry.answer for entry in business.faq):
-        for name in templates.fields(text):
-            if name.startswith("slots.") and name.removeprefix("slots.") not in slots:
-                raise BookingError(f"The business's messages use {{{name}}}, but no flow has it.")
+def check_steps_are_used(flows: Collection[Flow], optional: Collection[str]) -> None:
+    """A step that is in no order would never be asked. Flows may share one table of steps."""
+    used = {id(flow.steps.get(slot)) for flow in flows for slot in flow.order}
+    for flow in flows:
+        for slot, step in flow.steps.items():
+            if id(step) not in used and slot not in optional:
+                raise BookingError(
+                    f"The flow {flow.name!r}: the step {slot!r} is in no order, so it would never "
+                    f'be asked. Add it, as in order.append("{slot}"), or delete the step.'
+                )

@@ -1,0 +1,36 @@
+"""A turn of a bot that books: the engine's context, with a business and a calendar."""
+
+from collections.abc import Sequence
+
+from booking.appointments.business import Business
+from booking.appointments.business.wording import Wording
+from booking.appointments.calendar import Calendar
+from booking.appointments.desk import Desk
+from booking.db.models import Appointment
+from booking.engine.context import Context
+
+
+class IntentContext(Context):
+    business: Business
+    calendar: Calendar
+    wording: Wording
+    desk: Desk
+    has_named_zone = False  # in this message
+
+    @property
+    def kind(self) -> str | None:
+        """The built-in flow that the open one is, or is a copy of."""
+        return flow.kind if (flow := self.flow) else None
+
+    @property
+    def appointments(self) -> Sequence[Appointment]:
+        """All that this turn has made, moved or cancelled."""
+        return self.changed
+
+    @property
+    def appointment(self) -> Appointment | None:
+        return self.changed[0] if self.changed else None
+
+    @appointment.setter
+    def appointment(self, appointment: Appointment | None) -> None:
+        self.changed = [appointment] if appointment else ()

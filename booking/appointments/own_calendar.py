@@ -1,0 +1,109 @@
+"""Our own calendar, as one turn sees it: the stored one, searched for what the draft needs."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from datetime import date, datetime, time, timedelta
+
+from msgspec.structs import replace
+
+from booking.appointments import draft
+from booking.appointments.business import BUILT_IN_SLOTS
+from booking.appointments.calendar import Calendar
+from booking.appointments.context import IntentContext
+from booking.appointments.draft import Progress
+from booking.appointments.schedule import availability
+from booking.appointments.schedule.availability import Obstacle, instant
+from booking.appointments.schedule.calendar import Calendar as Stored
+from booking.appointments.schedule.need import Need, length_of
+from booking.appointments.schedule.search import Searches
+from booking.appointments.visit import visit_with
+from booking.db.models import Appointment
+from booking.engine.flow import Slots
+from booking.reading.result import Window
+
+
+class OwnCalendar(Calendar):
+    is_ours = True
+
+    def __init__(self, ctx: IntentContext, searches: Searches, now: datetime) -> None:
+        self._ctx, self._customer_id = ctx, ctx.conversation.customer_id
+        self.stored = stored = Stored(ctx.database, ctx.business, now, searches)
+        stored.asker = self._customer_id
+        self.today, self.last_day, self.earliest = stored.today, stored.last_day, stored.earliest
+
+    async def free(self, day: date) -> list[time]:
+        return await self.stored.free_times(await draft.need(self._ctx), day)
+
+    async def book(self, start: datetime) -> list[Appointment]:
+        ctx, day, at = self._ctx, start.date(), start.time()
+        return await self.stored.book_visit(
+            await draft.need(ctx),
+            day,
+            at,
+            names=draft.people(ctx),
+            customer_id=self._customer_id,
+            details=details(ctx),
+            joining=await self._joined(day, at),
+        )
+
+    async def upcoming(self) -> list[Appointment]:
+        return await self.stored.upcoming(self._customer_id)
+
+    async def move(self, parts: Sequence[Appointment], start: datetime) -> list[Appointment]:
+        need = await draft.need(self._ctx)
+        return await self.stored.move_visit(parts, need, start.date(), start.time())
+
+    async def cancel(self, appointment: Appointment) -> Appointment:
+        return await self.stored.cancel(appointment)
+
+    async def is_free(self, day: date | None, at: time | None = None) -> bool:
+        if day:
+            return await self.stored.is_free(await self._need_at(day, at), day, at)
+        return at is None or not await self.obstacle(None, at)
+
+    async def free_days(
+        self,
+        first: date,
+        last: date,
+        count: int,
+        between: Window | None,
+        skip: Callable[[date], bool] | None,
+    ) -> list[date]:
+        need = await draft.need(self._ctx)
+        return await self.stored.free_days(need, first, last, count, between=between, skip=skip)
+
+    async def obstacle(self, day: date | None, at: time) -> Obstacle | None:
+        return availability.obstacle(await self._need_at(day, at), day, at)
+
+    def locked(self) -> AbstractAsyncContextManager[None]:
+        return self.stored.locked()
+
+    async def _need_at(self, day: date | None, at: time | None) -> Need:
+        need = await draft.need(self._ctx)
+        is_joined = day and at is not None and await self._joined(day, at)
+        return replace(need, off_grid=True) if is_joined else need
+
+    async def _joined(self, day: date, at: time) -> Appointment | None:
+        """The appointment whose visit a booking at this time becomes part of."""
+        ctx = self._ctx
+        beside = ctx.notes(Progress).beside
+        if not beside or not (visit := visit_with(await self.upcoming(), beside)):
+            return None
+        starts = adjoining(visit, await draft.need(ctx))
+        return visit[-1] if instant(day, at, ctx.business.zone) in starts else None
+
+
+def adjoining(visit: Sequence[Appointment], need: Need) -> tuple[datetime, datetime]:
+    """The starts that put a booking straight after that visit, and straight before it."""
+    end = max(each.ends_at + timedelta(minutes=each.buffer_minutes) for each in visit)
+    return end, visit[0].starts_at - timedelta(minutes=length_of(need))
+
+
+def details(ctx: IntentContext) -> Slots:
+    """The slots that have no column of their own."""
+    return {
+        slot: ctx.slots[slot]
+        for slot, step in (ctx.flow.steps.items() if ctx.flow else ())
+        if ctx.slots.get(slot) is not None and not step.only_says
+        if slot not in BUILT_IN_SLOTS and not draft.has_built_in(ctx, slot)
+    }

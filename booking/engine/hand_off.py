@@ -1,0 +1,80 @@
+"""A customer who is with a person. The bot never talks over one, and never leaves anyone stranded.
+
+While a customer who asked for a person is still `Waiting` for one, clear requests are served.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from booking.db import hand_offs
+from booking.engine import buttons, saving
+from booking.engine.acts import Act, Action, Courtesy, HandOff, Start, Unread
+from booking.engine.memory import Waiting
+from booking.engine.replies import IntentResult, Option, Reply, as_reply
+from booking.engine.turn import Turn
+
+TOLD_AFTER = timedelta(minutes=15)
+
+
+async def begin(
+    turn: Turn, reply: Reply | str | None, asked: HandOff | None = None
+) -> IntentResult:
+    """Commit, and leave the customer to a person. `asked` is the customer's own request."""
+    now, conversation = turn.arrival.now, turn.conversation
+    conversation.handed_off_until = now + timedelta(hours=turn.script.settings.handoff_hours)
+    turn.memory.waiting = Waiting(now.timestamp(), turn.lease.row["turns"] + 1) if asked else None
+    turn.draft.forget_question()  # what follows is said to a person
+    if asked and asked.reason == "erase":
+        turn.outcome.tasks.append("erase")
+        reply = turn.message("ERASE_REQUESTED")
+    last = as_reply(reply or turn.message("HANDED_OFF"))
+    last = Reply(last.text, last.options or [_way_back(turn)])
+    return await saving.commit(turn, IntentResult(last, handed_off=True))
+
+
+def is_way_back(turn: Turn) -> bool:
+    text = turn.ctx.text.strip().casefold()
+    if text in (buttons.STOP_WAITING, turn.wording.label("stop_waiting").casefold()):
+        return True
+    return turn.script.read_plainly(text).has("back_to_bot")
+
+
+async def is_unanswered(turn: Turn) -> bool:
+    """Whether they asked for a person, and none has written or taken over since."""
+    if waiting := turn.memory.waiting:
+        lease = turn.lease
+        if await lease.database.run(hand_offs.HAS_ANSWERED, turn=waiting.turn, **lease.keys):
+            turn.memory.waiting = None
+    return bool(turn.memory.waiting)
+
+
+def is_for_the_bot(turn: Turn, acts: Sequence[Act]) -> bool:
+    """A request for a flow, or an answer to what the bot itself has asked since."""
+    if any(isinstance(act, HandOff) for act in acts):
+        return False
+    if started := {act.flow for act in acts if isinstance(act, Start)}:
+        return not turn.only or turn.only in started
+    if any(isinstance(act, Unread) for act in acts):
+        return False
+    if turn.pending.asked or turn.memory.held:
+        return not all(isinstance(act, Courtesy) for act in acts)
+    is_prompted = turn.prompt and turn.prompt.is_last
+    return bool(is_prompted) and all(isinstance(act, Action) for act in acts)
+
+
+async def leave_to_the_person(turn: Turn, acts: Sequence[Act]) -> IntentResult:
+    """Store the message. Someone who has waited long is told once how things stand."""
+    waiting, text = turn.memory.waiting, None
+    if HandOff("erase") in acts:
+        turn.outcome.tasks.append("erase")
+        text = waiting and turn.message("ERASE_REQUESTED")
+    elif waiting and not waiting.is_told:
+        waiting.is_told = waiting.at <= (turn.arrival.now - TOLD_AFTER).timestamp()
+        text = turn.message("NO_PERSON_YET") if waiting.is_told else None
+    turn.draft.pass_over_question()
+    reply = Reply(text, [_way_back(turn)]) if text else None
+    return await saving.commit(turn, IntentResult(reply))
+
+
+def _way_back(turn: Turn) -> Option:
+    return Option(buttons.shortened(turn.wording.label("stop_waiting")), buttons.STOP_WAITING)

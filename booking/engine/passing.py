@@ -1,0 +1,53 @@
+"""Values that a message gives in passing, to steps whose question it does not answer.
+
+A validator takes part by having `find(ctx, text)`, which gives its one value in the text or None.
+So a value in passing is never refused aloud, and it counts only if no other slot could mean it.
+"""
+
+from inspect import isawaitable
+from typing import Any
+
+from booking.engine.flow import Step
+
+
+def leaves_a_rest(step: Step) -> bool:
+    """Whether its validator takes only a part of an answer, as `number` and `choice` do."""
+    return getattr(step.validate, "takes_a_part", False) and not (step.extract or step.free_text)
+
+
+async def holds_a_value(ctx: Any) -> bool:
+    """Whether any step of the open flow finds one in the message."""
+    steps = ctx.flow.steps if ctx.flow else ()
+    return any([await value_for(ctx, slot) is not None for slot in steps])
+
+
+async def value_for(ctx: Any, slot: str) -> Any:
+    steps = ctx.flow.steps
+    if not _can_find(ctx, steps[slot]):
+        return None
+    if ctx.asked in ctx.found and steps[ctx.asked].free_text:
+        return None  # the message was its answer: "Ada Small" is no size
+    if (value := await _find(ctx, steps[slot])) is None or slot == ctx.asked:
+        return value
+    for other, step in steps.items():
+        if other != slot and _can_find(ctx, step) and await _find(ctx, step) == value:
+            return None
+    return value
+
+
+def _can_find(ctx: Any, step: Any) -> bool:
+    if not leaves_a_rest(step) or not step.validate.find:
+        return False
+    rival = ctx.flow.steps.get(step.validate.like)  # a booking's "date" takes any day first
+    return not (rival and rival.extract) and ctx.flow.applies(step, ctx.slots)
+
+
+async def _find(ctx: Any, step: Any) -> Any:
+    text = ctx.text
+    if not step.validate.is_literal:  # the "12 MAR" of a plate is no date
+        for other in ctx.flow.steps.values():
+            is_literal = getattr(other.validate, "is_literal", False)
+            if is_literal and (code := other.validate.find(ctx, text)):
+                text = text.replace(code, ",").replace(code.lower(), ",")
+    found = step.validate.find(ctx, text)
+    return await found if isawaitable(found) else found

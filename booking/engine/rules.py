@@ -1,0 +1,241 @@
+"""What a message means to a bot that has only its host's flows. The first rule with acts wins."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from booking.engine import passing, taps
+from booking.engine.acts import (
+    Act,
+    Clarify,
+    Clear,
+    Confirm,
+    Courtesy,
+    Drop,
+    Explain,
+    Give,
+    HandOff,
+    Mention,
+    Politeness,
+    Start,
+    Understanding,
+    Undo,
+    Unread,
+)
+from booking.engine.context import Context
+from booking.engine.flow import CONFIRM
+from booking.reading.answers import agreement
+from booking.reading.result import Clause, Utterance
+
+_COMMANDS: dict[str, Act] = {
+    "start_over": Undo(everything=True),
+    "back": Undo(),
+    "repeat": Explain("repeat"),
+    "help": Explain("help"),
+    "person": HandOff(),
+}
+_SMALL_TALK: tuple[Politeness, ...] = ("wait", "thanks", "goodbye", "greeting")
+_PROPOSING = ("propose", "want", "request", "instead", "rather", "change")
+_LONGEST_CORRECTION = 5  # words. More are the answer in free text that they seem to be.
+
+
+class Heard(NamedTuple):
+    said: Utterance
+    ctx: Context
+    only: str | None  # the flow that the host has chosen, so that no other may start
+    corrects: bool  # a step that was not asked finds a new value in it
+
+
+def understand(heard: Heard) -> Understanding:
+    for rule in _RULES:
+        if acts := rule(heard):
+            left = [word for clause in heard.said.clauses for word in clause.unknown]
+            is_sure = rule in _TAKE_IT_WHOLE or not (left or Unread in map(type, acts))
+            return Understanding(acts, is_sure, [rule.__name__.strip("_")], () if is_sure else left)
+    return Understanding([Unread("noise")], is_sure=False)
+
+
+def described(said: Utterance, labels: Sequence[str]) -> int | None:
+    """The option that is typed by its label, or described: "the second one"."""
+    typed = said.text.strip().casefold()
+    for index, label in enumerate(labels):
+        if typed == label.casefold():
+            return index
+    for clause in said.clauses:
+        if clause.position is not None and not clause.has("negation"):
+            return clause.position if -len(labels) <= clause.position < len(labels) else None
+    return None
+
+
+def _option(heard: Heard) -> list[Act]:
+    ctx = heard.ctx
+    # Only a plain yes or its own button may confirm.
+    offers = [each for each in ctx.offered if not (ctx.awaits_yes and each.slot == CONFIRM)]
+    index = described(heard.said, [each.label for each in offers]) if ctx.asked else None
+    return [] if index is None else [taps.chosen(offers[index], ctx.changeable)]
+
+
+def _paused_flow(heard: Heard) -> list[Act]:
+    """As in "back to my return" and "forget the return"."""
+    for flow in reversed(list(heard.ctx.paused)):
+        for clause in heard.said.clauses:
+            if clause.is_plain and flow in flows_named(clause):
+                if clause.has("drop"):
+                    return [Drop(flow)]
+                if clause.has("resume"):
+                    return [Start(flow)]
+    return []
+
+
+def _command(heard: Heard) -> list[Act]:
+    said = heard.said
+    if said.has("reaction"):  # a tap on a message, which some phones send as text
+        return [Courtesy("noted")]
+    if any(clause.triggers for clause in said.clauses):  # a host's own meaning comes first
+        return []
+    if said.is_only("give_up", "stop", "cancel"):
+        return [Drop() if heard.ctx.flow else Courtesy("noted")]
+    return [act for role, act in _COMMANDS.items() if said.is_only(role)][:1]
+
+
+def _person(heard: Heard) -> list[Act]:
+    said = heard.said
+    if _takes_any_text(heard.ctx) and not _is_plain(said):
+        return []
+    if said.has("erase"):
+        return [HandOff("erase")]
+    live = [each for each in said.clauses if not each.has("recalled", "bot", "supposing")]
+    is_somebody = any(each.has("person", "someone") for each in live)
+    is_a_call = any("call_me" in each.only for each in live)
+    return [HandOff()] if is_a_call or (is_somebody and any(c.has("talk") for c in live)) else []
+
+
+def _restated(heard: Heard) -> list[Act]:
+    """As in "the plate is AB 12"."""
+    ctx, (slot, value) = heard.ctx, heard.said.restated or ("", "")
+    return [Give(slot, value)] if slot in (ctx.asked, *ctx.changeable) and slot != CONFIRM else []
+
+
+def _change_a_slot(heard: Heard) -> list[Act]:
+    """As in "change the size". After "what would you like to change?", "the size" is enough."""
+    said, ctx = heard.said, heard.ctx
+    is_answer = ctx.asked == CONFIRM and not said.has("yes", "ok", "question", "query")
+    if not _is_plain(said) or not (is_answer or said.has("move", "amend")):
+        return []
+    named = [slot for clause in said.clauses for slot in clause.slots if slot in ctx.changeable]
+    return [*map(Clear, named), Mention()] if named else []
+
+
+def _yes_or_no(heard: Heard) -> list[Act]:
+    said, ctx = heard.said, heard.ctx
+    if ctx.asked != CONFIRM or _takes_any_text(ctx):
+        return []
+    if agreed := agreement(said.clauses):
+        return [Mention(), Confirm(is_firm=agreed == "yes")]
+    if not said.refuses or said.has("give_up"):
+        return []
+    if not ctx.awaits_yes and said.is_only("done", "skip"):
+        return [Drop()]  # there is nothing that they would like to change
+    return [Mention(), Confirm(is_yes=False)]
+
+
+def _trigger(heard: Heard) -> list[Act]:
+    """The longest wins. Within an answer in free text, one counts only by itself."""
+    said, ctx = heard.said, heard.ctx
+    if heard.corrects or (_takes_any_text(ctx) and not said.is_only("trigger")):
+        return []
+    live = [each for each in said.clauses if not each.has("denial", "recalled", "drop")]
+    triggers = [each for clause in live for each in clause.triggers]
+    longest = max((each.size for each in triggers), default=0)
+    flows = tuple(dict.fromkeys(each.flow for each in triggers if each.size == longest))
+    if not flows or ctx.conversation.intent in flows or heard.only in flows:
+        return []
+    if heard.only:
+        return [Mention(), Unread("request", said.text)]
+    return [Clarify(flows)] if flows[1:] else [Start(flows[0]), Mention()]
+
+
+def _giving_up(heard: Heard) -> list[Act]:
+    said, ctx = heard.said, heard.ctx
+    if not ctx.flow or heard.corrects or (_takes_any_text(ctx) and not _is_plain(said)):
+        return []
+    is_dropped = any(
+        c.has("drop", "cancel") and ctx.flow.name in flows_named(c) for c in said.clauses
+    )
+    return [Drop()] if is_dropped or said.has("give_up") else []
+
+
+def _small_talk(heard: Heard) -> list[Act]:
+    said = heard.said
+    is_yes_or_no = agreement(said.clauses) or said.refuses or said.has("enough", "done")
+    if not said.is_only(*_SMALL_TALK) or (heard.ctx.asked and is_yes_or_no):
+        return []
+    return [Courtesy(next(kind for kind in _SMALL_TALK if said.has(kind)))]
+
+
+def _question(heard: Heard) -> list[Act]:
+    """One fills no slot, unless it proposes a value: "can you collect it on Thursday?"."""
+    said, ctx = heard.said, heard.ctx
+    if not said.clauses or not said.clauses[0].asks:
+        return []
+    if said.has("bot"):
+        return [Explain("bot")]
+    is_proposal = said.has(*_PROPOSING) or not said.has("question")  # "Thursday?"
+    return [] if ctx.flow and is_proposal and not _takes_any_text(ctx) else [Unread("question")]
+
+
+def _correction(heard: Heard) -> list[Act]:
+    """As in "actually a refund", which would pass for an answer in free text."""
+    is_short = len(heard.said.text.split()) <= _LONGEST_CORRECTION
+    is_marked = heard.said.has("change", "instead", "rather")
+    return [Mention()] if heard.corrects and is_short and is_marked else []
+
+
+def _answer(heard: Heard) -> list[Act]:
+    ctx = heard.ctx
+    if not ctx.flow or not ctx.asked or not (text := ctx.text.strip()):
+        return []
+    step = ctx.flow.steps[ctx.asked]
+    return [Give(ctx.asked, text)] if not step.extract else []
+
+
+def _anything_else(heard: Heard) -> list[Act]:
+    said, ctx = heard.said, heard.ctx
+    if said.has("wait") or (ctx.flow and any(each.stance == "doubt" for each in said.clauses)):
+        return [Mention(), Courtesy("wait")]
+    if ctx.flow:
+        return [Mention()]
+    if kind := next((kind for kind in _SMALL_TALK if said.has(kind) and _is_plain(said)), None):
+        return [Courtesy(kind)]
+    return [Unread("answer")] if _is_plain(said) and any(c.stance for c in said.clauses) else []
+
+
+def flows_named(clause: Clause) -> set[str]:
+    return {*clause.flows, *(each.flow for each in clause.triggers)}
+
+
+def _is_plain(said: Utterance) -> bool:
+    return all(clause.is_plain for clause in said.clauses)
+
+
+def _takes_any_text(ctx: Context) -> bool:
+    step = ctx.flow.steps.get(ctx.asked or "") if ctx.flow else None
+    return bool(step and not step.extract and not passing.leaves_a_rest(step))
+
+
+_RULES: Sequence[Callable[[Heard], list[Act]]] = (
+    _option,
+    _paused_flow,
+    _command,
+    _person,
+    _restated,
+    _change_a_slot,
+    _yes_or_no,
+    _giving_up,
+    _trigger,
+    _small_talk,
+    _question,
+    _correction,
+    _answer,
+    _anything_else,
+)
+_TAKE_IT_WHOLE = (_option, _restated, _answer)  # their steps decide what is left
