@@ -39,7 +39,7 @@ _ORDERING = (
 )
 _SHORTEST_REMARK = 4  # words; fewer may be an order, as in "beard trim"
 # Words that belong to the value after them.
-_CUES = (*GLUE, "to", "from", "after", "before", "within", "in_month", "with", "title")
+_CUES = (*GLUE, "to", "from", "after", "before", "onwards", "within", "in_month", "with", "title")
 
 
 class Piece(msgspec.Struct):

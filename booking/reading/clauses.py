@@ -50,6 +50,14 @@ def read_clauses(
     return _Reader(message, glossary).utterance()
 
 
+def _is_history(message: Message, mention: Mention) -> bool:
+    """As in "born on 4 March" and "it has hurt since Saturday", but not "puedo desde el lunes"."""
+    if (since := message.start_of(mention.start, "since", GLUE)) is not None:
+        is_ailing = not message.roles.isdisjoint(("symptom", "emergency", "complaint"))
+        return is_ailing or not message.has(since, "onwards", "opener")
+    return message.follows(mention.start, "birth", (*GLUE, "is", "pause", "filler"))
+
+
 class _Reader(PlainReader):
     def find_values(self) -> list[Mention]:
         message = self.message
@@ -64,9 +72,8 @@ class _Reader(PlainReader):
             self.lists.append(range(people[0].tokens.start, people[-1].tokens.stop))
             self.explained.update(*(each.tokens for each in people))
 
-        over = (*GLUE, "is", "pause", "filler")
         scanned = scan(message, {i for each in self.names for i in each}, _RULES)
-        scanned = [each for each in scanned if not message.follows(each.start, "birth", over)]
+        scanned = [each for each in scanned if not _is_history(message, each)]
         mentions = resolve(message, scanned) if scanned else []
         self._numbers = loose_numbers(message, scanned)
         self.explained.update(*(range(each.start, each.end) for each in self._numbers))

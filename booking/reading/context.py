@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from booking.reading import days
 from booking.reading.mention import GLUE, PAIRING, Mention, link
-from booking.reading.message import Message
+from booking.reading.message import Cursor, Message
 from booking.reading.times import nearest
 
 _DAYS = ("relative_day", "weekday", "on")
@@ -77,6 +77,7 @@ def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
         and _answers(message, number)
         and not message.has(number.start, "ambiguous")
         and not _is_a_party(message, number)
+        and not Cursor(message, number.end).take_after("ruled_out", "is")  # "2 is too early"
     ]
 
 

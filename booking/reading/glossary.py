@@ -122,7 +122,8 @@ def _is_meant(message: Message, found: Found) -> bool:
         if message.asked == "service":
             return not message.has(i, "filler", "padding")
         is_qualified = any(message.is_unknown(j) for j in (i - 1, found.tokens.stop))
-        return (message.is_unknown(i) or message.has(i, "trade")) and not is_qualified
+        is_generic = message.has(i, "service") and not message.has(i - 1, "verify", "call_me")
+        return (message.is_unknown(i) or message.has(i, "trade") or is_generic) and not is_qualified
     if message.asked == "staff" or message.ending[i].keys() & {
         "with",
         "doctor",

@@ -45,6 +45,7 @@ def loose_name(message: Message, clause: range) -> range:
     if not name or name.stop > clause.stop or not _has_a_name_word(message, name):
         return NO_NAME
     is_all = message.has(name.stop, "pause", "polite", "denial", "with", "name_outro")
+    is_all = is_all or (name.stop == clause.stop and message.has(clause.start, "name", "name_lead"))
     return name if is_all else NO_NAME
 
 

@@ -11,7 +11,7 @@ from booking.reading.result import Listed
 _JOINTS = ("and", "followed_by")
 _SECOND_THOUGHTS = ("or", "change", "contrast", "denial", "no", "except", "than")
 _BETWEEN_PEOPLE = (*_JOINTS, "comma", "name_for", "to", "one", "number", "as_well", "trade", "want")
-_ASKING_FOR_THEM = ("want", "both", "book", "attend", "trade")
+_ASKING_FOR_THEM = ("want", "both", "book", "attend", "trade", "weekday", "relative_day")
 _COUNTING = ("countable", "party_of", "book", "name_for", "want", "relatives")
 _FURTHEST = 80  # tokens into the message
 _MOST_NAME_WORDS = 3
@@ -131,11 +131,13 @@ class Party:
 
     def _name_at(self, start: int) -> range:
         message, end = self._message, start
-        while end < start + _MOST_NAME_WORDS and end not in self._taken:
-            is_surname = (
-                end > start and message.has(end, "name_part") and message.is_capitalised(end)
-            )
-            if not (message.is_unknown(end) or message.has(end, "given_name") or is_surname):
+        # In "Anna, Di and Tom", Tom is not the stylist.
+        is_listed = message.follows(start, "and") and message.is_capitalised(start - 2)
+        taken = self._in_services if is_listed and start - 2 not in self._taken else self._taken
+        while end < start + _MOST_NAME_WORDS and end not in taken:
+            is_part = message.has(end, "name_part") and message.is_capitalised(end)
+            is_part = is_part and (end > start or message.follows(end, "comma"))
+            if not (message.is_unknown(end) or message.has(end, "given_name") or is_part):
                 break
             if end > start and message.is_capitalised(end) != message.is_capitalised(start):
                 break

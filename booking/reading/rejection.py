@@ -35,8 +35,9 @@ def _mark_negated(message: Message, mentions: list[Mention]) -> None:
 
 
 def _is_suggestion(message: Message, negation: int) -> bool:
-    """As in "why not Tuesday", "if not, Friday"."""
-    return message.ending[negation + 1].get("idiom", negation) < negation
+    """As in "why not Tuesday", "if not, Friday" and "is Ben working Friday?"."""
+    ending = message.ending[negation + 1]
+    return any(ending.get(role, negation) < negation for role in ("idiom", "available"))
 
 
 def _is_insisted_on(message: Message, mention: Mention) -> bool:

@@ -38,13 +38,14 @@ _GRAMMAR = {
     "dates": "article of on in_month within hence ago counted_from last coming few",
     "shifts": "shift_after shift_before defer advance following next_one",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",
-    "links": "or and to from between after before onwards at_latest until time_off free occupied",
+    "links": "or and to from between after before onwards at_latest time_off free occupied",
     "changes": "negation ruled_out negated_verb change prefer than",
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
-    "questions": "question question_start wondering particulars topic contact terms option",
+    "questions": "question question_start wondering particulars topic contact terms option "
+    "what_about",
     "tone": "regret bygone thanks_for praise complaint emergency",
-    "waiting": "once deadline what_about",
+    "limits": "until since once deadline",
     "taught answers": "asking",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",

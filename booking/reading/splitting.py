@@ -109,6 +109,8 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return True  # "perfect thanks for fitting me in"
     if "picture" in before and message.tokens[i].kind == "word" and not message.touches(i):
         return True
+    if message.has(i, "surname") and message.is_unknown(i - 1):  # "first name Ada surname Obi"
+        return True
     if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
         return True
     # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".

@@ -77,7 +77,8 @@ class Vocabulary:
     def _add(self, role: str, value: Any, phrase: str) -> None:
         words = [word for part in phrase.split(" ") for word in _tokens_of(part)]
         self._stems.update(word for word in words if word.endswith("*"))
-        for spelling in (words, [word.replace("'", "") for word in words if word != "'"]):
+        bare = [word.replace("'", "") for word in words if word != "'"]
+        for spelling in [words] if words[-1:] == ["'"] else [words, bare]:  # Liked "
             node = self.phrases
             for word in spelling:
                 node = node.longer.setdefault(word, Node())

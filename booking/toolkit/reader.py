@@ -17,13 +17,13 @@ from booking.engine.acts import HandOff, Mention, Start
 from booking.engine.flow import CONFIRM, Flow
 from booking.errors import BookingError
 from booking.locales import Language, load_language
-from booking.reading.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded
 from booking.reading.clauses import read_clauses
 from booking.reading.glossary import Glossary
 from booking.reading.message import Message
 from booking.reading.phrases import Phrases
 from booking.reading.result import Clause, Utterance, together
 from booking.text import words
+from booking.toolkit.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded
 
 Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye", "person"]
 _BUILT_IN: tuple[str, ...] = ("book", "cancel", "reschedule", "list")

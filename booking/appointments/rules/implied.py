@@ -26,7 +26,7 @@ DEFINED = {
     " / attend want / attend plain propose|asks|wants_when / has_staff plain -greeting|thanks"
     " unless -may_wish",
     "for_a_time": "has_day has_time -unknown2|topic / dated plain"
-    " / dated want|propose -unknown1|topic"
+    " / dated want|propose -unknown1|topic / has_wish asks -unknown1|topic|nudged"
     " / has_day|has_period you|therefore|want -unknown2|topic|verify|thanks|greeting|bygone"
     " / has_day|has_period asks -unknown1|topic|verify|thanks|greeting|bygone unless -may_wish",
     "comes": "ailing|for_a_service|for_a_visit|for_a_time",
@@ -80,7 +80,7 @@ THEIR_OWN = Table(
     ),
     Rule(
         "a time with no day",
-        "BOOKED offers_time has_time plain !their_own|has_day|has_period|any_service",
+        "BOOKED offers_time has_time|loose_hour plain !their_own|has_day|has_period|any_service",
         "reschedule",
         ["booked: can I come at 5?"],
         is_guess=True,

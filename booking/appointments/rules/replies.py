@@ -114,6 +114,12 @@ REPLIES = Table(
         ["summary: don't book it", "cancelling: no wait don't"],
     ),
     Rule(
+        "coming after all",
+        "IN_CANCEL attend +change|anymore|no -asks|denies|negation !verb|plain_yes|other_time",
+        Drop(),
+        ["cancelling: on second thoughts I'll come"],
+    ),
+    Rule(
         "walking away",
         "goodbye|enough +says_no / goodbye|enough !plain_yes|hesitates unless +asks|verb|wait",
         _given_up,

@@ -32,7 +32,7 @@ DEFINED = {
     # A question sets nothing, unless it proposes. Nor does "that's all for today".
     "sets_values": "on_topic plain -asks|want|a_topic|follow_up|places_left"
     " / on_topic acting -enquiry|places_left|timetable / -on_topic|question / proposing -on_topic"
-    " / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
+    " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
     # "I have a class at 2": its day or time is not the one that is wanted.
@@ -171,6 +171,7 @@ def _of_its_time(when: When, situation: Situation) -> list[str]:
         "has_period": when.period,
         "has_window": when.window,
         "has_wish": when.wish,
+        "recalled": when.period and when.period[1] < situation.today,  # "last week"
         "has_shift": when.shift,
         "loose_hour": when.loose_hours,
         "nudged": when.shift or when.minute or when.wish in ("earlier", "later"),

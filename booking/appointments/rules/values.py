@@ -171,11 +171,10 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     given = given or next((c.loose_name for c in where(clauses, "name -surname")), None)
     if given and family:
         return f"{given} {family}"
-    for clause in clauses:
-        if clause.name and current and clause.has("surname"):
-            return " ".join([*(current.split()[:-1] or [current]), clause.name])
-        if clause.name:
-            return _corrected(current, clause.name, wrong) or clause.name
+    if family and current:
+        return " ".join([*(current.split()[:-1] or [current]), family])
+    if name := next((each.name for each in clauses if each.name), None):
+        return _corrected(current, name, wrong) or name
     for name in (clause.loose_name for clause in clauses if clause.loose_name and not clause.asks):
         if corrected := _corrected(current, name, wrong):
             return corrected

@@ -39,7 +39,7 @@ _FOR_A_PERSON = (
     " / talk person|someone|staff|has_staff|trade / talk +person"
     " / person with rather|want -appointment|has_values|verify|price|book"
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
-    " unless recalled|bot|has_name"
+    " unless bot|has_name / recalled -want|propose"
 )
 _NO_REQUEST = "!verb|available|appointment|own_left|propose|attend|therefore|faq|a_topic|trigger"
 
