@@ -18,17 +18,16 @@ async def has_room(ctx: IntentContext, wanted: int) -> bool:
     return not ctx.origin or len(await _free_places(ctx)) >= wanted
 
 
-async def take(ctx: IntentContext, wanted: int) -> bool:
-    """Count this many against the origin, in the turn's transaction. False if it has no room."""
+async def take(ctx: IntentContext, wanted: int) -> None:
+    """Count this many against the origin, in the turn's transaction."""
     if not ctx.origin:
-        return True
+        return
     ours, tomorrow = secrets.token_hex(8), ctx.now + timedelta(days=1)
     for place in await _free_places(ctx):
         if wanted and await ctx.desk.remember(place, ours, until=tomorrow) == ours:
             wanted -= 1
     customer_id, until = ctx.conversation.customer_id, ctx.now + BAR_REACHES
     await ctx.desk.remember(_key(ctx, customer_id), "booked", customer_id=customer_id, until=until)
-    return not wanted
 
 
 async def _free_places(ctx: IntentContext) -> list[str]:

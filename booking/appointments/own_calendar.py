@@ -47,7 +47,8 @@ class OwnCalendar(Calendar):
         )
 
     async def upcoming(self) -> list[Appointment]:
-        return await self.stored.upcoming(self._customer_id)
+        own, known = await self.stored.upcoming(self._customer_id), self._ctx.only_about
+        return own if known is None else [each for each in own if each.id in known]
 
     async def move(self, parts: Sequence[Appointment], start: datetime) -> list[Appointment]:
         need = await draft.need(self._ctx)

@@ -7,6 +7,7 @@ TAKEN_OVER = "taken_over"  # a key of the memo, which the customer's next turn d
 _THEIRS = "customer_id = c.customer_id AND business = c.business"
 HANDED_OFF = "{conversations} c WHERE business = :business AND handed_off_until > :lapsed"
 _ROW = "customer_id = :customer_id AND business = :business"
+MEMO = Query(f"SELECT {{memo}} FROM {{conversations}} WHERE {_ROW} AND handed_off_until > :now")
 # A person's message is one with no question before it and no buttons.
 HAS_ANSWERED = Query(f"""
     SELECT 1 WHERE EXISTS (

@@ -33,6 +33,15 @@ class HandOffs(DeskPart):
         ]
         return [each for each in found if not (each.has_lapsed and each.is_answered)]
 
+    async def is_with_a_person(self, customer_id: str) -> bool:
+        """Whether the bot is silent for them. It is not while they only wait for a person."""
+        theirs = {"customer_id": checked_id(customer_id, "customer_id")}
+        match await self._run(sql.MEMO, now=self._now(), **theirs):
+            case [{"memo": {"waiting": {"turn": int(turn)}}}]:
+                return bool(await self._run(sql.HAS_ANSWERED, turn=turn, **theirs))
+            case rows:
+                return bool(rows)
+
     async def take_over(self, customer_id: str) -> None:
         """Start or renew a hand-off, without a word to the customer."""
         now = self._now()

@@ -1,6 +1,6 @@
 """One turn, as handlers and steps see it. The built-in ones see no more than a host's."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from functools import cached_property
 from typing import Any
@@ -39,6 +39,8 @@ class Context:
         self.language, self.wording, self.message = settings.language, turn.wording, turn.message
         self.glossary = turn.script.glossary
         self.speaker: str | None = None  # the id of another bot whose reply this one relays
+        # Ids. With them, the turn knows none of the customer's other records, nor their drafts.
+        self.only_about: Container[Any] | None = None
         self.previous: IntentResult | None = None
         # Called with the reply and the built-in messages in it, by name, before the turn commits.
         self.rewrite: Callable[[Reply, Mapping[str, str]], Awaitable[Reply]] | None = None

@@ -52,7 +52,9 @@ def end(turn: Turn, last_words: Reply | str = "", *, resume: bool = True) -> Non
     turn.outcome.ended = True
     turn.memory.ended = int(min(turn.arrival.sent_at, turn.arrival.now).timestamp())
     _load(turn, None, None)
-    if resume and turn.paused:
+    if resume and turn.paused and turn.ctx.only_about is not None:
+        turn.memory.shelved = list(turn.paused)[-1]  # for the next turn
+    elif resume and turn.paused:
         turn.say(turn.message("RESUMED"))
         switch_to(turn, list(turn.paused)[-1])
 

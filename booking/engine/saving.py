@@ -86,7 +86,7 @@ def _state(turn: Turn) -> dict[str, Any]:
 
 async def _whole_reply(turn: Turn, last: Reply) -> Reply:
     parts = [*turn.outcome.said, last]
-    if turn.memory.expired:  # kept until there is a reply to say it in
+    if turn.memory.expired and turn.ctx.only_about is None:  # kept until a reply can say it
         turn.memory.expired = False
         parts.insert(0, Reply(turn.message("EXPIRED")))
     options = next((part.options for part in reversed(parts) if part.options), ())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from booking.engine.acts import Act, Clear, Courtesy, Drop, Give, HandOff, Start
 from booking.engine.buttons import fitted
 from booking.engine.pipeline import eager
+from booking.engine.replies import Exchange
 from booking.files import read_toml
 from booking.phones import spellings as phone_spellings
 from booking.text import words
@@ -16,6 +17,7 @@ __all__ = [
     "Clear",
     "Courtesy",
     "Drop",
+    "Exchange",
     "Gist",
     "Give",
     "HandOff",
