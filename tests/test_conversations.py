@@ -4,14 +4,12 @@ A case names its `business`, and may change it `with` a table. `has` and `turns`
 A file that begins with `exact_slots = true` lists every slot wherever it lists any.
 """
 
-import asyncio
-import shutil
 import tomllib
 
 import pytest
 
 from booking.testing import Chat
-from tests.support import ROOT, START, bot_on, business
+from tests.support import ROOT, START, business
 
 FOLDER = ROOT / "tests" / "conversations"
 
@@ -23,24 +21,6 @@ def cases(pattern):
         shared = {"exact_slots": file.get("exact_slots", False)}
         found += [pytest.param(shared | c, id=f"{path.stem}: {c['name']}") for c in file["case"]]
     return found
-
-
-@pytest.fixture(scope="module")
-def empty_tables(tmp_path_factory):
-    path = tmp_path_factory.mktemp("empty") / "booking.db"
-
-    async def create():
-        async with bot_on(f"sqlite:///{path}"):
-            pass
-
-    asyncio.run(create())
-    return path
-
-
-@pytest.fixture
-def sqlite_url(tmp_path, empty_tables):
-    """A copy, since creating the tables takes longer than most conversations."""
-    return f"sqlite:///{shutil.copy(empty_tables, tmp_path)}"
 
 
 async def play(case, url):
