@@ -14,6 +14,11 @@ from tests import postgres
 from tests.support import START, UNAVAILABLE, business, sql, unavailable
 
 
+def pytest_configure():
+    # Many tests start a Python of their own, which would spend a second compiling the package.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
 def pytest_unconfigure(config):
     """The last line of a run that had to leave tests out."""
     if reporter := config.pluginmanager.get_plugin("terminalreporter"):

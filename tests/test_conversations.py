@@ -8,8 +8,10 @@ import tomllib
 
 import pytest
 
+from booking.db.models import Base
 from booking.testing import Chat
-from tests.support import ROOT, START, business
+from tests.conftest import new_database
+from tests.support import ROOT, START, business, sql
 
 FOLDER = ROOT / "tests" / "conversations"
 
@@ -21,6 +23,21 @@ def cases(pattern):
         shared = {"exact_slots": file.get("exact_slots", False)}
         found += [pytest.param(shared | c, id=f"{path.stem}: {c['name']}") for c in file["case"]]
     return found
+
+
+@pytest.fixture(scope="module")
+def shared_database(postgres_server, postgres_template):
+    with new_database(postgres_server, postgres_template) as url:
+        yield url
+
+
+@pytest.fixture
+async def postgres_url(shared_database):
+    """Emptied, since creating a database takes longer than most conversations."""
+    steps = [f"DELETE FROM {table};" for table in Base.metadata.tables]
+    steps.append("PERFORM setval(oid, 1, false) FROM pg_class WHERE relkind = 'S';")
+    await sql(shared_database, f"DO $$ BEGIN {' '.join(steps)} END $$")
+    return shared_database
 
 
 async def play(case, url):
