@@ -6,16 +6,19 @@ from typing import Any, Literal
 
 from booking.appointments import answers, draft, prompts, zones
 from booking.appointments.context import IntentContext
-from booking.appointments.draft import Wishes
+from booking.appointments.draft import Discussed, Wishes
+from booking.appointments.schedule.wishes import Wish
 from booking.appointments.visit import ALSO
 from booking.engine.acts import Action, Courtesy, Explain, Give, Politeness
+from booking.engine.replies import Prompt
 from booking.reading.result import Day, Period, Window, Zone
 
 Topic = (
     Literal["faq", "hours", "services", "staff", "duration", "price", "description"]
-    | Literal["help", "bot", "repeat", "waiting", "notice"]
+    | Literal["help", "bot", "repeat", "waiting", "notice", "places"]
 )
 _HOSTS_TOPICS = ("hours", "services", "staff", "duration", "price", "faq", "help", "repeat")
+_FOLLOWED_UP = ("hours", "duration", "price", "description", "places")
 _MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
 
 
@@ -151,6 +154,38 @@ class Ask(Action):
             case _:
                 text = await answers.about(ctx, self.topic, self.entry, self.days, self.services)
                 ctx.say(text, lasting=True)
+        if self.topic in _FOLLOWED_UP:
+            last = ctx.notes(Discussed, across_drafts=True)
+            last.topic, last.services, last.days = self.topic, self.services, self.days
+            last.messages_left = 2
+
+
+@dataclass(frozen=True)
+class OfferPerson(Action):
+    """Answer what the bot can do nothing about, and offer someone who can."""
+
+    message: Literal["COMPLAINT", "EMERGENCY"]
+    is_all: bool = True  # the message asks for nothing else, so the offer can be the question
+
+    def mistake(self, ctx: IntentContext) -> str | None:
+        return None if self.message in ("COMPLAINT", "EMERGENCY") else "No such message."
+
+    async def apply(self, ctx: IntentContext) -> None:
+        ctx.say(ctx.message(self.message), lasting=True)
+        if ctx.flow or not self.is_all:
+            return ctx.say(ctx.message("OR_A_PERSON"))
+        question = prompts.needs_a_person(ctx, "WANT_A_PERSON")
+        ctx.follow_up(question, Prompt("person", ctx.now.timestamp(), options=[*question.options]))
+
+
+@dataclass(frozen=True)
+class Introduce(Action):
+    """Keep the name of a customer who gives it without booking, for the desk to know them by."""
+
+    name: str
+
+    async def apply(self, ctx: IntentContext) -> None:
+        ctx.store.setdefault("name", self.name)
 
 
 @dataclass(frozen=True)
@@ -204,13 +239,41 @@ class Remind(Action):
 
 @dataclass(frozen=True)
 class StopWaiting(Action):
-    """Leave the waiting list, for these days or for all."""
+    """Leave the waiting list: the entries that fit all that is given here."""
 
     days: tuple[Day, ...] = ()
     is_quiet: bool = False  # says nothing to someone who was not on it
+    services: tuple[str, ...] = ()
+    entry: int | None = None
 
     async def apply(self, ctx: IntentContext) -> None:
-        await prompts.stop_waiting(ctx, self.days, is_quiet=self.is_quiet)
+        leaving = [each for each in await prompts.entries(ctx) if self._fits(each.id, each.wish)]
+        for each in leaving:
+            await ctx.desk.stop_waiting(ctx.conversation.customer_id, entry_id=each.id)
+        if leaving:
+            ctx.follow_up(None, None)
+            ctx.say(ctx.message("LEFT_LIST"), lasting=True)
+        elif not self.is_quiet:
+            ctx.say(ctx.message("NOT_WAITING"))
+
+    def _fits(self, entry: int, wish: Wish) -> bool:
+        is_then = not self.days or any(day.fits(wish.day) for day in self.days)
+        is_for_it = not self.services or wish.service in self.services
+        return is_then and is_for_it and self.entry in (None, entry)
+
+
+@dataclass(frozen=True)
+class PassOn(Action):
+    """Decline what the waiting list has offered, so that the next in line is told."""
+
+    entry: int | None = None
+
+    async def apply(self, ctx: IntentContext) -> None:
+        if not await prompts.entries(ctx):
+            return ctx.say(ctx.message("NOT_WAITING"))
+        await ctx.desk.pass_on(ctx.conversation.customer_id, entry_id=self.entry)
+        ctx.follow_up(None, None)
+        ctx.say(ctx.message("STILL_WAITING"))
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from datetime import date
 
+from msgspec.structs import replace
+
 from booking.appointments import draft
 from booking.appointments.business import Service
 from booking.appointments.context import IntentContext
-from booking.appointments.schedule.availability import periods
-from booking.appointments.schedule.need import duration
+from booking.appointments.own_calendar import OwnCalendar
+from booking.appointments.schedule.availability import periods, runs_on
+from booking.appointments.schedule.need import Need, duration
 
 MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
-_MOST_SERVICES = 12  # in one answer
+_MOST_SERVICES, _MOST_DAYS = 12, 3  # in one answer
 
 
 async def about(
@@ -28,10 +31,35 @@ async def about(
             return message("SERVICES", services=_listed([s.name for s in business.services]))
         case "staff":
             return message("STAFF", people=_listed([p.name for p in business.staff]))
+        case "places":
+            classes = filter(None, map(business.service, named))
+            return " ".join([await places(ctx, each, days) for each in classes])
         case "notice":
             notice = business.cancel_notice_hours
             return message("NOTICE", notice=f"{notice:g}") if notice else message("NO_NOTICE")
     return await about_services(ctx, topic, named)
+
+
+async def places(ctx: IntentContext, service: Service, days: Sequence[date]) -> str:
+    """How many places each of a class's sessions has, on these days or else on its next."""
+    if not isinstance(ctx.calendar, OwnCalendar):
+        return ctx.message("OFF_TOPIC")
+    stored, one, lines = ctx.calendar.stored, Need(ctx.business, service), []
+    days = days or await stored.free_days(one, stored.today, stored.last_day, 1)
+    for day in days[:_MOST_DAYS]:
+        starts = await stored.free_times(one, day)
+        for at in starts:
+            left = 1
+            while left < (service.capacity or 0) and await stored.is_free(
+                replace(one, then=[service] * left), day, at
+            ):
+                left += 1
+            key, when = "PLACES_LEFT" if left > 1 else "PLACE_LEFT", ctx.wording.when(day, at)
+            lines.append(ctx.message(key, service=service.name, when=when, count=left))
+        if not starts:
+            key = "DAY_FULL" if runs_on(one, day) else "DAY_NO_SERVICE"
+            lines.append(ctx.message(key, day=ctx.wording.day(day), service=service.name))
+    return " ".join(lines) or ctx.message("NOTHING_FREE")
 
 
 def _listed(names: list[str]) -> str:

@@ -56,6 +56,15 @@ class Progress(msgspec.Struct, omit_defaults=True):
     counts_from_today: bool = False  # a bare "Tuesday" does, and not from the days on offer
 
 
+class Discussed(msgspec.Struct, omit_defaults=True):
+    """The last question about the business that was answered. It outlasts any draft."""
+
+    topic: str = ""
+    services: tuple[str, ...] = ()
+    days: tuple[date, ...] = ()
+    messages_left: int = 0  # that it is the context of
+
+
 def has_built_in(ctx: IntentContext, slot: str) -> bool:
     return bool(ctx.flow and isinstance(ctx.flow.steps.get(slot), AddedStep))
 

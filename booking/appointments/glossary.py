@@ -6,7 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from booking.appointments.business import Business
 from booking.reading.glossary import Glossary, TermKind
 from booking.reading.phrases import Phrases
+from booking.reading.plain import read_plain
 from booking.text import words
+
+_SHORTEST_NEED = 3  # letters
 
 
 def add_business(glossary: Glossary, business: Business, flows: Iterable[str]) -> None:
@@ -22,9 +25,27 @@ def add_business(glossary: Glossary, business: Business, flows: Iterable[str]) -
         glossary.add("faq", number, phrases)
     _add_synonyms(glossary, business, "faq", triggers)
     _add_synonyms(glossary, business, "service", spellings)
+    for name, phrases in _needs(business).items():
+        glossary.add("need", name, phrases)
     for flow in flows:
         glossary.add("trigger", flow, business.language.triggers.get(flow, ()))
         glossary.add("hint", flow, business.language.hints.get(flow, ()))
+
+
+def _needs(business: Business) -> dict[str, list[str]]:
+    """How customers describe each service: as the language has it, and as the owner does."""
+    language, found = business.language, defaultdict[str, list[str]](list)
+    for called, phrases in language.words.get("needs", {}).items():
+        for service in business.services:
+            if Phrases([called]).score(words(" ".join([service.name, *service.aliases]))):
+                found[service.name] += phrases
+    owners = defaultdict(set)
+    for service in business.services:
+        for word in read_plain(service.description or "", language).unknown:
+            owners[word.removesuffix("s")].add(service.name)
+    for word, (name, *others) in owners.items():
+        found[name] += [] if others or len(word) < _SHORTEST_NEED else [f"{word}|{word}s"]
+    return found
 
 
 def _add_synonyms(

@@ -7,12 +7,11 @@ from booking.appointments.context import IntentContext
 from booking.appointments.own_calendar import OwnCalendar
 from booking.appointments.schedule.calendar import Calendar
 from booking.appointments.schedule.notices import answers_about
-from booking.appointments.schedule.waiting import Wish
+from booking.appointments.schedule.wishes import Waiting, Wish
 from booking.appointments.visit import chosen_among, visit_with, visits_of
 from booking.db.models import Appointment
 from booking.engine import buttons
 from booking.engine.replies import LEAVE, Option, Prompt, Reply
-from booking.reading.result import Day
 
 _LONGEST_NOTE = 500
 
@@ -89,30 +88,17 @@ def needs_a_person(ctx: IntentContext, message: str = "NOT_HERE") -> Reply:
     return Reply(ctx.message(message), [Option(ctx.wording.label("person"), buttons.PERSON)])
 
 
-async def stop_waiting(ctx: IntentContext, named: Sequence[Day], *, is_quiet: bool) -> None:
-    days = {wish.day for wish in await _wishes(ctx)}
-    if named:
-        days = {day for day in days if any(each.fits(day) for each in named)}
-    for day in days:
-        await ctx.desk.stop_waiting(ctx.conversation.customer_id, day)
-    if days:
-        ctx.follow_up(None, None)
-        ctx.say(ctx.message("LEFT_LIST"), lasting=True)
-    elif not is_quiet:
-        ctx.say(ctx.message("NOT_WAITING"))
-
-
 async def waiting_for(ctx: IntentContext) -> Reply:
-    if not (wishes := await _wishes(ctx)):
+    if not (wishes := [each.wish for each in await entries(ctx)]):
         return Reply(ctx.message("NOT_WAITING"))
-    when = "; ".join(_described(ctx, wish) for wish in wishes)
+    when = "; ".join(", ".join(filter(None, [w.service, _described(ctx, w)])) for w in wishes)
     leave = Option(buttons.shortened(ctx.wording.label("leave_list")), LEAVE)
     return Reply(ctx.message("WAITING", when=when), [leave])
 
 
-async def _wishes(ctx: IntentContext) -> list[Wish]:
-    entries = await ctx.desk.waiting(ctx.conversation.customer_id) if ctx.calendar.is_ours else []
-    return [entry.wish for entry in entries]
+async def entries(ctx: IntentContext) -> list[Waiting]:
+    """The customer's own, on the waiting list."""
+    return await ctx.desk.waiting(ctx.conversation.customer_id) if ctx.calendar.is_ours else []
 
 
 def _described(ctx: IntentContext, wish: Wish) -> str:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, ClassVar
 
-from msgspec.structs import replace
-
 from booking.appointments import diary, glossary, situating
 from booking.appointments.actions import SeeYou
 from booking.appointments.business import BUILT_IN_SLOTS, Business
@@ -17,7 +15,7 @@ from booking.appointments.edits import check_against_stored
 from booking.appointments.flows import definitions
 from booking.appointments.host_calendar import HostCalendar
 from booking.appointments.own_calendar import OwnCalendar
-from booking.appointments.rules import flow_chosen, interpret
+from booking.appointments.rules import flow_chosen
 from booking.appointments.rules.subscriptions import opts_out
 from booking.appointments.schedule.search import Searches
 from booking.appointments.schedule.waiting import LEFT_AT
@@ -63,7 +61,12 @@ def business_for(
 
 
 class Appointments(Script):
-    apologies: ClassVar = {**Script.apologies, "service": "NOT_OFFERED", "payment": "NO_PAYMENTS"}
+    apologies: ClassVar = {
+        **Script.apologies,
+        "service": "NOT_OFFERED",
+        "need": "NO_SERVICE_FOR_IT",
+        "payment": "NO_PAYMENTS",
+    }
     declined = ("payment",)
     pages = buttons.PAGES
     subject = "appointment"
@@ -130,13 +133,7 @@ class Appointments(Script):
     async def understand(
         self, ctx: IntentContext, only: str | None, *, is_new: bool = False
     ) -> Understanding:
-        said = situating.read(ctx, ctx.text, None if is_new else ctx.asked)
-        situation = await situating.situation_of(
-            ctx, said, is_only_flow=bool(only), with_appointments=is_new
-        )
-        if only and is_new:
-            situation = replace(situation.within(only, is_new=True), is_only_flow=True)
-        return interpret(said, situation)
+        return await situating.understand(ctx, only, is_new=is_new)
 
     def flow_chosen(self, ctx: IntentContext, flows: Sequence[str]) -> str | None:
         labels = {flow: ctx.flow_label(flow) for flow in flows}

@@ -1,17 +1,37 @@
 """Reading a turn's message, and gathering the `Situation` in which the rules interpret it."""
 
+import logging
 from inspect import isawaitable
+from typing import cast
+
+from msgspec.structs import replace
 
 from booking.appointments import draft
+from booking.appointments.actions import Ask, Topic
 from booking.appointments.context import IntentContext
-from booking.appointments.draft import Progress, Wishes
+from booking.appointments.draft import Discussed, Progress, Wishes
 from booking.appointments.found import as_day
-from booking.appointments.rules import needs_appointments, value_for
+from booking.appointments.rules import interpret, needs_appointments, value_for
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.visit import COMPANION
 from booking.engine import passing
+from booking.engine.acts import Understanding
 from booking.reading.clauses import read_clauses
 from booking.reading.result import Utterance
+
+log = logging.getLogger("booking.rules")
+
+
+async def understand(ctx: IntentContext, only: str | None, *, is_new: bool) -> Understanding:
+    """`only` is the flow that the host has chosen, and `is_new` that it has yet to begin."""
+    said = read(ctx, ctx.text, None if is_new else ctx.asked)
+    situation = await _situation_of(ctx, said, is_only_flow=bool(only), with_appointments=is_new)
+    if only and is_new:
+        situation = replace(situation.within(only, is_new=True), is_only_flow=True)
+    reading = interpret(said, situation)
+    # The customer's words stay out of the text, and so out of log files.
+    log.debug("Read by %s", reading.rules, extra={"reading": reading})
+    return reading
 
 
 def read(ctx: IntentContext, text: str, asked: str | None) -> Utterance:
@@ -26,8 +46,8 @@ def as_if_typed(ctx: IntentContext, slot: str, given: object) -> object:
     return value_for(read(ctx, given, slot), Situation(ctx.calendar.today, asked=slot))
 
 
-async def situation_of(
-    ctx: IntentContext, said: Utterance, *, is_only_flow: bool, with_appointments: bool = False
+async def _situation_of(
+    ctx: IntentContext, said: Utterance, *, is_only_flow: bool, with_appointments: bool
 ) -> Situation:
     """The customer's appointments cost a query, so they are read only if they may matter."""
     business, flow, prompt = ctx.business, ctx.flow, ctx.prompt
@@ -41,11 +61,10 @@ async def situation_of(
     return Situation(
         today=ctx.sent_at.astimezone(business.zone).date(),
         flows={name: each.kind for name, each in ctx.flows.items()},
-        has_services=bool(business.services),
+        services={each.name: each for each in business.services},
+        minutes=business.duration_minutes,
         has_staff=bool(business.staff),
-        priced={each.name for each in business.services if each.price},
-        described={each.name for each in business.services if each.description},
-        timetabled={each.name for each in business.services if each.timetable or each.classes},
+        discussed=_discussed(ctx),
         zone=business.zone.key,
         booked=[
             Booked(a.id, a.starts_at.astimezone(business.zone), a.name, a.service, a.staff, a.visit)
@@ -69,6 +88,14 @@ async def situation_of(
         was_summary=ctx.awaits_yes,
         prompt=prompt,
     )
+
+
+def _discussed(ctx: IntentContext) -> Ask | None:
+    last = ctx.notes(Discussed, across_drafts=True)
+    if not last.messages_left:
+        return None
+    last.messages_left -= 1
+    return Ask(cast(Topic, last.topic), days=last.days, services=last.services)
 
 
 async def _free_text_slots(ctx: IntentContext, said: Utterance) -> list[str]:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import signal
 import sys
 from collections.abc import Iterator
@@ -15,10 +16,15 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, chat)
     parser.add_argument("--customer", metavar="ID", default="terminal", help="who is writing")
     parser.add_argument("--slots", action="store_true", help="print slots_filled after each turn")
+    parser.add_argument("--why", action="store_true", help="print the rules that read each message")
 
 
 async def chat(options: argparse.Namespace) -> None:
     """talk to the bot as a customer"""
+    if options.why:
+        log = logging.getLogger("booking.rules")
+        log.setLevel(logging.DEBUG)
+        log.addFilter(_print_reading)
     async with bot_or_switchboard(options) as bot:
         if sys.stdin.isatty():
             print(f'{bot.business.name}. Say "hi" to start; Ctrl-D leaves.')
@@ -31,6 +37,15 @@ async def chat(options: argparse.Namespace) -> None:
             print(printable(result.reply.text) if result.reply else "(no reply)", flush=True)
             if options.slots:
                 await _print_slots(bots_of(bot), options.customer)
+
+
+def _print_reading(record: logging.LogRecord) -> bool:
+    """A filter, which keeps the record from the log."""
+    reading = vars(record)["reading"]
+    print(f"rules ({'sure' if reading.is_sure else 'in doubt'}):", "; ".join(reading.rules))
+    if reading.left:
+        print("left:", printable(" ".join(reading.left)))
+    return False
 
 
 async def _print_slots(bots: list[Bot], customer_id: str) -> None:

@@ -191,6 +191,10 @@ class Utterance(msgspec.Struct, frozen=True):
     refuses: bool = False  # as an answer to a summary, it is a no or asks for something else
     restated: tuple[str, str] | None = None  # the slot and the value in "the plate is AB 12"
 
+    @property
+    def unknown(self) -> list[str]:
+        return [word for clause in self.clauses for word in clause.unknown]
+
     def has(self, *roles: str) -> bool:
         return any(clause.has(*roles) for clause in self.clauses)
 

@@ -142,9 +142,9 @@ class Reader:
         for tongue in self._tongues:
             said = read_clauses(text, tongue.language, now, asked, tongue.glossary)
             readings.append((tongue, said))
-            if not _unknown(said):
+            if not said.unknown:
                 break
-        return min(readings, key=lambda reading: _unknown(reading[1]))
+        return min(readings, key=lambda reading: len(reading[1].unknown))
 
     def _booked(self, appointment: Appointment) -> Booked:
         start = appointment.starts_at.astimezone(self._businesses[appointment.business].zone)
@@ -251,7 +251,3 @@ def _option(said: Utterance, options: Sequence[str], language: Language) -> int 
             return clause.position + len(options) if clause.position < 0 else clause.position
     fitting = [n for n, label in enumerate(options) if meant and set(meant) <= set(words(label))]
     return fitting[0] if len(fitting) == 1 else None
-
-
-def _unknown(said: Utterance) -> int:
-    return sum(len(each.unknown) for each in said.clauses)

@@ -1,11 +1,12 @@
 """What a message holds besides its request: questions, courtesy, and words that found no use."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from datetime import date
 
 from msgspec.structs import replace
 
-from booking.appointments.actions import Ask, RunningLate, SeeYou, Topic
-from booking.appointments.rules.table import Rule, Scene, Table
+from booking.appointments.actions import Ask, OfferPerson, RunningLate, SeeYou, Topic
+from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine.acts import Act, Courtesy, Mention, Say, Unread
 from booking.reading.answers import agreement
 
@@ -39,34 +40,48 @@ def the_rest(scene: Scene, acts: Sequence[Act]) -> list[Act]:
     return found if found or is_fruitful or scene.where("answered") else [COURTESY.first(scene)]
 
 
+def _days(scene: Scene) -> tuple[date, ...]:
+    return tuple(day.on for day in scene.clause.when.days)
+
+
 def _hours(scene: Scene) -> list[Act]:
-    clause, timetabled = scene.clause, scene.situation.timetabled
-    services = tuple(each for each in clause.services.wanted if each in timetabled)
-    return [Ask("hours", days=tuple(day.on for day in clause.when.days), services=services)]
+    """The business's, or those of the classes or the services that are named."""
+    clause, having = scene.clause, scene.situation.having
+    named = clause.services.wanted
+    services = having("timetable", "classes", among=named) if named else ()
+    services = services or (having("classes") if clause.has("lesson") else ())
+    is_known = services or clause.has("hours", "offer")
+    return [Ask("hours", days=_days(scene), services=services)] if is_known else []
 
 
-def _timetable(scene: Scene) -> list[Act]:
-    named = [each for each in scene.clause.services.wanted if each in scene.situation.timetabled]
-    services = tuple(named or scene.situation.classes)
-    return [Ask("hours", services=services)] if services else []
-
-
-def _about(topic: Topic, told: Callable[[Scene], Collection[str]]) -> Callable[[Scene], list[Act]]:
-    """A question about services, if the business file has `told` the answer."""
+def _about(topic: Topic, fact: str) -> Callable[[Scene], list[Act]]:
+    """A question about services, if the business file gives this fact of them."""
 
     def asked(scene: Scene) -> list[Act]:
-        naming = [scene.clause, *scene.where("has_service|has_need -answered")]
+        situation, naming = scene.situation, [scene.clause, *scene.where("-reason|recalled")]
         named = next(filter(None, (each.services.wanted or each.needs for each in naming)), ())
-        is_told = any(each in told(scene) for each in named) if named else told(scene)
+        named = named or (() if situation.slots else situation.in_view)
+        if topic == "places":
+            days = [day.on for each in scene.clauses for day in each.when.days]
+            days = days or ([situation.day] if situation.day else [])
+            classes = situation.having(fact, among=named or situation.in_view)
+            return [Ask(topic, days=tuple(days), services=classes)]
+        is_told = topic == "duration" or situation.having(fact, among=named)
         return [Ask(topic, services=named)] if is_told else []
 
     return asked
 
 
 def _same_question(scene: Scene) -> list[Act]:
-    topic, *before = scene.situation.discussed
-    others = tuple(each for each in scene.situation.minutes if each not in before)
-    return [Ask(topic, services=scene.clause.services.wanted or others)]  # type: ignore[arg-type]
+    last, clause = scene.situation.discussed or Ask("help"), scene.clause
+    named = clause.services.wanted or clause.needs or last.services
+    if clause.has("other_one"):
+        named = tuple(each for each in scene.situation.services if each not in last.services)
+    if last.topic in ("hours", "places"):
+        facts = ("classes",) if last.topic == "places" else ("classes", "timetable")
+        named = scene.situation.having(*facts, among=named) if named else ()
+    days = _days(scene) or last.days
+    return [Ask(last.topic, days=days, services=named)] if named or last.topic == "hours" else []
 
 
 def _unknown_service(scene: Scene) -> Unread | None:
@@ -74,6 +89,8 @@ def _unknown_service(scene: Scene) -> Unread | None:
     is_the_answer = clause.has("ASKED_SERVICE") and not clause.has("asks", "has_values", "unknown3")
     is_all = clause.has("offer") or (is_the_answer and len(clause.text.split()) <= 4)
     named = clause.services.stranger or (" ".join(clause.unknown) if is_all else "")
+    if not named and fits(clause, "ASKED_SERVICE -asks|plain !has_values / ASKED_SERVICE symptom"):
+        return Unread("need")
     return Unread("service", named) if named else None
 
 
@@ -82,16 +99,17 @@ QUESTIONS = Table(
     Rule("faq", "faq", lambda s: [Ask("faq", n) for n in s.clause.faq], ["idle: where are you?"]),
     Rule(
         "hours",
-        "hours -has_shift|late|duration / offer has_day -has_service|has_time|unknown1|trade",
+        "timetable / hours -has_shift|late|duration"
+        " / offer has_day -has_service|has_time|unknown1|trade",
         _hours,
-        ["idle: when do you close?", "idle: do you do Saturdays"],
+        ["idle: when do you close?", "idle: do you do Saturdays", "classes: what classes are on?"],
     ),
-    Rule("timetable", "timetable -hours", _timetable, ["classes: what classes are on?"]),
+    Rule("places", "counts_places", _about("places", "classes"), ["classes: is yoga full?"]),
     Rule(
         "price",
         "cost has_service|has_need / cost -unknown2|stranger|faq"
         " unless duration|cancel|move|reschedule|late|complaint",
-        _about("price", lambda scene: scene.situation.priced),
+        _about("price", "price"),
         ["classes: how much is yoga?"],
     ),
     Rule(
@@ -104,13 +122,13 @@ QUESTIONS = Table(
         "description",
         "describe / verify asks plain has_service -has_when|hours|cost|timetable|places_left"
         " unless faq|duration|notice",
-        _about("description", lambda scene: scene.situation.described),
+        _about("description", "description"),
         ["garage: what does a full service include?"],
     ),
     Rule(
         "duration",
         "duration -unknown3|faq|notice|deadline / duration deadline asks -faq",
-        lambda scene: [Ask("duration", services=scene.clause.services.wanted)],
+        _about("duration", "duration_minutes"),
         ["idle: how long do highlights take?"],
     ),
     Rule("the same question", "follow_up -faq", _same_question, ["priced: and diagnostics?"]),
@@ -132,13 +150,13 @@ QUESTIONS = Table(
     Rule(
         "urgent, with a request",
         "emergency remark !to_cancel|to_move|to_miss|own_left|late|IN_CANCEL|IN_RESCHEDULE",
-        [Say("EMERGENCY")],
+        [OfferPerson("EMERGENCY", is_all=False)],
         ["idle: my scalp is burning, can I come in tomorrow"],
     ),
     Rule(
         "a complaint, with a request",
         "complaint remark",
-        [Say("COMPLAINT")],
+        [OfferPerson("COMPLAINT", is_all=False)],
         ["booked: rude. Cancel"],
     ),
 )

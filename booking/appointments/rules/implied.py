@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from booking.appointments.actions import RunningLate, SeeYou
+from booking.appointments.rules import values
 from booking.appointments.rules.table import Rule, Scene, Table, defining
 
 # "Work has put me on Wednesday, could you do Saturday at the same time?"
@@ -85,11 +86,17 @@ THEIR_OWN = Table(
         ["booked: can I come at 5?"],
         is_guess=True,
     ),
+    Rule(
+        "the name, put right",
+        "BOOKED change|amend|name|surname|name_intro|denial !has_when|has_service|relative",
+        lambda scene: values.renamed(scene.clauses, scene.situation.booked),
+        ["booked: actually it's Robyn"],
+    ),
     Rule("late, or later", "late BOOKED", RunningLate(), ["booked: running late, is 5 ok?"]),
     Rule("see you then", "goodbye attend has_when", SeeYou(), ["booked: see you Friday"]),
     Rule(
         "its day is ruled out",
-        "own_left / BOOKED drop own_service|all_of_them / drop own_time -time_off",
+        "own_left -has_day|has_time / BOOKED drop own_service|all_of_them / drop own_time -time_off",
         "cancel",
         ["booked: Tuesday doesn't work"],
     ),

@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from booking.appointments.actions import Ask
+from booking.appointments.business import Service
 from booking.appointments.found import as_day, as_time
 from booking.appointments.visit import chosen_among
 from booking.engine.replies import Offer, Prompt
@@ -27,15 +29,10 @@ class Booked(msgspec.Struct, frozen=True):
 class Situation(msgspec.Struct, frozen=True):
     today: date
     flows: Mapping[str, str | None] = {}  # each with the built-in flow that it is a copy of
-    has_services: bool = False
+    services: Mapping[str, Service] = {}
+    minutes: int = 0  # that an appointment takes, unless its service says otherwise
     has_staff: bool = False
-    # The services of which the business file tells each of these.
-    priced: Collection[str] = ()
-    described: Collection[str] = ()
-    timetabled: Collection[str] = ()
-    classes: Collection[str] = ()
-    minutes: Mapping[str, int] = {}  # how long each service takes, or "" if there are none
-    discussed: Sequence[str] = ()  # the topic of the last answer, and then its services
+    discussed: Ask | None = None  # what was asked about the business just before
     zone: str = ""  # the business's
     booked: Sequence[Booked] = ()
     known_name: str | None = None
@@ -61,6 +58,19 @@ class Situation(msgspec.Struct, frozen=True):
     @property
     def kind(self) -> str | None:
         return self.flows.get(self.flow or "")
+
+    @property
+    def in_view(self) -> tuple[str, ...]:
+        """The services that "it" would be: the draft's, an offer's, or those just discussed."""
+        held = self.slots.get("service") or (self.prompt and self.prompt.proposal.get("service"))
+        if isinstance(held, str):
+            return (held,)
+        return self.discussed.services if self.discussed else ()
+
+    def having(self, *facts: str, among: Collection[str] = ()) -> tuple[str, ...]:
+        """The services, of these or of all, for which the business file gives any of `facts`."""
+        named = (self.services[name] for name in among or self.services if name in self.services)
+        return tuple(each.name for each in named if any(getattr(each, fact) for fact in facts))
 
     @property
     def chosen(self) -> Booked | None:

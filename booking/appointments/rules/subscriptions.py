@@ -7,6 +7,7 @@ from booking.appointments.rules import values
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
 from booking.engine.acts import Act, Drop, Say, Start
+from booking.reading.answers import agreement
 from booking.reading.result import Utterance
 
 WAITING_LIST = "waiting_list"  # its flow
@@ -43,10 +44,11 @@ def _wanted(situation: Situation) -> dict[str, object]:
 
 def _leaving(scene: Scene) -> list[Act]:
     days = tuple(day for each in scene.where("waiting_list") for day in each.when.days)
+    services = tuple(name for each in scene.where("waiting_list") for name in each.services.wanted)
     if scene.situation.flow == WAITING_LIST:
-        return [StopWaiting(days, is_quiet=True), Drop()]
+        return [StopWaiting(days, is_quiet=True, services=services), Drop()]
     is_declining = scene.situation.missed or scene.where("to_book")  # the offer to wait
-    return [] if is_declining else [StopWaiting(days)]
+    return [] if is_declining else [StopWaiting(days, services=services)]
 
 
 def _joining(scene: Scene) -> list[Act]:
@@ -93,6 +95,12 @@ _OFF_THE_LIST = (
     f"waiting_list {_ENDING}|denies / waiting_list no|denial|negation|enough plain|anymore"
 )
 WAITING = Table(
+    Rule(
+        "yes, I'll wait",
+        "COULD_WAIT ASKED_DATE|ASKED_TIME says_yes plain !has_values|waiting_list|asks|negation",
+        lambda s: agreement(s.clauses) and len(s.situation.options) != 1 and _joining(s),
+        ["full: yes please"],
+    ),
     Rule(
         "there is no waiting list",
         "waiting_list -faq|HAS_LIST",

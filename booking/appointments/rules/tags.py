@@ -23,15 +23,18 @@ DEFINED = {
     "enquiry": "notice / payment -book|cancel|reschedule|has_when / price|duration asks"
     " / price|duration -want|book|deadline",
     # "And yoga?", after a price
-    "follow_up": "AFTER_FACT has_service|other_one|stand_in and|query|what_about"
-    " -wants_when|want|book|go_ahead|ok|yes|attend|available|as_well|instead|a_topic",
+    "follow_up": "AFTER_FACT has_service|has_need|other_one and|query|what_about -wants_when"
+    " / AFTER_HOURS|AFTER_PLACES has_day and|what_about -has_time|has_window"
+    " unless want|book|go_ahead|ok|yes|attend|available|as_well|instead|a_topic|places_left",
+    "counts_places": "places_left IN_CLASS -want|book",
     "timetable": "timetabled asks which_days -available|book|want / lesson asks -has_service"
-    "|has_time|want|book|move|cancel|mine|having|cost|duration|places_left|propose|faq|unknown2",
-    "on_topic": "faq|follow_up|timetable / a_topic -which_staff|deadline / a_topic asks deadline"
-    " / which_staff -has_when / places_left IN_CLASS -want|book",
+    "|has_time|mine|having|a_topic|places_left|faq|unknown2 unless proposing -available|appointment",
+    "on_topic": "faq|follow_up|timetable / a_topic -which_staff|deadline"
+    " / a_topic asks deadline / which_staff -has_when / counts_places verify"
+    " / counts_places -available",
     # A question sets nothing, unless it proposes. Nor does "that's all for today".
     "sets_values": "on_topic plain -asks|want|a_topic|follow_up|places_left"
-    " / on_topic acting -enquiry|places_left|timetable / -on_topic|question / proposing -on_topic"
+    " / on_topic acting -enquiry|counts_places|timetable / -on_topic|question / proposing -on_topic"
     " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
@@ -106,9 +109,11 @@ def _state(situation: Situation) -> list[str]:
         "PAUSED": situation.paused,
         "HAS_DAY": "date" in situation.slots,
         "AFTER_FACT": situation.discussed,
-        "HAS_SERVICES": situation.has_services,
+        f"AFTER_{situation.discussed and situation.discussed.topic}".upper(): situation.discussed,
+        "HAS_SERVICES": situation.services,
         "HAS_STAFF": situation.has_staff,
         "HAS_LIST": "waiting_list" in situation.flows,
+        "COULD_WAIT": situation.missed,
         "NO_REMINDERS": situation.has_no_reminders,
         "PROMPTED": prompt,
         "JUST_PROMPTED": prompt and prompt.is_last,
@@ -140,7 +145,7 @@ def _of_its_words(clause: Clause) -> list[str]:
 def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
     services, staff, booked = clause.services, clause.staff, situation.booked
     own = {each.service for each in booked}
-    meant = services.wanted or [situation.slots.get("service"), *situation.discussed[1:]]
+    meant = services.wanted or clause.needs or situation.in_view
     facts = {
         "has_values": clause.has_values,
         "has_name": clause.name,
@@ -153,8 +158,8 @@ def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
         "stranger": services.stranger,
         "own_service": own.intersection(services.wanted + services.ruled_out),
         "other_service": booked and set(services.wanted) - own,
-        "timetabled": any(each in situation.timetabled for each in services.wanted),
-        "IN_CLASS": any(each in situation.classes for each in meant if isinstance(each, str)),
+        "timetabled": services.wanted and situation.having("timetable", "classes", among=meant),
+        "IN_CLASS": clause.has("places_left") and situation.having("classes", among=meant),
         "has_staff": staff.wanted,
         "rules_out_staff": staff.ruled_out,
         "other_staff": set(staff.wanted) - {each.staff for each in booked},

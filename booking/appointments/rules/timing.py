@@ -95,8 +95,9 @@ def _finishing_by(when: When, clauses: Sequence[Clause], situation: Situation) -
     named = [name for each in clauses for name in each.services.wanted or each.needs]
     drafted = [name for guest in guests_in(situation.slots) for name in guest.services]
     meant = dict.fromkeys(named) or [each.service for each in situation.chosen_parts] or drafted
-    shortest = min(situation.minutes.values(), default=0)
-    length = timedelta(minutes=sum(situation.minutes.get(name or "", shortest) for name in meant))
+    minutes = {s.name: s.duration_minutes or situation.minutes for s in situation.services.values()}
+    shortest = min(minutes.values(), default=situation.minutes)
+    length = timedelta(minutes=sum(minutes.get(name or "", shortest) for name in meant))
     end = datetime.combine(situation.today, when.window[1])
     last = max(end - length, datetime.combine(situation.today, when.window[0]))
     return replace(when, window=(when.window[0], last.time()))
@@ -169,8 +170,9 @@ def _nearest(day: Day, situation: Situation, is_earlier: bool) -> date:
 
 def _kept_day(clauses: Sequence[Clause], when: When, situation: Situation) -> list[date]:
     """As in "same day", and "same time next week", which keeps the weekday."""
-    if not (day := situation.day):
-        return []
+    if not (day := situation.day):  # "are you open on Saturday?", and then "ok, at 10"
+        is_wanted = situation.discussed and where(clauses, "has_time|to_book|go_ahead !has_period")
+        return list(situation.discussed.days) if situation.discussed and is_wanted else []
     if when.not_days and where(clauses, "next_one"):
         return [when.not_days[0].on + WEEK]  # "not this Wednesday, the next one"
     if not when.period:

@@ -4,43 +4,63 @@ import re
 
 from msgspec.structs import replace
 
-from booking.appointments.actions import Attend, Remind, RunningLate, SeeYou, StopWaiting
+from booking.appointments.actions import (
+    Ask,
+    Attend,
+    PassOn,
+    Remind,
+    RuleOut,
+    RunningLate,
+    SeeYou,
+    StopWaiting,
+)
 from booking.appointments.rules import asides, subscriptions, values, visits, whole
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
 from booking.appointments.rules.tags import scene_of
+from booking.appointments.schedule.notices import PASS
 from booking.appointments.visit import visit_with
-from booking.engine.acts import Act, Courtesy, Give, Mention, Say, Start, Unread
-from booking.engine.buttons import WAIT, tapped
+from booking.engine import buttons
+from booking.engine.acts import Act, Courtesy, Give, HandOff, Mention, Say, Start, Unread
 from booking.engine.replies import COMING, LEAVE, TAKE, Prompt
 from booking.reading.answers import agreement
-from booking.reading.result import Utterance
+from booking.reading.result import Day, Utterance
 
 _COMING = re.compile(rf"{COMING}(\d{{1,18}}):(\d{{1,12}})")
+_OF_AN_ENTRY = re.compile(rf"({PASS}|{LEAVE}:)(\d{{1,18}})")
+_TAPS: dict[str, Act] = {
+    LEAVE: StopWaiting(),
+    buttons.HOURS: Ask("hours"),
+    buttons.PERSON: HandOff(),
+}
 _YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger"
 _ABOUT_ONE = "own_left / to_cancel|to_move|their_own own_time -towards"
 
 
 def acts_for(scene: Scene) -> list[Act]:
+    return list(UNPROMPTED.first(scene) or whole.acts_for(scene))
+
+
+def _tap(scene: Scene) -> list[Act]:
+    """The options that the engine does not know."""
     text, situation = scene.said.text.strip(), scene.situation
-    if acts := _button(text, situation):
-        return acts
-    is_free = not situation.is_only_flow and not tapped(text, situation.flows)
-    return list((is_free and UNPROMPTED.first(scene)) or whole.acts_for(scene))
-
-
-def _button(text: str, situation: Situation) -> list[Act]:
-    prompt = situation.prompt
+    if act := _TAPS.get(text):
+        return [act]
     if found := _COMING.fullmatch(text):
         return [Attend(int(found[1]), start=int(found[2]))]
-    if text == LEAVE:
-        return [StopWaiting()]
+    if found := _OF_AN_ENTRY.fullmatch(text):
+        return [PassOn(int(found[2])) if found[1] == PASS else StopWaiting(entry=int(found[2]))]
     if text.startswith(TAKE):
-        is_current = prompt and any(each.value == text for each in prompt.options)
+        is_current = any(each.value == text for each in _prompt(situation).options)
         return [_taken(situation) if is_current else Say("OLD_OPTION")]
-    button = tapped(text, situation.flows)
-    is_waiting = button and (button.flow, button.value) == (situation.flow, WAIT)
-    return subscriptions.join_waiting_list(situation) if is_waiting else []
+    match buttons.tapped(text, situation.flows):
+        case (flow, buttons.START, own):  # an option of a notice, chosen by its number
+            return [Start(flow, slots={"appointment": own} if own else None)]
+        case (_, _, buttons.WAIT):
+            return subscriptions.join_waiting_list(situation)
+        case (_, _, buttons.OTHER_DAYS):
+            return [RuleOut(days=(Day(situation.day),) if situation.day else ())]
+    return []
 
 
 def _prompt(situation: Situation) -> Prompt:
@@ -89,14 +109,16 @@ def _about_a_proposal(scene: Scene) -> list[Act]:
     if scene.where("JUST_PROMPTED sets_values loose_hour"):  # "can I do 11?"
         there = replace(situation.within("book", is_new=True), slots=taken.slots, asked="time")
         return [taken, *values.acts_for(scene.clauses, there)]
-    if not _prompt(situation).is_last:
-        return []
-    if agreement(scene.clauses) or scene.where("others|other_days|whichever|anyone|same -denial"):
+    # A question that came between does not close the offer, but a mere "ok" may be to its answer.
+    agreed, is_last = agreement(scene.clauses), _prompt(situation).is_last
+    wants_others = scene.where("JUST_PROMPTED others|other_days|whichever|anyone|same -denial")
+    if agreed == "yes" or (agreed and is_last) or wants_others:
         return [*asides.questions(scene), taken]
-    if not scene.where(_YES_OR_NO) and not scene.said.is_only("cancel"):
+    is_no = scene.where(_YES_OR_NO) and (is_last or scene.where("says_no"))
+    if not is_no and not (is_last and scene.said.is_only("cancel")):
         return []
     is_an_opening = _prompt(situation).kind == "opening"
-    return [*asides.questions(scene), Say("STILL_WAITING") if is_an_opening else Courtesy("noted")]
+    return [*asides.questions(scene), PassOn() if is_an_opening else Courtesy("noted")]
 
 
 def _about_their_own(scene: Scene) -> list[Act]:
@@ -145,10 +167,14 @@ def _to_a_person(scene: Scene) -> list[Act]:
     is_of_one = any(each.id == prompt.appointment for each in scene.situation.booked)
     if not prompt.is_last or prompt.kind == "unsent" or prompt.proposal or is_of_one:
         return []
+    if prompt.kind == "person":  # the bot's own "would you like to talk to a person?"
+        return [HandOff() if agreement(scene.clauses) else Courtesy("noted")]
     return [*asides.questions(scene), Courtesy("answered")]
 
 
 UNPROMPTED = Table(
+    Rule("a tap", "", _tap, ["idle: :ask:hours"]),
+    Rule("the host has chosen", "HOSTED", None, ["hosted: stop the reminders"]),
     Rule(
         "wrong number",
         "wrong_number PROMPTED !verb|code / wrong_number IDLE BOOKED !verb|code|mine|apology",
@@ -161,7 +187,12 @@ UNPROMPTED = Table(
         _about_reminders,
         ["booked: no more reminders, and when do you close?"],
     ),
-    Rule("waiting", "waiting_list", subscriptions.WAITING.first, ["classes: waiting list please"]),
+    Rule(
+        "waiting",
+        "waiting_list|COULD_WAIT",
+        subscriptions.WAITING.first,
+        ["classes: waiting list please"],
+    ),
     Rule("an option of a notice", "JUST_PROMPTED", _option, ["reminded: 1"]),
     Rule("to an offer", "PROMPTED !another", _about_a_proposal, ["offered: yes please"]),
     Rule(
@@ -172,8 +203,8 @@ UNPROMPTED = Table(
     ),
     Rule(
         "to a person's message",
-        _YES_OR_NO,
-        lambda s: s.situation.prompt and _to_a_person(s),
+        f"{_YES_OR_NO} / -JUST_PROMPTED",
+        _to_a_person,
         ["written: yes"],
     ),
 )

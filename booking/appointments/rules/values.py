@@ -5,12 +5,12 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
-from booking.appointments.actions import Locate, Narrow, RuleOut, Usual, Visit
+from booking.appointments.actions import Locate, Narrow, Rename, RuleOut, Usual, Visit
 from booking.appointments.rules import appointments, timing, visits
-from booking.appointments.rules.situation import Situation
+from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import COMPANION, also_for, chosen_among, guests_in, visits_of
-from booking.engine.acts import Act, Browse, Clear, Give, Mention, Say
+from booking.engine.acts import Act, Browse, Clear, Give, Mention, Say, Start
 from booking.reading.result import Clause, Named, Zone
 from booking.text import words
 
@@ -37,6 +37,9 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
         which = appointments.to_cancel(clauses, situation)
         return [Mention({"appointment": which} if which else {})]
     found: dict[str, object] = {}
+    if situation.kind == "reschedule" and _is_of_another(clauses, situation):
+        afresh = replace(situation.within("reschedule", is_new=True), slots={})
+        return [Start("reschedule", slots={}), *_values(clauses, afresh)]
     if situation.kind == "reschedule":
         which, clauses = appointments.to_move(clauses, situation)
         if which:
@@ -47,6 +50,12 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     is_browsing = any(isinstance(act, Browse) for act in acts)
     wrong = [] if is_browsing else _said_to_be_wrong(clauses, situation)
     return [*(Clear(slot) for slot in wrong if slot not in found), *acts, Mention(found)]
+
+
+def _is_of_another(clauses: Sequence[Clause], situation: Situation) -> bool:
+    """Whether it asks to move an appointment other than the one whose move is under way."""
+    naming = where(clauses, "to_move own_time -towards") if "appointment" in situation.slots else []
+    return any(not appointments.at(each.when, situation.chosen_parts) for each in naming)
 
 
 def _booking(
@@ -108,8 +117,10 @@ def _service(
     foremost = where(naming, "just|instead|rather") or timing.foremost(naming) or naming
     named = _together([c.services for c in live if c in foremost or c not in naming])
     if situation.kind == "reschedule":
-        is_other = situation.chosen and set(named.wanted) - {b.service for b in situation.booked}
-        return [Say("NO_SERVICE_CHANGE")] if is_other else []
+        own = {each.service for each in situation.chosen_parts or situation.booked}
+        if others := tuple(name for name in named.wanted if name not in own):
+            found["service"] = Named(others)
+        return []
     if named.wanted:
         found["service"] = named
     elif situation.slots.get("service") in named.ruled_out:
@@ -127,12 +138,12 @@ def _implied(clauses: Sequence[Clause], situation: Situation) -> tuple[str, ...]
         return tuple(dict.fromkeys(described))
     if not where(clauses, "sets_values to_book|go_ahead|wants_when|available|want !stranger"):
         return ()
-    if where(clauses, "lesson -reason") and situation.classes:
-        return tuple(situation.classes)
+    if where(clauses, "lesson -reason") and (classes := situation.having("classes")):
+        return classes
     asked_about = [
         name for each in where(clauses, "a_topic|on_topic") for name in each.services.wanted
     ]
-    names = tuple(asked_about or situation.discussed[1:])
+    names = tuple(asked_about or situation.in_view)
     return names if len(names) == 1 else ()
 
 
@@ -157,6 +168,16 @@ def _together(named: Sequence[Named]) -> Named:
         tuple(name for name, is_wanted in verdicts.items() if not is_wanted),
         next((each.stranger for each in named if each.stranger), None),
     )
+
+
+def renamed(clauses: Sequence[Clause], booked: Sequence[Booked]) -> Rename | None:
+    """As in "actually it's Robyn", about a booking that has been made."""
+    wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
+    for new in filter(None, (each.name or each.loose_name for each in clauses)):
+        for each in booked:
+            if (name := _corrected(each.name or "", new, wrong)) and name != each.name:
+                return Rename(each.id, name)
+    return None
 
 
 def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:

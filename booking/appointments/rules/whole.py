@@ -1,19 +1,16 @@
 """Messages that mean one thing as a whole: options, commands, remarks, and answers in free text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import date
 
-from booking.appointments.actions import Ask, RuleOut
+from booking.appointments.actions import Ask, Introduce, OfferPerson
 from booking.appointments.rules import asides, requests
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
 from booking.appointments.rules.tags import scene_of
-from booking.engine import buttons
+from booking.engine import buttons, taps
 from booking.engine.acts import (
     Act,
-    Browse,
-    Clear,
-    Confirm,
     Courtesy,
     Drop,
     Give,
@@ -22,17 +19,11 @@ from booking.engine.acts import (
     Start,
     Undo,
 )
-from booking.engine.buttons import Button
 from booking.engine.flow import CONFIRM
-from booking.engine.replies import Offer
+from booking.engine.rules import described, flows_named
 from booking.reading.answers import agreement
-from booking.reading.result import Clause, Day, Utterance
+from booking.reading.result import Clause, Utterance
 
-_WITHOUT_A_FLOW: dict[str, Act] = {
-    buttons.HOURS: Ask("hours"),
-    buttons.PERSON: HandOff(),
-    buttons.STOP_WAITING: Ask("help"),
-}
 # "Call me when it's ready" and, in a draft, "call me on 07700 900123" ask for nobody now.
 _FOR_A_PERSON = (
     "call_me -supposing|faq|once|code / call_me code IDLE !verb|has_values|once|supposing"
@@ -59,34 +50,11 @@ def flow_chosen(
     """The answer to "which would you like?", given the label of each flow on offer."""
     if tapped := buttons.tapped(said.text, labels):
         return tapped.flow
-    if (index := _described(said, list(labels.values()))) is not None:
+    if (index := described(said, list(labels.values()))) is not None:
         return list(labels)[index]
     clauses = scene_of(said, Situation(date.min)).clauses
     named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in clauses)]
     return named[0] if len(named) == 1 else None
-
-
-def _button(scene: Scene) -> list[Act]:
-    text, situation = scene.said.text.strip(), scene.situation
-    if act := _WITHOUT_A_FLOW.get(text):
-        return [act]
-    if not (tapped := buttons.tapped(text, situation.flows)):
-        return []
-    flow, slot, value = tapped
-    if slot == buttons.START and (flow == situation.flow or not situation.is_only_flow):
-        is_about_one = value and situation.flows[flow] in ("cancel", "reschedule")
-        return [Start(flow), *([Give("appointment", value)] if is_about_one else [])]
-    if flow == situation.flow and slot in situation.order:
-        for offer in situation.options:
-            if str(Button(flow, offer.slot, offer.value)) == text:
-                return [_chosen(offer, situation)]
-        if value == buttons.OTHER_DAYS:
-            return [RuleOut(days=(Day(situation.day),) if situation.day else ())]
-        if value in buttons.PAGES:
-            return [Browse(slot, "more" if value == buttons.MORE else "earlier")]
-        if not value.startswith("#"):  # the digest of a long value that is no longer on offer
-            return [_chosen(Offer(slot, "", value), situation)]
-    return [Say("OLD_OPTION"), *([] if situation.flow else [Ask("help")])]
 
 
 def _option(scene: Scene) -> list[Act]:
@@ -100,32 +68,17 @@ def _option(scene: Scene) -> list[Act]:
     offers = own if len(own) > 1 or own == offers else offers[len(own) :]
     if not situation.asked or not offers:
         return []
-    index = _described(scene.said, [each.label for each in offers])
+    index = described(scene.said, [each.label for each in offers])
     is_proposal = (
         own and len(offers) == 1 and situation.asked not in (CONFIRM, *situation.free_text)
     )
     if is_proposal and agreement(scene.clauses) and not scene.where("has_values / -plain"):
         index = 0
-    return [] if index is None else [*asides.questions(scene), _chosen(offers[index], situation)]
-
-
-def _chosen(offer: Offer, situation: Situation) -> Act:
-    if offer.slot != CONFIRM:
-        return Give(offer.slot, offer.value)
-    if offer.value in situation.changeable:
-        return Clear(offer.value)
-    return Confirm(is_yes=False) if offer.value == "no" else Confirm(token=offer.value or "none")
-
-
-def _described(said: Utterance, labels: Sequence[str]) -> int | None:
-    typed = said.text.strip().casefold()
-    for index, label in enumerate(labels):
-        if typed == label.casefold():
-            return index
-    for clause in said.clauses:
-        if clause.position is not None and not clause.has("negation"):
-            return clause.position if -len(labels) <= clause.position < len(labels) else None
-    return None
+    return (
+        []
+        if index is None
+        else [*asides.questions(scene), taps.chosen(offers[index], situation.changeable)]
+    )
 
 
 def _paused_flow(scene: Scene) -> list[Act]:
@@ -135,7 +88,7 @@ def _paused_flow(scene: Scene) -> list[Act]:
 
 
 def _names(clause: Clause, flow: str, kind: str | None) -> bool:
-    if flow in clause.flows or any(each.flow == flow for each in clause.triggers):
+    if flow in flows_named(clause):
         return True
     if kind == "book" and clause.has("appointment"):
         return not clause.has("cancel", "reschedule", "move")
@@ -187,7 +140,6 @@ def _is_something_else(scene: Scene) -> bool:
 
 
 WHOLE = Table(
-    Rule("a tap", "", _button, ["time: book:time:10:00"]),
     Rule("an option described", "OPTIONS", _option, ["time: the second one"]),
     Rule("a reaction to a message", "reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
     Rule("a paused flow", "PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
@@ -207,26 +159,26 @@ WHOLE = Table(
     Rule(
         "a person, now",
         _FOR_A_PERSON,
-        [HandOff()],
+        lambda scene: [*(Introduce(c.name) for c in scene.clauses if c.name), HandOff()],
         ["time: can I talk to someone", "es idle: que me llamen por favor"],
     ),
     Rule(
         "an emergency",
         f"emergency remark {_NO_REQUEST} !late",
-        [Say("EMERGENCY")],
+        [OfferPerson("EMERGENCY")],
         ["idle: my scalp is burning since Saturday", "es idle: no deja de sangrar la endodoncia"],
         is_guess=True,
     ),
     Rule(
         "a complaint",
         "complaint remark !verb|available|own_left|faq|trigger|late|says_yes",
-        [Say("COMPLAINT")],
+        [OfferPerson("COMPLAINT")],
         ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
         is_guess=True,
     ),
     Rule(
         "praise",
-        f"praise remark IDLE {_NO_REQUEST} !asks|contrast|another|usual",
+        f"praise remark IDLE {_NO_REQUEST} !asks|another|usual",
         [Say("PRAISED")],
         ["idle: best cut I've had, thank Tom for me", "es idle: la limpieza quedó perfecta"],
     ),

@@ -2,7 +2,7 @@
 
 from datetime import date, time
 
-from booking.appointments import draft, situating
+from booking.appointments import answers, draft, situating
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress, Wishes
 from booking.appointments.found import Days, Extreme, as_day
@@ -55,7 +55,7 @@ async def meant(ctx: IntentContext) -> object:
 async def _settled(ctx: IntentContext, found: object) -> date | None:
     match situating.as_if_typed(ctx, "date", found):
         case Days((only,)):
-            return only
+            return _on_our_calendar(ctx, only)
         case Days(options, conflict):
             free = [day for day in options if await ctx.calendar.is_free(day)]
             if len(free) < 2 and not conflict:
@@ -68,12 +68,22 @@ async def _settled(ctx: IntentContext, found: object) -> date | None:
     raise Invalid(ctx.message("NOT_UNDERSTOOD"))
 
 
+def _on_our_calendar(ctx: IntentContext, day: date) -> date:
+    """Wednesday morning in Sydney is Tuesday evening in London."""
+    window = ctx.notes(Wishes).window
+    is_theirs = "time" not in ctx.found and day.isoformat() not in draft.on_offer(ctx, "date")
+    there = ctx.wording.there(day, window[0]) if window and is_theirs else None
+    return day - (there.date() - day) if there else day
+
+
 async def refusal(ctx: IntentContext, day: date) -> Invalid:
     """Say why the day cannot be had, and offer the nearest that can."""
     if reason := await why_never(ctx, day):
         return await _with_nearest(ctx, day, reason)
-    full = await _with_nearest(ctx, day, ctx.message("DAY_FULL", day=ctx.wording.day(day)))
-    return await or_wait(ctx, full, day)
+    reason, need = ctx.message("DAY_FULL", day=ctx.wording.day(day)), await draft.need(ctx)
+    if need.service and need.service.classes and set(map(id, need.then)) == {id(need.service)}:
+        reason = await answers.places(ctx, need.service, [day])  # there may be room for fewer
+    return await or_wait(ctx, await _with_nearest(ctx, day, reason), day)
 
 
 async def or_wait(

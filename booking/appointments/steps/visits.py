@@ -39,6 +39,11 @@ async def _step_also(ctx: IntentContext, value: object) -> list[dict[str, str | 
             raise Invalid(ctx.message("NOT_OFFERED", choice=part["service"]), understood=True)
         if part.get("name") is not None:
             part["name"] = names.tidied(ctx, part["name"])
+    for service in ctx.business.services:
+        if service.capacity and sum(service.name in g.services for g in guests) > service.capacity:
+            ctx.slots.pop(ALSO, None)
+            holds = ctx.message("CLASS_HOLDS", service=service.name, count=service.capacity)
+            raise Invalid(holds, understood=True)
     if len(await ctx.calendar.upcoming()) + 1 + len(also) > limit:
         raise Invalid(ctx.message("VISIT_LIMIT", limit=limit), understood=True)
     return also
