@@ -96,7 +96,8 @@ THEIR_OWN = Table(
     Rule("see you then", "goodbye attend has_when", SeeYou(), ["booked: see you Friday"]),
     Rule(
         "its day is ruled out",
-        "own_left -has_day|has_time / BOOKED drop own_service|all_of_them / drop own_time -time_off",
+        "own_left -has_day|has_time / BOOKED drop own_service|all_of_them"
+        " / drop own_time -time_off",
         "cancel",
         ["booked: Tuesday doesn't work"],
     ),

@@ -28,7 +28,8 @@ DEFINED = {
     " unless want|book|go_ahead|ok|yes|attend|available|as_well|instead|a_topic|places_left",
     "counts_places": "places_left IN_CLASS -want|book",
     "timetable": "timetabled asks which_days -available|book|want / lesson asks -has_service"
-    "|has_time|mine|having|a_topic|places_left|faq|unknown2 unless proposing -available|appointment",
+    "|has_time|mine|having|a_topic|places_left|faq|unknown2"
+    " unless proposing -available|appointment",
     "on_topic": "faq|follow_up|timetable / a_topic -which_staff|deadline"
     " / a_topic asks deadline / which_staff -has_when / counts_places verify"
     " / counts_places -available",
@@ -97,7 +98,7 @@ def scene_of(said: Utterance, situation: Situation, fired: list[Rule] | None = N
 
 
 def _state(situation: Situation) -> list[str]:
-    kind, prompt = situation.kind, situation.prompt
+    kind, prompt, missed = situation.kind, situation.prompt, situation.missed
     facts = {
         f"IN_{kind or 'other'}".upper() if situation.flow else "IDLE": True,
         f"ASKED_{situation.asked}".upper(): situation.asked,
@@ -113,7 +114,7 @@ def _state(situation: Situation) -> list[str]:
         "HAS_SERVICES": situation.services,
         "HAS_STAFF": situation.has_staff,
         "HAS_LIST": "waiting_list" in situation.flows,
-        "COULD_WAIT": situation.missed,
+        "COULD_WAIT": missed and situation.slots.get("date") in (None, missed.get("date")),
         "NO_REMINDERS": situation.has_no_reminders,
         "PROMPTED": prompt,
         "JUST_PROMPTED": prompt and prompt.is_last,
