@@ -92,6 +92,11 @@ def choice(
     def spellings(labels: dict[str, str]) -> dict[str, list[str]]:
         return {value: [label, *(synonyms or {}).get(value, ())] for value, label in labels.items()}
 
+    def noted(ctx: Context, value: str, labels: dict[str, str]) -> str:
+        if source and labels[value] != value:
+            ctx.notes(Chosen).labels[value] = labels[value]
+        return value
+
     async def options(ctx: Context) -> list[Option]:
         return [Option(label, value) for value, label in (await labels_for(ctx)).items()]
 
@@ -103,18 +108,16 @@ def choice(
             raise Invalid(
                 ctx.message("NEED_CHOICE" if labels else "NO_CHOICES", options=listed), offered
             )
-        if source and labels[chosen] != chosen:
-            ctx.notes(Chosen).labels[chosen] = labels[chosen]
-        return chosen
+        return noted(ctx, chosen, labels)
 
     async def find(ctx: Context, text: str) -> str | None:
         try:
-            every = spellings(await labels_for(ctx))
+            every = spellings(labels := await labels_for(ctx))
         except KeyError:  # its choices depend on a slot that is not filled yet
             return None
         named = {value for value, names in every.items() if _is_named(ctx, text, names)}
         wanted = named.intersection(read_choice(text, ctx.language, every)) if named else named
-        return wanted.pop() if len(wanted) == 1 else None
+        return noted(ctx, wanted.pop(), labels) if len(wanted) == 1 else None
 
     def show(ctx: Context, value: str) -> str:
         return (fixed or ctx.notes(Chosen).labels).get(value, str(value))
@@ -176,11 +179,12 @@ def phone() -> Validator:
 
     def find(ctx: Context, text: str) -> str | None:
         """In passing, neither a date nor the digits of a code."""
-        apart = re.sub(r"[^\W\d_]\S*", ",", text)
+        apart = " ".join("," if any(map(str.isalpha, each)) else each for each in text.split())
         return _only([each for each in numbers(apart) if not _A_DATE.match(each)])
 
     def validate(ctx: Context, value: object) -> str:
-        return _needed(ctx, _only(numbers(str(value))), "NEED_PHONE")
+        text = str(value)
+        return _needed(ctx, find(ctx, text) or _only(numbers(text)), "NEED_PHONE")
 
     return _Ready(validate, find=find, is_literal=True)
 
@@ -327,9 +331,10 @@ def _chosen(ctx: Context, text: str, spellings: dict[str, list[str]]) -> str | N
 
 def _is_named(ctx: Context, text: str, names: Sequence[str]) -> bool:
     """In passing, a choice must be named whole, and by more than a word that anyone might use."""
-    said = f" {' '.join(words(text))} "
+    said, titles = f" {' '.join(words(text))} ", words(" ".join(ctx.language.words["title"]))
     for name in names:
-        if f" {' '.join(words(name))} " not in said or name.isdigit():
+        whole = [word for word in words(name) if word not in titles] or words(name)
+        if f" {' '.join(whole)} " not in said or name.isdigit():
             continue
         if len(name) > 2 and not any(c.stance for c in read_plain(name, ctx.language).clauses):
             return True

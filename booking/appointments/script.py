@@ -56,7 +56,7 @@ def business_for(
     blank = Business(
         name=id, id=id, timezone=timezone, locale=locale, hours=hours, max_bookings=999
     )
-    blank.name = ""
+    blank.name = ""  # so that it welcomes nobody to "default"
     return blank
 
 

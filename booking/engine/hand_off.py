@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from booking.db import hand_offs
 from booking.engine import buttons, saving
-from booking.engine.acts import Act, Action, Courtesy, HandOff, Start, Unread
+from booking.engine.acts import Act, Action, Courtesy, HandOff, Mention, Start, Unread
 from booking.engine.memory import Waiting
 from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
@@ -57,7 +57,8 @@ def is_for_the_bot(turn: Turn, acts: Sequence[Act]) -> bool:
     if any(isinstance(act, Unread) for act in acts):
         return False
     if turn.pending.asked or turn.memory.held:
-        return not all(isinstance(act, Courtesy) for act in acts)
+        rest = [act for act in acts if not isinstance(act, Courtesy)]
+        return len(rest) == len(acts) or any(act != Mention() for act in rest)
     is_prompted = turn.prompt and turn.prompt.is_last
     return bool(is_prompted) and all(isinstance(act, Action) for act in acts)
 

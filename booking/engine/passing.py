@@ -8,6 +8,7 @@ from inspect import isawaitable
 from typing import Any
 
 from booking.engine.flow import Step
+from booking.text import words
 
 
 def leaves_a_rest(step: Step) -> bool:
@@ -15,10 +16,10 @@ def leaves_a_rest(step: Step) -> bool:
     return getattr(step.validate, "takes_a_part", False) and not (step.extract or step.free_text)
 
 
-async def holds_a_value(ctx: Any) -> bool:
-    """Whether any step of the open flow finds one in the message."""
-    steps = ctx.flow.steps if ctx.flow else ()
-    return any([await value_for(ctx, slot) is not None for slot in steps])
+async def holds_a_value(ctx: Any, text: str) -> bool:
+    """Whether any step of the open flow finds one in this text."""
+    steps = [step for step in ctx.flow.steps.values() if _can_find(ctx, step)] if ctx.flow else []
+    return any([await _find(ctx, step, text) is not None for step in steps])
 
 
 async def value_for(ctx: Any, slot: str) -> Any:
@@ -27,12 +28,23 @@ async def value_for(ctx: Any, slot: str) -> Any:
         return None
     if ctx.asked in ctx.found and steps[ctx.asked].free_text:
         return None  # the message was its answer: "Ada Small" is no size
-    if (value := await _find(ctx, steps[slot])) is None or slot == ctx.asked:
+    if (value := await _find(ctx, steps[slot], ctx.text)) is None or slot == ctx.asked:
         return value
     for other, step in steps.items():
-        if other != slot and _can_find(ctx, step) and await _find(ctx, step) == value:
+        if other != slot and _can_find(ctx, step) and await _find(ctx, step, ctx.text) == value:
             return None
     return value
+
+
+async def without_choices(ctx: Any) -> dict[str, object]:
+    """`ctx.found`, less any text that is another step's choice: "Dr Soto" is not the name."""
+    found = dict(ctx.found)
+    for slot, text in ctx.found.items():
+        if isinstance(text, str) and slot != ctx.asked:
+            for step in ctx.flow.steps.values():
+                if _can_find(ctx, step) and await _is_all_of(ctx, step, text):
+                    found.pop(slot, None)
+    return found
 
 
 def _can_find(ctx: Any, step: Any) -> bool:
@@ -42,8 +54,7 @@ def _can_find(ctx: Any, step: Any) -> bool:
     return not (rival and rival.extract) and ctx.flow.applies(step, ctx.slots)
 
 
-async def _find(ctx: Any, step: Any) -> Any:
-    text = ctx.text
+async def _find(ctx: Any, step: Any, text: str) -> Any:
     if not step.validate.is_literal:  # the "12 MAR" of a plate is no date
         for other in ctx.flow.steps.values():
             is_literal = getattr(other.validate, "is_literal", False)
@@ -51,3 +62,10 @@ async def _find(ctx: Any, step: Any) -> Any:
                 text = text.replace(code, ",").replace(code.lower(), ",")
     found = step.validate.find(ctx, text)
     return await found if isawaitable(found) else found
+
+
+async def _is_all_of(ctx: Any, step: Any, text: str) -> bool:
+    if (value := await _find(ctx, step, text)) is None:
+        return False
+    shown = step.validate.show(ctx, value) if step.validate.show else value
+    return set(words(text)) <= set(words(f"{value} {shown}"))

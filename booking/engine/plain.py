@@ -69,11 +69,14 @@ class PlainScript(Script):
         if is_new:
             return Understanding([Mention()])
         said = self.read_plainly(ctx.text, ctx.asked)
-        may_correct = said.has("change", "instead", "rather") or any(
-            clause.triggers for clause in said.clauses
-        )
-        corrects = may_correct and await passing.holds_a_value(ctx)
-        return rules.understand(rules.Heard(said, ctx, only, corrects))
+        is_marked = said.has("change", "instead", "rather")
+        corrects = is_marked and await passing.holds_a_value(ctx, ctx.text)
+        are_values = [
+            flow
+            for flow in {each.flow for clause in said.clauses for each in clause.triggers}
+            if await passing.holds_a_value(ctx, ", ".join(self.flows[flow].triggers))
+        ]
+        return rules.understand(rules.Heard(said, ctx, only, corrects, are_values))
 
     def flow_chosen(self, ctx: Context, flows: Sequence[str]) -> str | None:
         if tapped := buttons.tapped(ctx.text, flows):

@@ -1,6 +1,6 @@
 """What a message means to a bot that has only its host's flows. The first rule with acts wins."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from booking.engine import passing, taps
@@ -42,7 +42,8 @@ class Heard(NamedTuple):
     said: Utterance
     ctx: Context
     only: str | None  # the flow that the host has chosen, so that no other may start
-    corrects: bool  # a step that was not asked finds a new value in it
+    corrects: bool  # it is put as a correction, and a step finds a value in it
+    are_values: Collection[str]  # flows whose trigger is a choice here, as "refund" may be
 
 
 def understand(heard: Heard) -> Understanding:
@@ -99,7 +100,8 @@ def _command(heard: Heard) -> list[Act]:
 
 def _person(heard: Heard) -> list[Act]:
     said = heard.said
-    if _takes_any_text(heard.ctx) and not _is_plain(said):
+    is_a_request = _is_plain(said) and said.has(*_PROPOSING)
+    if _takes_any_text(heard.ctx) and not is_a_request:
         return []
     if said.has("erase"):
         return [HandOff("erase")]
@@ -121,7 +123,10 @@ def _change_a_slot(heard: Heard) -> list[Act]:
     is_answer = ctx.asked == CONFIRM and not said.has("yes", "ok", "question", "query")
     if not _is_plain(said) or not (is_answer or said.has("move", "amend")):
         return []
-    named = [slot for clause in said.clauses for slot in clause.slots if slot in ctx.changeable]
+    labelled = {slot for clause in said.clauses for slot in clause.slots}
+    steps = ctx.flow.steps if ctx.flow else {}
+    kinds = {slot: getattr(steps[slot].validate, "like", "") for slot in ctx.changeable}
+    named = [slot for slot, kind in kinds.items() if slot in labelled or said.has(kind)]
     return [*map(Clear, named), Mention()] if named else []
 
 
@@ -141,10 +146,10 @@ def _yes_or_no(heard: Heard) -> list[Act]:
 def _trigger(heard: Heard) -> list[Act]:
     """The longest wins. Within an answer in free text, one counts only by itself."""
     said, ctx = heard.said, heard.ctx
-    if heard.corrects or (_takes_any_text(ctx) and not said.is_only("trigger")):
+    if _takes_any_text(ctx) and not said.is_only("trigger"):
         return []
     live = [each for each in said.clauses if not each.has("denial", "recalled", "drop")]
-    triggers = [each for clause in live for each in clause.triggers]
+    triggers = [each for c in live for each in c.triggers if each.flow not in heard.are_values]
     longest = max((each.size for each in triggers), default=0)
     flows = tuple(dict.fromkeys(each.flow for each in triggers if each.size == longest))
     if not flows or ctx.conversation.intent in flows or heard.only in flows:
@@ -186,8 +191,7 @@ def _question(heard: Heard) -> list[Act]:
 def _correction(heard: Heard) -> list[Act]:
     """As in "actually a refund", which would pass for an answer in free text."""
     is_short = len(heard.said.text.split()) <= _LONGEST_CORRECTION
-    is_marked = heard.said.has("change", "instead", "rather")
-    return [Mention()] if heard.corrects and is_short and is_marked else []
+    return [Mention()] if heard.corrects and is_short else []
 
 
 def _answer(heard: Heard) -> list[Act]:

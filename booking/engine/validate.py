@@ -70,6 +70,7 @@ async def mention(turn: Turn, found: Mapping[str, object]) -> None:
     pending = turn.pending
     pending.found = found
     try:
+        pending.found = await passing.without_choices(turn.ctx)
         for slot, step in turn.steps.items():
             if step.extract:
                 await _offer(turn, slot, None)
