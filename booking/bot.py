@@ -45,6 +45,7 @@ class Bot(BaseBot["IntentContext", "Desk"]):
         timezone: str | None = None,
         locale: str | None = None,
         id: str | None = None,
+        name: str = "",
         clock: Callable[[], datetime] = _utc_now,
         gates: Iterable[Handler] = (),
         fallbacks: Iterable[Handler] = (),
@@ -52,18 +53,18 @@ class Bot(BaseBot["IntentContext", "Desk"]):
         migrate: bool = True,
     ) -> None:
         self.business, self.calendar, self._flows = business, calendar, list(flows)
-        if business is not None and (timezone or locale or id):
-            raise BookingError("The business has its own timezone, locale and id. Set them there.")
+        if business is not None and (timezone or locale or id or name):
+            raise BookingError("The business has its own timezone, locale, id and name.")
         id, locale = "default" if id is None else checked_id(id, "id"), locale or "en"
         self._settings: Business | PlainSettings
         if business is None and calendar is None:
             zone = zone_named(timezone, load_language(locale).region) if timezone else None
             language = load_language(locale_in(zone, locale) if zone else locale)
-            self._settings = PlainSettings(id, language, zone)
+            self._settings = PlainSettings(id, language, zone, name)
         else:
             from booking.appointments.script import business_for
 
-            self._settings = business_for(business, calendar, timezone, locale, id)
+            self._settings = business_for(business, calendar, timezone, locale, id, name)
         super().__init__(url, self._settings, clock, gates, fallbacks, schema, migrate)
 
     def _write_script(self) -> Script:

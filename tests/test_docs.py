@@ -59,15 +59,31 @@ async def test_the_three_uses(url, tmp_path):
 async def test_the_flows_page(sqlite_url, monkeypatch):
     monkeypatch.chdir(BUSINESSES)
     page = defined_by("docs/flows.md")
-    await page["test_a_large_party_is_offered_a_cake"]()
+    await page["test_an_exchange_asks_for_a_size"]()
     async with bot_on(sqlite_url, flows=[page["INVOICED"]]) as bot:
         await sql(sqlite_url, "CREATE TABLE invoices (appointment INTEGER)")
-        assert "Tuesday 5 January" in (await page["offer_a_check_up"](bot, "a")).reply.text
+        await tell(bot, "a", "book 5 January, I'm Robin Hale")
         made = (
             await tell(bot, "a", "4pm", "and one for my son too", "Sam Oduya", "yes")
         ).appointments
     assert [each.name for each in made] == ["Robin Hale", "Sam Oduya"]
     assert await sql(sqlite_url, "SELECT * FROM invoices") == [(each.id,) for each in made]
+
+
+async def test_the_flows_pages_first_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = defined_by("docs/flows.md")
+    async with page["bot"]:
+        for text in "Return K4821: an exchange, size M, on Thursday", "actually a refund":
+            reply = await page["on_message"]("a", text, text)
+    assert re.search("K4821.*Refund.*Thursday", reply.text, re.S) and "Size" not in reply.text
+
+
+async def test_the_diary_pages_doctor_is_asked_first(sqlite_url):
+    page = defined_by("docs/diary.md")
+    settings = {"calendar": page["Diary"](), "timezone": "UTC", "flows": [page["CLINIC"]]}
+    async with booking.Bot(sqlite_url, **settings) as bot, bot.turn("a", "") as ctx:
+        assert "Dr Vega or Dr Soto" in (await ctx.start("book")).reply.text
 
 
 def test_the_repair_example_runs_as_a_script(tmp_path):
@@ -89,7 +105,7 @@ async def test_the_dispatcher_pages_own_dispatcher(sqlite_url):
     async with bot_on(sqlite_url) as bot:
         results = [await dispatch(bot, "a", text, f"m{n}") for n, text in enumerate(texts)]
         again = await dispatch(bot, "a", "yes", "m3")
-    assert results[0].reply.text == 'Say "book" or "cancel".'
+    assert "Which day" in results[0].reply.text
     assert [each.appointment.status for each in results[3::2]] == ["booked", "cancelled"]
     assert again.duplicate and again.reply == results[3].reply
 

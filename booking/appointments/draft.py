@@ -115,7 +115,7 @@ async def need(ctx: IntentContext) -> Need:
     """What the draft asks of the business's hours, people and rooms."""
     business, without = ctx.business, ctx.notes(Wishes).not_staff
     staff = business.person(ctx.slots.get("staff"))
-    if ctx.kind != "reschedule":
+    if ctx.kind != "reschedule" or not ctx.calendar.is_ours:
         first, *rest = services(ctx)
         return Need(business, first, staff, without=without, then=rest)
     if not (old := await to_move(ctx)):

@@ -41,9 +41,9 @@ _KEPT_OF_A_DIARY = ("name", "service", "staff", "status", "details")
 
 
 def business_for(
-    business: object, calendar: object, timezone: str | None, locale: str, id: str
+    business: object, calendar: object, timezone: str | None, locale: str, id: str, name: str
 ) -> Business:
-    """The one that was given or, for a diary alone, one that has no name and no rules."""
+    """The one that was given or, for a diary alone, one that has no rules."""
     if calendar is not None:
         diary.check(calendar)
     if isinstance(business, Business):
@@ -56,7 +56,7 @@ def business_for(
     blank = Business(
         name=id, id=id, timezone=timezone, locale=locale, hours=hours, max_bookings=999
     )
-    blank.name = ""  # so that it welcomes nobody to "default"
+    blank.name = name  # which may be empty, as no file's may
     return blank
 
 

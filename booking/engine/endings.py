@@ -8,7 +8,7 @@ from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
 
 MAX_MISSES = 3
-_LONGEST_QUOTE = 80
+LONGEST_QUOTE = 80
 
 
 async def respond(
@@ -34,7 +34,7 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> IntentResult | None
     apologies = turn.script.apologies
     reasons = {apologies[each.kind]: each.words for each in unread if each.kind in apologies}
     for key, words in reasons.items():
-        quote = words[:_LONGEST_QUOTE]
+        quote = words[:LONGEST_QUOTE]
         turn.say(turn.message(key, words=quote, choice=quote))
     outcome.left_unread = bool(reasons)
     if outcome.heard or not kinds.isdisjoint(turn.script.declined):

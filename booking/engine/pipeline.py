@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from booking.engine import ask, away_messages, endings, hand_off, saving, taps, validate
+from booking.engine import ask, away_messages, drafts, endings, hand_off, saving, taps, validate
 from booking.engine.acts import (
     Act,
     Clarify,
@@ -54,6 +54,7 @@ async def run(
     if result := await _before_reading(turn, gates, is_back=is_back):
         return result
     reading = await _answer_to_a_prompt(turn) if turn.only else None
+    is_new = turn.only not in (None, turn.conversation.intent, *turn.paused)
     if turn.only and not reading and not await _open(turn, turn.only):
         return await ask.proceed(turn)
     if turn.arrival.is_first and not turn.flow and turn.script.settings.name:
@@ -63,6 +64,10 @@ async def run(
         return await _carry_out(turn, await _with_the_words(turn, acts), before)
 
     reading = reading or await _understand(turn)
+    if is_new and (request := _only_another_request(reading)):
+        drafts.forget(turn, str(turn.only))  # "cancel my booking" must not begin one
+        reply = turn.message("NOT_USED", words=request.words[: endings.LONGEST_QUOTE])
+        return await endings.respond(turn, reply, understood=False)
     if is_back:
         reading = _on_coming_back(reading)
     if not reading.is_sure and not turn.arrival.is_late:
@@ -174,6 +179,11 @@ async def _read(turn: Turn, only: str | None) -> Understanding:
     with validate.stoppable(turn):  # the script may try a step's `extract`
         return await turn.script.understand(turn.ctx, only)
     return Understanding()
+
+
+def _only_another_request(reading: Understanding) -> Unread | None:
+    requests = (act for act in reading.acts if isinstance(act, Unread) and act.kind == "request")
+    return None if reading.does_something else next(requests, None)
 
 
 def _on_coming_back(reading: Understanding) -> Understanding:

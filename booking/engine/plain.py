@@ -57,7 +57,7 @@ class PlainScript(Script):
                 )
 
     def variables(self) -> list[str]:
-        return ["today"] if self.settings.given_zone else []
+        return ["business", "today"] if self.settings.given_zone else ["business"]
 
     def context(self, turn: Turn, bot: Any) -> Context:
         turn.wording.instead = _INSTEAD if self._menu else _INSTEAD | {"CAPABILITIES": "ANY_HELP"}

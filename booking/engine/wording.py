@@ -69,7 +69,7 @@ class Wording:
 
     def built_in(self, name: str) -> str:
         """A variable that nobody has defined."""
-        return self.day(self.today) if name == "today" else ""
+        return {"today": self.day(self.today), "business": self.settings.name}.get(name, "")
 
     def _value(self, name: str, values: Mapping[str, object]) -> object:
         if (given := values.get(name)) is not None:

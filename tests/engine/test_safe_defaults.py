@@ -150,6 +150,14 @@ async def test_the_manuals_dispatcher_tells_a_cancellation_from_a_booking(sqlite
     assert "Shall I cancel" in result.reply.text
 
 
+async def test_a_handler_begins_no_booking_for_a_request_to_cancel(url):
+    async with bot_on(url) as bot:
+        await tell(bot, "a", *BOOKED)
+        async with bot.turn("a", "cancel my booking") as ctx:
+            result = await handle_book(ctx)
+    assert (ctx.flow, result.understood) == (None, False) and "a person" in result.reply.text
+
+
 async def test_a_copy_of_the_booking_flow_outside_the_package_books(url, tmp_path):
     path = shutil.copy(ROOT / "booking" / "appointments" / "flows" / "book.py", tmp_path)
     spec = importlib.util.spec_from_file_location("own_book", path)

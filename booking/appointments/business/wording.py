@@ -76,8 +76,6 @@ class Wording(wording.Wording):
         return self.when(start.date(), start.time()) + (f" ({about})" if about else "")
 
     def built_in(self, name: str) -> str:
-        if name == "business":
-            return self._business.name
         return self.week(self._business.week) if name == "hours" else super().built_in(name)
 
     def week(self, week: Week, *, starts_only: bool = False) -> str:
