@@ -23,8 +23,10 @@ _FACT = """(
 _IS_UNTRUE = f"(fact IS NOT NULL AND fact <> coalesce({_FACT % {'of': ''}}, ''))"
 _THEIRS = "customer_id = o.customer_id AND business = o.business"
 _IS_OVERTAKEN = f"""(lasting IS NOT NULL AND EXISTS (
-    SELECT 1 FROM {{booking_messages}} WHERE {_THEIRS} AND text IS NOT NULL AND turn > o.turn
-      AND reply IS NOT NULL AND message_id NOT LIKE '{UNPROMPTED}%'))"""
+    SELECT 1 FROM {{booking_messages}}
+    WHERE customer_id = o.customer_id AND business = coalesce(o.via, o.business)
+      AND text IS NOT NULL AND turn > o.turn AND reply IS NOT NULL
+      AND message_id NOT LIKE '{UNPROMPTED}%'))"""
 _IS_UNWANTED = f"""(kind = 'reminder' AND EXISTS (
     SELECT 1 FROM {{conversations}} WHERE {_THEIRS} AND {{no_reminders}}))"""
 _IS_WITHDRAWN = f"""(kind = 'opening' AND NOT EXISTS (
@@ -68,9 +70,9 @@ ADD = Query(f"""
 # Part of a turn's save.
 ADD_REPLY = """
     INSERT INTO {booking_outbox} (business, customer_id, kind, reply, outcome, created_at,
-      expires_at, appointment_id, turn, lasting)
-    SELECT :business, :customer_id, 'reply', :reply, :outcome, :now,
-      :expires_at, :appointment_id, :turn, :lasting"""
+      expires_at, appointment_id, turn, lasting, via)
+    SELECT coalesce(:speaker, :business), :customer_id, 'reply', :reply, :outcome, :now,
+      :expires_at, :appointment_id, :turn, :lasting, :business"""
 
 _ONE = "business = :business AND id = :id"
 _CLAIMED = f"{_ONE} AND claim = :claim"
@@ -93,8 +95,8 @@ FAIL = Query(f"""
 # Whether the customer cannot have seen the last reply, since it has never been on its way.
 IS_UNSEEN = Query(f"""
     SELECT 1 FROM {{booking_outbox}} o
-    WHERE customer_id = :customer_id AND business || '' IN ({{businesses}}) AND kind = 'reply'
-      AND lasting IS NOT NULL AND claim IS NULL AND NOT {_IS_OVERTAKEN}""")
+    WHERE customer_id = :customer_id AND coalesce(via, business) IN ({{businesses}})
+      AND kind = 'reply' AND lasting IS NOT NULL AND claim IS NULL AND NOT {_IS_OVERTAKEN}""")
 APPOINTMENT = Query("SELECT * FROM {appointments} WHERE id = :id")
 
 _ROW = "customer_id = :customer_id AND business = :business"
@@ -106,8 +108,8 @@ REPLACE_PROMPT = Query(
     f"UPDATE {{conversations}} SET prompt = :prompt WHERE {_ROW} AND prompt IS NOT NULL"
 )
 PROMPTS = Query("""
-    SELECT business, prompt FROM {conversations}
-    WHERE customer_id = :customer_id AND business || '' IN ({businesses}) AND prompt IS NOT NULL""")
+    SELECT business, prompt, {handed_off_until} FROM {conversations}
+    WHERE customer_id = :customer_id AND business || '' IN ({businesses})""")
 RECORD = Query("""
     INSERT INTO {booking_messages}
       (customer_id, business, message_id, text, reply, created_at, turn, outcome)
@@ -134,12 +136,13 @@ def _bounce(which: str) -> Query:
     return Query(f"""
         INSERT INTO {{booking_outbox}} (id, business, customer_id, kind, reply, outcome, turn,
           lasting, appointment_id, fact, proposal, created_at, expires_at,
-          attempts, due_at, failed_at, reason)
-        SELECT :id, business, customer_id, :kind, reply, outcome, turn,
+          attempts, due_at, failed_at, reason, via)
+        SELECT :id, :business, customer_id, :kind, reply, outcome, turn,
           :lasting, :appointment_id, :fact, :proposal, :created_at, :expires_at,
-          :attempts, :due_at, :failed_at, :reason
+          :attempts, :due_at, :failed_at, :reason, :via
         FROM {{booking_messages}}
-        WHERE {_ROW} AND text IS NOT NULL AND reply IS NOT NULL AND {which}
+        WHERE customer_id = :customer_id AND business = coalesce(:via, :business)
+          AND text IS NOT NULL AND reply IS NOT NULL AND {which}
         ORDER BY turn DESC LIMIT 1
         ON CONFLICT DO NOTHING RETURNING business, customer_id, kind""")
 

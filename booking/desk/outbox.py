@@ -24,7 +24,6 @@ from booking.text import MAX_TEXT_LENGTH, checked_id, storable, to_json
 RETRY_AFTER = timedelta(minutes=10)
 _LONGEST_WAIT = timedelta(days=366)
 _LONGEST_REASON = 500
-_TOO_LATE = "No sender delivered it in time."
 _TOKEN = re.compile(r"([0-9]{1,18})-([0-9a-f]*)")
 
 
@@ -52,6 +51,7 @@ class _Terms(msgspec.Struct, omit_defaults=True):
     fact: str | None = None
     proposal: str | None = None
     lasting: str | None = None
+    via: str | None = None
 
 
 async def enqueue(
@@ -189,6 +189,10 @@ class Outbox(Records):
                 await self._database.run(sql.UNRECORD, **which)
                 await self._note_unsent(rows[0])
 
+    @property
+    def _too_late(self) -> str:
+        return self._settings.language.messages["NOT_SENT_IN_TIME"]
+
     def _ending(self, reason: str, retry_after: timedelta | None) -> Row:
         now = self._now()
         return {
@@ -217,7 +221,7 @@ class Outbox(Records):
         rows.sort(key=lambda row: row["id"])
         for row in rows:
             if not row["failed_at"] and row["expires_at"] <= self._now():  # and nobody has looked
-                row |= {"failed_at": row["expires_at"], "reason": row["reason"] or _TOO_LATE}
+                row |= {"failed_at": row["expires_at"], "reason": row["reason"] or self._too_late}
         return [await self._outgoing(row) for row in rows[-limit:]]
 
     def _search(self, prefix: str, limit: int, peers: Sequence[str]) -> Row:
@@ -248,7 +252,7 @@ class Outbox(Records):
         return False
 
     async def _expire(self, row: Row, now: datetime) -> None:
-        await self._run(sql.EXPIRE, id=row["id"], now=now, reason=row["reason"] or _TOO_LATE)
+        await self._run(sql.EXPIRE, id=row["id"], now=now, reason=row["reason"] or self._too_late)
 
     async def _hand_out(self, number: int, claim: Row, now: datetime) -> Outgoing | None:
         """It counts as the last thing sent from now on: an answer may beat the acknowledgement."""

@@ -17,7 +17,9 @@ BOOKED = {
 async def book_everywhere(board):
     for name, start in BOOKED.items():
         service = "Filling" if name == "dentist" else None
-        await board.bots[name].desk.book(start, "Robin", customer_id="a", service=service)
+        await board.bots[name].desk.book(
+            start, "Robin", customer_id="a", service=service, notify=False
+        )
 
 
 @pytest.fixture
@@ -213,22 +215,3 @@ async def test_a_reminder_does_not_take_the_answer_that_a_draft_waits_for(three)
     await remind(three, "barber", "switchboard")
     done = await tell(three, "a", "2pm", "Robin Hale", "AB12", "yes")
     assert (done.appointment.business, done.appointment.starts_at.hour) == ("garage", 14)
-
-
-async def test_an_answer_to_a_person_goes_to_their_business(board):
-    await tell(board, "a", "barber", "talk to a person", "the garage", "book Tuesday")
-    barber = board.bots["barber"].desk
-    await barber.send("a", "Would Saturday suit you?")
-    await barber.claim_outgoing()
-    assert (await board.handle("a", "Saturday is fine")).reply is None
-    assert (await barber.transcript("a"))[-1].text == "Saturday is fine"
-    assert (await drafts(board))["garage"] == {"date": "2026-12-29"}
-
-
-async def test_of_two_that_wrote_the_later_gets_the_answer(board):
-    for name in "garage", "barber":
-        await board.bots[name].desk.send("a", "Is this still your number?")
-        [message] = await board.claim_outgoing()
-        await board.acknowledge(message.token)
-    await board.handle("a", "yes")
-    assert (await board.bots["barber"].desk.transcript("a"))[-1].text == "yes"

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from booking import SLOT_ORDER, BookingError
+from booking import SLOT_ORDER, BookingError, Bot, Business
 from booking.contrib.businesses import rating
-from tests.support import ROOT
-from tests.switchboard.conftest import drafts
+from tests.support import ROOT, tell
+from tests.switchboard.conftest import NOW, drafts
 
 IMPORTS = "from booking import *\nfrom booking.contrib.businesses import Plugin\n"
 CAR = {"type": "image", "labels": ["car"]}
@@ -150,3 +150,13 @@ async def test_a_business_that_has_left_is_no_longer_reached(switchboard, folder
     shutil.rmtree(folder / "dentist")
     async with switchboard() as board:
         assert "Which day" in (await board.handle("a", "book")).reply.text
+
+
+async def test_a_business_with_bookings_can_move_into_a_folder(switchboard, folder, sqlite_url):
+    barber = Business.load(folder / "barber/business.toml")
+    async with Bot(sqlite_url, barber, clock=lambda: NOW) as bot:
+        await tell(bot, "a", "book Tuesday at 2pm", "Robin Hale", "yes")
+    for name in "garage", "dentist":
+        shutil.rmtree(folder / name)
+    async with switchboard() as board:
+        assert "Robin Hale" in (await board.handle("a", "my bookings")).reply.text

@@ -51,7 +51,9 @@ class DeskBase(BaseDesk):
         if not 1900 < moment.year < 9000:
             raise BookingError(f"The year {moment.year} is out of range.")
         if moment.tzinfo is None and not availability.exists(moment.date(), moment.time(), zone):
-            raise BookingError(f"{moment:%F %R} does not exist in {zone}: the clocks change.")
+            raise BookingError(
+                f"{moment:%F %R} does not exist in {zone}: the clocks change.", reason="clocks"
+            )
         aware = moment if moment.tzinfo else moment.replace(tzinfo=zone)
         return aware.astimezone(UTC).replace(microsecond=0)
 

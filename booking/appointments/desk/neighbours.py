@@ -30,13 +30,20 @@ class Neighbours(DeskBase):
         rows = await self._database.run(appointments.UPCOMING_AMONG, now=self._now(), **keys)
         return [Appointment(**row) for row in rows]
 
-    async def unanswered_at(self, businesses: Iterable[str], customer_id: str) -> list[Unanswered]:
-        """What each has last said unprompted, if it has had no turn with the customer since."""
-        found, oldest = [], (self._now() - KEPT_FOR).timestamp()
+    async def unanswered_at(
+        self, businesses: Iterable[str], customer_id: str, *, hand_offs: bool = False
+    ) -> list[Unanswered]:
+        """What each has last said unprompted, if it has had no turn with the customer since.
+
+        With `hand_offs`, also one of the kind "hand_off" wherever they are with a person.
+        """
+        found, now = [], self._now()
         for row in await self._database.run(outbox.PROMPTS, **_keys(businesses, customer_id)):
+            if hand_offs and (row["handed_off_until"] or now) > now:
+                found.append(Unanswered(row["business"], "hand_off", now.timestamp()))
             with suppress(msgspec.DecodeError):
-                prompt = msgspec.json.decode(row["prompt"], type=Prompt)
-                if prompt.kind != "unsent" and prompt.at >= oldest:
+                prompt = msgspec.json.decode(row["prompt"] or "", type=Prompt)
+                if prompt.kind != "unsent" and prompt.at >= (now - KEPT_FOR).timestamp():
                     found.append(Unanswered(row["business"], prompt.kind, prompt.at))
         return found
 

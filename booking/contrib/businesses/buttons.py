@@ -14,11 +14,14 @@ _VALUES_KEPT = 30
 _TAGGED = re.compile(r"@([0-9a-f]{8})([:#])(.*)", re.DOTALL)
 
 
+def tag(business: str, value: str | None) -> str:
+    return f"@{_digest(business)}:{value or ''}"
+
+
 def tagged(ctx: IntentContext, business: str, request: Request) -> str:
     """An errand, or a value that the tag makes too long, is kept in the store under a digest."""
-    value = f"@{_digest(business)}:{request or ''}"
-    if isinstance(request, str | None) and len(value.encode()) <= _MAX_VALUE_BYTES:
-        return value
+    if isinstance(request, str | None) and len(tag(business, request).encode()) <= _MAX_VALUE_BYTES:
+        return tag(business, request)
     key = _digest(str(request))
     others = [entry for entry in _kept(ctx) if entry[0] != key]
     ctx.store["buttons"] = msgspec.to_builtins([*others, (key, request)][-_VALUES_KEPT:])
@@ -36,7 +39,7 @@ def tapped(ctx: IntentContext, businesses: Iterable[str]) -> tuple[str | None, R
         return None
     code, kind, value = found.groups()
     business = next((each for each in businesses if _digest(each) == code), None)
-    return business, dict(_kept(ctx)).get(value) if kind == "#" else value
+    return business, dict(_kept(ctx)).get(value) if kind == "#" else value or None
 
 
 def _kept(ctx: IntentContext) -> list[tuple[str, Request]]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import date, time
 from typing import NamedTuple
 
-from booking import BOOK, Conversation, IntentContext, Reply
+import msgspec
+
+from booking import BOOK, Appointment, Conversation, IntentContext, IntentResult, Reply
 from booking.contrib.businesses import buttons
 from booking.contrib.businesses.members import Member
-from booking.contrib.businesses.state import Errand, Message, Request, Route, State
+from booking.contrib.businesses.state import FLOW, Departure, Errand, Message, Request, Route, State
 from booking.contrib.businesses.wording import Wording
-from booking.toolkit import fitted
+from booking.toolkit import Gist, Reader, fitted
 
 MAX_WAITING_TEXT = 4000
 _MAX_OPTIONS = 10
@@ -28,43 +30,104 @@ class Call:
     state: State
     members: Mapping[str, Member]
     wording: Wording
+    reader: Reader
     here: str | None = None  # the business that it is for, unless it says otherwise
     draft: Conversation | None = None  # the customer's there
+    own: Sequence[Appointment] = ()  # their appointments everywhere
+
+    def __post_init__(self) -> None:
+        self.customer_id = self.ctx.conversation.customer_id
+        self._called_for = self.state.called_for()
 
     @property
     def flow(self) -> str | None:
         return self.draft.intent if self.draft else None
 
+    @property
+    def question(self) -> tuple[str | None, bool]:
+        return self.members[self.here].question(self.draft) if self.here else (None, False)
+
     def name_of(self, business: str) -> str:
         return self.members[business].business.name
+
+    async def turn_to(self, business: str | None) -> None:
+        if business and business != self.here:
+            self.here = business
+            self.draft = await self.members[business].bot.desk.conversation(self.customer_id)
+
+    def read(self, appointments: Sequence[Appointment], which_to: str | None = None) -> Gist:
+        """As an answer to the draft's question, or to which appointment to cancel or move."""
+        asked, is_free_text = ("appointment", False) if which_to else self.question
+        return self.reader.read(
+            self.ctx.text,
+            now=self.ctx.sent_at.astimezone(self.ctx.business.zone),
+            appointments=appointments,
+            flow=which_to or self.flow,
+            slots=self.draft.slots_filled if self.draft and not which_to else None,
+            asked=asked,
+            is_free_text=is_free_text,
+            options=[self.name_of(id) for id, _ in self.state.choices],
+        )
+
+    def follow(self, route: Route, result: IntentResult) -> bool:
+        """Fill the slot; True if the customer is now with another business."""
+        before, state = self.state.business, self.state
+        if before != route.business:
+            if before and state.left_since(self.ctx.sent_at):
+                return True  # a straggler undoes no later switch
+            left = Departure(before, int(self.ctx.sent_at.timestamp())) if before else None
+            state = self.state = State(route.business, left=left)
+        state.message, state.choices, state.is_private = None, [], False
+        state.is_greeted = route.text == self.name_of(route.business)
+        state.is_prompted = (state.is_prompted or route.is_prompted) and not result.appointment
+        if route.errand:
+            state.cancels_all = route.errand.is_one_of_all
+        if result.clear_state and not has_cancelled(result):
+            state.cancels_all = False
+        return before != route.business
+
+    async def respond(self, reply: Reply | None, understood: bool = True) -> IntentResult:
+        """Until a customer who wants a person says whose, each desk in question lists them."""
+        who, called_for = self.customer_id, self.state.called_for()
+        for id in called_for ^ self._called_for:
+            desk = self.members[id].bot.desk
+            if id in called_for:
+                await desk.add_task("person", customer_id=who, key=f"person:{who}")
+                continue
+            for task in await desk.tasks():
+                if (task.kind, task.customer_id) == ("person", who) and task.id.startswith("task"):
+                    await desk.tick_off(task.id)
+        self.ctx.conversation.intent = FLOW
+        self.ctx.conversation.slots_filled = msgspec.to_builtins(self.state)
+        return await self.ctx.respond(reply, understood=understood)
 
     def chosen(self, business: str, request: Request = None) -> Route:
         """The message says no more than which business, so the one that waits takes its place."""
         if request and isinstance(request, str):
             return Route(business=business, text=request)
-        waiting = self.state.message or Message(self.name_of(business))
-        errand = request if isinstance(request, Errand) else None
-        return _routed(business, waiting, errand)
+        return self._route(business, self.state.message or Message(self.name_of(business)), request)
 
     def with_what_waits(self, business: str, request: Request = None) -> Route:
         if isinstance(request, str):
             self.state.message = Message(request)
-        errand = request if isinstance(request, Errand) else None
-        return _routed(business, self._joined() if self.state.message else Message(), errand)
+        return self._route(business, self._joined() if self.state.message else Message(), request)
 
     def hold(self) -> None:
         self.state.message = self._joined()
 
-    def ask_which_business(self, businesses: Sequence[str]) -> Reply:
+    def forget_question(self) -> None:
+        if self.state.is_private:
+            self.ctx.say(self.wording.message("NOT_PASSED_ON"))
+        self.state.message, self.state.choices, self.state.is_private = None, [], False
+
+    def ask_which_business(self, among: Sequence[str] = (), key: str = "WHICH_BUSINESS") -> Reply:
         requests, self.state.business = dict(self.state.choices), None
-        return self.ask("WHICH_BUSINESS", [Choice(id, requests.get(id)) for id in businesses])
+        return self.ask(key, [Choice(id, requests.get(id)) for id in among or self.members])
 
     def ask(self, key: str, choices: Sequence[Choice], **values: str) -> Reply:
         self.state.choices = [(each.business, each.request) for each in choices]
-        options = []
-        for each in choices[:_MAX_OPTIONS]:
-            value = buttons.tagged(self.ctx, each.business, each.request)
-            options.append((self.name_of(each.business), value))
+        shown = self.state.choices[:_MAX_OPTIONS]
+        options = [(self.name_of(id), buttons.tagged(self.ctx, id, asks)) for id, asks in shown]
         text = self.wording.message(key, choices=self.listed(choices), **values)
         return Reply(text, fitted(options), lasting="")
 
@@ -93,6 +156,11 @@ class Call:
             waiting.sent_at or ctx.sent_at,
         )
 
+    def _route(self, business: str, message: Message, request: Request) -> Route:
+        errand = request if isinstance(request, Errand) else None
+        said = message.text, message.payload, message.sent_at
+        return Route(*said, business=business, errand=errand, is_prompted=self.state.is_private)
 
-def _routed(business: str, message: Message, errand: Errand | None) -> Route:
-    return Route(message.text, message.payload, message.sent_at, business=business, errand=errand)
+
+def has_cancelled(result: IntentResult) -> bool:
+    return bool(result.appointment and result.appointment.status == "cancelled")

@@ -1,58 +1,64 @@
 """The outboxes of the front and of every business, as one."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
-from booking import BookingError, Bot, Outgoing, Reply
-from booking.contrib.businesses import buttons, speakers
+from booking import BookingError, Bot, Outgoing
+from booking.contrib.businesses import buttons, listeners
 
 
 class Delivery:
-    """Replies are in the front's outbox; what a business says unprompted is in its own."""
+    """Each message is in the outbox of the business that it speaks for, or else in the front's."""
 
-    def __init__(self, front: Bot, bots: Mapping[str, Bot]) -> None:
-        self._front, self._bots = front, bots
+    bots: dict[str, Bot]
+    _front: Bot
 
-    async def claim(self, prefix: str, limit: int, retry_after: timedelta) -> list[Outgoing]:
-        everyone, claimed = self._everyone(), list[Outgoing]()
-        for bot in everyone.values():
-            claimed += await bot.desk.claim_outgoing(
+    async def claim_outgoing(
+        self,
+        *,
+        prefix: str = "",
+        limit: int = 100,
+        retry_after: timedelta = timedelta(minutes=10),
+        failed: bool = False,
+    ) -> list[Outgoing]:
+        """As `desk.claim_outgoing`, with each customer's messages in order across businesses."""
+        everyone, claimed = [self._front.business.id, *self.bots], list[Outgoing]()
+        for id in everyone:
+            claimed += await self._sender(id).desk.claim_outgoing(
                 prefix=prefix,
                 limit=limit - len(claimed),
                 retry_after=retry_after,
-                in_order_with=list(everyone),
+                failed=failed,
+                in_order_with=everyone,
             )
-        claimed.sort(key=lambda message: message.id)
-        return [await self._passed_on(message) for message in claimed]
+        return [await self._passed_on(each) for each in sorted(claimed, key=lambda each: each.id)]
 
     async def acknowledge(self, token: str) -> bool:
-        bot, own = self._holder(token)
-        return await bot.desk.acknowledge(own)
+        own, _, business = token.partition("@")
+        return await self._sender(business).desk.acknowledge(own)
 
-    async def fail(self, token: str, reason: str, retry_after: timedelta | None) -> bool:
-        bot, own = self._holder(token)
-        return await bot.desk.fail(own, reason, retry_after=retry_after)
+    async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
+        own, _, business = token.partition("@")
+        return await self._sender(business).desk.fail(own, reason, retry_after=retry_after)
+
+    async def bounce(
+        self, message: Outgoing, reason: str, *, retry_after: timedelta | None = None
+    ) -> None:
+        await self._front.desk.bounce(message, reason, retry_after=retry_after)
 
     async def _passed_on(self, message: Outgoing) -> Outgoing:
-        message = replace(message, token=f"{message.token}@{message.business}")
-        if message.business == self._front.business.id:
-            return message
-        return replace(message, reply=await self._through_the_front(message))
+        """An unprompted one joins the whole conversation. Its text and buttons name its sender."""
+        reply, sender = message.reply, self.bots.get(message.business)
+        if sender and message.kind != "reply":
+            if len(self.bots) > 1 and sender.business.name not in reply.text:
+                reply = replace(reply, text=f"{sender.business.name}: {reply.text}")
+            message_id = f"outbox:{message.id:012}"
+            async with self._front.turn(message.customer_id, "", message_id=message_id) as ctx:
+                listeners.note_contact(ctx, message.business)
+                await ctx.respond(reply := buttons.with_tags(ctx, message.business, reply))
+        return replace(message, token=f"{message.token}@{message.business}", reply=reply)
 
-    async def _through_the_front(self, message: Outgoing) -> Reply:
-        """It joins the whole conversation, and its buttons name the business that spoke."""
-        message_id = f"outbox:{message.id:012}"
-        async with self._front.turn(message.customer_id, "", message_id=message_id) as ctx:
-            speakers.note_sent(ctx, message.business)
-            await ctx.respond(reply := buttons.with_tags(ctx, message.business, message.reply))
-        return reply
-
-    def _everyone(self) -> dict[str, Bot]:
-        return {self._front.business.id: self._front, **self._bots}
-
-    def _holder(self, token: str) -> tuple[Bot, str]:
-        own, _, business = token.partition("@")
-        if not (bot := self._everyone().get(business)):
+    def _sender(self, business: str) -> Bot:
+        if business not in self.bots and business != self._front.business.id:
             raise BookingError("That is not the token of one of this switchboard's messages.")
-        return bot, own
+        return self.bots.get(business, self._front)

@@ -14,8 +14,8 @@ from booking import (
     IntentResult,
 )
 from booking.contrib.businesses.plugins import Plugin
-from booking.contrib.businesses.state import Route
-from booking.toolkit import Act, Ask, Courtesy, Drop, Give, Start, words
+from booking.contrib.businesses.state import PERSON, Route
+from booking.toolkit import Act, Ask, Courtesy, Drop, Give, HandOff, Start, words
 
 
 class Member:
@@ -46,6 +46,8 @@ class Member:
             return [Drop(flow) for flow in route.drops]
         if route.preface:
             return [Ask("repeat")]
+        if route.errand == PERSON:
+            return [HandOff()]
         if not route.errand or not (flow := self.flows.get(route.errand.flow)):
             return [Courtesy("greeting")] if words(text) == words(self.business.name) else []
         # A plugin's flow may lack a slot, and a stored errand may have been edited.

@@ -20,6 +20,7 @@ class Errand(msgspec.Struct, frozen=True):
     is_one_of_all: bool = False  # of "cancel everything"
 
 
+PERSON = Errand(":person")
 # What choosing a business asks of it. Rows and buttons from before errands hold a text.
 Request = Errand | str | None
 
@@ -55,6 +56,8 @@ class State(msgspec.Struct, omit_defaults=True):
     business: str | None = None  # the one slot: while it is unfilled, it is asked for
     message: Message | None = None  # waits for the answer
     choices: list[tuple[str, Request]] = []  # pairs, since JSONB would reorder an object's keys
+    is_private: bool = False  # it may be an answer to one of the choices, and no other's business
+    is_greeted: bool = False  # the customer has just asked for this business by name
     left: Departure | None = None  # the last switch
     is_prompted: bool = False  # the business has spoken of an appointment, so "it" is that one
     cancels_all: bool = False  # after this cancellation, the next is offered
@@ -72,12 +75,9 @@ class State(msgspec.Struct, omit_defaults=True):
             state.left = None
         return state
 
-    def save(self, ctx: IntentContext) -> None:
-        ctx.conversation.intent = FLOW
-        ctx.conversation.slots_filled = msgspec.to_builtins(self)
-
-    def forget_question(self) -> None:
-        self.message, self.choices = None, []
+    def called_for(self) -> set[str]:
+        """Those among whom the customer is choosing a person to talk to."""
+        return {business for business, request in self.choices if request == PERSON}
 
     def left_since(self, sent_at: datetime) -> str | None:
         """The business that the customer was still with when they sent a message."""

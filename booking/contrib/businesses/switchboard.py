@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -20,32 +20,30 @@ import msgspec
 from booking import (
     BookingError,
     Bot,
+    Desk,
     Flow,
     IntentContext,
     IntentResult,
-    Outgoing,
     Reply,
     Step,
     TryAgain,
 )
-from booking.contrib.businesses import buttons, folders
+from booking.contrib.businesses import appointments, buttons, folders, listeners, routing
+from booking.contrib.businesses.call import Call
 from booking.contrib.businesses.delivery import Delivery
 from booking.contrib.businesses.members import Member, first_result
 from booking.contrib.businesses.plugins import load_plugin
-from booking.contrib.businesses.routing import Router
-from booking.contrib.businesses.state import FLOW, Route
+from booking.contrib.businesses.state import FLOW, Route, State
 from booking.contrib.businesses.wording import Wording
 from booking.toolkit import Reader
 
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncEngine
 
-    from booking import Desk
-
 _utc_now = partial(datetime.now, UTC)
 
 
-class Switchboard:
+class Switchboard(Delivery):
     """Serves every business in `folder`. `shared` is handed to each plugin as it is."""
 
     def __init__(
@@ -76,7 +74,6 @@ class Switchboard:
         )
         routes = replace(self.business, id=self.business.id + folders.ROUTES_SUFFIX)
         self._routes = Bot(self._front, routes, clock=self._front.clock)
-        self._delivery = Delivery(self._front, self.bots)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
@@ -88,8 +85,7 @@ class Switchboard:
             flows = [flow for member in self._members.values() for flow in member.flows.values()]
             own_locale = self.business.locale
             businesses = sorted(self._businesses.values(), key=lambda b: b.locale != own_locale)
-            reader = Reader(businesses, flows)
-            self._router = Router(self._members, self._wording, reader)
+            self._reader = Reader(businesses, flows)
             self._opened = opened.pop_all()
         return self
 
@@ -97,7 +93,7 @@ class Switchboard:
         await self._opened.aclose()
 
     @property
-    def desk(self) -> "Desk":
+    def desk(self) -> Desk:
         """The front's, whose transcript is the whole conversation. Calendars are in `bots`."""
         return self._front.desk
 
@@ -123,10 +119,12 @@ class Switchboard:
             route = await self._recorded_route(ctx) if message_id else None
             if ctx.previous:
                 return await self._again(ctx, ctx.previous, route)
+            state = State.of(ctx, self._members)
+            call = Call(ctx, state, self._members, self._wording, self._reader)
             if route is None:
-                decision = await self._router.decide(ctx)
+                decision = await routing.decide(call)
                 if isinstance(decision, Reply):
-                    return await ctx.respond(replace(decision, lasting=""))
+                    return await call.respond(replace(decision, lasting=""))
                 route = decision
                 if message_id:  # without an id there can be no redelivery
                     await self._record(ctx, route)
@@ -139,33 +137,24 @@ class Switchboard:
                 payload=route.payload or payload,
                 acts=self._members[route.business].acts_for(route, text),
             )
-            return await self._pass_back(ctx, route, result)
+            return await self._pass_back(call, route, result)
 
-    async def claim_outgoing(
-        self, *, prefix: str = "", limit: int = 100, retry_after: timedelta = timedelta(minutes=10)
-    ) -> list[Outgoing]:
-        """As `desk.claim_outgoing`, with each customer's messages in order across businesses."""
-        return await self._delivery.claim(prefix, limit, retry_after)
+    def button(self, business: str, value: str) -> str:
+        """The value for a button of the host's own that must reach this business."""
+        return buttons.tag(business, value)
 
-    async def acknowledge(self, token: str) -> bool:
-        return await self._delivery.acknowledge(token)
-
-    async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
-        return await self._delivery.fail(token, reason, retry_after)
-
-    async def forget(self, customer_id: str) -> bool:
-        """Erase a person at every business and at the front. False if nothing was known."""
-        return any([await bot.desk.forget(customer_id) for bot in self._every_bot()])
+    async def forget(self, customer_id: str, *, business: str | None = None) -> bool:
+        """Erase a person at the front, and at one business or all. False if nothing was known."""
+        bots = [*self.bots.values()] if business is None else [self.bots[business]]
+        bots += [self._routes, self._front]
+        return any([await bot.desk.forget(customer_id) for bot in bots])
 
     async def prune(self, days: int = 30) -> dict[str, int]:
         """`desk.prune` at every business and at the front, with the counts added up."""
         total: Counter[str] = Counter()
-        for bot in self._every_bot():
+        for bot in [*self.bots.values(), self._routes, self._front]:
             total.update(await bot.desk.prune(days))
         return dict(total)
-
-    def _every_bot(self) -> list[Bot]:
-        return [*self.bots.values(), self._routes, self._front]
 
     async def _open_members(self, opened: AsyncExitStack) -> None:
         problems = []
@@ -205,33 +194,28 @@ class Switchboard:
         own = route and await first_result(self.bots[route.business], customer_id, ctx.message_id)
         return replace(own or front, reply=front.reply, duplicate=True)
 
-    async def _pass_back(
-        self, ctx: IntentContext, route: Route, result: IntentResult
-    ) -> IntentResult:
-        reply = result.reply
+    async def _pass_back(self, call: Call, route: Route, result: IntentResult) -> IntentResult:
+        ctx, reply = call.ctx, result.reply or (Reply("") if route.preface else None)
+        name = call.name_of(route.business)
+        ctx.say(route.preface)
         if route.drops and reply:
             ctx.say(reply.text)
-            reply = self._router.ask_anew(ctx)
-        else:
-            has_switched = self._router.follow(ctx, route, result)
-            reply = self._relayed(ctx, route, result, has_switched=has_switched)
-            if reply and (question := await self._router.ask_for_the_next(ctx, result)):
-                text = f"{reply.text}\n{question.text}"
-                reply = Reply(text, question.options, lasting=reply.text)
+            call.state = State()
+            reply = call.ask_which_business()
+        elif call.follow(route, result) and reply and name not in reply.text and len(self.bots) > 1:
+            ctx.say(self._wording.message("NOW_WITH", business=name))
+        listeners.note_contact(ctx, route.business)
+        if reply and not route.drops:
+            if result.duplicate and not result.appointment:  # it may have been a question
+                reply = replace(reply, lasting="")
+            reply = buttons.with_tags(ctx, route.business, reply)
+            if question := await appointments.ask_for_the_next(call, result):
+                reply = Reply(
+                    f"{reply.text}\n{question.text}", question.options, lasting=reply.text
+                )
+            elif not route.preface:  # what speaks of other businesses stays the front's
+                ctx.speaker = route.business
         ctx.appointment = result.appointment
-        sent = await ctx.respond(reply, understood=result.understood)
+        sent = await call.respond(reply, result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.
         return replace(result, reply=sent.reply, duplicate=False)
-
-    def _relayed(
-        self, ctx: IntentContext, route: Route, result: IntentResult, *, has_switched: bool
-    ) -> Reply | None:
-        if not (reply := result.reply):
-            return Reply(route.preface) if route.preface else None
-        ctx.say(route.preface)
-        name = self.bots[route.business].business.name
-        if has_switched and name not in reply.text and len(self.bots) > 1:
-            ctx.say(self._wording.message("NOW_WITH", business=name))
-        if result.duplicate and not result.appointment:  # it may have been a question
-            reply = replace(reply, lasting="")
-        return buttons.with_tags(ctx, route.business, reply)
