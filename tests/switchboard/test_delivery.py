@@ -101,3 +101,11 @@ async def test_all_businesses_can_share_one_connection(switchboard, postgres_url
             assert (await board.handle("a", "yes", message_id="m")).appointment
     finally:
         await engine.dispose()
+
+
+async def test_a_yes_that_comes_with_the_request_confirms_nothing(switchboard, url):
+    async with switchboard(url) as board:
+        await tell(board, "a", *UP_TO_THE_SUMMARY, "yes")
+        await asyncio.gather(board.handle("a", "cancel my appointment"), board.handle("a", "ok"))
+        assert await board.bots["barber"].desk.appointments_of("a")
+        assert (await board.handle("a", "yes")).appointment.status == "cancelled"

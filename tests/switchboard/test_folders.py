@@ -160,3 +160,11 @@ async def test_a_business_with_bookings_can_move_into_a_folder(switchboard, fold
         shutil.rmtree(folder / name)
     async with switchboard() as board:
         assert "Robin Hale" in (await board.handle("a", "my bookings")).reply.text
+
+
+async def test_each_business_gets_its_own_fallbacks(switchboard):
+    def fallbacks(business):
+        return [lambda ctx: ctx.respond(f"{business.id} is puzzled")]
+
+    async with switchboard(fallbacks=fallbacks) as board:
+        assert (await tell(board, "a", "garage", "blorp")).reply.text == "garage is puzzled"

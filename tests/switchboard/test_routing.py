@@ -136,6 +136,7 @@ async def test_after_a_day_the_customer_is_asked_again(board):
 
 async def test_what_is_said_to_a_person_stays_with_them(board):
     assert (await tell(board, "a", "barber", "talk to a person")).handed_off
+    await board.bots["barber"].desk.take_over("a")
     assert (await board.handle("a", "my dentist says I need a filling")).reply is None
     assert list(await drafts(board)) == ["barber"]
     assert "Alba Dental" in (await board.handle("a", "the dentist")).reply.text

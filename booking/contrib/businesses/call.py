@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time
+from time import time_ns
 from typing import NamedTuple
 
 import msgspec
@@ -31,6 +32,7 @@ class Call:
     members: Mapping[str, Member]
     wording: Wording
     reader: Reader
+    received: float  # by the machine's clock, before the wait for the customer's earlier turns
     here: str | None = None  # the business that it is for, unless it says otherwise
     draft: Conversation | None = None  # the customer's there
     own: Sequence[Appointment] = ()  # their appointments everywhere
@@ -97,6 +99,7 @@ class Call:
             for task in await desk.tasks():
                 if (task.kind, task.customer_id) == ("person", who) and task.id.startswith("task"):
                     await desk.tick_off(task.id)
+        self.ctx.store["replied"] = time_ns() / 1e9
         self.ctx.conversation.intent = FLOW
         self.ctx.conversation.slots_filled = msgspec.to_builtins(self.state)
         return await self.ctx.respond(reply, understood=understood)

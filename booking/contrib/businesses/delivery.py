@@ -22,7 +22,7 @@ class Delivery:
         failed: bool = False,
     ) -> list[Outgoing]:
         """As `desk.claim_outgoing`, with each customer's messages in order across businesses."""
-        everyone, claimed = [self._front.business.id, *self.bots], list[Outgoing]()
+        everyone, claimed = [self._front.id, *self.bots], list[Outgoing]()
         for id in everyone:
             claimed += await self._sender(id).desk.claim_outgoing(
                 prefix=prefix,
@@ -50,8 +50,8 @@ class Delivery:
         """An unprompted one joins the whole conversation. Its text and buttons name its sender."""
         reply, sender = message.reply, self.bots.get(message.business)
         if sender and message.kind != "reply":
-            if len(self.bots) > 1 and sender.business.name not in reply.text:
-                reply = replace(reply, text=f"{sender.business.name}: {reply.text}")
+            if len(self.bots) > 1 and sender.name not in reply.text:
+                reply = replace(reply, text=f"{sender.name}: {reply.text}")
             message_id = f"outbox:{message.id:012}"
             async with self._front.turn(message.customer_id, "", message_id=message_id) as ctx:
                 listeners.note_contact(ctx, message.business)
@@ -59,6 +59,6 @@ class Delivery:
         return replace(message, token=f"{message.token}@{message.business}", reply=reply)
 
     def _sender(self, business: str) -> Bot:
-        if business not in self.bots and business != self._front.business.id:
+        if business not in self.bots and business != self._front.id:
             raise BookingError("That is not the token of one of this switchboard's messages.")
         return self.bots.get(business, self._front)

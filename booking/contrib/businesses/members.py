@@ -1,6 +1,7 @@
 """One business behind the switchboard: its bot, and what routing needs to know about it."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from booking import (
@@ -13,13 +14,15 @@ from booking import (
     IntentContext,
     IntentResult,
 )
-from booking.contrib.businesses.plugins import Plugin
+from booking.contrib.businesses.plugins import Handler, Plugin
 from booking.contrib.businesses.state import PERSON, Route
 from booking.toolkit import Act, Ask, Courtesy, Drop, Give, HandOff, Start, words
 
 
 class Member:
-    def __init__(self, front: Bot, business: Business, plugin: Plugin) -> None:
+    def __init__(
+        self, front: Bot, business: Business, plugin: Plugin, more: Sequence[Handler]
+    ) -> None:
         self.business, self.detector = business, plugin.detector
         self.flows = {flow.name: flow for flow in (BOOK, CANCEL, RESCHEDULE, *plugin.flows)}
         self._name = re.compile(rf"(?<!\w){re.escape(business.name)}(?!\w)", re.IGNORECASE)
@@ -28,7 +31,7 @@ class Member:
             business,
             flows=plugin.flows,
             gates=[self._drop_own_name, *plugin.gates],
-            fallbacks=plugin.fallbacks,
+            fallbacks=[*plugin.fallbacks, *more],
             clock=front.clock,
         )
 

@@ -6,7 +6,7 @@ from booking import Reply, read
 from booking.contrib.businesses import appointments, buttons, listeners, openings
 from booking.contrib.businesses.call import Call, Choice
 from booking.contrib.businesses.rating import FAINT, STRONG, WEAK, highest, rate
-from booking.contrib.businesses.state import PERSON, Route
+from booking.contrib.businesses.state import PERSON, Route, stored
 from booking.toolkit import Gist, words
 
 
@@ -19,8 +19,17 @@ async def decide(call: Call) -> Route | Reply:
         if (business, request) not in state.choices:
             call.forget_question()
         return call.chosen(business, request) if business else call.ask_which_business()
+    decision = await _typed(call, news, people)
+    if isinstance(decision, Route) and await _is_a_stray_yes(call, decision):
+        return Route(business=decision.business, text=call.name_of(decision.business))
+    return decision
+
+
+async def _typed(call: Call, news: dict[str, str], people: list[str]) -> Route | Reply:
+    ctx, state = call.ctx, call.state
     if len(call.members) == 1:
-        return Route(business=next(iter(call.members)))
+        call.here = only = next(iter(call.members))
+        return Route(business=only)
     call.own = await ctx.desk.appointments_at(call.members, call.customer_id)
     await call.turn_to(state.business)
     if news or (people and not state.choices):
@@ -54,17 +63,14 @@ async def _by_its_words(call: Call) -> Route | Reply:
     is_an_answer = call.question[1] and bool(words(call.ctx.text))
     ratings = await rate(call.ctx, gist, call.members, detects=not is_an_answer)
     if call.here:
-        decision = await _with_a_business(call, call.here, gist, ratings)
-    else:
-        decision = await _without_a_business(call, gist, ratings)
-    if isinstance(decision, Route) and await _is_a_stray_yes(call, decision):
-        return Route(business=decision.business, text=call.name_of(decision.business))
-    return decision
+        return await _with_a_business(call, call.here, gist, ratings)
+    return await _without_a_business(call, gist, ratings)
 
 
 async def _is_a_stray_yes(call: Call, route: Route) -> bool:
-    """A yes that was said to someone else must not confirm a summary that waits there."""
-    if route.business == call.here or route.errand or route.is_prompted:
+    """A yes that was said to someone else, or before the last reply, confirms no summary."""
+    is_early = call.received < (stored(call.ctx.store.get("replied"), float) or 0)
+    if route.errand or route.is_prompted or (route.business == call.here and not is_early):
         return False
     ctx, member = call.ctx, call.members[route.business]
     text = ctx.text if route.text is None else route.text

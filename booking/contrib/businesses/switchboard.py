@@ -5,21 +5,23 @@ route is written first, so after a crash at any point the redelivery reaches the
 which knows the message id.
 """
 
+import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import msgspec
+from sqlalchemy.ext.asyncio import AsyncEngine
 
 from booking import (
     BookingError,
     Bot,
+    Business,
     Desk,
     Flow,
     IntentContext,
@@ -32,27 +34,23 @@ from booking.contrib.businesses import appointments, buttons, folders, listeners
 from booking.contrib.businesses.call import Call
 from booking.contrib.businesses.delivery import Delivery
 from booking.contrib.businesses.members import Member, first_result
-from booking.contrib.businesses.plugins import load_plugin
+from booking.contrib.businesses.plugins import Handler, load_plugin
 from booking.contrib.businesses.state import FLOW, Route, State
 from booking.contrib.businesses.wording import Wording
 from booking.toolkit import Reader
 
-if TYPE_CHECKING:
-    from sqlalchemy.ext.asyncio import AsyncEngine
-
-_utc_now = partial(datetime.now, UTC)
-
 
 class Switchboard(Delivery):
-    """Serves every business in `folder`. `shared` is handed to each plugin as it is."""
+    """Serves every business in `folder`. `fallbacks(business)` follow each plugin's own."""
 
     def __init__(
         self,
-        url: "str | AsyncEngine",
+        url: str | AsyncEngine,
         folder: str | PathLike[str],
         *,
         shared: object = None,
-        clock: Callable[[], datetime] = _utc_now,
+        fallbacks: Callable[[Business], Sequence[Handler]] | None = None,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         schema: str | None = None,
         migrate: bool = True,
     ) -> None:
@@ -61,7 +59,7 @@ class Switchboard(Delivery):
         self.business = folders.front_business(settings, list(self._businesses.values()))
         self.clock = clock
         self.bots: dict[str, Bot] = {}
-        self._shared = shared
+        self._shared, self._fallbacks = shared, fallbacks or (lambda _: ())
         self._wording = Wording(self.business.locale, settings.messages)
         self._members: dict[str, Member] = {}
         self._front = Bot(
@@ -72,8 +70,14 @@ class Switchboard(Delivery):
             schema=schema,
             migrate=migrate,
         )
-        routes = replace(self.business, id=self.business.id + folders.ROUTES_SUFFIX)
-        self._routes = Bot(self._front, routes, clock=self._front.clock)
+        front = self._front
+        self.id, self.name, self.zone, self.language = (
+            front.id,
+            front.name,
+            front.zone,
+            front.language,
+        )
+        self._routes = Bot(front, id=self.id + folders.ROUTES_SUFFIX, clock=front.clock)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
@@ -106,8 +110,10 @@ class Switchboard(Delivery):
         sent_at: datetime | None = None,
         payload: Mapping[str, Any] | None = None,
         deliver: bool | Literal["receipts"] = False,
+        origin: str | None = None,
     ) -> IntentResult:
         """A turn, answered by the business that it is for, or by asking which that is."""
+        received = time.time()
         async with self._front.turn(
             customer_id,
             text,
@@ -120,7 +126,7 @@ class Switchboard(Delivery):
             if ctx.previous:
                 return await self._again(ctx, ctx.previous, route)
             state = State.of(ctx, self._members)
-            call = Call(ctx, state, self._members, self._wording, self._reader)
+            call = Call(ctx, state, self._members, self._wording, self._reader, received)
             if route is None:
                 decision = await routing.decide(call)
                 if isinstance(decision, Reply):
@@ -135,6 +141,7 @@ class Switchboard(Delivery):
                 message_id=ctx.message_id,
                 sent_at=route.sent_at or sent_at,
                 payload=route.payload or payload,
+                origin=origin,
                 acts=self._members[route.business].acts_for(route, text),
             )
             return await self._pass_back(call, route, result)
@@ -161,7 +168,7 @@ class Switchboard(Delivery):
         for folder, business in self._businesses.items():
             try:
                 plugin = await load_plugin(folder, business, self._shared)
-                member = Member(self._front, business, plugin)
+                member = Member(self._front, business, plugin, self._fallbacks(business))
                 self.bots[business.id] = await opened.enter_async_context(member.bot)
                 self._members[business.id] = member
             except TryAgain:
