@@ -35,7 +35,7 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
     )
     reply = result.reply and result.reply.text
     if result.reply:
-        _outrank_prompt(turn)
+        _outrank_prompt(turn, is_a_question=bool(turn.flow) or result.reply.lasting is not None)
     if (summary := turn.draft.summary) and summary.turn > turn.lease.row["turns"]:
         summary.made = time.time()
     customer_id = turn.conversation.customer_id
@@ -114,14 +114,14 @@ def _storable(option: Option) -> Option:
     return Option(storable(option.label), storable(option.value))
 
 
-def _outrank_prompt(turn: Turn) -> None:
+def _outrank_prompt(turn: Turn, *, is_a_question: bool) -> None:
     """The reply is now the last thing sent. What came before stays the subject until acted on."""
     prompt = turn.memory.prompt
     if not prompt or turn.outcome.has_prompted:
         return
     if turn.outcome.changed or (turn.flow and not prompt.proposal):
         turn.memory.prompt = None
-    else:
+    elif is_a_question or not prompt.proposal:  # an offer still stands after "how much is it?"
         turn.memory.prompt = msgspec.structs.replace(prompt, is_last=False)
 
 

@@ -175,3 +175,41 @@ async def test_a_booking_has_no_entry_looked_at_again(desk, monkeypatch):
     await desk.book(SIX.replace(hour=10), "Max", service="Massage", customer_id="z", notify=False)
     await desk.cancel((await desk.book(SIX + timedelta(1), "Max", service="Spin")).id)
     assert await desk.claim_outgoing() == []
+
+
+async def test_a_question_leaves_the_offer_open(bot, desk):
+    await desk.cancel(1)
+    await drain(desk)
+    await tell(bot, "a", "when are you open?", "yes please")
+    assert (await desk.conversation("a")).slots_filled["time"] == "18:00"
+
+
+async def test_entries_are_listed_with_the_appointments(bot):
+    assert "waiting list" in (await bot.handle("a", "my appointments")).reply.text
+
+
+@pytest.mark.parametrize(
+    ("answers", "details"),
+    [
+        (["robin@", "it's robin@example.com"], {"email": "robin@example.com"}),
+        (["07700 900123"], {"phone": "07700 900123"}),
+        (["No, thanks"], {}),
+    ],
+)
+async def test_a_visitor_is_asked_how_to_reach_them(bot, desk, answers, details):
+    for text in "spin on Wednesday", "put me on the waiting list", "Robin Hale", *answers:
+        await bot.handle("v", text, origin="192.0.2.1")
+    [entry] = await desk.waiting("v")
+    assert (entry.wish.name, entry.wish.details) == ("Robin Hale", details)
+
+
+async def test_answers_given_on_joining_are_not_asked_for_again(url, clock):
+    questions = [{"slot": "mail", "kind": "email", "ask": "Your address?"}]
+    async with bot_on(url, business(**GYM, questions=questions), clock=clock) as bot:
+        for name in "Kit", "Lee":
+            await bot.desk.book(SIX, name, service="Spin")
+        await tell(bot, "a", "spin on Wednesday", "join the waiting list", "Robin", "r@example.com")
+        await bot.desk.cancel(1)
+        await drain(bot.desk)
+        made = (await tell(bot, "a", "yes", "yes")).appointment
+    assert (made.name, made.details) == ("Robin", {"mail": "r@example.com"})

@@ -7,7 +7,7 @@ from booking.appointments.flows.book import BOOK
 from booking.appointments.flows.cancel import CANCEL
 from booking.appointments.flows.listing import LIST
 from booking.appointments.flows.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move
-from booking.appointments.flows.waiting import WAITING
+from booking.appointments.flows.waiting import WAITING, contact_steps
 from booking.appointments.steps import questions, services, visits, zones
 from booking.appointments.visit import ALSO
 from booking.appointments.zones import TIMEZONE
@@ -42,6 +42,10 @@ def complete(flow: Flow, book: Flow, business: Business, *, is_ours: bool) -> No
     _add_built_in(flow, business, is_ours)
     if flow.kind == "book":
         _add_questions(flow, business)
+    if flow.finish is WAITING.finish:
+        contacts = contact_steps(business)
+        _insert_after(flow, ["name"], contacts)
+        flow.steps = contacts | flow.steps
 
 
 def _add_built_in(flow: Flow, business: Business, is_ours: bool) -> None:

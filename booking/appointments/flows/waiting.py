@@ -1,17 +1,23 @@
 """Joining the waiting list: a flow like any other, which a refusal of a taken time offers."""
 
+import re
+from dataclasses import replace
 from datetime import date, time
 
 from booking.appointments import draft, prompts
+from booking.appointments.business import Business
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Wishes
 from booking.appointments.rules.subscriptions import WAITING_LIST
-from booking.appointments.schedule.waiting import Wish, free_for, proposal_for
-from booking.appointments.steps import days, times
-from booking.engine.flow import UNCHANGED, Flow, Step
-from booking.engine.replies import Invalid, Prompt, Reply, Stop
+from booking.appointments.schedule.waiting import free_for, proposal_for
+from booking.appointments.schedule.wishes import Wish
+from booking.appointments.steps import days, names, questions, times
+from booking.engine.flow import UNCHANGED, Flow, Step, found_for
+from booking.engine.replies import Invalid, Option, Prompt, Reply, Stop
+from booking.reading import read_contacts
 
 MOST_ENTRIES = 10  # of one customer
+_CONTACT = "reach_at"
 
 
 async def _step_date(ctx: IntentContext, value: str) -> str:
@@ -52,13 +58,14 @@ async def _join(ctx: IntentContext) -> Reply:
         service=wish.service,
         staff=wish.staff,
         name=wish.name,
+        details=wish.details,
         appointment_id=wish.appointment,
     )
     return await prompts.waiting_for(ctx)
 
 
 def _wish(ctx: IntentContext) -> Wish:
-    slots = ctx.slots
+    slots, asked = ctx.slots, _contact_slots(ctx.business)
     at, moving = draft.chosen_time(ctx), slots.get("appointment")
     between = ctx.notes(Wishes).window or (time.min, time(23, 59))
     if at is not None:
@@ -68,13 +75,59 @@ def _wish(ctx: IntentContext) -> Wish:
         *between,
         service=slots.get("service"),
         staff=slots.get("staff"),
-        name=slots.get("name"),
+        name=slots.get("name") or None,
         appointment=moving[0] if isinstance(moving, list) else moving,
+        details=slots.get(_CONTACT) or {slot: slots[slot] for slot in asked if slots.get(slot)},
     )
 
 
 def _ask_date(ctx: IntentContext) -> str:
     return ctx.message("ASK_WAITING_DAY")
+
+
+def _ask_name(ctx: IntentContext) -> str:
+    return ctx.message("ASK_WAITING_NAME")
+
+
+def _ask_contact(ctx: IntentContext) -> Reply:
+    no = ctx.wording.label("pass_offer")
+    return Reply(ctx.message("ASK_WAITING_CONTACT"), [Option(no, no)])
+
+
+def _step_contact(ctx: IntentContext, value: str) -> dict[str, str]:
+    """An answer with no attempt at either declines to give one."""
+    given = {kind: found[0] for kind, found in read_contacts(str(value)).items() if found}
+    if not given and re.search(r"[@\d]", str(value)):
+        raise Invalid(ctx.message("NOT_UNDERSTOOD"))
+    return given
+
+
+def _contact_slots(business: Business) -> list[str]:
+    return [each.slot for each in business.questions if each.kind in ("phone", "email")]
+
+
+def contact_steps(business: Business) -> dict[str, Step]:
+    """The business's own questions for a number or an address, or else one for either."""
+    steps = questions.steps_for(business)
+    own = {slot: steps[slot] for slot in _contact_slots(business)}
+    either = {_CONTACT: Step(_step_contact, ask=_ask_contact, free_text=True)}
+    return {slot: _to_reach_them(step) for slot, step in (own or either).items()}
+
+
+def _to_reach_them(step: Step) -> Step:
+    """Asked of a page's visitor, who may leave, and where a booking would ask how to reach them.
+
+    Otherwise the slot is left blank. A booking that is to move has its answers already.
+    """
+
+    def blank_unless_asked(ctx: IntentContext) -> str | None:
+        is_wanted = ctx.origin or _contact_slots(ctx.business)
+        return None if is_wanted and not ctx.slots.get("appointment") else ""
+
+    def validate(ctx: IntentContext, value: object) -> object:
+        return value and step.validate(ctx, value)
+
+    return replace(step, validate=validate, compute=blank_unless_asked)
 
 
 WAITING = Flow(
@@ -83,8 +136,10 @@ WAITING = Flow(
     {
         "date": Step(_step_date, ask=_ask_date, extract=days.meant, recheck=True),
         "time": Step(_step_time, extract=_time_meant, recheck=True),
-        # These two only come along from the draft that could not have its time.
-        "name": Step(extract=lambda _: None),
+        "name": _to_reach_them(
+            Step(names.tidied, ask=_ask_name, extract=found_for("name"), free_text=True)
+        ),
+        # It only comes along from the draft that could not have its time.
         "appointment": Step(extract=lambda _: None),
     },
     finish=_join,

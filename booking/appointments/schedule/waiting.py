@@ -13,8 +13,7 @@ from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
 from booking.appointments.schedule.held import OFFERED
 from booking.appointments.schedule.need import Need
 from booking.appointments.schedule.notices import Notices
-from booking.appointments.schedule.wishes import Line, Waiting, entry_from
-from booking.appointments.schedule.wishes import Wish as Wish
+from booking.appointments.schedule.wishes import Line, Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
 from booking.db.link import Row
 from booking.text import to_json
