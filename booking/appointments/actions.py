@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, time
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from booking.appointments import answers, draft, prompts, zones
 from booking.appointments.context import IntentContext
@@ -17,13 +17,22 @@ Topic = (
     Literal["faq", "hours", "services", "staff", "duration", "price", "description"]
     | Literal["help", "bot", "repeat", "waiting", "notice", "places"]
 )
-_HOSTS_TOPICS = ("hours", "services", "staff", "duration", "price", "faq", "help", "repeat")
+_TOPICS = [topic for part in get_args(Topic) for topic in get_args(part)]
 _FOLLOWED_UP = ("hours", "duration", "price", "description", "places")
 _MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
 
 
+class _ForHostsToo(Action):
+    """It changes no appointment, so a host or a model may give it."""
+
+    def mistake(self, ctx: IntentContext) -> str | None:
+        if isinstance(ctx, IntentContext):
+            return None
+        return f"{type(self).__name__} needs a bot with a business or a calendar."
+
+
 @dataclass(frozen=True)
-class Narrow(Action):
+class Narrow(_ForHostsToo):
     """Keep offers within these days, or this part of the day. A value outside them is given up."""
 
     period: Period | None = None
@@ -32,10 +41,8 @@ class Narrow(Action):
     is_for_the_draft = True
 
     def mistake(self, ctx: IntentContext) -> str | None:
-        if not isinstance(ctx, IntentContext):
-            return "Narrow needs a bot with a business or a calendar."
         if _is_span(self.period, date) and _is_span(self.window, time):
-            return None
+            return super().mistake(ctx)
         return "Narrow takes a period of two dates and a window of two local times, in order."
 
     async def apply(self, ctx: IntentContext) -> None:
@@ -51,7 +58,7 @@ class Narrow(Action):
 
 
 @dataclass(frozen=True)
-class RuleOut(Action):
+class RuleOut(_ForHostsToo):
     """Never offer or choose these for this draft."""
 
     days: tuple[Day, ...] = ()
@@ -90,7 +97,7 @@ class Visit(Action):
 
 
 @dataclass(frozen=True)
-class Usual(Action):
+class Usual(_ForHostsToo):
     """The service and the person of the customer's last visit."""
 
     is_for_the_draft = True
@@ -138,11 +145,13 @@ class Ask(Action):
         return self.topic in ("faq", "hours")
 
     def mistake(self, ctx: IntentContext) -> str | None:
-        topics = _HOSTS_TOPICS if isinstance(ctx, IntentContext) else ("help", "repeat")
+        topics = _TOPICS if isinstance(ctx, IntentContext) else ("help", "repeat")
         if self.topic not in topics:
             return f"{self.topic!r} is not a topic. Use one of: {', '.join(topics)}."
         if self.topic == "faq" and self.entry not in range(len(ctx.business.faq)):
             return f"The business's FAQ has no entry {self.entry!r}. The first is 0."
+        if self.topic == "places" and not any(map(ctx.business.service, self.services)):
+            return 'Name a class, as in Ask("places", services=("Yoga",)).'
         return None
 
     async def apply(self, ctx: IntentContext) -> None:
@@ -219,7 +228,7 @@ class Rename(Action):
 
 
 @dataclass(frozen=True)
-class Remind(Action):
+class Remind(_ForHostsToo):
     """Turn this customer's reminders on or off."""
 
     is_wanted: bool
@@ -238,7 +247,7 @@ class Remind(Action):
 
 
 @dataclass(frozen=True)
-class StopWaiting(Action):
+class StopWaiting(_ForHostsToo):
     """Leave the waiting list: the entries that fit all that is given here."""
 
     days: tuple[Day, ...] = ()
@@ -263,7 +272,7 @@ class StopWaiting(Action):
 
 
 @dataclass(frozen=True)
-class PassOn(Action):
+class PassOn(_ForHostsToo):
     """Decline what the waiting list has offered, so that the next in line is told."""
 
     entry: int | None = None
@@ -277,7 +286,7 @@ class PassOn(Action):
 
 
 @dataclass(frozen=True)
-class SeeYou(Courtesy):
+class SeeYou(_ForHostsToo, Courtesy):
     """The customer says that they will come."""
 
     kind: Politeness = "noted"
@@ -287,7 +296,7 @@ class SeeYou(Courtesy):
 
 
 @dataclass(frozen=True)
-class RunningLate(Courtesy):
+class RunningLate(_ForHostsToo, Courtesy):
     kind: Politeness = "noted"
 
     counts_when_late = True

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from booking import Bot
-from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
+from booking.cli.common import Commands, add_command, bots_of, printable
+from booking.cli.model import add_model_options, assisted
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, chat)
+    add_model_options(parser)
     parser.add_argument("--customer", metavar="ID", default="terminal", help="who is writing")
     parser.add_argument("--slots", action="store_true", help="print slots_filled after each turn")
     parser.add_argument("--why", action="store_true", help="print the rules that read each message")
@@ -25,7 +27,7 @@ async def chat(options: argparse.Namespace) -> None:
         log = logging.getLogger("booking.rules")
         log.setLevel(logging.DEBUG)
         log.addFilter(_print_reading)
-    async with bot_or_switchboard(options) as bot:
+    async with assisted(options) as bot:
         if sys.stdin.isatty():
             print(f'{bot.business.name}. Say "hi" to start; Ctrl-D leaves.')
             draft = await bot.desk.conversation(options.customer)

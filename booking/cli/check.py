@@ -7,11 +7,12 @@ from booking.appointments.edits import ANSWERS, accept_edit
 from booking.appointments.schedule.stranding import REASONS
 from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
 from booking.cli.desks import business_files, every_desk
+from booking.cli.model import add_model_options, check_model
 from booking.cli.sync import synced
 
 
 def add_commands(commands: Commands) -> None:
-    add_command(commands, check)
+    add_model_options(add_command(commands, check))
 
     which = add_command(commands, keep).add_mutually_exclusive_group(required=True)
     which.add_argument("ids", nargs="*", type=int, default=[], metavar="ID")
@@ -31,7 +32,7 @@ async def check(options: argparse.Namespace) -> None:
     async with bot_or_switchboard(options) as served:
         await served.desk.release("booking check")  # which writes, as a turn does
         print("The business file is valid, and the database can be written to.")
-        problems = await channels.check(served)
+        problems = await channels.check(served) + await check_model(options)
         for bot in bots_of(served):
             news, failures = await synced(bot) if bot.business.has_calendars else ([], [])
             print(*news, sep="\n", end="\n" if news else "")

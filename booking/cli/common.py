@@ -70,12 +70,15 @@ def _database_url(given: str) -> str:
     return given if is_url else f"sqlite:///{given}"
 
 
-def bot_or_switchboard(options: argparse.Namespace) -> "Bot | Switchboard":
+def bot_or_switchboard(
+    options: argparse.Namespace, fallbacks: Callable[[Business], list[Any]] = lambda _: []
+) -> "Bot | Switchboard":
     if file := lone_file(options.business):
-        return Bot(options.db, Business.load(file), schema=options.schema)
+        business = Business.load(file)
+        return Bot(options.db, business, fallbacks=fallbacks(business), schema=options.schema)
     from booking.contrib.businesses import Switchboard
 
-    return Switchboard(options.db, options.business, schema=options.schema)
+    return Switchboard(options.db, options.business, fallbacks=fallbacks, schema=options.schema)
 
 
 def lone_file(path: Path) -> Path | None:

@@ -4,9 +4,8 @@ import argparse
 import json
 import logging
 import os
-import statistics
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -14,29 +13,30 @@ from typing import TYPE_CHECKING, Any
 from booking import BookingError
 from booking.cli import output
 from booking.cli.common import Commands, printable
+from booking.cli.model import model_of
 
 if TYPE_CHECKING:
     from booking.contrib.llm.scoring import Outcome
 
-_FAILURES_TO_GIVE_UP = 3
-_COLUMNS = ("kind", "messages", "right_without", "right_with", "helped", "harmed")
+_COLUMNS = ("kind", "conversations", "right_without", "right_with", "helped", "harmed")
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("score", help=score.__doc__, description=score.__doc__)
     parser.set_defaults(run=score)
-    parser.add_argument("base_url", help="an OpenAI-compatible endpoint")
-    parser.add_argument("model", help="its name there")
+    for name, variable in ("model_url", "BOOKING_MODEL_URL"), ("model", "BOOKING_MODEL"):
+        default = os.environ.get(variable)
+        parser.add_argument(name, nargs="?", default=default, help=f"default: ${variable}")
     parser.add_argument(
         "--option",
         metavar="NAME=VALUE",
         type=_option,
         action="append",
         default=[],
-        help="an argument of Model, as in structured=false, timeout=60 or seed=1",
+        help="an argument of Model, as in timeout=60 or seed=1",
     )
-    parser.add_argument("--verbose", action="store_true", help="show each message that goes wrong")
-    parser.epilog = "The endpoint's key is read from $MODEL_API_KEY."
+    parser.add_argument("--verbose", action="store_true", help="show each one that goes wrong")
+    parser.epilog = "The endpoint's key is read from $BOOKING_MODEL_KEY."
 
 
 async def score(options: argparse.Namespace) -> None:
@@ -71,23 +71,26 @@ def _counted_notes() -> Iterator[Counter[str]]:
 async def _play(options: argparse.Namespace) -> None:
     from booking.contrib.llm import scoring
 
-    arguments = {"api_key": os.environ.get("MODEL_API_KEY"), **dict(options.option)}
-    played = []
-    async with scoring.TimedModel(options.base_url, options.model, **arguments) as model:
-        async for outcome in scoring.outcomes(model):
-            played.append(outcome)
-            if model.requests.failed == len(model.requests.seconds) >= _FAILURES_TO_GIVE_UP:
-                raise BookingError("The model answered no request. The notes above say why.")
+    kinds: defaultdict[str, list[Outcome]] = defaultdict(list)
+    async with model_of(options, **dict(options.option)) as model:
+        if problem := await model.check():
+            raise BookingError(problem)
+        model.usage.clear()
+        for case in scoring.cases():
+            outcome = await scoring.outcome(case, model)
+            if model.failure:  # the rest would be played by the rules alone
+                raise BookingError(f"{model.failure} Nothing is scored.")
+            kinds[case["kind"]].append(outcome)
             if outcome.with_model and (options.verbose or not outcome.without_model):
                 label = "still wrong" if outcome.without_model else "harmed"
-                print(printable(f"{label}: {outcome.message}\n  {outcome.with_model}"), flush=True)
-    kinds = dict.fromkeys(each.kind for each in played)
-    rows = [_row(kind, [each for each in played if each.kind == kind]) for kind in kinds]
-    output.show([*rows, _row("all", played)], _COLUMNS, None, "")
-    seconds = model.requests.seconds
+                print(printable(f"{label}: {outcome.with_model}"), flush=True)
+    played, used = [each for outcomes in kinds.values() for each in outcomes], model.usage
+    rows = [_row(*each) for each in (kinds | {"all": played}).items()]
+    output.show(rows, _COLUMNS, None, "")
     print(
-        f"{len(seconds)} requests, of which {model.requests.failed} failed. "
-        f"Median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s."
+        f"{used['requests']} requests in {sum(each.turns for each in played)} turns, "
+        f"of {used['milliseconds'] / 1000 / (used['requests'] or 1):.1f} s on average. "
+        f"Tokens: {used['prompt_tokens']:,} in, {used['completion_tokens']:,} out."
     )
 
 
@@ -101,7 +104,7 @@ def _row(kind: str, played: "list[Outcome]") -> output.Row:
 
 def _option(given: str) -> tuple[str, Any]:
     name, has_value, value = given.partition("=")
-    if not has_value or name in ("", "base_url", "name", "self"):
+    if not has_value or name in ("", "base_url", "name", "self", "options"):
         raise argparse.ArgumentTypeError("write NAME=VALUE, as in timeout=60")
     try:
         return name, json.loads(value)

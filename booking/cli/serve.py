@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from booking import BookingError, Bot
 from booking.cli.check import stranded_lines
-from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard, bots_of
+from booking.cli.common import DEMO, Commands, add_command, bots_of
+from booking.cli.model import add_model_options, assisted
 
 if TYPE_CHECKING:
     from booking.contrib.businesses import Switchboard
@@ -24,6 +25,7 @@ SHORTEST_GOOD_PASSWORD = 12
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, serve)
+    add_model_options(parser)
     parser.add_argument("--host", default="127.0.0.1", help="where to listen (default: 127.0.0.1)")
     parser.add_argument("--port", type=int, default=8000, help="0 for any free one (default: 8000)")
     parser.add_argument(
@@ -49,7 +51,7 @@ async def serve(options: argparse.Namespace) -> None:
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     with _listen(options.host, options.port) as listener:
-        async with bot_or_switchboard(options) as bot, keep_synced(bot):
+        async with assisted(options) as bot, keep_synced(bot):
             channels = configured(bot)
             password, about_the_desk = _desk(options, listener)
             app = create_app(

@@ -19,6 +19,14 @@ REMEMBER = Query("""
     WHERE note.expires <= :second
       OR (note.value = excluded.value AND note.expires < excluded.expires)
     RETURNING 1""")
+COUNT = Query("""
+    INSERT INTO {booking_notes} AS note (business, key, value, expires)
+    VALUES (:business, :key, '1', :expires)
+    ON CONFLICT (business, key) DO UPDATE
+    SET value = CASE WHEN note.expires <= :second THEN '1'
+        ELSE CAST(CAST(note.value AS BIGINT) + 1 AS TEXT) END,
+      expires = excluded.expires
+    RETURNING value""")
 DELETE_EXPIRED = Query("""
     DELETE FROM {booking_notes}
     WHERE business = :business AND expires <= :second AND key IN (

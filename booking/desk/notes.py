@@ -32,6 +32,12 @@ class Notes(DeskPart):
                 return held
         return storable(value)
 
+    async def count(self, key: str, *, until: datetime) -> int:
+        """Add one to a count that lapses at `until`, and return it."""
+        note = {"key": checked_id(key, "key"), "expires": int(until.timestamp())}
+        rows = await self._run(notes.COUNT, second=int(self._now().timestamp()), **note)
+        return int(rows[0]["value"])
+
     async def recall(self, key: str) -> str | None:
         second = int(self._now().timestamp())
         rows = await self._run(notes.RECALL, key=checked_id(key, "key"), second=second)

@@ -214,6 +214,11 @@ class Context:
         desk: BaseDesk = self.bot.desk.on(self.database)
         return desk
 
+    @property
+    def has_written(self) -> bool:
+        """Whether the turn's transaction is open, so that a write outside it might wait on it."""
+        return bool(self._turn.lease.transaction)
+
     async def transaction(self) -> AsyncConnection:
         """The turn's transaction. On SQLite it holds the write lock until the turn commits."""
         return (await self._turn.lease.begin()).connection

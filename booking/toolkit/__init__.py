@@ -3,27 +3,41 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from booking.engine.acts import Act, Clear, Courtesy, Drop, Give, HandOff, Start
+from booking.engine.acts import Act, Action, Clear, Confirm, Courtesy, Drop, Give, HandOff, Start
 from booking.engine.buttons import fitted
 from booking.engine.pipeline import eager
 from booking.engine.replies import Exchange
 from booking.files import read_toml
 from booking.phones import spellings as phone_spellings
+from booking.reading.result import Day
 from booking.text import words
 
 __all__ = [
     "Act",
+    "Action",
     "Ask",
+    "Attend",
     "Clear",
+    "Confirm",
     "Courtesy",
+    "Day",
     "Drop",
     "Exchange",
+    "Extreme",
     "Gist",
     "Give",
     "HandOff",
     "Narrow",
+    "OfferPerson",
+    "PassOn",
     "Reader",
+    "Remind",
+    "RuleOut",
+    "RunningLate",
+    "SeeYou",
     "Start",
+    "StopWaiting",
+    "Usual",
     "eager",
     "fitted",
     "phone_spellings",
@@ -32,7 +46,20 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from booking.appointments.actions import Ask, Narrow
+    from booking.appointments.actions import (
+        Ask,
+        Attend,
+        Narrow,
+        OfferPerson,
+        PassOn,
+        Remind,
+        RuleOut,
+        RunningLate,
+        SeeYou,
+        StopWaiting,
+        Usual,
+    )
+    from booking.appointments.found import Extreme
     from booking.toolkit.reader import Gist, Reader
 else:
 
@@ -40,5 +67,9 @@ else:
         """The other names know of appointments, which a bot may never need to load."""
         if name not in __all__:
             raise AttributeError(name)
-        home = "toolkit.reader" if name in ("Gist", "Reader") else "appointments.actions"
-        return resolve_name(f"booking.{home}:{name}")
+        homes = {
+            "Gist": "toolkit.reader",
+            "Reader": "toolkit.reader",
+            "Extreme": "appointments.found",
+        }
+        return resolve_name(f"booking.{homes.get(name, 'appointments.actions')}:{name}")

@@ -15,7 +15,7 @@ from tests.llm import strict
 
 class StandIn:
     def __init__(self):
-        self.answers, self.requests, self.headers = [], [], []
+        self.answers, self.requests, self.headers, self.queries = [], [], [], []
         self.oracle = None  # a function of the request, in place of the answers
         self.asked, self.released = asyncio.Event(), asyncio.Event()
 
@@ -28,16 +28,18 @@ class StandIn:
         """Each answer is a text or a whole response. With none left, it waits for one."""
         self.requests.append(await request.json())
         self.headers.append(request.headers)
+        self.queries.append(request.url.query)
         self.asked.set()
         described = self.requests[-1].get("response_format", {}).get("json_schema")
         if problem := described and next(strict.problems(described["schema"]), None):
             error = {"message": problem, "param": "response_format", "code": "invalid_json_schema"}
             return JSONResponse({"error": error}, 400)
         if self.oracle:
-            return completion(self.oracle(self.requests[-1]))
-        if not self.answers:
-            await self.released.wait()
-        answer = self.answers.pop(0) if self.answers else ""
+            answer = self.oracle(self.requests[-1])
+        else:
+            if not self.answers:
+                await self.released.wait()
+            answer = self.answers.pop(0) if self.answers else ""
         return answer if isinstance(answer, Response) else completion(answer)
 
     @asynccontextmanager
@@ -59,8 +61,8 @@ class StandIn:
                 await serving
 
 
-def completion(text, finish_reason="stop", refusal=None):
+def completion(text, finish_reason="stop", refusal=None, **more):
     message = {"role": "assistant", "content": text, "refusal": refusal}
-    return JSONResponse(
-        {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]}
-    )
+    choice = {"index": 0, "message": message | more, "finish_reason": finish_reason}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    return JSONResponse({"id": "1", "choices": [choice], "usage": usage})

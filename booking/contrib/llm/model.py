@@ -1,43 +1,23 @@
-"""One model at an OpenAI-compatible endpoint. Any failure is an answer of None, and a warning.
-
-It is one POST. OpenAI's own client is not used, since it adds the environment's account and
-headers to a request for any endpoint.
-"""
+"""One model at an OpenAI-compatible endpoint. Any failure is an answer of None, and a warning."""
 
 import asyncio
 import logging
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from time import monotonic
 from typing import Any, Self
-from urllib.parse import urlsplit
-
-import msgspec
+from urllib.parse import parse_qsl, urlsplit
 
 from booking import BookingError
 from booking.contrib.extras import needs_extra
 
-Messages = list[dict[str, str]]
-_ERROR_CODE = re.compile(r'"code"\s*:\s*"([a-z_]{1,40})"')
-_ADVICE = {
-    401: "Check api_key.",
-    403: "Check api_key.",
-    404: "Check base_url and the model's name.",
-}
+Messages = list[dict[str, Any]]
+PATIENCE = 180  # seconds for a trial request. Ollama stops loading a model if its client leaves.
+FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0  # seconds between trials
+_ADVICE = {401: "Check the key.", 403: "Check the key.", 404: "Check the URL and the model's name."}
 log = logging.getLogger("booking")
-
-
-class _Message(msgspec.Struct):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(msgspec.Struct):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]
 
 
 class _Failed(Exception):
@@ -45,10 +25,7 @@ class _Failed(Exception):
 
 
 class Model:
-    """`options` go into each request as they are, such as `max_completion_tokens=300`.
-
-    `structured=False` is for an endpoint that refuses a JSON schema as `response_format`.
-    """
+    """`options` go into each request as they are, such as `max_completion_tokens=300`."""
 
     def __init__(
         self,
@@ -58,6 +35,7 @@ class Model:
         api_key: str | None = None,
         timeout: float = 10,
         structured: bool = True,
+        extra_headers: Mapping[str, str] | None = None,
         **options: Any,
     ) -> None:
         if not _is_web_address(base_url):
@@ -69,67 +47,128 @@ class Model:
         if api_key and not (isinstance(api_key, str) and api_key.isascii()):
             raise BookingError("api_key must be the endpoint's key, in ASCII.")
         with needs_extra("llm"):
-            import httpx
+            import openai
 
-        headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
-        # Its own time limits are per read, so a trickling answer would outlast them.
-        self._client = httpx.AsyncClient(
-            base_url=base_url, headers=headers, timeout=None, follow_redirects=True
+        query = dict(parse_qsl(urlsplit(base_url).query))
+        self._client = openai.AsyncOpenAI(
+            base_url=base_url.partition("?")[0],
+            default_query=query,
+            api_key="unused",
+            timeout=None,  # its limits are per read, so a trickling answer would outlast them
+            max_retries=0,
         )
-        self._name, self._timeout, self._structured = name, timeout, structured
-        self._options = options
+        # The client's own headers include the environment's OpenAI account, whatever the endpoint.
+        self._headers: dict[str, Any] = dict.fromkeys(self._client.default_headers, openai.omit)
+        self._headers |= {"Content-Type": "application/json", "Authorization": openai.omit}
+        if key := (api_key or "").strip():
+            is_azure = "api-version" in query
+            self._headers |= {"api-key": key} if is_azure else {"Authorization": f"Bearer {key}"}
+        self._headers |= extra_headers or {}
+        self._name, self._structured, self._options = name, structured, options
+        self._trials: asyncio.Task[None] | None = None
+        self._timeout = timeout
+        self.failure: str | None = None  # why the endpoint is taken to be down, while it is
+        self.usage: Counter[str] = Counter()  # requests, their milliseconds and their tokens
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.aclose()
+        if self._trials:
+            self._trials.cancel()
+            await asyncio.wait([self._trials])
+        await self._client.close()
 
     # From here on, not part of the public API.
 
     async def complete(self, messages: Messages, schema: object = None) -> str | None:
-        parameters: dict[str, Any] = {}
-        if schema and self._structured:
-            described = {"name": "plan", "strict": True, "schema": schema}
-            parameters["response_format"] = {"type": "json_schema", "json_schema": described}
+        """After a failure nobody waits for the endpoint, until it has passed a trial."""
+        if self.failure:
+            return None
         try:
-            async with asyncio.timeout(self._timeout):
-                return await self._answer(messages, parameters | self._options)
+            return await self._answer(messages, schema, self._timeout)
         except _Failed as reason:
             log.warning("%s", reason)
-        except Exception as error:
-            log.warning("The model failed with %s.", type(error).__name__)
+            if not self.failure:
+                self.failure = str(reason)
+                trial = [messages[0], {"role": "user", "content": "{}"}]  # no customer's words
+                self._trials = asyncio.create_task(self._try_until_well(trial, schema))
+            return None
+
+    async def check(self) -> str | None:
+        """What is wrong with the endpoint, if anything. It has the time to load its model."""
+        try:
+            await self._answer([{"role": "user", "content": "Say OK."}], None, PATIENCE)
+        except _Failed as reason:
+            return str(reason)
         return None
 
-    async def _answer(self, messages: Messages, parameters: dict[str, Any]) -> str:
-        request = {"model": self._name, "messages": messages, **parameters}
-        response = await self._client.post("chat/completions", json=request)
-        if not response.is_success:
-            raise _Failed(_rejection(response.status_code, response.text, parameters))
+    async def _answer(self, messages: Any, schema: object, timeout: float) -> str | None:
+        """None if the endpoint works, but the model gave no usable text."""
+        import openai
+
+        body, started = dict(self._options), monotonic()
+        if schema and self._structured:
+            described = {"name": "plan", "strict": True, "schema": schema}
+            body.setdefault("response_format", {"type": "json_schema", "json_schema": described})
         try:
-            choice = msgspec.json.decode(response.content, type=_Completion).choices[0]
-        except (msgspec.DecodeError, IndexError):
-            raise _Failed("The endpoint's answer is no chat completion. Check base_url.") from None
-        if choice.message.refusal:
-            raise _Failed("The model declined to answer.")
-        if choice.finish_reason in ("length", "content_filter"):
-            raise _Failed(f"The model's answer was cut short ({choice.finish_reason}).")
+            async with asyncio.timeout(timeout):
+                completion = await self._client.chat.completions.create(
+                    model=self._name,
+                    messages=messages,
+                    extra_body=body,
+                    extra_headers=self._headers,
+                )
+            self.usage.update(requests=1, milliseconds=int(1000 * (monotonic() - started)))
+            return self._text_of(completion)
+        except openai.APIStatusError as error:
+            is_about_us = error.status_code in (400, 422)
+            rejected = [name for name in body if is_about_us and name in error.response.text]
+            if "response_format" in rejected and self._structured:
+                self._structured = False  # the prompt describes the form too
+                return await self._answer(messages, schema, timeout)
+            raise _Failed(_rejection(error.status_code, error.code, rejected)) from None
+        except TimeoutError:
+            raise _Failed(f"The model did not answer within {timeout:g} seconds.") from None
+        except openai.APIConnectionError:
+            raise _Failed("The model's endpoint cannot be reached.") from None
+        except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
+            raise _Failed("The endpoint's answer is no chat completion. Check the URL.") from None
+
+    def _text_of(self, completion: Any) -> str | None:
+        """The client checks nothing, so any part may be missing or of another type."""
+        choice = completion.choices[0]
+        for kind in "prompt_tokens", "completion_tokens":
+            self.usage[kind] += getattr(completion.usage, kind, None) or 0
+        content = choice.message.content or ""
+        if isinstance(content, list):  # Mistral's has its reasoning as a part of its own
+            content = "".join(part["text"] for part in content if part["type"] == "text")
         # Some chat templates open the reasoning themselves, so only its end is sure to be there.
-        text = (choice.message.content or "").rpartition("</think>")[2].strip()
-        if not text or text.startswith("<think>"):
-            raise _Failed("The model's answer has no text.")
-        return text
+        text: str = content.rpartition("</think>")[2].strip()
+        if choice.finish_reason in ("length", "content_filter"):
+            log.warning("The model's answer was cut short (%s).", choice.finish_reason)
+        elif not text or text.startswith("<think>"):
+            log.warning("The model declined to answer, or its answer has no text.")
+        else:
+            return text
+        return None
+
+    async def _try_until_well(self, trial: Messages, schema: object) -> None:
+        pause = FIRST_PAUSE
+        while self.failure:
+            await asyncio.sleep(pause)
+            pause, started = min(2 * pause, LONGEST_PAUSE), monotonic()
+            with suppress(_Failed):
+                await self._answer(trial, schema, max(PATIENCE, self._timeout))
+                if monotonic() - started <= self._timeout:
+                    self.failure = None
 
 
-def _rejection(status: int, body: str, parameters: Iterable[str]) -> str:
-    """With the error's code, and those of our own parameters that it names."""
-    code = _ERROR_CODE.search(body)
-    lines = [f"The endpoint answered HTTP {status}" + (f" ({code[1]})." if code else ".")]
-    for name in parameters if status in (400, 422) else ():
-        if re.search(rf"\b{re.escape(name)}\b", body):
-            remedy = "Pass structured=False." if name == "response_format" else "Leave it out."
-            lines.append(f"It rejects {name}. {remedy}")
-    return " ".join([*lines, _ADVICE.get(status, "")]).strip()
+def _rejection(status: int, code: object, parameters: list[str]) -> str:
+    coded = f" ({code})" if re.fullmatch("[a-z_]{1,40}", str(code)) else ""
+    advice = [f"It rejects {name}. Leave it out." for name in parameters]
+    lines = [f"The endpoint answered HTTP {status}{coded}.", *advice, _ADVICE.get(status, "")]
+    return " ".join(lines).strip()
 
 
 def _is_web_address(url: object) -> bool:

@@ -1,153 +1,202 @@
-"""What a model may propose: a list of the core's acts, and a text to say. No act is a yes."""
+"""What a model may propose, and the core's acts that it stands for. No act is a yes."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, time
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import msgspec
 
-from booking import Flow, IntentContext, read
-from booking.toolkit import Act, Ask, Clear, Drop, Give, Narrow, Start
+from booking import Context, Flow, IntentContext, read, toolkit
+from booking.toolkit import Act, Ask, Clear, Courtesy, Drop, Give, HandOff, Narrow, RuleOut, Start
 
-MAX_ACTS = 10
-Text = Annotated[str, msgspec.Meta(min_length=1, max_length=600)]
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+MAX_ACTS, LONGEST_VALUE = 12, 200
+UNCONFIRMED = ("list", "waiting_list")  # the flows that change no appointment
+# What "do" can name: its act or the key of its message, and what the model is told of it.
+DEEDS: dict[str, tuple[Act | str, str]] = {
+    "greeting": (Courtesy("greeting"), "or good wishes"),
+    "thanks": (Courtesy("thanks"), "they thank us"),
+    "goodbye": (Courtesy("goodbye"), "they leave"),
+    "wait": (Courtesy("wait"), "they need a moment"),
+    "repeat": (Ask("repeat"), "put the last question again"),
+    "help": (Ask("help"), "say what the bot can do"),
+    "person": (HandOff(), "they ask for a human now"),
+    "erase": (HandOff("erase"), "they want their data deleted"),
+    "praise": ("PRAISED", "of a past visit"),
+    "complaint": (toolkit.OfferPerson("COMPLAINT"), "this offers a person"),
+    "emergency": (toolkit.OfferPerson("EMERGENCY"), "someone may be in danger"),
+    "cannot_answer": ("OFF_TOPIC", "a question or request that no act meets"),
+}
+DEEDS_WITH_A_CALENDAR: dict[str, tuple[Act | str, str]] = {
+    "late": (toolkit.RunningLate(), "they will be late"),
+    "coming": (toolkit.SeeYou(), "they will come as booked"),
+    "usual": (toolkit.Usual(), "book the same as last time"),
+    "no_reminders": (toolkit.Remind(is_wanted=False), "they want none"),
+    "pass": (toolkit.PassOn(), "on a time that the waiting list offered"),
+    "leave_waiting_list": (toolkit.StopWaiting(), "for every day"),
+}
+_TOPICS = [
+    *("hours", "services", "staff", "price", "duration", "description"),
+    *("places", "notice", "waiting", "bot"),
+]
+_TEXT = {"type": "string"}
+Entry = dict[str, Any]
 
 
 class Refused(Exception):
     """Says why in words of its own, since it is logged."""
 
 
-class _Proposal(msgspec.Struct, forbid_unknown_fields=True):
+class _Answer(msgspec.Struct):
     # Wrapped, since a strict schema has an object at its root.
-    acts: Annotated[list[dict[str, Text | int | float]], msgspec.Meta(max_length=MAX_ACTS)]
+    acts: Annotated[list[Entry], msgspec.Meta(max_length=MAX_ACTS)]
 
 
 @dataclass
 class Plan:
     acts: list[Act] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)  # the bot's own, by key
+    texts: list[str] = field(default_factory=list)  # the model's
 
 
-@dataclass(frozen=True)
+def entries_in(answer: str) -> list[Entry]:
+    """The plan may be fenced, with prose round it."""
+    for part in [*reversed(answer.split("```")[1::2]), answer]:
+        with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+            braced = part[part.find("{") : part.rfind("}") + 1]
+            return msgspec.json.decode(braced, type=_Answer).acts
+    raise Refused("it is not a list of acts in the agreed form")
+
+
 class Scope:
-    """What the model may touch in this turn."""
+    """What a plan may touch. Its `forms` are the same on every turn of a bot."""
 
-    ctx: IntentContext
-    slots: Mapping[str, list[str]]  # of each flow that it may ever start
-
-    @classmethod
-    def of(cls, ctx: IntentContext, unconfirmed: Collection[str]) -> Self:
-        """A flow that never asks for a yes would run its last action on the model's word."""
+    def __init__(
+        self, ctx: Context, unconfirmed: Collection[str] = UNCONFIRMED, *, may_say: bool = False
+    ) -> None:
+        self.ctx, business = ctx, ctx.bot.business
+        # A flow that never asks for a yes would run its last action on the model's word.
         flows = [f for f in ctx.flows.values() if _asks_for_a_yes(f) or f.name in unconfirmed]
-        return cls(ctx, {flow.name: _settable(flow) for flow in flows})
-
-    @property
-    def may_turn(self) -> bool:
-        """Not away from a flow that the customer's own words are about to finish."""
-        return not self.ctx.flow or self.ctx.flow.next_step(self.ctx.slots) is not None
-
-    @property
-    def startable(self) -> list[str]:
-        return list(self.slots) if self.may_turn else []
-
-    @property
-    def drafts(self) -> list[str]:
-        conversation = self.ctx.conversation
-        names = [conversation.intent, *(draft["intent"] for draft in conversation.paused)]
-        return [name for name in names if name and self.may_turn]
-
-    @property
-    def topics(self) -> list[Any]:
-        business = self.ctx.business
-        has = {"hours": True, "duration": True, "services": business.services}
-        return [topic for topic, is_there in (has | {"staff": business.staff}).items() if is_there]
-
-    def schema(self) -> dict[str, Any]:
-        """Each act is named by its first key: strict mode refuses branches that begin alike."""
-        text = {"type": "string"}
+        self.slots = {flow.name: _settable(flow) for flow in flows}
         slots = list(dict.fromkeys(slot for names in self.slots.values() for slot in names))
-        acts = [
-            self.startable and _object(start=_one_of(self.startable)),
-            slots and _object(give=_one_of(slots), value=text),
+        books = isinstance(ctx, IntentContext)
+        self._is_abroad = isinstance(ctx, IntentContext) and bool(ctx.wording.zone)
+        self.deeds = DEEDS | DEEDS_WITH_A_CALENDAR if books else DEEDS
+        # Each is named by its first key: strict mode refuses branches that begin alike.
+        forms = [
+            flows and _object(start=_one_of(self.slots)),
+            slots and _object(give=_one_of(slots), value=_TEXT),
             slots and _object(clear=_one_of(slots)),
-            _object(first_day=text, last_day=text),
-            _object(earliest=text, latest=text),
-            self.drafts and _object(drop=_one_of(self.drafts)),
-            _object(ask=_one_of(self.topics)),
-            self.ctx.business.faq and _object(faq={"type": "integer"}),
-            _object(say=text),
+            ctx.flows and _object(drop=_one_of(ctx.flows)),
+            books and _object(choose=_list(_TEXT)),
+            books and _object(first_day=_TEXT, last_day=_TEXT),
+            books and _object(earliest=_TEXT, latest=_TEXT),
+            books and _object(rule_out=_TEXT),
+            business and _object(also=_list(_object(service=_TEXT, person=_TEXT))),
+            business and _object(ask=_one_of(_TOPICS), services=_list(_TEXT), days=_list(_TEXT)),
+            business and business.faq and _object(faq={"type": "integer"}),
+            _object(do=_one_of(self.deeds)),
+            may_say and _object(say=_TEXT),
         ]
-        return _object(acts={"type": "array", "items": {"anyOf": list(filter(None, acts))}})
+        self.forms = {form["required"][0]: form for form in forms if form}
+        self.schema = _object(acts=_list({"anyOf": list(self.forms.values())}))
 
-    def parse(self, answer: str) -> Plan:
-        """Checked here in full, whatever the endpoint enforced. What is so already is left out."""
-        fenced = _FENCED.fullmatch(answer)
-        try:
-            entries = msgspec.json.decode(fenced[1] if fenced else answer, type=_Proposal).acts
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            raise Refused("it is not a list of acts in the agreed form") from None
-        plan, flow, slots = Plan(), self.ctx.conversation.intent, self.ctx.slots
+    async def plan(self, entries: list[Entry]) -> Plan:
+        """Checked here in full, whatever the endpoint enforced."""
+        plan, flow = Plan(), self.ctx.conversation.intent
+        self._is_abroad |= any(entry.get("give") == "timezone" for entry in entries)
         for entry in entries:
-            match act := self._act(entry, flow):
-                case str():
-                    plan.texts.append(act)
-                    continue
-                case Start() if act.flow == flow:
-                    continue
-                case Give() if act.value == slots.get(act.slot):
-                    continue
-                case Clear() if act.slot not in slots:
-                    continue
-                case Start():
-                    flow, slots = act.flow, {}
-                case Drop() if act.flow == flow:
-                    flow, slots = None, {}
-            plan.acts.append(act)
+            kind = next((key for key in self.forms if key in entry), None)
+            if not kind or not entry.keys() <= self.forms[kind]["properties"].keys():
+                raise Refused("an act is unknown")
+            try:
+                act = await self._act(entry, flow)
+            except (ValueError, TypeError, LookupError):
+                raise Refused(f"its {kind!r} has a value of the wrong form") from None
+            if isinstance(act, str):
+                (plan.texts if kind == "say" else plan.messages).append(act)
+            elif isinstance(act, toolkit.Action) and act.mistake(self.ctx):
+                raise Refused(f"its {kind!r} has a value that cannot be")
+            elif isinstance(act, Give) and flow:
+                _insert_in_order(plan.acts, act, ["timezone", *self.ctx.flows[flow].order])
+            else:
+                plan.acts.append(act)
+            if isinstance(act, Start) or act == Drop(flow):
+                flow = act.flow if isinstance(act, Start) else None
         return plan
 
-    def _act(self, entry: dict[str, Any], flow: str | None) -> Act | str:
+    async def _act(self, entry: Entry, flow: str | None) -> Act | str:
+        ctx: Any = self.ctx
         settable = self.slots.get(flow or "", [])
+        order = ctx.flows[flow].order if flow in self.slots else []
         match entry:
-            case {"start": name, **rest} if not rest and name in self.startable:
+            case {"start": "waiting_list"} if "waiting_list" in self.slots:
+                if ctx.kind in ("book", "reschedule"):  # it waits for what the draft cannot have
+                    return Start("waiting_list", replaces=True, slots=dict(ctx.slots))
+                return Start("waiting_list")
+            case {"start": name} if name in self.slots:
                 return Start(name)
-            case {"give": slot, "value": value, **rest} if not rest and slot in settable:
-                return Give(slot, self._as_typed(value))
-            case {"clear": slot, **rest} if not rest and slot in settable:
+            case {"give": slot, "value": str() | int() | float() as value} if slot in settable:
+                return Give(slot, self._as_typed(slot, str(value)))
+            case {"clear": slot} if slot in settable:
                 return Clear(slot)
-            case {"first_day": first, "last_day": last, **rest} if not rest and "date" in settable:
-                return Narrow(period=_span(date, first, last))
-            case {"earliest": first, "latest": last, **rest} if not rest and "time" in settable:
-                return Narrow(window=_span(time, first, last))
-            case {"drop": name, **rest} if not rest and name in self.drafts:
+            case {"drop": name} if name == flow or name in ctx.paused:
                 return Drop(name)
-            case {"ask": topic, **rest} if not rest and topic in self.topics:
-                return Ask(topic)
-            case {"faq": int(n), **rest} if not rest and 0 <= n < len(self.ctx.business.faq):
-                return Ask("faq", n)
-            case {"say": str(text), **rest} if not rest:
+            case {"choose": [_, *_] as ids} if "appointment" in order:
+                own = {str(each.id): each.id for each in await ctx.calendar.upcoming()}
+                if not own.keys() >= set(map(str, ids)):
+                    raise Refused("it names an appointment that is not this customer's")
+                return Give("appointment", [own[str(each)] for each in ids])
+            case {"first_day": first, "last_day": last} if "date" in settable:
+                return Narrow(period=(date.fromisoformat(first), date.fromisoformat(last)))
+            case {"earliest": first, "latest": last} if "time" in settable:
+                return Narrow(window=(time.fromisoformat(first), time.fromisoformat(last)))
+            case {"rule_out": str(value)} if "date" in settable:
+                if ctx.business.person(value):
+                    return RuleOut(staff=(value,))
+                if ":" in value:
+                    return RuleOut(times=(time.fromisoformat(value),))
+                return RuleOut(days=(toolkit.Day(date.fromisoformat(value)),))
+            case {"also": list(parts)} if "also" in order:
+                return Give("also", [_part(**each) for each in parts])
+            case {"ask": topic} if topic in _TOPICS:
+                days = tuple(map(date.fromisoformat, entry.get("days", [])[:7]))
+                return Ask(topic, days=days, services=tuple(entry.get("services", ())))
+            case {"faq": int(number)}:
+                return Ask("faq", number)
+            case {"do": name} if name != "usual" or "date" in settable:
+                return self.deeds[name][0]
+            case {"say": str(text)}:
                 return text
-        raise Refused("an act is unknown, or its flow or slot is not the model's to touch")
+        raise Refused("its flow or slot is not the model's to touch")
 
-    def _as_typed(self, value: object) -> str:
-        """Text, as a customer would have sent it. A yes, in any slot, is theirs alone to give."""
-        business = self.ctx.business
-        for locale in {"en", *([] if business.language_file else [business.locale])}:
-            if read(str(value), locale=locale, now=self.ctx.now, asked="confirm").confirm:
+    def _as_typed(self, slot: str, value: str) -> object:
+        """A yes, in any slot, is the customer's alone to give."""
+        ctx = self.ctx
+        if not 0 < len(value) <= LONGEST_VALUE:
+            raise ValueError
+        for locale in "en", ctx.language:
+            if read(value, locale=locale, now=ctx.now, asked="confirm").confirm:
                 raise Refused("it says yes for the customer")
-        return str(value)
+        if isinstance(ctx, IntentContext) and slot in ("date", "time") and value == "first":
+            return toolkit.Extreme()
+        if slot == "time" and self._is_abroad:  # a bare HH:MM would be on the business's clock
+            return f"{time.fromisoformat(value):%I:%M %p}"
+        return value
 
 
-def _span(kind: type[date] | type[time], first: Any, last: Any) -> Any:
-    try:
-        span: Any = kind.fromisoformat(first), kind.fromisoformat(last)
-        if span[0] <= span[1] and not getattr(span[0], "tzinfo", None):
-            return span
-    except (TypeError, ValueError):
-        pass
-    raise Refused("its days or times are not a span")
+def _insert_in_order(acts: list[Act], give: Give, order: list[str]) -> None:
+    """A day is judged for its service, and a time for its day, in whichever order they came."""
+    later, place = order[order.index(give.slot) + 1 :], len(acts)
+    while place and isinstance(before := acts[place - 1], Give) and before.slot in later:
+        place -= 1
+    acts.insert(place, give)
+
+
+def _part(service: str = "", person: str = "") -> dict[str, str | None]:
+    whose = {"name": None if person == "?" else person} if person else {}
+    return {"service": service[:LONGEST_VALUE] or None, **whose}
 
 
 def _asks_for_a_yes(flow: Flow) -> bool:
@@ -156,12 +205,9 @@ def _asks_for_a_yes(flow: Flow) -> bool:
 
 
 def _settable(flow: Flow) -> list[str]:
-    """What a customer could type. They pick an appointment, and a visit's parts, themselves."""
-    withheld = [
-        "confirm",
-        "also",
-        *(["appointment"] if flow.name in ("cancel", "reschedule") else []),
-    ]
+    """What a customer could type. An appointment, and a visit's parts, have acts of their own."""
+    is_built_in = flow.kind or flow.name == "waiting_list"
+    withheld = ["confirm", "also", "appointment"] if is_built_in else ["confirm"]
     steps = {slot: flow.steps[slot] for slot in flow.order if slot not in withheld}
     return [slot for slot, step in steps.items() if step.ask or step.extract]
 
@@ -171,5 +217,9 @@ def _object(**properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, **closed}
 
 
-def _one_of(names: list[str]) -> dict[str, Any]:
-    return {"type": "string", "enum": names}
+def _list(items: object) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+def _one_of(names: Collection[str]) -> dict[str, Any]:
+    return {"type": "string", "enum": list(names)}
