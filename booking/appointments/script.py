@@ -12,7 +12,7 @@ from booking.appointments.context import IntentContext
 from booking.appointments.desk import Desk
 from booking.appointments.draft import AddedStep, Wishes
 from booking.appointments.edits import check_against_stored
-from booking.appointments.flows import definitions
+from booking.appointments.flows import definitions, waiting
 from booking.appointments.host_calendar import HostCalendar
 from booking.appointments.own_calendar import OwnCalendar
 from booking.appointments.rules import flow_chosen
@@ -153,6 +153,7 @@ class Appointments(Script):
         return buttons.fitted([*starts, *hours, (label("person"), buttons.PERSON)])
 
     async def parting_words(self, ctx: IntentContext) -> str:
+        await waiting.give_up_what_is_held(ctx)
         return await existing.parting_words(ctx)
 
     async def acknowledge(self, ctx: IntentContext, *, is_yes: bool) -> None:

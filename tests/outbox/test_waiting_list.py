@@ -194,6 +194,7 @@ async def test_entries_are_listed_with_the_appointments(bot):
         (["robin@", "it's robin@example.com"], {"email": "robin@example.com"}),
         (["07700 900123"], {"phone": "07700 900123"}),
         (["No, thanks"], {}),
+        (["no"], {}),
     ],
 )
 async def test_a_visitor_is_asked_how_to_reach_them(bot, desk, answers, details):
@@ -213,3 +214,15 @@ async def test_answers_given_on_joining_are_not_asked_for_again(url, clock):
         await drain(bot.desk)
         made = (await tell(bot, "a", "yes", "yes")).appointment
     assert (made.name, made.details) == ("Robin", {"mail": "r@example.com"})
+
+
+@pytest.mark.parametrize("texts", [["no thanks"], ["2"], ["3"], ["yes", "never mind"]])
+async def test_each_way_of_declining_passes_the_offer_on(bot, desk, texts):
+    await desk.wait("a", THURSDAY, service="Spin", between=(time(18), time(18)))
+    for name in "Kit", "Lee":
+        await desk.book(SIX + timedelta(1), name, service="Spin")
+    await desk.cancel(1)
+    assert await told(desk) == ["a"]
+    await tell(bot, "a", *texts)
+    assert await told(desk) == ["b"]
+    assert len(await desk.waiting("a")) == (1 if texts == ["3"] else 2)

@@ -11,8 +11,7 @@ async def handle_list(ctx: IntentContext) -> IntentResult:
 
 
 async def _list(ctx: IntentContext) -> Reply:
-    has_a_list = ctx.business.waiting_list and ctx.calendar.is_ours
-    if has_a_list and await ctx.desk.waiting(ctx.conversation.customer_id):
+    if ctx.business.waiting_list and await prompts.entries(ctx):
         ctx.say(await prompts.waiting_for(ctx), lasting=True)
     own = await existing.own_appointments(ctx)
     ctx.say(ctx.message("APPOINTMENTS", appointments=existing.listed(ctx, own)), lasting=True)

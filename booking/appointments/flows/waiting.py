@@ -64,6 +64,13 @@ async def _join(ctx: IntentContext) -> Reply:
     return await prompts.waiting_for(ctx)
 
 
+async def give_up_what_is_held(ctx: IntentContext) -> None:
+    """To drop the draft that an offer began is to decline the offer."""
+    for entry in await prompts.entries(ctx) if ctx.business.waiting_list else ():
+        if entry.held_until and entry.wish.day.isoformat() == ctx.slots.get("date"):
+            await ctx.desk.pass_on(entry.customer_id, entry_id=entry.id)
+
+
 def _wish(ctx: IntentContext) -> Wish:
     slots, asked = ctx.slots, _contact_slots(ctx.business)
     at, moving = draft.chosen_time(ctx), slots.get("appointment")

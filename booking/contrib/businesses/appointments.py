@@ -118,7 +118,7 @@ def _to_its_business(call: Call, flow: str, fitting: Sequence[Appointment]) -> R
 
 def _choice(call: Call, appointment: Appointment, flow: str, means_all: bool = False) -> Choice:
     start = appointment.starts_at.astimezone(call.members[appointment.business].business.zone)
-    day, at = call.shown(start.date()), call.shown(start.time())
+    day, at = call.ctx.wording.day(start.date()), call.ctx.language.clock(start.time())
     about = ", ".join(filter(None, [appointment.name, appointment.service, appointment.staff]))
     errand = Errand(flow, {"appointment": appointment.id}, means_all)
     return Choice(appointment.business, errand, f"{day}, {at} ({about})")

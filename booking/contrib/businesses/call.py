@@ -1,14 +1,13 @@
 """One message at the switchboard, and the ways of passing it on or of asking about it."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, time
-from time import time_ns
 from typing import NamedTuple
 
 import msgspec
 
-from booking import BOOK, Appointment, Conversation, IntentContext, IntentResult, Reply
+from booking import Appointment, Conversation, IntentContext, IntentResult, Reply
 from booking.contrib.businesses import buttons
 from booking.contrib.businesses.members import Member
 from booking.contrib.businesses.state import FLOW, Departure, Errand, Message, Request, Route, State
@@ -99,7 +98,7 @@ class Call:
             for task in await desk.tasks():
                 if (task.kind, task.customer_id) == ("person", who) and task.id.startswith("task"):
                     await desk.tick_off(task.id)
-        self.ctx.store["replied"] = time_ns() / 1e9
+        self.ctx.store["replied"] = time.time()
         self.ctx.conversation.intent = FLOW
         self.ctx.conversation.slots_filled = msgspec.to_builtins(self.state)
         return await self.ctx.respond(reply, understood=understood)
@@ -143,12 +142,6 @@ class Call:
     def listed(self, choices: Sequence[Choice]) -> str:
         lines = [": ".join(filter(None, [self.name_of(c.business), c.note])) for c in choices]
         return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
-
-    def shown(self, value: date | time) -> str:
-        """As a booking's summary would write it."""
-        slot, text = ("date", str(value)) if isinstance(value, date) else ("time", f"{value:%H:%M}")
-        show = BOOK.steps[slot].show
-        return show(self.ctx, text) if show else text
 
     def _joined(self) -> Message:
         ctx, waiting = self.ctx, self.state.message or Message()

@@ -32,16 +32,16 @@ async def who_is_free(call: Call, gist: Gist) -> Route | Reply:
         slots["date"] = day.isoformat()
         if exact := [at for at in gist.times if at in free][:1]:
             slots["time"] = f"{exact[0]:%H:%M}"
-        note = ", ".join(map(call.shown, exact or _nearest(free, gist.times)))
+        note = ", ".join(map(call.ctx.language.clock, exact or _nearest(free, gist.times)))
         if exact or not gist.times:
             as_asked.append(Choice(id, Errand("book", slots), note))
         else:
             note = call.wording.message("NEAREST", times=note)
             nearby.append(Choice(id, Errand("book", slots), note))
     if not (as_asked or nearby):
-        return call.answer(call.wording.message("NOBODY_FREE", day=call.shown(day)))
+        return call.answer(call.wording.message("NOBODY_FREE", day=call.ctx.wording.day(day)))
     call.state.business = call.state.message = None
-    return call.ask("FREE_ON", [*as_asked, *nearby], day=call.shown(day))
+    return call.ask("FREE_ON", [*as_asked, *nearby], day=call.ctx.wording.day(day))
 
 
 def _nearest(free: Sequence[time], wanted: Sequence[time]) -> list[time]:

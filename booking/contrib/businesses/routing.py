@@ -12,11 +12,10 @@ from booking.toolkit import Gist, words
 
 async def decide(call: Call) -> Route | Reply:
     """A route, or the switchboard's own answer."""
-    ctx, state = call.ctx, call.state
     news, people = await listeners.waiting(call)
-    if button := buttons.tapped(ctx, call.members):
+    if button := buttons.tapped(call.ctx, call.members):
         business, request = button
-        if (business, request) not in state.choices:
+        if (business, request) not in call.state.choices:
             call.forget_question()
         return call.chosen(business, request) if business else call.ask_which_business()
     decision = await _typed(call, news, people)

@@ -8,7 +8,7 @@ which knows the message id.
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike
@@ -185,13 +185,11 @@ class Switchboard(Delivery):
 
     async def _recorded_route(self, ctx: IntentContext) -> Route | None:
         record = await first_result(self._routes, ctx.conversation.customer_id, ctx.message_id)
-        if not (record and record.reply):
-            return None
-        try:
-            route = msgspec.json.decode(record.reply.text, type=Route)
-        except msgspec.DecodeError:  # edited, or blanked by pruning
-            return None
-        return route if route.business in self.bots else None
+        with suppress(msgspec.DecodeError):  # edited, or blanked by pruning
+            if record and record.reply:
+                route = msgspec.json.decode(record.reply.text, type=Route)
+                return route if route.business in self.bots else None
+        return None
 
     async def _again(
         self, ctx: IntentContext, front: IntentResult, route: Route | None
@@ -217,9 +215,8 @@ class Switchboard(Delivery):
                 reply = replace(reply, lasting="")
             reply = buttons.with_tags(ctx, route.business, reply)
             if question := await appointments.ask_for_the_next(call, result):
-                reply = Reply(
-                    f"{reply.text}\n{question.text}", question.options, lasting=reply.text
-                )
+                text = f"{reply.text}\n{question.text}"
+                reply = Reply(text, question.options, lasting=reply.text)
             elif not route.preface:  # what speaks of other businesses stays the front's
                 ctx.speaker = route.business
         ctx.appointment = result.appointment
