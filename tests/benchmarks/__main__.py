@@ -37,7 +37,8 @@ async def peers(options):
     for kind in options.databases:
         with databases(kind) as new:
             async with AsyncExitStack() as stack:
-                makers = contenders.booking, contenders.langgraph, contenders.bare_drivers
+                makers = contenders.booking, contenders.engine_alone
+                makers += contenders.langgraph, contenders.bare_drivers
                 field = [await stack.enter_async_context(make(await new())) for make in makers]
                 await interleaved(field, WARM_UP)
                 before = {each: await stored_bytes(each.url) for each in field}

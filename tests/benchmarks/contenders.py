@@ -1,4 +1,4 @@
-"""The same conversation, three ways. The peers are given every advantage: they parse nothing,
+"""The same conversation, four ways. The peers are given every advantage: they parse nothing,
 keep no calendar, no transcript and no message ids, and only store what was typed."""
 
 import asyncio
@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 import aiosqlite
 import asyncpg
 
+from booking import Bot, Flow, Step
 from tests.benchmarks.workload import SHOP
 from tests.support import bot_on
 
@@ -42,6 +43,19 @@ async def booking(url, name="booking"):
             return (await bot.handle(customer, text, message_id=message_id)).reply.text
 
         yield Contender(name, url, turn)
+
+
+@asynccontextmanager
+async def engine_alone(url):
+    """A flow with no business. Like the peers it stores what was typed, but it reads the yes."""
+    steps = {slot: Step(ask=QUESTIONS[slot]) for slot in ("date", "time", "name")}
+    flow = Flow("form", [*QUESTIONS], steps, triggers=["book"], finish="You're booked.")
+    async with Bot(url, flows=[flow]) as bot:
+
+        async def turn(customer, text, message_id):
+            return (await bot.handle(customer, text, message_id=message_id)).reply.text
+
+        yield Contender("a flow alone", url, turn)
 
 
 @asynccontextmanager
