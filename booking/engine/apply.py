@@ -30,7 +30,7 @@ async def apply_all(turn: Turn, acts: Iterable[Act]) -> None:
         if isinstance(act, Start):
             meant_for = act.flow
         if turn.conversation.intent == meant_for or not _is_for_the_draft(act):
-            with validate.stoppable(turn):
+            with validate.Stoppable(turn):
                 await _apply(turn, act)
 
 
@@ -72,7 +72,7 @@ async def _apply(turn: Turn, act: Act) -> None:
 
 async def _start(turn: Turn, act: Start) -> None:
     if turn.pending.said_yes:  # "yes, and book another"
-        with validate.stoppable(turn):
+        with validate.Stoppable(turn):
             await ask.advance(turn)
     # This draft is about to wait, so its refusals are said now.
     refusals = [each for each in turn.pending.refusals.values() if not isinstance(each, FollowUp)]

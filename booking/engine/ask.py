@@ -14,7 +14,7 @@ async def proceed(turn: Turn) -> IntentResult:
     for _ in range(MAX_FLOWS_IN_A_TURN):
         if turn.ctx.previous or not turn.flow:
             return await saving.commit(turn, IntentResult(await _menu(turn)))
-        with validate.stoppable(turn):
+        with validate.Stoppable(turn):
             slot = await advance(turn)
             if slot and (question := await questions.put(turn, slot)):
                 return await saving.commit(turn, IntentResult(question))

@@ -53,7 +53,7 @@ class Context:
 
     @property
     def slots(self) -> Slots:
-        return self.conversation.slots_filled
+        return self._turn.slots
 
     @property
     def changeable(self) -> list[str]:

@@ -97,24 +97,16 @@ class Flow:
 
     def next_step(self, slots: Mapping[str, Any]) -> str | None:
         """The first slot that is empty, is needed and applies. None: the last action is next."""
-        for slot, step in self.steps_in_order().items():
-            if slots.get(slot) is None and step.is_needed and self.applies(step, slots):
+        for slot in self.order:
+            if slots.get(slot) is None and slot != CONFIRM and self._is_asked(slot, slots):
                 return slot
-        return None
+        is_next = CONFIRM in self.order and slots.get(CONFIRM) is None
+        return CONFIRM if is_next and self._is_asked(CONFIRM, slots) else None
 
     def steps_in_order(self) -> dict[str, Step]:
         """Each slot's step, with "confirm" last."""
-        try:
-            steps = {slot: self.steps[slot] for slot in self.order if slot != CONFIRM}
-        except KeyError as error:
-            slot = error.args[0]
-            raise BookingError(
-                f"The slot {slot!r} of the flow {self.name!r} has no step. Declare one with "
-                f'@{self.name.upper()}.step("{slot}", ask="..."), or take it out of the order.'
-            ) from None
-        if CONFIRM in self.order:
-            steps[CONFIRM] = self.steps.get(CONFIRM, _ANY_CONFIRM)
-        return steps
+        order = sorted(self.order, key=lambda slot: slot == CONFIRM)
+        return {slot: self._step_for(slot) for slot in order}
 
     def applies(self, step: Step, slots: Mapping[str, Any]) -> bool:
         """Whether the step's `when` holds for these slots."""
@@ -124,6 +116,18 @@ class Flow:
             return bool(step.when(_CheckedSlots(slots, self)))
         except KeyError:  # the condition looks at a slot that is not filled yet
             return False
+
+    def _is_asked(self, slot: str, slots: Mapping[str, Any]) -> bool:
+        step = self._step_for(slot)
+        return step.is_needed and self.applies(step, slots)
+
+    def _step_for(self, slot: str) -> Step:
+        if step := self.steps.get(slot, _ANY_CONFIRM if slot == CONFIRM else None):
+            return step
+        raise BookingError(
+            f"The slot {slot!r} of the flow {self.name!r} has no step. Declare one with "
+            f'@{self.name.upper()}.step("{slot}", ask="..."), or take it out of the order.'
+        )
 
 
 class _CheckedSlots(Slots):

@@ -155,7 +155,7 @@ async def _open(turn: Turn, flow: str) -> bool:
 async def _recheck(turn: Turn) -> Progress:
     """The slots may have been edited since the last turn. Returns how things stood."""
     before = _progress(turn)
-    with validate.stoppable(turn):
+    with validate.Stoppable(turn):
         await validate.recheck(turn)
     return before
 
@@ -176,7 +176,7 @@ async def _understand(turn: Turn) -> Understanding:
 async def _read(turn: Turn, only: str | None) -> Understanding:
     if acts := taps.acts_for(turn, only):
         return Understanding(acts, rules=["tap"])
-    with validate.stoppable(turn):  # the script may try a step's `extract`
+    with validate.Stoppable(turn):  # the script may try a step's `extract`
         return await turn.script.understand(turn.ctx, only)
     return Understanding()
 

@@ -36,7 +36,8 @@ class Reply:
     lasting: str | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "options", _options(self.options))
+        if self.options != ():
+            object.__setattr__(self, "options", _options(self.options))
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,6 +83,7 @@ class Turn:
     ) -> None:
         self.script, self.lease, self.arrival = script, lease, arrival
         self.conversation, self.memory = conversation, memory
+        self._columns = vars(conversation)  # read a hundred times a turn, so not through the ORM
         self.pending, self.outcome = Pending(), Outcome()
         self.wording = script.wording(arrival.now, self._variable, conversation.store)
         self.message = self.wording.message
@@ -94,16 +95,18 @@ class Turn:
 
     @property
     def flow(self) -> Flow | None:
-        return self.script.flows.get(self.conversation.intent or "")
+        return self.script.flows.get(self._columns["intent"])
 
     @property
     def steps(self) -> Mapping[str, Step]:
         """The open flow's, in order."""
-        return flow.steps if (flow := self.flow) else {}
+        flow = self.script.flows.get(self._columns["intent"])
+        return flow.steps if flow else {}
 
     @property
     def slots(self) -> Slots:
-        return self.conversation.slots_filled
+        slots: Slots = self._columns["slots_filled"]
+        return slots
 
     @property
     def draft(self) -> Draft:
@@ -128,7 +131,7 @@ class Turn:
         return self.arrival.is_late and self.arrival.sent_at.timestamp() < self.memory.ended
 
     def applies(self, step: Step) -> bool:
-        return not step.when or bool(self.flow and self.flow.applies(step, self.slots))
+        return bool(self.flow and self.flow.applies(step, self.slots))
 
     def fingerprint(self) -> str:
         """Stands for the values of the open flow's slots. Unknown keys do not count."""

@@ -2,8 +2,8 @@
 
 import logging
 import traceback
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from booking.engine import drafts, passing
@@ -16,14 +16,17 @@ from booking.text import checked_json
 log = logging.getLogger("booking")
 
 
-@contextmanager
-def stoppable(turn: Turn) -> Iterator[None]:
+class Stoppable(AbstractContextManager[None]):
     """Any of a flow's functions may raise `Stop`, which ends the flow and not the turn."""
-    try:
-        yield
-    except Stop as stop:
-        turn.outcome.heard = True
-        drafts.end(turn, stop.reply)
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if isinstance(error, Stop):
+            self._turn.outcome.heard = True
+            drafts.end(self._turn, error.reply)
+        return isinstance(error, Stop)
 
 
 async def start(turn: Turn, name: str, slots: Mapping[str, Any]) -> None:
@@ -32,7 +35,7 @@ async def start(turn: Turn, name: str, slots: Mapping[str, Any]) -> None:
         raise BookingError(f"There is no flow {name!r}. Pass it to Bot(..., flows=[...]).")
     if refused := [slot for slot in slots if slot == CONFIRM or slot not in flow.steps]:
         raise BookingError(f"{refused[0]!r} is not a slot that can be set in the flow {name!r}.")
-    with stoppable(turn):
+    with Stoppable(turn):
         if drafts.switch_to(turn, name) and flow.on_start:
             await turn.call(flow.on_start)
         for slot in flow.steps:
@@ -86,7 +89,7 @@ async def recheck(turn: Turn, *, always: bool = False) -> None:
     if not turn.flow or (not always and pending.checked == turn.fingerprint()):
         return
     for slot, step in turn.steps.items():
-        if slot == CONFIRM or not turn.applies(step):
+        if slot == CONFIRM or (step.when and not turn.applies(step)):
             slots.pop(slot, None)
         elif step.recheck and slots.get(slot) is not None:
             has_just_passed = pending.passed == (slot, slots)
@@ -131,7 +134,7 @@ async def _offer(turn: Turn, slot: str, whole: object) -> None:
     """Validate and store what the step's `extract` finds, or else `whole`. Note any refusal."""
     step, pending = turn.steps[slot], turn.pending
     is_too_late = turn.arrival.is_late and turn.slots.get(slot) is not None
-    if is_too_late or not turn.applies(step):
+    if is_too_late or (step.when and not turn.applies(step)):
         return
     try:
         found = await turn.call(step.extract) if step.extract else None
