@@ -37,7 +37,7 @@ def run_python(folder, *arguments, **options):
 
 async def test_the_three_uses(url, tmp_path):
     run_python(tmp_path, "-m", "booking", "init", "barber.toml")
-    call, add_slot = blocks("README.md", "python")
+    call, add_slot, _ = blocks("README.md", "python")
     # The example runs on the real clock, and today's 4pm may have passed.
     day = "Wednesday" if datetime.now(business().zone).weekday() == 1 else "Tuesday"
     call = call.replace("sqlite:///booking.db", url).replace("Tuesday", day)
@@ -54,6 +54,18 @@ async def test_the_three_uses(url, tmp_path):
     assert re.search("number plate.*Letters and digits.*Plate: AB 12 MAR.*booked", said, re.DOTALL)
     ((details,),) = await sql(url, "SELECT details FROM appointments")
     assert json.loads(details) == {"plate": "AB 12 MAR"}
+
+
+async def test_the_readmes_diary(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    await sql(url := "sqlite:///clinic.db", "CREATE TABLE visits (start TEXT UNIQUE, name TEXT)")
+    exec(blocks("README.md", "python")[2], page := {})
+    page["bot"].clock = lambda: START.replace(tzinfo=business().zone)
+    async with page["bot"] as bot:
+        for customer in "ab":
+            await tell(bot, customer, "Tuesday at 4", "Robin Hale", "yes")
+    await page["engine"].dispose()
+    assert await sql(url, "SELECT * FROM visits") == [("2026-12-29T16:00:00+00:00", "Robin Hale")]
 
 
 async def test_the_flows_page(sqlite_url, monkeypatch):
