@@ -76,6 +76,7 @@ def about_business(business: Business) -> Any:
         answers = [answer.replace(f"{{{name}}}", str(value)) for answer in answers]
     facts = {
         "name": business.name,
+        "locale": business.locale,
         "hours": business.hours,
         "minutes": None if services else business.duration_minutes,
         "services": services,

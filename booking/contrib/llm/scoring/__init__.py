@@ -33,9 +33,12 @@ async def outcome(case: Case, model: Model, businesses: Path = HERE) -> Outcome:
     business = Business.load(businesses / f"{case['business']}.toml")
     providers = [Documents(HERE)] if businesses == HERE else []
     fallback = Assistant(model, business, providers=providers).fallback
-    alone = Chat(business, now=NOW, exact_slots=False)
     assisted = Chat(business, now=NOW, exact_slots=False, fallbacks=[fallback])
-    return Outcome(await _fault(alone, case), await _fault(assisted, case), len(assisted.results))
+    requests = model.usage["requests"]
+    alone = fault = await _fault(assisted, case)
+    if model.usage["requests"] > requests:
+        alone = await _fault(Chat(business, now=NOW, exact_slots=False), case)
+    return Outcome(alone, fault, len(assisted.results))
 
 
 async def _fault(chat: Chat, case: Case) -> str | None:
