@@ -3,13 +3,13 @@
 import hmac
 import re
 import secrets
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
 import msgspec
 
 from booking import Appointment, Bot, Desk
+from booking.contrib.bots import AnyBot, with_our_calendar
 
 _TOKEN = re.compile(r"([0-9]{1,18})-([0-9a-f]{32})")
 _KEPT_FOR = timedelta(days=3 * 366)  # only bounds the note: the visit may yet be moved
@@ -46,12 +46,12 @@ def address(page_url: str, token: str) -> str:
     return f"{page_url.rstrip('/')}/visit#{token}"
 
 
-async def visit_of(desk: Desk, bots: Mapping[str, Bot], token: str) -> Visit | None:
+async def visit_of(served: AnyBot, token: str) -> Visit | None:
     """None alike for a wrong token and for one that has expired."""
     if not (given := _TOKEN.fullmatch(token)):
         return None
-    number = int(given[1])
-    if not (kept := await desk.recall(f"link:{number}")):
+    number, bots = int(given[1]), with_our_calendar(served)
+    if not (kept := await served.desk.recall(f"link:{number}")):
         return None
     note = msgspec.json.decode(kept, type=_Note)
     if not hmac.compare_digest(given[2], note.secret) or note.business not in bots:

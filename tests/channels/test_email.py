@@ -147,7 +147,7 @@ async def test_each_email_says_where_to_answer(opened, mail, clock):
     reminder, cancelled = (" ".join(text_of(each).split()) for each in mail.letters)
     assert "To confirm, move or cancel it" in reminder
     assert "https://example.org/book/visit#1-" in reminder
-    assert "where you booked. https://example.org/book/ If" in cancelled
+    assert "our chat. https://example.org/book/ If" in cancelled
 
 
 async def test_without_an_address_a_message_is_not_delivered(email, mail):

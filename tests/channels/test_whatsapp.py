@@ -589,3 +589,18 @@ async def test_in_a_folder_a_new_number_holds_at_every_business(url, graph, cloc
         await whatsapp.hear(system("user_changed_number", wa_id=NEW_PHONE, **IDS))
         assert not await sees_the_booking(whatsapp, graph, NEXT_OWNER)
         assert await sees_the_booking(whatsapp, graph, {"from": NEW_PHONE})
+
+
+async def test_in_a_folder_a_late_failure_shows_at_one_desk_and_is_retried(url, graph, clock):
+    async with (
+        Switchboard(url, EXAMPLES / "businesses", clock=clock) as board,
+        aclosing(Played(board, Settings(**SECRETS, api_url=graph.url))) as whatsapp,
+        client_of(Starlette(routes=whatsapp.routes)) as whatsapp.client,
+    ):
+        await whatsapp.hear(board.bots["barber"].name)
+        await booked_by(whatsapp, BOTH)
+        await whatsapp.post(statuses=[failed(graph.sent[-1], 131016)])
+        stuck = [id for id, each in board.bots.items() if await each.desk.outbox()]
+        clock.advance(minutes=1)
+        await whatsapp.deliver()
+    assert stuck == ["barber"] and text_of(graph.sent[-1]) == text_of(graph.sent[-2])

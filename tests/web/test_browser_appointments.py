@@ -6,7 +6,15 @@ import pytest
 from playwright.async_api import expect
 
 from booking.contrib.web import create_app
-from tests.web.browser import button, converse, customer_of, last_reply, next_poll, opened
+from tests.web.browser import (
+    button,
+    converse,
+    customer_of,
+    last_reply,
+    next_poll,
+    on_a_phone,
+    opened,
+)
 from tests.web.conftest import TO_A_BOOKING, two_businesses
 
 THURSDAY = datetime(2026, 12, 31, 11)
@@ -53,7 +61,7 @@ async def test_a_persons_answers_appear_even_after_the_release(
         await expect(page.get_by_role("status")).to_be_empty()
         await bot.desk.release(customer)
         await next_poll(page)
-        await expect(button(page, "Book an appointment")).to_be_visible()
+        await expect(button(page, "New booking")).to_be_visible()
         async with bot.turn(customer, "") as ctx:
             await ctx.respond("Goodbye for now.")
         await next_poll(page)
@@ -121,3 +129,57 @@ async def test_one_part_of_a_visit_that_the_desk_moves_shows_its_own_time(page, 
         await next_poll(page)
         await expect(page.locator("#appointments time")).to_contain_text("9:30 am + 3:00 pm")
         await expect(page.locator("#changes p")).to_contain_text(["now on Thu 31 Dec, 3:00 pm"])
+
+
+@on_a_phone
+@pytest.mark.parametrize("is_several", [False, True], ids=["one", "several"])
+async def test_the_way_back_stays_once_a_person_has_answered(
+    page, bot, sqlite_url, tmp_path, is_several
+):
+    await page.clock.install()
+    async with (
+        two_businesses(sqlite_url, tmp_path) as board,
+        opened(page, create_app(board if is_several else bot)),
+    ):
+        await converse(page, *["Fleet Lane Barber"] * is_several, *TO_A_BOOKING, "a person please")
+        await expect(button(page, "Move")).to_be_visible()
+        await bot.desk.send(await customer_of(bot), "This is Sam.")
+        await next_poll(page)
+        await expect(page.locator("#appointments")).to_contain_text("A person is answering you")
+        await expect(button(page, "Move")).to_have_count(0)
+        await button(page, "Back to the bot").click()
+        await expect(page.locator(".mine p").last).to_have_text("Back to the bot")
+        await button(page.locator("#appointments"), "Move").click()
+        await expect(last_reply(page)).to_contain_text("Which day")
+
+
+@on_a_phone
+async def test_a_move_on_a_second_card_starts_afresh(page, app):
+    cards = page.locator("#appointments summary")
+    async with opened(page, app):
+        await converse(page, *TO_A_BOOKING, "book another on Thursday at 11", "for Leo Hale", "yes")
+        await cards.nth(0).click()
+        await button(page, "Move").click()
+        await converse(page, "Saturday at 10")
+        await cards.nth(1).click()
+        await button(page, "Move").click()
+        await expect(last_reply(page)).to_contain_text("Which day")
+
+
+async def test_the_link_has_no_dead_end(page, app, bot):
+    await page.clock.install()
+    async with opened(page, app) as url:
+        await converse(page, *TO_A_BOOKING)
+        link = await page.locator(".theirs").last.get_by_role("link").get_attribute("href")
+        await page.goto(f"{url}/{link}")
+        await button(page, "Move").click()
+        await expect(page.get_by_label("Another day")).to_have_attribute("min", "2026-12-28")
+        async with page.expect_response("**/page/visit"):
+            await next_poll(page)
+        await expect(last_reply(page)).to_contain_text("Which day")
+        await bot.desk.move(1, THURSDAY, notify=False)
+        await next_poll(page)
+        await expect(page.locator("#appointments time")).to_contain_text("31 Dec")
+        await button(page, "Talk to a person").click()
+        await expect(last_reply(page)).to_contain_text("A person has been asked")
+    assert [task.kind for task in await bot.desk.tasks()] == ["person"]

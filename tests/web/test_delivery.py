@@ -1,14 +1,14 @@
 """What the page gets from the outbox, alone and beside email; and what a message can answer."""
 
-from datetime import datetime
+from datetime import date, datetime, time
 
 import pytest
 
 from booking.contrib.channels.email import Email, Settings
 from booking.contrib.web import create_app
-from tests.channels.mail_server import mail_server
+from tests.channels.mail_server import mail_server, text_of
 from tests.channels.support import Clock, failures
-from tests.support import bot_on
+from tests.support import bot_on, business
 from tests.web.conftest import post, say
 
 
@@ -80,6 +80,30 @@ async def test_what_email_cannot_take_is_undelivered_until_the_page_shows_it(
     assert why in reason and "11:00 am" in notice and await bot.desk.tasks() == []
     await say(robin, "yes")
     assert (await bot.desk.appointment(booked.id)).confirmed_at
+
+
+async def test_an_old_failure_does_not_cost_the_next_receipt_its_email(bot, visit, email, mail):
+    await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
+    mail.refusals = [550]
+    for day in "Wednesday", "Saturday":
+        await say(robin, f"move it to {day} at 11", "yes")
+        await email.deliver()
+    assert ["Saturday" in text_of(each) for each in mail.letters] == [True]
+
+
+async def test_an_offer_reaches_a_visitor_who_has_left(url, visit, mail, clock):
+    asking = [{"slot": "contact", "ask": "Your email address?", "kind": "email"}]
+    async with bot_on(url, business(waiting_list=True, questions=asking), clock=clock) as bot:
+        taken = await bot.desk.book(datetime(2026, 12, 31, 9), "Sam")
+        await bot.desk.wait(
+            "web:a",
+            date(2026, 12, 31),
+            between=(time(9), time(9)),
+            details={"contact": "r@example.com"},
+        )
+        await bot.desk.cancel(taken.id)
+        await Email(bot, Settings("127.0.0.1", "desk@example.org", mail.port)).deliver()
+    assert mail.recipients == [["r@example.com"]] and "9:00 am" in text_of(mail.letters[0])
 
 
 async def test_through_a_mail_outage_the_page_has_it_first(bot, visit, email, mail, clock):

@@ -9,7 +9,7 @@ from booking.contrib.web import create_app
 from booking.contrib.web.delivery import deliver
 from tests.channels.support import Clock
 from tests.support import bot_on, business, sql
-from tests.web.conftest import TO_A_BOOKING, say, two_businesses
+from tests.web.conftest import TO_A_BOOKING, post, say, two_businesses
 from tests.web.servers import client_of
 
 ANOTHER = "book another on Thursday at 11", "for Leo Hale", "yes"
@@ -74,16 +74,9 @@ async def test_a_draft_that_resumes_is_not_shown_and_a_retry_counts_once(holder,
     await holder.press("reschedule:start:id1")
     yes = option(await holder.press("reschedule:date:2026-12-30"), "Yes")
     first, again = await holder.press(yes, "m"), await holder.press(yes, "m")
-    assert first == again and first["reply"] == {
-        "text": "That is done.",
-        "options": [],
-        "lasting": None,
-    }
+    assert first == again and "Wednesday" in first["reply"]["text"] and "Mia" not in str(first)
     assert first["appointments"][0]["starts_at"].startswith("2026-12-30T16:00")
-    assert (
-        "Mia Hale"
-        in (await robin.get("/page/conversation")).json()["exchanges"][-1]["reply"]["text"]
-    )
+    assert "Mia Hale" in (await say(robin, "ok"))["exchanges"][-1]["reply"]["text"]
 
 
 async def test_a_wrong_token_opens_nothing(holder):
@@ -94,6 +87,8 @@ async def test_a_wrong_token_opens_nothing(holder):
 
 async def test_it_waits_while_a_person_has_the_conversation(holder, robin, bot):
     await say(robin, "I want to talk to a person")
+    assert "Which day" in (await holder.press("reschedule:start:id1"))["reply"]["text"]
+    await bot.desk.take_over((await bot.desk.appointment(1)).customer_id)
     await bot.desk.move(1, datetime(2026, 12, 30, 14), notify=True)
     await deliver(bot, "web:")
     for value in "cancel:start:id1", option((await holder.request()).json(), COMING):
@@ -114,7 +109,7 @@ async def test_it_follows_a_move_and_expires_with_the_visit(url, visit, end):
             await bot.desk.cancel(1)
         else:
             await bot.desk.forget(moved.customer_id)
-            assert await sql(url, "SELECT * FROM booking_notes") == []
+            assert await sql(url, "SELECT * FROM booking_notes WHERE key LIKE 'link%'") == []
         assert (await holder.request()).status_code == 404
 
 
@@ -147,7 +142,7 @@ async def test_links_and_cards_reach_their_own_business(sqlite_url, tmp_path, vi
         await say(visitor, "Fleet Lane Barber", *TO_A_BOOKING, "Juniper Salon")
         barber, salon = (await say(visitor, "book Thursday at 11", "Leo", "yes"))["appointments"]
         asked = (await say(visitor, barber["buttons"]["cancel"]))["exchanges"][-1]
-        assert asked["text"] == "Cancel"
+        assert asked["text"] == "Cancel it"
         assert (await say(visitor, option(asked, "Yes")))["appointments"] == [salon]
         holder = Holder(app, salon)
         yes = option(await holder.press(f"cancel:start:id{salon['id']}"), "Yes")
@@ -201,3 +196,58 @@ async def test_it_confirms_at_one_of_several_businesses(sqlite_url, tmp_path, vi
         holder = Holder(app, card)
         await holder.press(option((await holder.request()).json(), COMING))
         assert (await desk.appointment(card["id"])).confirmed_at
+
+
+async def test_a_move_onto_another_booking_does_not_name_it(url, visit):
+    async with bot_on(url, "hair") as bot:
+        visitor = await visit(app := create_app(bot))
+        booking = "a cut with Tom on Tuesday at 4pm", "Robin Hale", "yes"
+        [card] = (await say(visitor, *booking))["appointments"]
+        customer_id = (await bot.desk.appointment(1)).customer_id
+        other = datetime(2026, 12, 30, 15)
+        await bot.desk.book(other, "Robin Hale", service="Colour", customer_id=customer_id)
+        holder = Holder(app, card)
+        await holder.press("reschedule:start:id1")
+        summary = (await holder.press("reschedule:date:2026-12-30"))["reply"]["text"]
+    assert summary.startswith("Shall I move") and "Colour" not in summary
+
+
+@pytest.mark.parametrize("hours", [0, 25], ids=["open", "expired"])
+async def test_a_draft_of_the_chats_does_not_show(sqlite_url, visit, hours):
+    async with bot_on(sqlite_url, clock=(clock := Clock())) as bot:
+        visitor = await visit(app := create_app(bot))
+        card, _ = (await say(visitor, *TO_A_BOOKING, *ANOTHER))["appointments"]
+        holder = Holder(app, card)
+        plain = (await holder.press("reschedule:start:id1"))["reply"]
+        await say(visitor, "never mind", "reschedule:start:id2", "Saturday at 10")
+        clock.advance(hours=hours)
+        again = (await holder.press("reschedule:start:id1"))["reply"]
+    assert again["text"].split("?")[0] == plain["text"].split("?")[0]
+
+
+async def test_it_does_not_lead_to_the_waiting_list(sqlite_url, visit):
+    async with bot_on(sqlite_url, business(waiting_list=True)) as bot:
+        app = create_app(bot)
+        holder = Holder(app, (await say(await visit(app), *TO_A_BOOKING))["appointments"][0])
+        await bot.desk.book(datetime(2026, 12, 30, 16), "Sam")
+        await holder.press("reschedule:start:id1")
+        refusal = await holder.press("reschedule:date:2026-12-30")
+        assert refusal["reply"]["options"] and "#wait" not in str(refusal)
+        assert "out of date" in (await holder.press("reschedule:time:#wait"))["reply"]["text"]
+
+
+@pytest.mark.parametrize("text", ["thanks", "ok", "my bookings", "book another", "qwfp"])
+@pytest.mark.parametrize("presses", [1, 2])
+async def test_the_chat_answers_after_the_link_was_used(sqlite_url, visit, text, presses):
+    async with bot_on(sqlite_url, clock=(clock := Clock())) as bot:
+        visitor = await visit(app := create_app(bot))
+        before = await say(visitor, *TO_A_BOOKING)
+        holder = Holder(app, before["appointments"][0])
+        clock.advance(minutes=1)
+        asked = await holder.press("cancel:start:id1")
+        clock.advance(seconds=3)
+        if presses == 2:
+            await holder.press(option(asked, "Yes"))
+        clock.advance(seconds=3)
+        after = (await post(visitor, text, seen=before["exchanges"][-1]["id"])).json()
+    assert after["exchanges"][-1]["reply"] and len(after["appointments"]) == 2 - presses

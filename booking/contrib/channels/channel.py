@@ -11,7 +11,7 @@ from importlib.resources import files
 from typing import Any
 
 from booking import BookingError, Outgoing
-from booking.contrib.bots import AnyBot, by_business, language_of, outbox_of
+from booking.contrib.bots import AnyBot, by_business, outbox_of
 
 SENDS_AT_ONCE = 10
 SEND_SECONDS = 30
@@ -163,12 +163,12 @@ class Channel(ABC):
 
 def sender_of(bot: AnyBot, message: Outgoing) -> AnyBot:
     """The business whose message it is. A switchboard's own words are nobody else's."""
-    return by_business(bot).get((message.appointment or message).business, bot)
+    return by_business(bot).get(message.business, bot)
 
 
 def wording(bot: AnyBot) -> dict[str, str]:
     """The channels' own few words, in the bot's language or else in English."""
-    return _WORDING.get(language_of(bot), _WORDING["en"])
+    return _WORDING.get(bot.language.code, _WORDING["en"])
 
 
 def backoff(attempts: int) -> timedelta:

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from booking import Bot, IntentResult
-from booking.contrib.bots import AnyBot, by_business, desks_of
+from booking.contrib.bots import AnyBot, desks_of, with_our_calendar
 from booking.contrib.ical import Feed
 from booking.contrib.web import bodies, responses
 
@@ -89,7 +89,8 @@ class Api:
         raise HTTPException(403, "The token is missing or wrong. Add ?token=TOKEN.")
 
     def _bot_of(self, business: str | None) -> Bot:
-        bots = by_business(self._bot)
+        if not (bots := with_our_calendar(self._bot)):
+            raise HTTPException(404, "This bot keeps no calendar of its own.")
         if business is None and len(bots) == 1:
             [business] = bots
         if business is None or business not in bots:

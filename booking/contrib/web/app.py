@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from booking import BookingError
-from booking.contrib.bots import AnyBot
+from booking import BookingError, Bot
+from booking.contrib.bots import AnyBot, with_our_calendar
 from booking.contrib.web import desk, page, responses
 from booking.contrib.web.api import Api
 from booking.contrib.web.chat import VisitorChat
@@ -37,6 +37,8 @@ def create_app(
             "The calendar feed needs a secret of its own: everyone who subscribes to it could "
             "otherwise use the API, or read another business's. Choose different tokens."
         )
+    if desk_password and isinstance(bot, Bot) and not with_our_calendar(bot):
+        raise BookingError("The desk page needs a business on our calendar. Use bot.desk instead.")
     api, limits = Api(bot, api_token, feed_token, feed_tokens), VisitorLimits()
     chat, visit = VisitorChat(bot, limits, inspect, receipts), VisitPage(bot, limits, receipts)
     return Starlette(

@@ -3,23 +3,21 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from booking import Appointment, Business
+from booking import Appointment, Bot
 from booking.contrib import links
-from booking.contrib.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot
 from booking.contrib.ical import for_customer
-from booking.contrib.web import bodies, delivery, framing, lines, page, responses, view, visitors
-from booking.contrib.web.rate_limit import VisitorLimits
+from booking.contrib.web import bodies, delivery, lines, page, responses, view, visitors
+from booking.contrib.web.rate_limit import VisitorLimits, network_of
 
 
 class VisitorChat:
     def __init__(self, bot: AnyBot, limits: VisitorLimits, inspect: bool, has_email: bool) -> None:
         self._bot, self._limits, self._inspect, self._has_email = bot, limits, inspect, has_email
-        framing.policy(bot)  # a mistake shows at the start, if the bot is open by then
+        page.frame_policy(bot)  # a mistake shows at the start, if the bot is open by then
 
     async def home(self, request: Request) -> Response:
-        headers = {"Content-Security-Policy": framing.policy(self._bot)}
-        html = page.html("index", self._bot.business)
-        response = responses.respond(html, "text/html", headers=headers)
+        response = page.html("index", self._bot, headers=page.frame_policy(self._bot))
         visitors.welcome(request, response)
         return response
 
@@ -41,6 +39,7 @@ class VisitorChat:
             message_id=message.message_id,
             sent_at=sent_at,
             deliver="receipts" if self._has_email else False,
+            origin=network_of(request),
         )
         return await self._view(customer_id)
 
@@ -48,20 +47,20 @@ class VisitorChat:
         self._limits.reads.count(request)
         query = request.query_params
         request.scope["query_string"] = b""  # uvicorn would log a link's token from here
-        for business, parts in await self._reachable(request, query.get("link")):
+        for bot, parts in await self._reachable(request, query.get("link")):
             if any(str(part.id) == query.get("id") for part in parts):
-                calendar = for_customer(business, parts)
+                calendar = for_customer(bot.business, parts)
                 download = {"Content-Disposition": 'attachment; filename="appointment.ics"'}
                 return responses.respond(calendar, "text/calendar", headers=download)
-        return responses.respond(page.html("gone", self._bot.business), "text/html", 404)
+        return page.html("gone", self._bot, 404)
 
     async def _reachable(
         self, request: Request, token: str | None
-    ) -> list[tuple[Business, list[Appointment]]]:
+    ) -> list[tuple[Bot, list[Appointment]]]:
         if token is None:
             return await view.upcoming(self._bot, visitors.customer_id(request))
-        visit = await links.visit_of(self._bot.desk, by_business(self._bot), token)
-        return [(visit.bot.business, visit.parts)] if visit else []
+        visit = await links.visit_of(self._bot, token)
+        return [(visit.bot, visit.parts)] if visit else []
 
     async def _view(self, customer_id: str) -> Response:
         catch_up = delivery.show_unsent if self._has_email else delivery.deliver

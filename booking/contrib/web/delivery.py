@@ -7,11 +7,8 @@ from booking.contrib.bots import AnyBot, by_business, desks_of, outbox_of
 
 
 async def deliver(bot: AnyBot, customer_id: str, *, failed: bool = False) -> None:
-    for desk in desks_of(bot) if failed else ():
-        while messages := await desk.claim_outgoing(prefix=customer_id, failed=True):
-            await desk.acknowledge(messages[0].token)
     outbox = outbox_of(bot)
-    while not failed and (messages := await outbox.claim_outgoing(prefix=customer_id)):
+    while messages := await outbox.claim_outgoing(prefix=customer_id, failed=failed):
         for message in messages:
             await outbox.acknowledge(message.token)
 
@@ -21,7 +18,7 @@ async def show_unsent(bot: AnyBot, customer_id: str) -> None:
     bots = by_business(bot)
     unsent = [each for desk in desks_of(bot) for each in await desk.outbox(customer_id)]
     waiting = [each for each in unsent if not each.failed_at]
-    if len(waiting) < len(unsent):
+    if unsent and not waiting:  # or it would also claim what is still email's
         await deliver(bot, customer_id, failed=True)
     if not any(message.reason for message in waiting):
         return

@@ -6,32 +6,21 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from heapq import merge
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Any
 
-from booking import Bot, Reply, read
-from booking.contrib.bots import AnyBot
+from booking import Bot, Reply
+from booking.contrib.bots import AnyBot, is_yes
+from booking.toolkit import Exchange
 
 _SECOND = timedelta(seconds=1)  # the finest that the bot tells apart
 # The button that starts to move or cancel an appointment. A switchboard's has more in front.
 CHANGE = re.compile(r"\b(reschedule|cancel):start:id([0-9]{1,18})$")
+BY_LINK = "link:"  # begins the id of what was pressed behind a private link
 PERSON, BACK_TO_BOT = ":ask:person", ":end:person"
 PICKED_DAY = re.compile(r"reschedule:date:([0-9]{4}-[0-9]{2}-[0-9]{2})")  # behind a private link
 
 
-class Line(Protocol):
-    """What `desk.transcript` lists."""
-
-    @property
-    def message_id(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def reply(self) -> Reply | None: ...
-    @property
-    def at(self) -> datetime: ...
-
-
-async def latest(bot: AnyBot, customer_id: str, limit: int) -> Sequence[Line]:
+async def latest(bot: AnyBot, customer_id: str, limit: int) -> Sequence[Exchange]:
     """Behind a switchboard, a business's own turns do not pass the front, and are added."""
     lines = await bot.desk.transcript(customer_id, limit)
     if isinstance(bot, Bot) or not lines:
@@ -41,13 +30,14 @@ async def latest(bot: AnyBot, customer_id: str, limit: int) -> Sequence[Line]:
         own = [
             replace(line, reply=Reply(line.reply.text))  # its buttons would not name the business
             for line in await business.desk.transcript(customer_id, limit)
-            if line.reply and not line.text and line.message_id not in known
+            if line.reply and line.message_id not in known
+            if not line.text or line.message_id.startswith(BY_LINK)
         ]
         lines = list(merge(lines, own, key=attrgetter("at")))
     return lines[-limit:]
 
 
-def as_typed(lines: Sequence[Line], words: Mapping[str, Any]) -> list[str]:
+def as_typed(lines: Sequence[Exchange], words: Mapping[str, Any]) -> list[str]:
     """Each line's text. A tapped button is stored as its value, and shown as its label."""
     labels: dict[str, str] = {}
     texts = []
@@ -67,7 +57,7 @@ def _own_label(text: str, words: Mapping[str, Any]) -> str:
     return picked[1] if (picked := PICKED_DAY.fullmatch(text)) else text
 
 
-def sent_at(bot: AnyBot, lines: Sequence[Line], seen: str, text: str) -> datetime:
+def sent_at(bot: AnyBot, lines: Sequence[Exchange], seen: str, text: str) -> datetime:
     """After the line with the id `seen`, and before any that followed it.
 
     The bot then takes no yes for a summary that was not on the page yet. The second that every
@@ -75,12 +65,14 @@ def sent_at(bot: AnyBot, lines: Sequence[Line], seen: str, text: str) -> datetim
     """
     ids = [line.message_id for line in lines]
     count = ids.index(seen) + 1 if seen in ids else 0
+    # A message is not out of date because the customer has used their private link meanwhile.
+    count = max([count, *(at for at, id in enumerate(ids) if id.startswith(BY_LINK))])
     shown, unseen = lines[:count], lines[count:]
     before = _whole(unseen[0].at if unseen else bot.clock()) - _SECOND
     if not shown or _whole(shown[-1].at) <= before:
         return before
     # Both fell in one second. Coming late costs a yes nothing, but would lose a correction.
-    if unseen and read(text, locale=bot.business.language, now=bot.clock()).confirm:
+    if unseen and is_yes(bot, text):
         return before
     return _whole(shown[-1].at)
 

@@ -1,8 +1,9 @@
-"""The pages' files, and their own words in the business's language."""
+"""The pages' files, their own words in the bot's language, and who may frame them."""
 
 import json
 import re
 import tomllib
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from string import Template
@@ -12,12 +13,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from booking import Business
+from booking import BookingError, Bot
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web import responses
 
 _FOLDER = Path(__file__).with_name("static")
 _PAGES = {file.stem: Template(file.read_text("utf-8")) for file in _FOLDER.glob("*.html")}
 _WORDS = tomllib.loads((_FOLDER / "words.toml").read_text("utf-8"))
+_ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?/?", re.I | re.ASCII)
 # Not left to `mimetypes`: on some Windows machines it calls scripts text, and browsers refuse them.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _ASSETS = {
@@ -27,25 +30,48 @@ _ASSETS = {
 }
 
 
-def words_for(business: Business) -> dict[str, Any]:
-    language = _locale(business).partition("-")[0].lower()
+def words_for(bot: AnyBot) -> dict[str, Any]:
+    code = bot.language.code
+    words: dict[str, Any] = _WORDS.get(code, _WORDS["en"])
+    if isinstance(bot, Bot) and not bot.business:  # so it has no opening hours to ask for
+        only_booking = {"starters": words["starters"][:1]}
+        words = words | (only_booking if bot.calendar else words["without_appointments"])
     # A bot that speaks a third language would not understand the English starters.
-    return dict(_WORDS.get(language, _WORDS["en"] | {"starters": []}))
+    return words if code in _WORDS else words | {"starters": []}
 
 
-def html(name: str, business: Business) -> str:
-    words = words_for(business)
+def html(name: str, bot: AnyBot, status: int = 200, headers: Mapping[str, str] = {}) -> Response:
+    words, language = words_for(bot), bot.language
+    title = bot.name or words["tagline"]
     values = words | {
-        "name": business.name,
-        "initial": next(filter(str.isalnum, business.name), "").upper(),
-        "locale": _locale(business),
+        "name": title,
+        "tagline": words["tagline"] if bot.name else "",
+        "title": " · ".join(dict.fromkeys([title, words["tagline"]])),
+        "initial": next(filter(str.isalnum, title), "").upper(),
+        "locale": "-".join(filter(None, [language.code, language.region])),
         "words": json.dumps(words, ensure_ascii=False),
     }
-    return _PAGES[name].substitute({key: escape(str(value)) for key, value in values.items()})
+    text = _PAGES[name].substitute({key: escape(str(value)) for key, value in values.items()})
+    return responses.respond(text, "text/html", status, headers)
 
 
-def _locale(business: Business) -> str:
-    return "-".join(re.findall("[a-zA-Z0-9]+", business.locale.partition(".")[0]))
+def frame_policy(bot: AnyBot) -> dict[str, str]:
+    """Several businesses share one chat page, which any of their sites may frame."""
+    origins = [origin for each in by_business(bot).values() for origin in _frame_origins(each)]
+    # Ours ends in frame-ancestors.
+    return {"Content-Security-Policy": " ".join([responses.POLICY, *dict.fromkeys(origins)])}
+
+
+def _frame_origins(bot: Bot) -> list[str]:
+    named = bot.business.settings.get("frame_origins", []) if bot.business else []
+    origins = named if isinstance(named, list) else [named]
+    for origin in origins:
+        if not isinstance(origin, str) or not _ORIGIN.fullmatch(origin):
+            raise BookingError(
+                f"frame_origins of {bot.name}: {origin!r} is not an origin. "
+                'Write it as in "https://www.example.com", without a path or a wildcard.'
+            )
+    return [origin.removesuffix("/") for origin in origins]
 
 
 async def asset(request: Request) -> Response:

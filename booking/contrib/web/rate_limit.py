@@ -28,7 +28,7 @@ class RateLimit:
         now = monotonic()
         while self._minutes and next(iter(self._minutes.values())).ends <= now:
             self._minutes.popitem(last=False)
-        minute = self._minutes.setdefault(_network(request), _Minute(ends=now + 60))
+        minute = self._minutes.setdefault(network_of(request), _Minute(ends=now + 60))
         minute.count += 1
         if minute.count > self._per_minute:
             wait = math.ceil(minute.ends - now)
@@ -42,7 +42,7 @@ class VisitorLimits:
         self.reads = RateLimit(READS_A_MINUTE, "reads")
 
 
-def _network(request: Request) -> str:
+def network_of(request: Request) -> str:
     """One IPv6 subscriber holds a whole /64."""
     host = request.client.host if request.client else ""
     try:

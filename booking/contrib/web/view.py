@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
-from booking import SLOT_ORDER, Appointment, Bot, Business, Conversation, Option
+from booking import SLOT_ORDER, Appointment, Bot, Conversation, Option
 from booking.contrib import links
-from booking.contrib.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot, by_business, with_our_calendar
 from booking.contrib.web import lines, page
-from booking.contrib.web.lines import Line
+from booking.toolkit import Exchange
 
 MAX_EXCHANGES = 100
 Json = dict[str, Any]
@@ -22,31 +22,42 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
         if (conversation := await each.desk.conversation(customer_id))
     ]
     drafts = [_draft(each, draft, named=each is not bot) for each, draft in held if draft.intent]
-    handed_off = any(conversation.handed_off_until for _, conversation in held)
+    handed_off = [each for each, conversation in held if conversation.handed_off_until]
     said = await lines.latest(bot, customer_id, MAX_EXCHANGES + 1)  # one more for labels
-    words = page.words_for(bot.business)
+    words = page.words_for(bot)
     starters = [] if drafts or handed_off else [Option(each, each) for each in words["starters"]]
+    options = [*(_last_options(said) or starters)]
+    if handed_off and not any(each.value.endswith(lines.BACK_TO_BOT) for each in options):
+        options.append(Option(words["back_to_bot"], _button(bot, handed_off[0], lines.BACK_TO_BOT)))
+    cards = []
+    for each, parts in await upcoming(bot, customer_id):
+        shown = card(bot, each, parts)
+        shown["link"] = await links.token_for(bot.desk, parts[0])
+        shown["buttons"] = {flow: _button(bot, each, to) for flow, to in shown["buttons"].items()}
+        if each in handed_off and await each.desk.is_with_a_person(customer_id):
+            shown |= {"buttons": {}, "note": words["person_has_it"]}
+        cards.append(shown)
     return {
         "exchanges": _exchanges(said, words)[-MAX_EXCHANGES:],
-        "options": _last_options(said) or starters,
-        "appointments": [await _own_card(bot, *each) for each in await upcoming(bot, customer_id)],
-        "handed_off": handed_off,
+        "options": options,
+        "appointments": cards,
+        "handed_off": bool(handed_off),
         "now": bot.clock(),
         "drafts": drafts if inspect else None,
     }
 
 
-async def upcoming(bot: AnyBot, customer_id: str) -> list[tuple[Business, list[Appointment]]]:
+async def upcoming(bot: AnyBot, customer_id: str) -> list[tuple[Bot, list[Appointment]]]:
     """The customer's visits, each with its parts."""
-    visits: dict[object, tuple[Business, list[Appointment]]] = {}
-    for each in by_business(bot).values():
+    visits: dict[object, tuple[Bot, list[Appointment]]] = {}
+    for each in with_our_calendar(bot).values():
         for part in await each.desk.appointments_of(customer_id):
-            _, parts = visits.setdefault(part.visit or part.id, (each.business, []))
+            _, parts = visits.setdefault(part.visit or part.id, (each, []))
             parts.append(part)
     return sorted(visits.values(), key=lambda visit: visit[1][0].starts_at)
 
 
-def card(business: Business, parts: Sequence[Appointment], *, names_business: bool) -> Json:
+def card(served: AnyBot, bot: Bot, parts: Sequence[Appointment]) -> Json:
     """The buttons of its first part stand for the whole visit."""
     first = parts[0]
     about = [
@@ -60,8 +71,8 @@ def card(business: Business, parts: Sequence[Appointment], *, names_business: bo
         "starts_at": first.starts_at,
         # The desk may have moved one part away from the rest.
         "resumes_at": [b.starts_at for a, b in pairwise(parts) if b.starts_at > _free_from(a)],
-        "zone": business.zone.key,
-        "about": list(filter(None, [*about, names_business and business.name])),
+        "zone": str(bot.zone),
+        "about": list(filter(None, [*about, len(by_business(served)) > 1 and bot.name])),
         "buttons": {flow: f"{flow}:start:id{first.id}" for flow in ("reschedule", "cancel")},
     }
 
@@ -70,15 +81,11 @@ def _free_from(part: Appointment) -> datetime:
     return part.ends_at + timedelta(minutes=part.buffer_minutes)
 
 
-async def _own_card(bot: AnyBot, business: Business, parts: Sequence[Appointment]) -> Json:
-    is_one_of_several = len(by_business(bot)) > 1
-    shown = card(business, parts, names_business=is_one_of_several)
-    if is_one_of_several:  # the switchboard goes by the name, which the business does not read
-        shown["buttons"] = {k: f"{business.name} {value}" for k, value in shown["buttons"].items()}
-    return shown | {"link": await links.token_for(bot.desk, parts[0])}
+def _button(served: AnyBot, bot: Bot, value: str) -> str:
+    return value if isinstance(served, Bot) else served.button(bot.id, value)
 
 
-def _exchanges(said: Sequence[Line], words: Json) -> list[Json]:
+def _exchanges(said: Sequence[Exchange], words: Json) -> list[Json]:
     shown = []
     for line, text in zip(said, lines.as_typed(said, words), strict=True):
         options = line.reply.options if line.reply else ()
@@ -94,7 +101,7 @@ def _exchanges(said: Sequence[Line], words: Json) -> list[Json]:
     return shown
 
 
-def _last_options(said: Sequence[Line]) -> Sequence[Option]:
+def _last_options(said: Sequence[Exchange]) -> Sequence[Option]:
     """They outlast a message that got no reply."""
     return next((line.reply.options for line in reversed(said) if line.reply), ())
 
@@ -104,7 +111,7 @@ def _draft(bot: Bot, conversation: Conversation, *, named: bool) -> Json:
     place = {slot: number for number, slot in enumerate(SLOT_ORDER)}
     slots = sorted(conversation.slots_filled.items(), key=lambda item: place.get(item[0], -1))
     return {
-        "business": bot.business.id if named else None,
+        "business": bot.id if named else None,
         "intent": conversation.intent,
         "slots_filled": dict(slots),
         "step": bot.desk.step_of(conversation),

@@ -13,7 +13,7 @@ from starlette.responses import Response
 
 from booking import IntentContext, Option, Reply, handle_cancel, handle_reschedule
 from booking.contrib import links
-from booking.contrib.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot
 from booking.contrib.links import Visit
 from booking.contrib.web import bodies, lines, page, responses, view
 from booking.contrib.web.bodies import VisitorMessage
@@ -25,8 +25,8 @@ _HANDLERS = {"reschedule": handle_reschedule, "cancel": handle_cancel}
 _TO_WAIT = "#wait"  # ends the value of the button for the waiting list, which lists all entries
 
 
-class _Refused(Exception):
-    """Leaves the turn without storing it. Its argument names one of the page's words."""
+class _OutOfDate(Exception):
+    """Leaves the turn without storing it."""
 
 
 class VisitPage:
@@ -34,7 +34,7 @@ class VisitPage:
         self._bot, self._limits, self._has_email = bot, limits, has_email
 
     async def home(self, request: Request) -> Response:
-        return responses.respond(page.html("visit", self._bot.business), "text/html")
+        return page.html("visit", self._bot)
 
     async def show(self, request: Request) -> Response:
         self._limits.reads.count(request)
@@ -49,55 +49,52 @@ class VisitPage:
     async def change(self, request: Request) -> Response:
         self._limits.messages.count(request)
         visit = await self._required(request)
-        message = await bodies.from_a_page(request)
+        message, desk = await bodies.from_a_page(request), visit.bot.desk
         yes = await _confirming_button(visit)
-        acts = {lines.PERSON: self._ask_for_a_person, yes and yes.value: self._confirm}
-        try:
-            answer = await acts.get(message.text, self._turn)(visit, message)
-        except _Refused as refusal:
-            answer = self._in_own_words(str(refusal))
+        if await desk.is_with_a_person(visit.customer_id):
+            answer = self._in_own_words("with_a_person")
+        elif message.text == lines.PERSON:
+            await _pass_on(visit, message)
+            answer = self._in_own_words("person_asked")
+        elif yes and message.text == yes.value:
+            await _pass_on(visit, message)
+            first = await desk.appointment(visit.parts[0].id)
+            answer = self._in_own_words(
+                "confirmed" if first and first.confirmed_at else "unchanged"
+            )
+        else:
+            try:
+                answer = await self._turn(visit, message)
+            except _OutOfDate:
+                answer = self._in_own_words("try_anew")
         return self._page(await self._find(request), answer)
-
-    async def _ask_for_a_person(self, visit: Visit, message: VisitorMessage) -> Json:
-        await _pass_on(visit, message)
-        return self._in_own_words("person_asked")
-
-    async def _confirm(self, visit: Visit, message: VisitorMessage) -> Json:
-        await _pass_on(visit, message)
-        first = await visit.bot.desk.appointment(visit.parts[0].id)
-        return self._in_own_words("confirmed" if first and first.confirmed_at else "unchanged")
 
     async def _turn(self, visit: Visit, message: VisitorMessage) -> Json:
         async with visit.bot.turn(
             visit.customer_id,
             message.text,
-            message_id=_message_id(visit, message),
             deliver="receipts" if self._has_email else False,
+            **await _identified(visit, message),
         ) as ctx:
+            ctx.only_about = [part.id for part in visit.parts]
             result = ctx.previous or await _HANDLERS[await _flow_for(ctx, visit)](ctx)
-        if result.reply and _is_about(ctx, visit):
-            options = [each for each in result.reply.options if not each.value.endswith(_TO_WAIT)]
-            is_moving = ctx.conversation.intent == "reschedule"
-            return {"reply": Reply(result.reply.text, options), "days": is_moving and _days(visit)}
-        if result.reply and not ctx.flow and not ctx.previous:
-            return {"reply": Reply(result.reply.text)}
-        # Another draft may have resumed, and then its question is part of the reply.
-        return self._in_own_words("changed" if result.appointment else "unchanged")
+        if not result.reply:
+            return self._in_own_words("unchanged")
+        offered = result.reply.options if _is_about(ctx, visit) else ()
+        options = [each for each in offered if not each.value.endswith(_TO_WAIT)]
+        is_moving = _is_about(ctx, visit) and ctx.conversation.intent == "reschedule"
+        return {"reply": Reply(result.reply.text, options), "days": is_moving and _days(visit)}
 
     def _in_own_words(self, key: str, *options: Option) -> Json:
-        return {"reply": Reply(page.words_for(self._bot.business)[key], options)}
+        return {"reply": Reply(page.words_for(self._bot)[key], options)}
 
     def _page(self, visit: Visit | None, answer: Json) -> Response:
-        if not visit:
-            return responses.json(answer | {"appointments": []})
-        is_named = len(by_business(self._bot)) > 1
-        card = view.card(visit.bot.business, visit.parts, names_business=is_named)
-        person = Option(page.words_for(self._bot.business)["ask_for_a_person"], lines.PERSON)
-        return responses.json(answer | {"appointments": [card], "person": person})
+        cards = [view.card(self._bot, visit.bot, visit.parts)] if visit else []
+        person = visit and Option(page.words_for(self._bot)["ask_for_a_person"], lines.PERSON)
+        return responses.json(answer | {"appointments": cards, "person": person})
 
     async def _find(self, request: Request) -> Visit | None:
-        token = request.headers.get(HEADER, "")
-        return await links.visit_of(self._bot.desk, by_business(self._bot), token)
+        return await links.visit_of(self._bot, request.headers.get(HEADER, ""))
 
     async def _required(self, request: Request) -> Visit:
         if not (visit := await self._find(request)):
@@ -107,10 +104,16 @@ class VisitPage:
 
 async def _pass_on(visit: Visit, message: VisitorMessage) -> None:
     """The bot's reply is not shown, since it may go on with another draft."""
-    conversation = await visit.bot.desk.conversation(visit.customer_id)
-    if conversation and conversation.handed_off_until:
-        raise _Refused("with_a_person")
-    await visit.bot.handle(visit.customer_id, message.text, message_id=_message_id(visit, message))
+    await visit.bot.handle(visit.customer_id, message.text, **await _identified(visit, message))
+
+
+async def _identified(visit: Visit, message: VisitorMessage) -> Json:
+    """It is dated as the chat's messages are, or the next of those would count as late."""
+    last = await visit.bot.desk.transcript(visit.customer_id, 1)
+    return {
+        "message_id": _id_prefix(visit) + message.message_id[:64],
+        "sent_at": lines.sent_at(visit.bot, last, last[0].message_id if last else "", ""),
+    }
 
 
 def _days(visit: Visit) -> Json:
@@ -130,15 +133,12 @@ async def _confirming_button(visit: Visit) -> Option | None:
 
 async def _flow_for(ctx: IntentContext, visit: Visit) -> str:
     """The flow that the button belongs to, if this link may press it."""
-    if ctx.conversation.handed_off_until:
-        raise _Refused("with_a_person")
     for flow in _HANDLERS:
         if any(ctx.text == f"{flow}:start:id{part.id}" for part in visit.parts):
-            ctx.drop(flow)  # the chat may have begun one for another appointment
             return flow
     if _is_about(ctx, visit) and not ctx.text.endswith(_TO_WAIT) and await _is_on_offer(ctx, visit):
         return str(ctx.conversation.intent)
-    raise _Refused("try_anew")
+    raise _OutOfDate
 
 
 async def _is_on_offer(ctx: IntentContext, visit: Visit) -> bool:
@@ -152,11 +152,7 @@ async def _is_on_offer(ctx: IntentContext, visit: Visit) -> bool:
 
 def _id_prefix(visit: Visit) -> str:
     """A repeated id gets its first reply again, which must not be one from elsewhere."""
-    return f"link:{visit.number}:"
-
-
-def _message_id(visit: Visit, message: VisitorMessage) -> str:
-    return _id_prefix(visit) + message.message_id[:64]
+    return f"{lines.BY_LINK}{visit.number}:"
 
 
 def _is_about(ctx: IntentContext, visit: Visit) -> bool:

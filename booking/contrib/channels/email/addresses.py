@@ -2,27 +2,38 @@
 
 import hashlib
 from datetime import timedelta
+from typing import Any
 
 from email_validator import EmailNotValidError, validate_email
 
-from booking import Appointment, Bot, Outgoing
+from booking import Bot, Outgoing
+from booking.contrib.bots import with_our_calendar
 
 A_DAY = 10
 
 
 async def address_for(bot: Bot, message: Outgoing) -> str | None:
     """One that the customer gave to this business, and never to another."""
+    questions = bot.business.questions if bot.business else ()
+    slots = [*(each.slot for each in questions if each.kind == "email"), "email"]
+    given = (answers.get(slot) for answers in await _answers(bot, message) for slot in slots)
+    return next(map(str, filter(None, given)), None)
+
+
+async def _answers(bot: Bot, message: Outgoing) -> list[dict[str, Any]]:
+    """Each place where an address may be, the likeliest to be meant first."""
     if message.appointment:
-        return given_in(bot, message.appointment)
-    last = await bot.desk.last_bookings([message.customer_id])
-    bookings = [*await bot.desk.appointments_of(message.customer_id), *last.values()]
-    return next(filter(None, (given_in(bot, each) for each in bookings)), None)
-
-
-def given_in(bot: Bot, booked: Appointment) -> str | None:
-    """The answer to a question of kind `email`, or else a slot of that name."""
-    asked = [each.slot for each in bot.business.questions if each.kind == "email"]
-    return next(map(str, filter(None, map(booked.details.get, (*asked, "email")))), None)
+        return [message.appointment.details]
+    desk, customer_id, found = bot.desk, message.customer_id, []
+    if with_our_calendar(bot):
+        waiting = [each.wish.details for each in await desk.waiting(customer_id)]
+        last = await desk.last_bookings([customer_id])
+        booked = [
+            each.details for each in (*await desk.appointments_of(customer_id), *last.values())
+        ]
+        found = waiting + booked if message.kind == "opening" else booked + waiting
+    conversation = await desk.conversation(customer_id)
+    return [*found, conversation.slots_filled, conversation.store] if conversation else found
 
 
 def checked(address: str) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Self
+from typing import Self, cast
 
 import aiosmtplib
 from aiosmtplib import SMTPRecipientsRefused, SMTPResponseException
@@ -68,9 +68,9 @@ class Email(Channel):
             await session.mail(self._sender)  # and no recipient follows
 
     async def send(self, address: str, message: Outgoing) -> None:
-        bot = sender_of(self.bot, message)
-        if not (isinstance(bot, Bot) and (given := await addresses.address_for(bot, message))):
+        if not (given := await self._address(message)):
             raise NotSent(self.words("email_no_address"))
+        bot = cast(Bot, sender_of(self.bot, message))
         if not (to := addresses.checked(given)):
             raise NotSent(self.words("email_not_an_address"))
         if not await addresses.is_within_allowance(bot, to, message):
@@ -84,13 +84,15 @@ class Email(Channel):
 
     async def _settle(self, message: Outgoing) -> None:
         """The page has shown a reply already, so only a receipt with an address is mail."""
-        bot, booked = sender_of(self.bot, message), message.appointment
-        has_address = booked and isinstance(bot, Bot) and addresses.given_in(bot, booked)
-        if message.kind == "reply" and not has_address:
+        if message.kind == "reply" and not (message.appointment and await self._address(message)):
             with suppress(TryAgain):
                 await self._outbox.acknowledge(message.token)
         else:
             await super()._settle(message)
+
+    async def _address(self, message: Outgoing) -> str | None:
+        bot = sender_of(self.bot, message)
+        return await addresses.address_for(bot, message) if isinstance(bot, Bot) else None
 
     async def _link_for(self, message: Outgoing) -> str | None:
         booked = message.appointment
@@ -130,7 +132,7 @@ async def _visit_of(bot: Bot, message: Outgoing) -> list[Appointment]:
     booked = message.appointment
     if not booked or not booked.visit:
         return [booked] if booked else []
-    day = booked.starts_at.astimezone(bot.business.zone).date()
+    day = booked.starts_at.astimezone(bot.zone).date()
     around = await bot.desk.agenda(day - timedelta(1), day + timedelta(1), cancelled=True)
     return [each for each in around if each.visit == booked.visit]
 

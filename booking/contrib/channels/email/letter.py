@@ -23,8 +23,8 @@ def letter(
     link: str | None,
     page_url: str,
 ) -> EmailMessage:
-    name, topic = " ".join(bot.business.name.split()), _topic(message)
     mailbox, _, domain = sender.rpartition("@")
+    name, topic = " ".join(bot.name.split()) or domain, _topic(message)
     email = EmailMessage(_POLICY)
     email["From"] = Address(name, mailbox, domain)
     email["To"] = Address("", *to.rsplit("@", 1))

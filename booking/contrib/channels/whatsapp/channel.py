@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from booking import BookingError, Outgoing
-from booking.contrib.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot
 from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
 from booking.contrib.channels.whatsapp import deliveries, forms
 from booking.contrib.channels.whatsapp.deliveries import Incoming, Status
@@ -43,7 +43,7 @@ class WhatsApp(Channel):
         return cls(bot, Settings.from_environment())
 
     async def aclose(self) -> None:
-        await self._graph.aclose()
+        await self._graph.http.aclose()
 
     async def check(self) -> None:
         try:
@@ -165,11 +165,7 @@ class WhatsApp(Channel):
         # The status may come before our own acknowledgement.
         is_back = await self._outbox.fail(tracker.removeprefix(TRACKER), why, retry_after=wait)
         if sent and not is_back:
-            await (
-                by_business(self.bot)
-                .get(sent.business, self.bot)
-                .desk.bounce(sent, why, retry_after=wait)
-            )
+            await self._outbox.bounce(sent, why, retry_after=wait)
         await self._records.note_handled(status.id)
         if wait:
             await self.report(why)

@@ -1,4 +1,4 @@
-"""What a webhook's body holds. pywa would read only the first entry of a batch."""
+"""What a webhook's body holds."""
 
 import json
 from dataclasses import dataclass, field

@@ -27,8 +27,8 @@ def free_form(reply: Reply, sender: AnyBot) -> list[Form]:
 
 def reminder(message: Outgoing, sender: AnyBot, settings: Settings) -> list[Form]:
     assert message.appointment
-    start = message.appointment.starts_at.astimezone(sender.business.zone)
-    values = [sender.business.name, f"{start:%Y-%m-%d}", f"{start:%H:%M}"]
+    start = message.appointment.starts_at.astimezone(sender.zone)
+    values = [sender.name, f"{start:%Y-%m-%d}", f"{start:%H:%M}"]
     buttons = [
         {
             "type": "button",
@@ -42,8 +42,9 @@ def reminder(message: Outgoing, sender: AnyBot, settings: Settings) -> list[Form
 
 
 def notice(reply: Reply, sender: AnyBot, settings: Settings) -> list[Form]:
+    name = sender.name or wording(sender)["us"]
     return [
-        _template(settings.notice_template, settings, [_body([sender.business.name, part])])
+        _template(settings.notice_template, settings, [_body([name, part])])
         for part in in_parts(_one_line(reply.text), MAX_NOTICE)
     ]
 

@@ -7,8 +7,6 @@ from typing import Any, Self
 
 import httpx
 import msgspec
-from pywa import errors
-from pywa_async.client import WhatsApp
 
 from booking.contrib.channels.channel import log
 from booking.contrib.channels.settings import from_environment
@@ -26,9 +24,10 @@ _WORTH_WAITING = {
     "whatsapp_payment": (131042,),
     "whatsapp_template": (132000, 132001, 132012, 132015, 132016),
 }
+_NOT_ON_THE_TEST_LIST = 131030
 _FINAL = {
     131026: "whatsapp_unreachable",
-    131030: "whatsapp_test_number",
+    _NOT_ON_THE_TEST_LIST: "whatsapp_test_number",
     131047: "whatsapp_window",
 }
 
@@ -85,56 +84,51 @@ class Settings:
 
 class Graph:
     def __init__(self, settings: Settings) -> None:
-        self._number = settings.phone_number_id
-        self._http = httpx.AsyncClient(timeout=10)
-        self._api = WhatsApp(token=settings.access_token, session=self._http).api
-        self._http.base_url = httpx.URL(settings.api_url)  # pywa has just set its own
-        proof = hmac.new(settings.app_secret.encode(), settings.access_token.encode(), "sha256")
-        self._proof = {"appsecret_proof": proof.hexdigest()}
-
-    async def aclose(self) -> None:
-        await self._http.aclose()
+        self._settings, self._number = settings, settings.phone_number_id
+        bearer = {"Authorization": f"Bearer {settings.access_token}"}
+        self.http = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=10)
 
     async def check(self) -> None:
         """Meta checks the token, the number's id and, through the proof, the app's secret."""
-        asked = {"fields": "display_phone_number"} | self._proof
-        answer = await self._http.get(f"/{self._number}", params=asked)
-        if answer.is_error:
-            error = msgspec.convert(answer.json()["error"], Error)
-            if error.code == 100:  # also when the id is something else's, without that field
-                error.error_subcode = 33
+        secret, token = self._settings.app_secret.encode(), self._settings.access_token.encode()
+        proof = hmac.new(secret, token, "sha256").hexdigest()
+        asked = {"fields": "display_phone_number", "appsecret_proof": proof}
+        if error := _error_in(await self.http.get(f"/{self._number}", params=asked)):
+            error.error_subcode = 33  # a code 100 here can only be about the id
             raise Refused(error)
 
     async def send(self, address: str, kind: str, content: Json, token: str) -> str:
         """Returns WhatsApp's id for it. Its statuses will carry the token."""
-        try:
-            try:
-                return await self._post(address, kind, content, TRACKER + token)
-            except errors.RecipientNotInAllowedList:
-                if not (other := _other_spelling(address)):
-                    raise
-                return await self._post(other, kind, content, TRACKER + token)
-        except errors.WhatsAppError as refusal:
-            error = msgspec.convert(refusal.raw, Error)
-            error.is_transient |= refusal.status_code == 429 or (refusal.status_code or 0) >= 500
-            raise Refused(error) from None
-
-    async def _post(self, address: str, kind: str, content: Json, tracker: str) -> str:
-        is_number = address.removeprefix("+").isdecimal()
-        answer = await self._api.send_message(
-            sender=self._number,
-            to=address if is_number else None,
-            recipient=None if is_number else address,
-            recipient_type="individual",
-            typ=kind,
-            msg=content,
-            biz_opaque_callback_data=tracker,
-        )
-        return str(answer["messages"][0]["id"])
+        message = {
+            "messaging_product": "whatsapp",
+            "recipient_type": "individual",
+            "type": kind,
+            kind: content,
+            "biz_opaque_callback_data": TRACKER + token,
+        }
+        field = "to" if address.removeprefix("+").isdecimal() else "recipient"
+        for spelling in _spellings(address):
+            answer = await self.http.post(
+                f"/{self._number}/messages", json=message | {field: spelling}
+            )
+            if not (error := _error_in(answer)):
+                return str(answer.json()["messages"][0]["id"])
+            if error.code != _NOT_ON_THE_TEST_LIST:
+                break
+        assert error
+        raise Refused(error)
 
 
-def _other_spelling(number: str) -> str | None:
-    """A test number's list of recipients takes only the spelling that was entered there."""
-    if re.fullmatch(r"\+52[0-9]{10}", number):
-        return f"+521{number[3:]}"
-    return next(iter(phone_spellings(number)[1:]), None)
+def _error_in(answer: httpx.Response) -> Error | None:
+    if answer.is_success:
+        return None
+    error = msgspec.convert(answer.json()["error"], Error)
+    error.is_transient |= answer.status_code == 429 or answer.is_server_error
+    return error
+
+
+def _spellings(address: str) -> list[str]:
+    """A test number's list of recipients takes only the one that was entered there."""
+    if re.fullmatch(r"\+52[0-9]{10}", address):
+        return [address, f"+521{address[3:]}"]
+    return phone_spellings(address)

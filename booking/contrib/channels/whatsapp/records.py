@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import msgspec
 
-from booking import Outgoing, Reply, read
-from booking.contrib.bots import AnyBot
+from booking import Outgoing, Reply
+from booking.contrib.bots import AnyBot, is_yes
 from booking.contrib.channels.whatsapp.deliveries import Incoming
 from booking.toolkit import words
 
@@ -59,13 +59,8 @@ class Records:
         named = [option for option in options if words(option.label) == said]
         if sent.kind == "reminder" and not named:  # a template has labels of its own
             named = [option for option in options if words(option.label)[:1] == said]
-            named = named or (options[:1] if self._is_yes(message.text) else [])
+            named = named or (options[:1] if is_yes(self._bot, message.text) else [])
         return named[0].value if len(named) == 1 else message.text
-
-    def _is_yes(self, text: str) -> bool:
-        business = self._bot.business
-        now = self._bot.clock().astimezone(business.zone)
-        return read(text, locale=business.language, now=now).confirm is True
 
 
 def note_key(kind: str, name: str) -> str:

@@ -1,6 +1,6 @@
 """Who is who. A customer's id is their number, but numbers are hidden, changed and passed on."""
 
-from booking.contrib.bots import AnyBot, desks_of
+from booking.contrib.bots import AnyBot, desks_of, with_our_calendar
 from booking.contrib.channels.whatsapp.deliveries import Incoming, UserChange
 from booking.contrib.channels.whatsapp.records import PREFIX, Records, note_key
 from booking.toolkit import phone_spellings
@@ -71,10 +71,9 @@ class Users:
         return spellings[0]
 
     async def _is_known(self, customer_id: str) -> bool:
-        for desk in desks_of(self._bot):
-            if await desk.conversation(customer_id) or await desk.appointments_of(customer_id):
-                return True
-        return False
+        bots = with_our_calendar(self._bot).values()
+        booked = [await each.desk.appointments_of(customer_id) for each in bots]
+        return any(booked) or bool(await self._desk.conversation(customer_id))
 
     async def _set_aside(self, address: str) -> None:
         """Their bookings stand, but whoever writes from the number now starts afresh."""

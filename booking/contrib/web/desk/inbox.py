@@ -167,7 +167,7 @@ async def _tasks(bot: Bot) -> list[Json]:
 
 async def _lines(bot: Bot, customer_id: str, limit: int) -> list[Json]:
     said, lines = await bot.desk.transcript(customer_id, limit), []
-    for each, text in zip(said, as_typed(said, words_for(bot.business)), strict=True):
+    for each, text in zip(said, as_typed(said, words_for(bot)), strict=True):
         at = wall(bot.business, each.at)
         if each.text:
             lines.append({"from": "customer", "text": text, "at": at})
