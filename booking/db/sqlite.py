@@ -51,23 +51,22 @@ _FILES, _USE_WAL = Query("PRAGMA database_list"), Query("PRAGMA journal_mode = W
 
 class SqliteLink(Link):
     lock: asyncio.Semaphore  # which its borrower holds
-    takes_scripts: bool  # as our own connections do
+    takes_several: bool  # as our own connections do
     may_skip_flush: bool  # only on our own file in WAL mode, where that cannot corrupt it
 
     async def _run(self, query: Query, parameters: Row) -> list[Row]:
         driver = self.driver
         commits = not (driver.in_transaction or query.only_reads)
-        scripts = _statements(query, commits)
+        statements = _statements(query, commits)
         if commits and self.may_skip_flush and self.notes.get(_FLUSHES) != query.durable:
-            scripts = [_SYNCHRONOUS[query.durable], *scripts]
+            statements = (_SYNCHRONOUS[query.durable], *statements)
             self.notes[_FLUSHES] = query.durable
-        if self.takes_scripts:
-            scripts = [";".join(scripts)]  # so the write lock never waits for the event loop
         given, usual = _Parameters(parameters), (driver.row_factory, driver.text_factory)
         driver.row_factory, driver.text_factory = sqlite3.Row, _LENIENT_TEXT
         try:
-            for script in scripts:
-                rows = await driver.execute_fetchall(script, given)
+            # All at once if possible, so that the write lock never waits for the event loop.
+            for sql in [statements] if self.takes_several else statements:
+                rows = await driver.execute_fetchall(sql, given)
             if commits and driver.in_transaction and query is not _BEGIN:
                 await driver.commit()  # a host's connection may begin by itself
         except (Exception, asyncio.CancelledError):
@@ -182,7 +181,7 @@ class SqlitePool(Pool[SqliteLink]):
         except BaseException:
             lock.release()
             raise
-        link.lock, link.takes_scripts, link.may_skip_flush = lock, self._is_own, self._in_wal
+        link.lock, link.takes_several, link.may_skip_flush = lock, self._is_own, self._in_wal
         return link
 
     async def give_back(self, link: SqliteLink) -> None:
@@ -214,13 +213,13 @@ async def _in_thread(work: Callable[..., None], *arguments: object) -> None:
 
 
 @lru_cache(maxsize=512)
-def _statements(query: Query, commits: bool) -> list[str]:
-    statements = query.sql.format_map(Names(_FRAGMENTS)).split(";")
+def _statements(query: Query, commits: bool) -> tuple[str, ...]:
+    statements = tuple(query.sql.format_map(Names(_FRAGMENTS)).split(";"))
     if len(statements) == 1:
         return statements
     if commits:
-        statements = [_BEGIN.sql, *statements, "COMMIT"]
-    return [*statements, "SELECT 1 WHERE changes() > 0"]
+        statements = (_BEGIN.sql, *statements, "COMMIT")
+    return (*statements, "SELECT 1 WHERE changes() > 0")
 
 
 class _Parameters(Row):

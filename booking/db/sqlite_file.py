@@ -20,15 +20,16 @@ class Connection(sqlite3.Connection):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         # On macOS a plain fsync stops at the disk's cache.
-        self.execute("PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 0")
+        self.execute(("PRAGMA fullfsync = ON", "PRAGMA wal_autocheckpoint = 0"))
         if path := self.execute("PRAGMA database_list").fetchone()[2]:
             _make_private_if_new(path)
 
-    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+    def execute(self, sql: str | tuple[str, ...], parameters: Any = (), /) -> sqlite3.Cursor:
         """Also takes several statements, which then cost one hop to the driver's thread."""
-        for statement in sql.split(";"):
-            cursor = super().execute(statement, parameters)
-        return cursor
+        *earlier, last = [sql] if isinstance(sql, str) else sql
+        for statement in earlier:
+            super().execute(statement, parameters).fetchall()
+        return super().execute(last, parameters)
 
 
 def _make_private_if_new(path: str) -> None:
@@ -51,10 +52,10 @@ def restart_log(path: str, keep_bytes: int) -> None:
     with _opened(path, wait=0.1) as writer, _opened(path, wait=0.1) as copier:
         writer.execute("BEGIN IMMEDIATE")
         copier.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
-        writer.execute(f"ROLLBACK; PRAGMA journal_size_limit = {keep_bytes}; BEGIN IMMEDIATE")
+        writer.execute(("ROLLBACK", f"PRAGMA journal_size_limit = {keep_bytes}", "BEGIN IMMEDIATE"))
         # The next write restarts the log. This one changes nothing.
         [(version,)] = writer.execute("PRAGMA user_version")
-        writer.execute(f"PRAGMA user_version = {version}; COMMIT")
+        writer.execute((f"PRAGMA user_version = {version}", "COMMIT"))
 
 
 def scrub(path: str) -> None:

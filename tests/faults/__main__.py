@@ -26,6 +26,11 @@ def main():
     parser.add_argument(
         "--unguarded", action="store_true", help="take the guards off, to see the checker fail"
     )
+    parser.add_argument(
+        "--diary",
+        choices=["sql", "http"],
+        help="book on a host's diary, in the same database or behind HTTP; skips the outbox",
+    )
     parser.add_argument("--only", choices=["turns", "outbox"], help="default: both")
     options = vars(parser.parse_args())
     if options["customers"] < 1 or options["messages"] < 1 or options["rounds"] < 0:
@@ -33,7 +38,7 @@ def main():
     databases = [chosen] if (chosen := options.pop("database")) else ["sqlite", "postgres"]
     if "postgres" in databases and not (postgres.find_programs() and pgbouncer.find_program()):
         parser.error("install PostgreSQL and PgBouncer, or pass --database sqlite")
-    only, passed = options.pop("only"), []
+    only, passed = options.pop("only") or (options["diary"] and "turns"), []
     for name in databases if only != "outbox" else ():
         passed.append(show(name, asyncio.run(run(Plan(name, **options)))))
     written = min(max(options["messages"] // 20, 100), 5000)  # each names another day of one year

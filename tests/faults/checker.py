@@ -5,20 +5,21 @@ import time
 from collections import defaultdict
 from typing import NamedTuple
 
-from tests.faults.shop import PROMISES, SHOP, mark_of
+from tests.faults.shop import SHOP, mark_of, promise_in
 from tests.support import sql
 
 
-async def check(url, messages):
+async def check(url, messages, diary=None):
     """What is wrong, by kind. Empty if nothing is."""
     acknowledged = [message for message in messages if message.acknowledgements]
     rows = await sql(url, "SELECT customer_id, message_id, reply, turn FROM booking_messages")
     stored = {(customer, id_): (reply, turn) for customer, id_, reply, turn in rows}
     unanswered = [message.id for message in messages if not message.acknowledgements]
+    calendar = await (diary.contents() if diary else own_calendar(url))
     findings = {
         "not recorded as acknowledged": _misrecorded(acknowledged, stored),
         "not applied exactly once": await _misapplied(url, acknowledged),
-        "reply and calendar differ": await _broken_promises(url, acknowledged, stored),
+        "reply and calendar differ": _broken_promises(acknowledged, stored, *calendar),
         "overlap": await overlaps(url),
         "room or class oversold": await over_limits(url, SHOP),
         "stuck": unanswered + await leased(url),
@@ -114,23 +115,25 @@ async def _misapplied(url, acknowledged):
     ]
 
 
-async def _broken_promises(url, acknowledged, stored):
+async def own_calendar(url):
+    columns = f"id, customer_id, status, {_seconds(url, 'starts_at')}"
+    changes = await sql(url, "SELECT appointment_id, kind FROM booking_changes ORDER BY number")
+    return await sql(url, f"SELECT {columns} FROM appointments"), changes
+
+
+def _broken_promises(acknowledged, stored, appointments, changes):
     """Each row is as its last reply said, and the change feed holds one entry for each reply."""
     told, promised = defaultdict(list), {}
     in_order = sorted(acknowledged, key=lambda m: stored.get((m.customer, m.id), ("", 0))[1])
     for message in in_order:
         answer = message.acknowledgements[0]
-        if (kind := (answer["reply"] or "").partition(" ")[0].lower()) in PROMISES.values():
+        if kind := promise_in(answer["reply"]):
             id_, starts = answer["appointment"] or (0, None)
             told[id_].append(kind)
             status = "cancelled" if kind == "cancelled" else "booked"
             promised[id_] = message.customer, status, starts
-    columns = f"id, customer_id, status, {_seconds(url, 'starts_at')}"
-    rows = {row[0]: row[1:] for row in await sql(url, f"SELECT {columns} FROM appointments")}
-    feed = defaultdict(list)
-    for id_, kind in await sql(
-        url, "SELECT appointment_id, kind FROM booking_changes ORDER BY number"
-    ):
+    rows, feed = {row[0]: row[1:] for row in appointments}, defaultdict(list)
+    for id_, kind in changes:
         feed[id_].append(kind)
     return [
         id_

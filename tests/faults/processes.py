@@ -16,9 +16,11 @@ OBEYING_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if IS_ROOT els
 
 
 class Worker:
-    def __init__(self, url, business=None, lease_seconds=None, is_unguarded=False, prefix=()):
+    def __init__(
+        self, url, business=None, lease_seconds=None, is_unguarded=False, diary=None, prefix=()
+    ):
         settings = {"url": url, "business": business, "lease_seconds": lease_seconds}
-        settings["is_unguarded"] = is_unguarded
+        settings |= {"is_unguarded": is_unguarded, "diary": diary}
         self._command = [*prefix, sys.executable, "-m", "tests.faults.worker", json.dumps(settings)]
         self._numbers, self._waiting = count(), {}
         self._process = self._listener = None

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from dataclasses import dataclass
 from random import Random
 from tempfile import TemporaryDirectory
@@ -11,11 +11,10 @@ from tempfile import TemporaryDirectory
 from booking.db.leases import LEASE_SECONDS
 from booking.db.link import STATEMENT_SECONDS
 from tests import postgres
-from tests.faults import checker, outages, unguarded
+from tests.faults import checker, diaries, outages, unguarded
 from tests.faults.pgbouncer import PgBouncer
 from tests.faults.processes import OBEYING_PERMISSIONS, running
 from tests.faults.sender import Sender
-from tests.support import sql
 
 WORKERS = 4
 
@@ -31,6 +30,7 @@ class Plan:
     lease_seconds: float = LEASE_SECONDS
     outage_seconds: float = STATEMENT_SECONDS + 1  # longer than a statement waits
     unguarded: bool = False
+    diary: str | None = None  # a host's, "sql" or "http", in place of our calendar
 
 
 @dataclass(frozen=True)
@@ -55,25 +55,32 @@ class Site:
 
 async def run(plan):
     began = time.monotonic()
-    with (_sqlite if plan.database == "sqlite" else _postgres)(plan) as site:
+    async with AsyncExitStack() as stack:
+        site = stack.enter_context((_sqlite if plan.database == "sqlite" else _postgres)(plan))
         settings = {"lease_seconds": plan.lease_seconds, "is_unguarded": plan.unguarded}
+        diary = {"sql": diaries.Tables(site.url), "http": diaries.Service(plan.seed)}.get(
+            plan.diary
+        )
+        if diary:
+            await stack.enter_async_context(diary.running())
+            settings["diary"] = diary.where
         async with running(site.worker_urls, prefix=site.prefix, **settings) as workers:
             if plan.unguarded:
                 await unguarded.remove_guards_in_database(site.url)
-            sender = Sender(workers, plan.seed)
+            sender = Sender(workers, plan.seed, has_diary=bool(diary))
             async with asyncio.TaskGroup() as group:
                 faults = group.create_task(_inflict(plan, site, workers, sender))
                 await sender.run(plan.messages, plan.customers, until=faults.done)
                 faults.cancel()  # only a sender that has given up ends first
             await _let_leases_lapse(site.url, plan)  # with the workers alive, to renew a leaked one
-            findings = await checker.check(site.url, sender.messages)
-        changes = await sql(site.url, "SELECT kind, count(*) FROM booking_changes GROUP BY kind")
+            findings = await checker.check(site.url, sender.messages, diary)
+        _, changes = await (diary.contents() if diary else checker.own_calendar(site.url))
     return Report(
         messages=len(sender.messages),
         seconds=time.monotonic() - began,
         faults=Counter() if faults.cancelled() else faults.result(),
         deliveries=sender.outcomes,
-        changes=dict(changes),
+        changes=Counter(kind for _, kind in changes),
         findings=findings | ({"error": list(sender.unexpected)} if sender.unexpected else {}),
     )
 

@@ -24,8 +24,8 @@ class Message:
 
 
 class Sender:
-    def __init__(self, workers, seed):
-        self._workers, self._seed = workers, seed
+    def __init__(self, workers, seed, has_diary):
+        self._workers, self._seed, self._has_diary = workers, seed, has_diary
         self._customers = count()
         self._random = Random(seed)
         self._has_given_up = False
@@ -44,7 +44,7 @@ class Sender:
 
     async def _converse(self, number):
         random, sent = Random(f"{self._seed} {number}"), []
-        for burst in script(number, random):
+        for burst in script(number, random, self._has_diary):
             fresh = [
                 Message(f"c{number}", f"m{number}-{position}", text)
                 for position, text in enumerate(burst, len(sent))
@@ -70,6 +70,8 @@ class Sender:
                 break
             if self._is_acknowledged(answer):
                 return message.acknowledgements.append(answer)
+            if answer["failure"] == "unexpected":  # the run has failed, and need not wait
+                return
             await asyncio.sleep(pause := min(pause * 2, 0.5))
         self._has_given_up = True
         self.unexpected[f"no answer within {GIVE_UP_SECONDS} s"] += 1

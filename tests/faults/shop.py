@@ -1,6 +1,8 @@
 """The business that the workers run, and what its customers say."""
 
+import re
 from datetime import timedelta
+from types import SimpleNamespace
 from zlib import crc32
 
 from tests.support import START, business
@@ -22,7 +24,14 @@ SHOP = business(
     messages={key: f"{word.upper()} {{appointment}}" for key, word in PROMISES.items()},
 )
 NAMES = ["Robin Hale", "Sam Oduya", "José Núñez", "Mei Tanaka"]
+_ANY = SimpleNamespace(name="an appointment", capacity=None)  # a diary has no services
 CUSTOMERS_A_DAY = 30  # about as many as fit, so that they compete for the last times
+
+
+def promise_in(reply):
+    """In the shop's words or, for a diary, in the bot's own."""
+    found = re.search("^(BOOKED|MOVED|CANCELLED) |You're (booked)|(Moved|Cancelled):", reply or "")
+    return found and found[found.lastindex].lower()
 
 
 def mark_of(message_id):
@@ -35,12 +44,12 @@ async def tally(ctx):
     ctx.store["marks"] = ctx.store.get("marks", 0) + mark_of(ctx.message_id)
 
 
-def script(number, random):
+def script(number, random, has_diary=False):
     """One customer's messages, in bursts. Those of one burst are sent at the same moment."""
-    service = random.choice(SHOP.services)
+    service, days = (_ANY, 360) if has_diary else (random.choice(SHOP.services), 3600)
 
     def some_time():
-        day = START + timedelta(2 + number // CUSTOMERS_A_DAY % 3600)
+        day = START + timedelta(2 + number // CUSTOMERS_A_DAY % days)
         hour, minute = random.randrange(9, 17), random.randrange(0, 60, 15)
         if service.capacity:
             hour, minute = 12, 0

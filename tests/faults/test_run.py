@@ -23,6 +23,13 @@ async def test_nothing_is_lost_doubled_or_stuck(programs, database):
     assert all(report.deliveries[outcome] for outcome in ("duplicate", "cancelled", "try again"))
 
 
+@pytest.mark.parametrize(("database", "diary"), [("sqlite", "http"), ("postgres", "sql")])
+async def test_nothing_is_lost_or_doubled_in_a_hosts_diary(programs, database, diary):
+    report = await run(replace(short(database), diary=diary))
+    assert report.findings == {}
+    assert report.changes.keys() == {"booked", "moved", "cancelled"}
+
+
 @pytest.mark.parametrize("database", DATABASES)
 async def test_an_unguarded_turn_is_caught(programs, database):
     report = await run(replace(short(database), rounds=0, unguarded=True))

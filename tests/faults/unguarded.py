@@ -8,7 +8,8 @@ from tests.support import sql
 _LOAD = Query(f"""
     INSERT INTO {{conversations}} (customer_id, business) VALUES (:customer_id, :business)
     ON CONFLICT (customer_id, business) DO UPDATE SET lease = NULL
-    RETURNING {", ".join(leases.STATE)}, turns, updated_at, prompt, false AS seen""")
+    RETURNING {", ".join(leases.STATE)}, turns, updated_at, prompt, barred_at,
+      false AS seen""")
 _RECORD = """
     INSERT INTO {booking_messages}
       (customer_id, business, message_id, text, reply, created_at, turn, outcome)

@@ -6,12 +6,13 @@ It ends when stdin closes, so it cannot outlive whoever started it.
 import asyncio
 import json
 import sys
+from datetime import UTC
 
-from booking import TryAgain
+from booking import Bot, TryAgain
 from booking.db import leases
 from tests.faults import unguarded
 from tests.faults.shop import SHOP, tally
-from tests.support import bot_on
+from tests.support import START, bot_on
 
 
 def say(**answer):
@@ -45,7 +46,17 @@ async def answer(bot, number, **request):
     say(number=number, **await handled(bot, **request))
 
 
-async def serve(url, business, lease_seconds, is_unguarded):
+def bot_for(url, business, diary):
+    if not diary:
+        return bot_on(url, business or SHOP, gates=[tally, dawdle])
+    from tests.faults.diaries import opened  # slow to import, and workers start often
+
+    now = START.replace(tzinfo=UTC)
+    settings = {"timezone": "Europe/London", "locale": "en-GB", "clock": lambda: now}
+    return Bot(url, calendar=opened(diary), gates=[tally], **settings)
+
+
+async def serve(url, business, lease_seconds, is_unguarded, diary):
     if lease_seconds:
         leases.LEASE_SECONDS, leases.RENEW_SECONDS = lease_seconds, lease_seconds / 4
     if is_unguarded:
@@ -57,7 +68,7 @@ async def serve(url, business, lease_seconds, is_unguarded):
     if not await requests.readline():  # the word to open the database
         return
     async with (
-        bot_on(url, business or SHOP, gates=[tally, dawdle]) as bot,
+        bot_for(url, business, diary) as bot,
         asyncio.TaskGroup() as turns,
     ):
         say(number="opened")
