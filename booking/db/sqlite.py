@@ -189,7 +189,7 @@ class SqlitePool(Pool[SqliteLink]):
         link.has_failed &= bool(self._path)
         lock = link.lock
         try:
-            if self._in_wal and lock is self._writing and self._log_size() > self._largest_log:
+            if self._is_own and lock is self._writing and self._log_size() > self._largest_log:
                 await uninterrupted(self._restart_log())
         finally:
             try:

@@ -34,9 +34,9 @@ class Connection(sqlite3.Connection):
 
 def _make_private_if_new(path: str) -> None:
     """SQLite gives the -wal and -shm files the same mode."""
-    found = os.stat(path)
-    if not found.st_size and found.st_mode & stat.S_IROTH:
-        with suppress(PermissionError):  # someone else made it, and chose its mode
+    with suppress(OSError):  # someone else made it, and chose its mode
+        found = os.stat(path)
+        if not found.st_size and found.st_mode & stat.S_IROTH:
             os.chmod(path, 0o600)
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import text
 
 from booking import BookingError
 from booking.db import sqlite, sqlite_file
+from booking.db.link import Query
 from tests.storage.helpers import count, up_to_the_summary
 from tests.support import bot_on, sql
 
@@ -55,6 +56,15 @@ async def test_the_write_ahead_log_is_folded_back_as_turns_go_by(sqlite_url, log
             await (bot, rival)[customer % 2].handle(str(customer), "book 5 January")
         assert log.stat().st_size < 2 * sqlite.LOG_BYTES
     assert await count(sqlite_url, "booking_messages") == 60
+
+
+async def test_it_is_folded_back_even_if_the_file_was_busy_at_opening(sqlite_url, log, monkeypatch):
+    await sql(sqlite_url, "PRAGMA journal_mode = WAL")
+    monkeypatch.setattr(sqlite, "_USE_WAL", Query("SELECT 'unknown' AS journal_mode"))
+    async with bot_on(sqlite_url) as bot:
+        for customer in range(40):
+            await bot.handle(str(customer), "book 5 January")
+        assert log.stat().st_size < 2 * sqlite.LOG_BYTES
 
 
 async def test_a_long_reader_only_puts_off_the_folding(sqlite_url, log):
