@@ -15,6 +15,7 @@ from booking.engine.replies import FollowUp, Invalid, Option
 from booking.errors import BookingError
 from booking.reading import read_choice, read_number
 from booking.reading.answers import yes_or_no
+from booking.reading.glossary import Glossary
 from booking.reading.plain import read_plain
 from booking.reading.result import When, together
 from booking.text import words
@@ -115,7 +116,7 @@ def choice(
             every = spellings(labels := await labels_for(ctx))
         except KeyError:  # its choices depend on a slot that is not filled yet
             return None
-        named = {value for value, names in every.items() if _is_named(ctx, text, names)}
+        named = {key for key, names in every.items() if any(_names(ctx, text, n) for n in names)}
         wanted = named.intersection(read_choice(text, ctx.language, every)) if named else named
         return noted(ctx, wanted.pop(), labels) if len(wanted) == 1 else None
 
@@ -329,18 +330,19 @@ def _chosen(ctx: Context, text: str, spellings: dict[str, list[str]]) -> str | N
     return {str(n): value for n, value in enumerate(spellings, 1)}.get(text)
 
 
-def _is_named(ctx: Context, text: str, names: Sequence[str]) -> bool:
+def _names(ctx: Context, text: str, name: str) -> bool:
     """In passing, a choice must be named whole, and by more than a word that anyone might use."""
-    said, titles = f" {' '.join(words(text))} ", words(" ".join(ctx.language.words["title"]))
-    for name in names:
-        whole = [word for word in words(name) if word not in titles] or words(name)
-        if f" {' '.join(whole)} " not in said or name.isdigit():
-            continue
-        if len(name) > 2 and not any(c.stance for c in read_plain(name, ctx.language).clauses):
-            return True
-        if name.isupper() and re.search(rf"(?<=\w )\b{re.escape(name)}\b(?!['’])", text):
-            return name != "I"  # "size M"
-    return False
+    said, parts = words(text), words(name)
+    if not parts or parts[-1] not in said or name.isdigit():
+        return False
+    if parts[1:] and parts[0] in words(" ".join(ctx.language.words["title"])):
+        (glossary := Glossary(ctx.language)).add_person(name)  # "with May", but not "May I?"
+        return any(each.staff.wanted for each in read_plain(text, ctx.language, glossary).clauses)
+    if len(name) <= 2:  # "size M"
+        alone = rf"(?<=\w )\b{re.escape(name)}\b(?!['’])"
+        return name.isupper() and name != "I" and bool(re.search(alone, text))
+    is_an_answer = any(each.stance for each in read_plain(name, ctx.language).clauses)
+    return f" {' '.join(parts)} " in f" {' '.join(said)} " and not is_an_answer
 
 
 def _when(ctx: Context, text: str, asked: str | None) -> When:

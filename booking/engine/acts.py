@@ -196,6 +196,3 @@ class HandOff(Action):
 
     def mistake(self, ctx: Any) -> str | None:
         return None if self.reason in ("person", "erase") else 'reason is "person" or "erase".'
-
-    async def apply(self, ctx: Any) -> None:
-        """The pipeline ends the turn with it, once the other acts are done."""

@@ -33,7 +33,7 @@ def from_a_host(turn: Turn, given: Iterable[Act]) -> list[Act]:
         if mistake := _mistake(turn, act, flow):
             raise BookingError(mistake)
         if isinstance(act, Start):
-            flow = act.flow
+            flow = turn.script.flow_named(act.flow).name
         if not isinstance(act, Drop) or (act.flow in paused and act.flow != flow):
             acts.append(act)
         elif flow and act.flow in (None, flow):
@@ -89,8 +89,6 @@ def _answers_the_summary(turn: Turn, yes: Confirm) -> bool:
 
 def _mistake(turn: Turn, act: object, flow: str | None) -> str | None:
     match act:
-        case Start() if act.flow not in turn.script.flows:
-            return f"There is no flow {act.flow!r}. Pass it to Bot(..., flows=[...])."
         case Give() | Clear() | Action(is_for_the_draft=True) if not flow:
             return f"{type(act).__name__} needs an open flow. Put a Start before it."
         case Give(slot) | Clear(slot) if flow:

@@ -12,6 +12,7 @@ from booking.engine.acts import (
     Confirm,
     Drop,
     Give,
+    HandOff,
     Mention,
     Start,
     Undo,
@@ -65,6 +66,8 @@ async def _apply(turn: Turn, act: Act) -> None:
             await _confirm(turn, act)
         case Clarify(flows):
             _ask_which(turn, flows[: buttons.MAX_OPTIONS])
+        case HandOff():
+            turn.outcome.hand_off = act
         case Action():
             await act.apply(turn.ctx)
     turn.outcome.heard = True

@@ -1,6 +1,6 @@
 """The end of every turn: ask for the first unfilled slot or, with none left, finish the flow."""
 
-from booking.engine import drafts, questions, saving, validate
+from booking.engine import drafts, hand_off, questions, saving, validate
 from booking.engine.flow import CONFIRM, Flow
 from booking.engine.replies import IntentResult, Invalid, Reply, Stop
 from booking.engine.turn import Turn
@@ -12,7 +12,9 @@ MAX_FLOWS_IN_A_TURN = 100
 async def proceed(turn: Turn) -> IntentResult:
     """Commit with the next question. A flow that ends may lead into, or resume, another."""
     for _ in range(MAX_FLOWS_IN_A_TURN):
-        if turn.ctx.previous or not turn.flow:
+        if turn.outcome.hand_off:
+            return await hand_off.begin(turn, None)
+        if not turn.flow:
             return await saving.commit(turn, IntentResult(await _menu(turn)))
         with validate.Stoppable(turn):
             slot = await advance(turn)
@@ -52,7 +54,7 @@ def _is_confirmed(turn: Turn) -> bool:
 async def _finish(turn: Turn, flow: Flow) -> None:
     """Run the last action and end the flow. If it refuses, its writes are undone."""
     turn.pending.said_yes, turn.pending.step = False, None
-    changed = turn.outcome.changed
+    changed, turn.is_finishing = turn.outcome.changed, True
     try:
         async with turn.lease.attempt():
             if callable(flow.finish):
@@ -67,6 +69,8 @@ async def _finish(turn: Turn, flow: Flow) -> None:
             raise Stop(refusal.text) from None
         turn.pending.refusals[slot] = refusal
         return
+    finally:
+        turn.is_finishing = False
     for slot, step in flow.steps.items():
         if step.remember and turn.slots.get(slot) is not None:
             turn.conversation.store[turn.script.store_key(flow.name, slot)] = turn.slots[slot]
@@ -82,6 +86,6 @@ async def _menu(turn: Turn) -> Reply | None:
     """No options if the reply has its own, or if a host's own dispatcher would get the tap."""
     if not (said := turn.outcome.said):
         return None
-    if turn.only or turn.ctx.previous or any(line.options for line in said):
+    if turn.only or any(line.options for line in said):
         return Reply("")
     return Reply("", await turn.script.what_next(turn.ctx))

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from booking.db.database import Database
 from booking.db.leases import InTurn
 from booking.desk import BaseDesk
-from booking.engine import drafts, hand_off, pipeline, saving, validate
+from booking.engine import drafts, hand_off, pipeline, saving
 from booking.engine.acts import Act, Browse, Understanding
 from booking.engine.admit import from_a_host
 from booking.engine.apply import apply_all
@@ -22,6 +22,7 @@ from booking.reading.phrases import Phrases
 from booking.text import words
 
 Handler = Callable[[Any], Awaitable[IntentResult | None]]
+_Stage = Callable[..., Awaitable[IntentResult]]
 
 
 class Context:
@@ -239,30 +240,35 @@ class Context:
 
     async def respond(self, reply: Reply | str | None, *, understood: bool = True) -> IntentResult:
         """With this reply. None is silence."""
+        if await hand_off.would_interrupt(self._turn):
+            reply = None
         return await pipeline.respond(self._turn, reply, understood=understood)
 
     async def proceed(self) -> IntentResult:
         """With what was said, followed by the open flow's next question."""
-        async with saving.undoable(self._turn):
-            return await pipeline.proceed(self._turn)
+        return await self._commit(pipeline.proceed)
 
     async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
         """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""
         self._turn.doubted = None
-        async with saving.undoable(self._turn):
-            if not self.previous:
-                await validate.start(self._turn, flow, slots or {})
-            return await pipeline.proceed(self._turn)
+        return await self._commit(pipeline.start, flow, slots or {})
 
     async def act(self, *acts: Act) -> IntentResult:
         """Apply these acts, under the checks that typed words meet, and proceed."""
         self._turn.doubted = None
-        async with saving.undoable(self._turn):
-            return await pipeline.act(self._turn, acts)
+        return await self._commit(pipeline.act, acts)
 
     async def hand_off(self, reply: Reply | str | None = None) -> IntentResult:
         """And stay silent for this customer until released or timed out."""
         return await hand_off.begin(self._turn, reply)
+
+    async def _commit(
+        self, stage: Callable[..., Awaitable[IntentResult]], *how: Any
+    ) -> IntentResult:
+        async with saving.undoable(self._turn):
+            if self.previous or await hand_off.would_interrupt(self._turn):
+                return await saving.commit(self._turn, IntentResult())
+            return await stage(self._turn, *how)
 
 
 async def handle_flow(ctx: Context, name: str) -> IntentResult:

@@ -8,20 +8,25 @@ from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
 
 MAX_MISSES = 3
-LONGEST_QUOTE = 80
+_LONGEST_QUOTE = 80
 
 
 async def respond(
     turn: Turn, reply: Reply | str | None, *, understood: bool = True
 ) -> IntentResult:
-    """Commit with a reply that is not the open flow's question."""
-    if turn.outcome.heard and not turn.arrival.is_late:
-        # A fallback has answered part of the message. The rest is owed its answer too.
-        turn.say(reply or "")
-        return await ask.proceed(turn)
-    if reply:
-        turn.draft.pass_over_question()
     result = IntentResult(as_reply(reply) if reply else None, understood=understood)
+    return await with_result(turn, result)
+
+
+async def with_result(turn: Turn, result: IntentResult) -> IntentResult:
+    """Commit with a reply that is not the open flow's question."""
+    outcome = turn.outcome
+    if outcome.hand_off or (outcome.heard and not turn.arrival.is_late):
+        # A fallback has answered part of the message. The rest is owed its answer too.
+        turn.say(result.reply or "")
+        return await ask.proceed(turn)
+    if result.reply:
+        turn.draft.pass_over_question()
     return await saving.commit(turn, result)
 
 
@@ -34,7 +39,7 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> IntentResult | None
     apologies = turn.script.apologies
     reasons = {apologies[each.kind]: each.words for each in unread if each.kind in apologies}
     for key, words in reasons.items():
-        quote = words[:LONGEST_QUOTE]
+        quote = words[:_LONGEST_QUOTE]
         turn.say(turn.message(key, words=quote, choice=quote))
     outcome.left_unread = bool(reasons)
     if outcome.heard or not kinds.isdisjoint(turn.script.declined):
@@ -51,7 +56,7 @@ async def apologise(turn: Turn, unread: Sequence[Unread]) -> IntentResult | None
             return await _stop_asking(turn)
         if not reasons and not turn.pending.refusals:
             turn.say(turn.message("NOT_UNDERSTOOD"))
-    if not turn.flow:
+    if not turn.flow and not (turn.only and reasons):
         turn.say(turn.message("CAPABILITIES"))
     return None
 

@@ -8,7 +8,16 @@ from datetime import timedelta
 
 from booking.db import hand_offs
 from booking.engine import buttons, saving
-from booking.engine.acts import Act, Action, Courtesy, HandOff, Mention, Start, Unread
+from booking.engine.acts import (
+    Act,
+    Action,
+    Courtesy,
+    HandOff,
+    Mention,
+    Start,
+    Understanding,
+    Unread,
+)
 from booking.engine.memory import Waiting
 from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
@@ -16,11 +25,9 @@ from booking.engine.turn import Turn
 TOLD_AFTER = timedelta(minutes=15)
 
 
-async def begin(
-    turn: Turn, reply: Reply | str | None, asked: HandOff | None = None
-) -> IntentResult:
-    """Commit, and leave the customer to a person. `asked` is the customer's own request."""
-    now, conversation = turn.arrival.now, turn.conversation
+async def begin(turn: Turn, reply: Reply | str | None) -> IntentResult:
+    """Commit, and leave the customer to a person."""
+    now, conversation, asked = turn.arrival.now, turn.conversation, turn.outcome.hand_off
     conversation.handed_off_until = now + timedelta(hours=turn.script.settings.handoff_hours)
     turn.memory.waiting = Waiting(now.timestamp(), turn.lease.row["turns"] + 1) if asked else None
     turn.draft.forget_question()  # what follows is said to a person
@@ -32,11 +39,22 @@ async def begin(
     return await saving.commit(turn, IntentResult(last, handed_off=True))
 
 
-def is_way_back(turn: Turn) -> bool:
+def end_if_asked(turn: Turn) -> bool:
+    """The way back works whoever has the conversation. True if this message takes it."""
+    if not turn.conversation.handed_off_until or turn.ctx.previous:
+        return False
     text = turn.ctx.text.strip().casefold()
-    if text in (buttons.STOP_WAITING, turn.wording.label("stop_waiting").casefold()):
-        return True
-    return turn.script.read_plainly(text).has("back_to_bot")
+    is_tapped = text in (buttons.STOP_WAITING, turn.wording.label("stop_waiting").casefold())
+    if is_back := is_tapped or turn.script.read_plainly(text).has("back_to_bot"):
+        turn.conversation.handed_off_until = turn.memory.waiting = None
+    return is_back
+
+
+async def would_interrupt(turn: Turn) -> bool:
+    """Whether a host's reply to this message would talk over a person."""
+    end_if_asked(turn)
+    is_theirs = turn.conversation.handed_off_until and (turn.arrival.text or turn.arrival.payload)
+    return bool(is_theirs) and not await is_unanswered(turn)
 
 
 async def is_unanswered(turn: Turn) -> bool:
@@ -48,12 +66,15 @@ async def is_unanswered(turn: Turn) -> bool:
     return bool(turn.memory.waiting)
 
 
-def is_for_the_bot(turn: Turn, acts: Sequence[Act]) -> bool:
+def is_for_the_bot(turn: Turn, reading: Understanding) -> bool:
     """A request for a flow, or an answer to what the bot itself has asked since."""
+    acts = reading.acts
     if any(isinstance(act, HandOff) for act in acts):
         return False
     if started := {act.flow for act in acts if isinstance(act, Start)}:
-        return not turn.only or turn.only in started
+        # A host's trigger is only a word, which a complaint about it may hold too.
+        is_clear = reading.is_sure or any(turn.script.flows[each].kind for each in started)
+        return is_clear and turn.only in (None, *started)
     if any(isinstance(act, Unread) for act in acts):
         return False
     if turn.pending.asked or turn.memory.held:

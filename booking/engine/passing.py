@@ -28,10 +28,13 @@ async def value_for(ctx: Any, slot: str) -> Any:
         return None
     if ctx.asked in ctx.found and steps[ctx.asked].free_text:
         return None  # the message was its answer: "Ada Small" is no size
-    if (value := await _find(ctx, steps[slot], ctx.text)) is None or slot == ctx.asked:
+    text = ctx.text
+    for taken in ctx.found.values():  # nor is "Priya Patel" Dr Patel
+        text = text.replace(taken, ",") if isinstance(taken, str) else text
+    if (value := await _find(ctx, steps[slot], text)) is None or slot == ctx.asked:
         return value
     for other, step in steps.items():
-        if other != slot and _can_find(ctx, step) and await _find(ctx, step, ctx.text) == value:
+        if other != slot and _can_find(ctx, step) and await _find(ctx, step, text) == value:
             return None
     return value
 

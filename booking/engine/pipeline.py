@@ -1,7 +1,7 @@
 """One turn: understand, admit, apply, ask. `bot.handle` and `handle_flow` both end up here."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -50,8 +50,8 @@ async def run(
     turn: Turn, gates: Handlers = (), fallbacks: Handlers = (), acts: Sequence[Act] = ()
 ) -> IntentResult:
     """Answer the message and commit."""
-    is_back = bool(turn.conversation.handed_off_until) and hand_off.is_way_back(turn)
-    if result := await _before_reading(turn, gates, is_back=is_back):
+    is_back = hand_off.end_if_asked(turn)
+    if result := await _before_reading(turn, gates):
         return result
     reading = await _answer_to_a_prompt(turn) if turn.only else None
     is_new = turn.only not in (None, turn.conversation.intent, *turn.paused)
@@ -64,10 +64,8 @@ async def run(
         return await _carry_out(turn, await _with_the_words(turn, acts), before)
 
     reading = reading or await _understand(turn)
-    if is_new and (request := _only_another_request(reading)):
-        drafts.forget(turn, str(turn.only))  # "cancel my booking" must not begin one
-        reply = turn.message("NOT_USED", words=request.words[: endings.LONGEST_QUOTE])
-        return await endings.respond(turn, reply, understood=False)
+    if is_new and _is_no_beginning(reading):
+        drafts.forget(turn, str(turn.only))
     if is_back:
         reading = _on_coming_back(reading)
     if not reading.is_sure and not turn.arrival.is_late:
@@ -79,7 +77,7 @@ async def run(
     meant = admit(turn, reading.acts)
     await apply_all(turn, meant)
 
-    if result := await _cut_short(turn, meant, before):
+    if result := await _cut_short(turn, before):
         return result
     if away_messages.is_automatic(turn, is_idle=_is_unchanged(turn, before)):
         return await saving.commit(turn, IntentResult(understood=False))
@@ -92,40 +90,39 @@ async def run(
 
 async def act(turn: Turn, acts: Sequence[Act]) -> IntentResult:
     """Commit the turn with a handler's own acts, in place of a reading that is in doubt."""
-    if turn.ctx.previous:
-        return await endings.respond(turn, None)
     before = await _recheck(turn)
     return await _carry_out(turn, from_a_host(turn, acts), before)
 
 
+async def start(turn: Turn, flow: str, slots: Mapping[str, Any]) -> IntentResult:
+    """Commit the turn with the first question of a flow that a handler has opened."""
+    await validate.start(turn, flow, slots)
+    return await ask.proceed(turn)
+
+
 async def respond(turn: Turn, reply: Reply | str | None, *, understood: bool) -> IntentResult:
     """Commit the turn with a handler's reply."""
-    if asked := await _apply_doubted(turn):
-        turn.say(reply or "")
-        return await hand_off.begin(turn, None, asked)
+    await _apply_doubted(turn)
     return await endings.respond(turn, reply, understood=understood)
 
 
 async def proceed(turn: Turn) -> IntentResult:
     """Commit the turn with what a handler has said, and the next question."""
-    if asked := await _apply_doubted(turn):
-        return await hand_off.begin(turn, None, asked)
+    await _apply_doubted(turn)
     return await ask.proceed(turn)
 
 
-async def _before_reading(turn: Turn, gates: Handlers, *, is_back: bool) -> IntentResult | None:
+async def _before_reading(turn: Turn, gates: Handlers) -> IntentResult | None:
     """The result of a message that the bot does not act on, or that a gate answers."""
     conversation, prompt = turn.conversation, turn.prompt
     if turn.ctx.previous:
         return await endings.respond(turn, None)
     if turn.lease.row["barred_at"]:
         return await endings.respond(turn, turn.message("BARRED"))
-    if is_back:
-        conversation.handed_off_until = turn.memory.waiting = None
-    elif conversation.handed_off_until:
-        acts = () if turn.arrival.is_too_long else (await _read(turn, None)).acts
-        if not await hand_off.is_unanswered(turn) or not hand_off.is_for_the_bot(turn, acts):
-            return await hand_off.leave_to_the_person(turn, acts)
+    if conversation.handed_off_until:
+        reading = Understanding() if turn.arrival.is_too_long else await _read(turn, None)
+        if not await hand_off.is_unanswered(turn) or not hand_off.is_for_the_bot(turn, reading):
+            return await hand_off.leave_to_the_person(turn, reading.acts)
     elif prompt and prompt.is_last and prompt.kind == "message":
         turn.outcome.tasks.append("answer")  # a person wrote, and must see what comes back
     if result := await _first_answer(turn, gates):
@@ -181,9 +178,12 @@ async def _read(turn: Turn, only: str | None) -> Understanding:
     return Understanding()
 
 
-def _only_another_request(reading: Understanding) -> Unread | None:
-    requests = (act for act in reading.acts if isinstance(act, Unread) and act.kind == "request")
-    return None if reading.does_something else next(requests, None)
+def _is_no_beginning(reading: Understanding) -> bool:
+    """Neither "thanks" nor "cancel my order" begins the flow that a dispatcher has chosen."""
+    acts = [act for act in reading.acts if act != Mention()]
+    is_parting = [act in (Courtesy("thanks"), Courtesy("goodbye")) for act in acts]
+    is_another = [isinstance(act, Unread) and act.kind == "request" for act in acts]
+    return bool(acts) and (all(is_parting) or all(is_another))
 
 
 def _on_coming_back(reading: Understanding) -> Understanding:
@@ -221,14 +221,12 @@ async def _try_eager_fallbacks(
     return None
 
 
-async def _apply_doubted(turn: Turn) -> HandOff | None:
+async def _apply_doubted(turn: Turn) -> None:
     """An eager fallback has answered with no acts of its own, so the rules' reading holds too."""
-    if not (reading := turn.doubted):
-        return None
-    turn.doubted = None
-    await apply_all(turn, acts := admit(turn, _what_was_read(reading)))
-    _withdraw_misses(turn)
-    return next((act for act in acts if isinstance(act, HandOff)), None)
+    if reading := turn.doubted:
+        turn.doubted = None
+        await apply_all(turn, admit(turn, _what_was_read(reading)))
+        _withdraw_misses(turn)
 
 
 async def _see_to_the_rest(turn: Turn, acts: list[Act], fallbacks: Handlers) -> IntentResult | None:
@@ -249,10 +247,9 @@ async def _first_answer(turn: Turn, handlers: Handlers) -> IntentResult | None:
         result = await handler(turn.ctx)
         if turn.result:
             return turn.result
-        if isinstance(result, IntentResult) and (turn.outcome.heard or turn.doubted):
-            return await respond(turn, result.reply, understood=result.understood)
         if isinstance(result, IntentResult):
-            return await saving.commit(turn, result)
+            await _apply_doubted(turn)
+            return await endings.with_result(turn, result)
         if result is not None:
             raise BookingError(f"{handler!r} must return `await ctx.respond(...)` or None.")
     return None
@@ -276,14 +273,14 @@ async def _with_the_words(turn: Turn, given: Sequence[Act]) -> list[Act]:
 async def _carry_out(turn: Turn, acts: list[Act], before: Progress) -> IntentResult:
     if not turn.arrival.is_late and not turn.outcome.heard:
         turn.memory.held = None  # these answer no earlier "which would you like?"
-    await apply_all(turn, acts := admit(turn, acts))
-    return await _cut_short(turn, acts, before) or await ask.proceed(turn)
+    await apply_all(turn, admit(turn, acts))
+    return await _cut_short(turn, before) or await ask.proceed(turn)
 
 
-async def _cut_short(turn: Turn, acts: list[Act], before: Progress) -> IntentResult | None:
+async def _cut_short(turn: Turn, before: Progress) -> IntentResult | None:
     """A hand-off asks nothing more, and a late message is answered only if it brought news."""
-    if asked := next((act for act in acts if isinstance(act, HandOff)), None):
-        return await hand_off.begin(turn, None, asked)
+    if turn.outcome.hand_off:
+        return await ask.proceed(turn)
     if not turn.arrival.is_late:
         return None
     is_news = before != _progress(turn) or turn.pending.refusals

@@ -44,6 +44,11 @@ class PlainScript(Script):
     def __init__(self, settings: PlainSettings, given: Iterable[Flow]) -> None:
         super().__init__(settings, given)
         self._menu = [flow for flow in self.flows.values() if flow.triggers]
+        self._cancelling = [
+            flow.name
+            for flow in self._menu
+            if self.read_plainly(", ".join(flow.triggers)).has("cancel")
+        ]
         labels = [flow.label or flow.triggers[0] for flow in self._menu]
         settings.variables["flows"] = settings.language.either(labels)
 
@@ -76,7 +81,9 @@ class PlainScript(Script):
             for flow in {each.flow for clause in said.clauses for each in clause.triggers}
             if await passing.holds_a_value(ctx, ", ".join(self.flows[flow].triggers))
         ]
-        return rules.understand(rules.Heard(said, ctx, only, corrects, are_values))
+        return rules.understand(
+            rules.Scene(said, ctx, only, corrects, are_values, self._cancelling)
+        )
 
     def flow_chosen(self, ctx: Context, flows: Sequence[str]) -> str | None:
         if tapped := buttons.tapped(ctx.text, flows):

@@ -35,21 +35,25 @@ _COMMANDS: dict[str, Act] = {
 }
 _SMALL_TALK: tuple[Politeness, ...] = ("wait", "thanks", "goodbye", "greeting")
 _PROPOSING = ("propose", "want", "request", "instead", "rather", "change")
+_ASKING = ("propose", "want", "request", "call_me")
 _LONGEST_CORRECTION = 5  # words. More are the answer in free text that they seem to be.
 
 
-class Heard(NamedTuple):
+class Scene(NamedTuple):
+    """A message, and all else that its meaning depends on."""
+
     said: Utterance
     ctx: Context
     only: str | None  # the flow that the host has chosen, so that no other may start
     corrects: bool  # it is put as a correction, and a step finds a value in it
     are_values: Collection[str]  # flows whose trigger is a choice here, as "refund" may be
+    cancelling: Collection[str]  # flows whose triggers themselves speak of cancelling
 
 
-def understand(heard: Heard) -> Understanding:
+def understand(scene: Scene) -> Understanding:
     for rule in _RULES:
-        if acts := rule(heard):
-            left = [word for clause in heard.said.clauses for word in clause.unknown]
+        if acts := rule(scene):
+            left = [word for clause in scene.said.clauses for word in clause.unknown]
             is_sure = rule in _TAKE_IT_WHOLE or not (left or Unread in map(type, acts))
             return Understanding(acts, is_sure, [rule.__name__.strip("_")], () if is_sure else left)
     return Understanding([Unread("noise")], is_sure=False)
@@ -67,18 +71,18 @@ def described(said: Utterance, labels: Sequence[str]) -> int | None:
     return None
 
 
-def _option(heard: Heard) -> list[Act]:
-    ctx = heard.ctx
+def _option(scene: Scene) -> list[Act]:
+    ctx = scene.ctx
     # Only a plain yes or its own button may confirm.
     offers = [each for each in ctx.offered if not (ctx.awaits_yes and each.slot == CONFIRM)]
-    index = described(heard.said, [each.label for each in offers]) if ctx.asked else None
+    index = described(scene.said, [each.label for each in offers]) if ctx.asked else None
     return [] if index is None else [taps.chosen(offers[index], ctx.changeable)]
 
 
-def _paused_flow(heard: Heard) -> list[Act]:
+def _paused_flow(scene: Scene) -> list[Act]:
     """As in "back to my return" and "forget the return"."""
-    for flow in reversed(list(heard.ctx.paused)):
-        for clause in heard.said.clauses:
+    for flow in reversed(list(scene.ctx.paused)):
+        for clause in scene.said.clauses:
             if clause.is_plain and flow in flows_named(clause):
                 if clause.has("drop"):
                     return [Drop(flow)]
@@ -87,39 +91,38 @@ def _paused_flow(heard: Heard) -> list[Act]:
     return []
 
 
-def _command(heard: Heard) -> list[Act]:
-    said = heard.said
+def _command(scene: Scene) -> list[Act]:
+    said = scene.said
     if said.has("reaction"):  # a tap on a message, which some phones send as text
         return [Courtesy("noted")]
     if any(clause.triggers for clause in said.clauses):  # a host's own meaning comes first
         return []
     if said.is_only("give_up", "stop", "cancel"):
-        return [Drop() if heard.ctx.flow else Courtesy("noted")]
+        return [Drop() if scene.ctx.flow else Courtesy("noted")]
     return [act for role, act in _COMMANDS.items() if said.is_only(role)][:1]
 
 
-def _person(heard: Heard) -> list[Act]:
-    said = heard.said
-    is_a_request = _is_plain(said) and said.has(*_PROPOSING)
-    if _takes_any_text(heard.ctx) and not is_a_request:
-        return []
-    if said.has("erase"):
+def _person(scene: Scene) -> list[Act]:
+    """Within an answer in free text, only a clause that plainly asks for it counts."""
+    live = [each for each in scene.said.clauses if not each.has("recalled", "supposing")]
+    if _takes_any_text(scene.ctx):
+        live = [c for c in live if c.has("erase") or (c.has(*_ASKING) and not c.unknown)]
+    if any(each.has("erase") for each in live):
         return [HandOff("erase")]
-    live = [each for each in said.clauses if not each.has("recalled", "bot", "supposing")]
     is_somebody = any(each.has("person", "someone") for each in live)
-    is_a_call = any("call_me" in each.only for each in live)
+    is_a_call = any("call_me" in c.only or c.tags >= {"call_me", "talk"} for c in live)
     return [HandOff()] if is_a_call or (is_somebody and any(c.has("talk") for c in live)) else []
 
 
-def _restated(heard: Heard) -> list[Act]:
+def _restated(scene: Scene) -> list[Act]:
     """As in "the plate is AB 12"."""
-    ctx, (slot, value) = heard.ctx, heard.said.restated or ("", "")
+    ctx, (slot, value) = scene.ctx, scene.said.restated or ("", "")
     return [Give(slot, value)] if slot in (ctx.asked, *ctx.changeable) and slot != CONFIRM else []
 
 
-def _change_a_slot(heard: Heard) -> list[Act]:
+def _change_a_slot(scene: Scene) -> list[Act]:
     """As in "change the size". After "what would you like to change?", "the size" is enough."""
-    said, ctx = heard.said, heard.ctx
+    said, ctx = scene.said, scene.ctx
     is_answer = ctx.asked == CONFIRM and not said.has("yes", "ok", "question", "query")
     if not _is_plain(said) or not (is_answer or said.has("move", "amend")):
         return []
@@ -130,12 +133,12 @@ def _change_a_slot(heard: Heard) -> list[Act]:
     return [*map(Clear, named), Mention()] if named else []
 
 
-def _yes_or_no(heard: Heard) -> list[Act]:
-    said, ctx = heard.said, heard.ctx
+def _yes_or_no(scene: Scene) -> list[Act]:
+    said, ctx = scene.said, scene.ctx
     if ctx.asked != CONFIRM or _takes_any_text(ctx):
         return []
     if agreed := agreement(said.clauses):
-        return [Mention(), Confirm(is_firm=agreed == "yes")]
+        return [Mention(), Confirm(is_firm=agreed == "yes"), *_trigger(scene)]
     if not said.refuses or said.has("give_up"):
         return []
     if not ctx.awaits_yes and said.is_only("done", "skip"):
@@ -143,44 +146,48 @@ def _yes_or_no(heard: Heard) -> list[Act]:
     return [Mention(), Confirm(is_yes=False)]
 
 
-def _trigger(heard: Heard) -> list[Act]:
+def _trigger(scene: Scene) -> list[Act]:
     """The longest wins. Within an answer in free text, one counts only by itself."""
-    said, ctx = heard.said, heard.ctx
+    said, ctx = scene.said, scene.ctx
     if _takes_any_text(ctx) and not said.is_only("trigger"):
         return []
     live = [each for each in said.clauses if not each.has("denial", "recalled", "drop")]
-    triggers = [each for c in live for each in c.triggers if each.flow not in heard.are_values]
+    triggers = [each for c in live for each in c.triggers if each.flow not in scene.are_values]
     longest = max((each.size for each in triggers), default=0)
     flows = tuple(dict.fromkeys(each.flow for each in triggers if each.size == longest))
-    if not flows or ctx.conversation.intent in flows or heard.only in flows:
+    if not flows or ctx.conversation.intent in flows or scene.only in flows:
         return []
-    if heard.only:
+    is_cancelled = any(each.has("cancel") for each in live) and flows[0] not in scene.cancelling
+    if scene.only or is_cancelled:  # "cancel my cake" orders none
         return [Mention(), Unread("request", said.text)]
     return [Clarify(flows)] if flows[1:] else [Start(flows[0]), Mention()]
 
 
-def _giving_up(heard: Heard) -> list[Act]:
-    said, ctx = heard.said, heard.ctx
-    if not ctx.flow or heard.corrects or (_takes_any_text(ctx) and not _is_plain(said)):
+def _giving_up(scene: Scene) -> list[Act]:
+    said, ctx = scene.said, scene.ctx
+    if not ctx.flow or scene.corrects or (_takes_any_text(ctx) and not _is_plain(said)):
         return []
     is_dropped = any(
         c.has("drop", "cancel") and ctx.flow.name in flows_named(c) for c in said.clauses
     )
-    return [Drop()] if is_dropped or said.has("give_up") else []
+    return [Drop()] if is_dropped or (said.has("give_up") and not _takes_any_text(ctx)) else []
 
 
-def _small_talk(heard: Heard) -> list[Act]:
-    said = heard.said
+def _small_talk(scene: Scene) -> list[Act]:
+    said = scene.said
     is_yes_or_no = agreement(said.clauses) or said.refuses or said.has("enough", "done")
-    if not said.is_only(*_SMALL_TALK) or (heard.ctx.asked and is_yes_or_no):
+    if said.clauses and "wait" in said.clauses[0].only:  # "hang on, let me ask my wife"
+        return [Courtesy("wait")]
+    if not said.is_only(*_SMALL_TALK) or (scene.ctx.asked and is_yes_or_no):
         return []
     return [Courtesy(next(kind for kind in _SMALL_TALK if said.has(kind)))]
 
 
-def _question(heard: Heard) -> list[Act]:
+def _question(scene: Scene) -> list[Act]:
     """One fills no slot, unless it proposes a value: "can you collect it on Thursday?"."""
-    said, ctx = heard.said, heard.ctx
-    if not said.clauses or not said.clauses[0].asks:
+    said, ctx = scene.said, scene.ctx
+    is_a_phrase = not said.has("query") and len(said.text.split()) <= 2  # "como quince"
+    if not said.clauses or not said.clauses[0].asks or (ctx.asked and is_a_phrase):
         return []
     if said.has("bot"):
         return [Explain("bot")]
@@ -188,22 +195,22 @@ def _question(heard: Heard) -> list[Act]:
     return [] if ctx.flow and is_proposal and not _takes_any_text(ctx) else [Unread("question")]
 
 
-def _correction(heard: Heard) -> list[Act]:
+def _correction(scene: Scene) -> list[Act]:
     """As in "actually a refund", which would pass for an answer in free text."""
-    is_short = len(heard.said.text.split()) <= _LONGEST_CORRECTION
-    return [Mention()] if heard.corrects and is_short else []
+    is_short = len(scene.said.text.split()) <= _LONGEST_CORRECTION
+    return [Mention()] if scene.corrects and is_short else []
 
 
-def _answer(heard: Heard) -> list[Act]:
-    ctx = heard.ctx
+def _answer(scene: Scene) -> list[Act]:
+    ctx = scene.ctx
     if not ctx.flow or not ctx.asked or not (text := ctx.text.strip()):
         return []
     step = ctx.flow.steps[ctx.asked]
     return [Give(ctx.asked, text)] if not step.extract else []
 
 
-def _anything_else(heard: Heard) -> list[Act]:
-    said, ctx = heard.said, heard.ctx
+def _anything_else(scene: Scene) -> list[Act]:
+    said, ctx = scene.said, scene.ctx
     if said.has("wait") or (ctx.flow and any(each.stance == "doubt" for each in said.clauses)):
         return [Mention(), Courtesy("wait")]
     if ctx.flow:
@@ -226,7 +233,7 @@ def _takes_any_text(ctx: Context) -> bool:
     return bool(step and not step.extract and not passing.leaves_a_rest(step))
 
 
-_RULES: Sequence[Callable[[Heard], list[Act]]] = (
+_RULES: Sequence[Callable[[Scene], list[Act]]] = (
     _option,
     _paused_flow,
     _command,

@@ -70,6 +70,11 @@ async def undoable(turn: Turn) -> AsyncIterator[None]:
 
 
 def _refuse_second_answer(turn: Turn) -> None:
+    if turn.is_finishing:
+        raise BookingError(
+            "A last action cannot end the turn. Return its text; to hand off after it, "
+            "`await ctx.apply(HandOff())` first."
+        )
     if turn.result:
         raise BookingError("This turn has its reply already. Use ctx.say() to add a line first.")
 

@@ -87,6 +87,14 @@ class Script(ABC):
     ) -> Wording:
         return Wording(self.settings, now, nearer)
 
+    def flow_named(self, name: str) -> Flow:
+        if name not in self.flows:
+            raise BookingError(
+                f"There is no flow {name!r}. Pass it to Bot(..., flows=[...]), or use one of: "
+                f"{', '.join(self.flows)}."
+            )
+        return self.flows[name]
+
     def read_plainly(self, text: str, asked: str | None = None) -> Utterance:
         return read_plain(text, self.settings.language, self.glossary, asked)
 

@@ -11,7 +11,7 @@ import msgspec
 
 from booking.db.leases import Lease
 from booking.db.models import Conversation
-from booking.engine.acts import Browse, Understanding
+from booking.engine.acts import Browse, HandOff, Understanding
 from booking.engine.flow import Flow, Slots, Step
 from booking.engine.memory import Draft, Memory
 from booking.engine.replies import IntentResult, Invalid, Prompt, Reply, as_reply
@@ -50,7 +50,7 @@ class Pending:
     said_yes: bool = False
     step: str | None = None  # the slot whose step is running
     checked: str | None = None  # the fingerprint of the slots when last rechecked
-    passed: tuple[str, Slots] | None = None  # the last slot given, and all the slots then
+    last_given: tuple[str, Slots] | None = None  # that slot, and all the slots then
 
 
 @dataclass(slots=True)
@@ -64,6 +64,7 @@ class Outcome:
     understood: bool = True
     left_unread: bool = False
     ended: bool = False  # a flow has ended
+    hand_off: HandOff | None = None  # the customer's request for a person, which ends the turn
     changed: Sequence[Any] = ()  # what a last action made or changed
     tasks: list[str] = field(default_factory=list)  # the kinds of those that the desk is to get
 
@@ -90,6 +91,7 @@ class Turn:
         self.only: str | None = None  # the flow that the host's dispatcher has chosen
         self.prompt: Prompt | None = None  # what was said unprompted, if the message may answer it
         self.doubted: Understanding | None = None  # a reading that waits for the eager fallbacks
+        self.is_finishing = False  # a last action is running
         self.result: IntentResult | None = None
         self.failed = False
 

@@ -31,8 +31,7 @@ class Stoppable(AbstractContextManager[None]):
 
 async def start(turn: Turn, name: str, slots: Mapping[str, Any]) -> None:
     """Open, continue or resume a flow, and give it these values."""
-    if not (flow := turn.script.flows.get(name)):
-        raise BookingError(f"There is no flow {name!r}. Pass it to Bot(..., flows=[...]).")
+    flow = turn.script.flow_named(name)
     if refused := [slot for slot in slots if slot == CONFIRM or slot not in flow.steps]:
         raise BookingError(f"{refused[0]!r} is not a slot that can be set in the flow {name!r}.")
     with Stoppable(turn):
@@ -92,7 +91,7 @@ async def recheck(turn: Turn, *, always: bool = False) -> None:
         if slot == CONFIRM or (step.when and not turn.applies(step)):
             slots.pop(slot, None)
         elif step.recheck and slots.get(slot) is not None:
-            has_just_passed = pending.passed == (slot, slots)
+            has_just_passed = pending.last_given == (slot, slots)
             if always or not has_just_passed:
                 await _check_again(turn, slot)
     pending.checked = turn.fingerprint()
@@ -151,7 +150,7 @@ async def _offer(turn: Turn, slot: str, whole: object) -> None:
         pending.said_yes = value is True
     elif value is not None:
         turn.slots[slot] = value
-        pending.passed = slot, dict(turn.slots)
+        pending.last_given = slot, dict(turn.slots)
 
 
 async def _run(turn: Turn, slot: str, value: object) -> Any:

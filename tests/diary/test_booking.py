@@ -102,6 +102,17 @@ async def test_a_slot_before_the_date_reaches_free_and_a_change_rechecks_the_tim
     await talk.say("Dr Vega, on Tuesday at 4", by="b", slots={"doctor": "Dr Vega"} | TUESDAY_AT_4)
 
 
+async def test_a_hosts_choice_is_taken_only_where_it_is_meant(sqlite_url):
+    book, diary = BOOK.copy(), Full()
+    book.order.insert(0, "vet")
+    book.steps["vet"] = Step(choice("Dr. May", "Dr. Patel"), ask="Which vet?")
+    talk = chat_on(sqlite_url, diary, flows=[book])
+    await talk.say("May I book a visit for Friday?", says="Which vet?")
+    await talk.say("I'd like to book, my name is Priya Patel", by="b", says="Which vet?")
+    diary.add("c", at("2026-12-29 16:00"), "Joe Kim")
+    await talk.say("move it to Thursday 10am with Dr Patel", by="c", says="only the day and the")
+
+
 async def test_a_business_gives_the_words_and_the_diary_what_is_free(sqlite_url):
     diary = Full()
     talk = Chat(business("hair"), now=START, url=sqlite_url, calendar=diary)

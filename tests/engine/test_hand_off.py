@@ -4,6 +4,8 @@ from datetime import datetime
 
 import pytest
 
+from booking import BookingError, Flow
+from booking.toolkit import HandOff, Start
 from tests.support import bot_on, tell
 
 HAS = ["2026-12-30 10:00 Robin Hale"]
@@ -84,3 +86,40 @@ async def test_taking_over_someone_who_was_not_waiting_alerts_nobody_until_they_
         await bot.handle("a", "hello?")
         waiting = [each.customer_id for each in await bot.desk.hand_offs() if not each.is_answered]
         assert waiting == ["a"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda ctx: ctx.respond("Say book or cancel."),
+        lambda ctx: ctx.start("book"),
+        lambda ctx: ctx.act(Start("book")),
+    ],
+    ids=["respond", "start", "act"],
+)
+async def test_a_hosts_own_dispatcher_does_not_talk_over_a_person_either(url, answer):
+    async def reply_to(text):
+        async with bot.turn("a", text) as ctx:
+            return (await answer(ctx)).reply
+
+    async with bot_on(url) as bot:
+        await bot.desk.take_over("a")
+        assert await reply_to("I'm on 20 mg") is None
+        assert await reply_to("")  # the host's own turn
+        assert await reply_to("Back to the bot") and not await bot.desk.hand_offs()
+
+
+async def test_a_last_action_hands_off_after_it_has_finished(url):
+    async def too_soon(ctx):
+        return await ctx.hand_off()
+
+    async def after(ctx):
+        await ctx.apply(HandOff())
+        return "Noted."
+
+    flows = [Flow(f.__name__, [], finish=f, triggers=[f.__name__]) for f in (too_soon, after)]
+    async with bot_on(url, flows=flows) as bot:
+        with pytest.raises(BookingError, match="cannot end the turn"):
+            await bot.handle("a", "too soon")
+        result = await bot.handle("a", "after")
+    assert result.handed_off and result.clear_state and "Noted." in result.reply.text

@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from booking import BOOK, BookingError, Flow, Invalid, Step, handle_book
+from booking import BOOK, BookingError, Flow, IntentResult, Invalid, Reply, Step, handle_book
 from booking.testing import Chat
 from booking.toolkit import Give, Start, eager
 from booking.validators import free_text, number
@@ -106,6 +106,13 @@ async def test_a_remembered_answer_is_offered_only_to_the_same_question(chat):
     await talk.say("dog", says="Noted Biscuit nine Dr Ash.")
 
 
+async def test_a_yes_to_a_gates_own_question_confirms_nothing(chat):
+    async def gate(ctx):
+        return IntentResult(Reply("Shall I send the list?")) if ctx.text == "prices" else None
+
+    await chat(gates=[gate]).play([*BOOKED[:2], "prices", {"say": "yes", "says": "Shall I book"}])
+
+
 async def test_after_three_misses_an_ok_confirms_nothing(chat):
     talk = chat()
     await talk.play([*BOOKED[:2], "qwfp", "zxcv"])
@@ -155,7 +162,9 @@ async def test_a_handler_begins_no_booking_for_a_request_to_cancel(url):
         await tell(bot, "a", *BOOKED)
         async with bot.turn("a", "cancel my booking") as ctx:
             result = await handle_book(ctx)
-    assert (ctx.flow, result.understood) == (None, False) and "a person" in result.reply.text
+        assert (ctx.flow, result.understood) == (None, False) and "a person" in result.reply.text
+        async with bot.turn("a", "thanks!") as ctx:
+            assert (await handle_book(ctx)).reply.text == "You're welcome!"
 
 
 async def test_a_copy_of_the_booking_flow_outside_the_package_books(url, tmp_path):

@@ -96,6 +96,12 @@ async def test_a_hosts_dispatcher_finishes_its_own_flow_once(url):
         (2, "no use on Friday", {"slots": DATED | {"reason": "no use on Friday"}}),
         (2, "someone said to talk to you first", {"handed_off": False, "says": "email"}),
         (2, "I must return the gift", {"slots": DATED | {"reason": "I must return the gift"}}),
+        (2, "this is useless, let me talk to a real person", {"handed_off": True}),
+        (2, "please delete all my data, I don't trust you", {"handed_off": True}),
+        (2, "hang on, let me ask my wife", {"slots": DATED, "says": "Take your time"}),
+        (2, "Never give up", {"intent": "return"}),
+        (0, "I want to cancel my return", {"intent": "", "says": "can't help"}),
+        (4, "yes, and track my parcel", {"intent": "track", "says": "Noted"}),
         (3, "actually an exchange", {"says": "Which size?", "never_says": "look like an email"}),
         (4, "yes please", {"intent": "", "says": "Noted"}),
         (4, "yes, on Friday", {"slots": WHOLE | {"day": "2027-01-01"}}),
@@ -211,6 +217,12 @@ async def test_whatever_needs_a_day_needs_a_zone(sqlite_url, step):
     with pytest.raises(BookingError, match="timezone="):
         async with Bot(sqlite_url, flows=[Flow("f", ["x"], {"x": step})]):
             pass
+
+
+async def test_a_complaint_to_a_person_starts_no_flow(sqlite_url):
+    talk = chat_on(sqlite_url)
+    await talk.play(["person", {"say": "my parcel arrived squashed", "silent": True}])
+    await talk.say("I want to track my parcel", intent="track")
 
 
 async def test_a_hosts_acts_are_checked(sqlite_url):

@@ -6,7 +6,7 @@ from booking.appointments.business import Business
 from booking.appointments.flows.book import BOOK
 from booking.appointments.flows.cancel import CANCEL
 from booking.appointments.flows.listing import LIST
-from booking.appointments.flows.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move
+from booking.appointments.flows.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move, unchangeable
 from booking.appointments.flows.waiting import WAITING, contact_steps
 from booking.appointments.steps import questions, services, visits, zones
 from booking.appointments.visit import ALSO
@@ -40,6 +40,10 @@ def complete(flow: Flow, book: Flow, business: Business, *, is_ours: bool) -> No
         if flow.steps.get(slot) is usual and isinstance(book.steps.get(slot), Step):
             flow.steps[slot] = for_a_move(slot, book.steps[slot])
     _add_built_in(flow, business, is_ours)
+    if flow.kind == "reschedule":
+        kept = {s: unchangeable(book.steps[s]) for s in _choices(book) if s not in flow.steps}
+        _insert_after(flow, [], kept)
+        flow.steps |= kept
     if flow.kind == "book":
         _add_questions(flow, business)
     if flow.finish is WAITING.finish:
@@ -63,6 +67,12 @@ def _add_built_in(flow: Flow, business: Business, is_ours: bool) -> None:
         later = {**visits.STEPS, **later}
     _insert_after(flow, ["name"], later)
     flow.steps = first | later | flow.steps
+
+
+def _choices(book: Flow) -> list[str]:
+    """A host's slots that come before the date, and that a message can name in passing."""
+    before = book.order[: book.order.index("date")] if "date" in book.order else []
+    return [slot for slot in before if getattr(book.steps[slot].validate, "find", None)]
 
 
 def _takes_visits(flow: Flow) -> bool:

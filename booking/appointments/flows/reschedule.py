@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
-from booking import Flow, IntentContext, IntentResult, Step, handle_flow
+from booking import Flow, IntentContext, IntentResult, Invalid, Step, handle_flow
 from booking.appointments import draft
 from booking.appointments.draft import Progress, Wishes
 from booking.appointments.flows.book import BOOK
@@ -81,6 +82,16 @@ async def _ask_confirm(ctx: IntentContext) -> str | None:
 def for_a_move(slot: str, booking_step: Step) -> Step:
     """Booking's date or time step, with the appointment's own as its default."""
     return replace(booking_step, compute=_same_day if slot == "date" else _same_time, when=None)
+
+
+def unchangeable(booking_step: Step) -> Step:
+    """A move cannot take "with Dr Patel", and must not seem to."""
+
+    def refuse(ctx: IntentContext, value: object) -> None:
+        raise Invalid(ctx.message("ONLY_THE_TIME_MOVES"), understood=True)
+
+    validator: Any = booking_step.validate
+    return Step(refuse, extract=lambda ctx: validator.find(ctx, ctx.text))
 
 
 DAY_AND_TIME = {slot: for_a_move(slot, BOOK.steps[slot]) for slot in ("date", "time")}
