@@ -1,4 +1,5 @@
 from contextlib import AsyncExitStack
+from datetime import timedelta
 
 import pytest
 
@@ -32,3 +33,24 @@ async def assisted(endpoint, sqlite_url):
 
 async def slots_of(bot, customer="a"):
     return (await bot.desk.conversation(customer)).slots_filled
+
+
+class Diary:
+    """A host's, for one customer, that is free at 4 pm each day."""
+
+    def __init__(self):
+        self.booked = {}
+
+    async def free(self, ctx, start, end):
+        days = [start.replace(hour=16, minute=0) + timedelta(n) for n in range(60)]
+        return [each for each in days if start <= each < end and each not in self.booked.values()]
+
+    async def book(self, ctx, start):
+        self.booked[id := f"own-{len(self.booked) + 1}"] = start
+        return id
+
+    async def upcoming(self, ctx):
+        return self.booked
+
+    async def cancel(self, ctx, id):
+        del self.booked[id]

@@ -1,14 +1,15 @@
 """What a plan can do, and what it cannot."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from booking import BOOK, Flow, Step
+from booking import BOOK, Bot, Flow, Step
+from booking.contrib.llm import Assistant, Model
 from booking.validators import choice, yes_no
-from tests.llm.conftest import PUZZLE, slots_of
-from tests.support import tell
+from tests.llm.conftest import PUZZLE, Diary, slots_of
+from tests.support import START, tell
 
 UP_TO_THE_SUMMARY = "book Tuesday at 4pm", "Robin Hale"
 DRAFT = {"date": "2026-12-29", "time": "16:00", "name": "Robin Hale"}
@@ -32,10 +33,13 @@ async def test_what_the_model_sees_and_resuming(assisted, endpoint):
     [request] = endpoint.requests
     system, user = (message["content"] for message in request["messages"])
     assert "Be brief." in system and "behind 12 Juniper Street" in system
-    assert "Slots: date, time, name" in system and "also" not in system and PUZZLE not in system
+    assert "Slots: date, time, name" in system and PUZZLE not in system
     seen = json.loads(user)
-    assert (seen["message"], seen["active"]["flow"]) == (PUZZLE, "cancel")
-    assert seen["paused"] == [{"flow": "book", "slots": {"date": "2026-12-29"}}]
+    assert (seen["message"], seen["draft"]["flow"]) == (PUZZLE, "cancel")
+    assert seen["paused"] == {"book": {"date": "2026-12-29"}}
+    assert seen["appointments"] == [{"id": "1", "start": "Wed 2026-12-30 09:00", "name": "Robin"}]
+    assert (seen["asked"], seen["offered"]) == ("confirm", ["Yes", "No"])
+    assert seen["days"].startswith("Mon 2026-12-28, Tue 2026-12-29") and "yes-" not in user
     assert [e["customer"] for e in seen["transcript"]] == ["book Tuesday", "cancel my appointment"]
     assert "Okafor" not in json.dumps(request)
     assert "confirm" not in json.dumps(request["response_format"]["json_schema"]["schema"])
@@ -94,7 +98,7 @@ async def test_starting_another_flow_changes_no_appointment(assisted, endpoint, 
 
 
 async def test_every_invalid_plan_becomes_the_ordinary_question(assisted, endpoint, caplog):
-    bot = await assisted()
+    bot = await assisted(instructions="Be brief.")
     plans = [
         lambda _: endpoint.plans(confirm="yes"),
         lambda yes: endpoint.plans(confirm=yes),
@@ -111,8 +115,17 @@ async def test_every_invalid_plan_becomes_the_ordinary_question(assisted, endpoi
         lambda _: endpoint.plans({"earliest": "10:00Z", "latest": "11:00"}),
         lambda _: endpoint.plans({"earliest": 10, "latest": "noon"}),
         lambda _: endpoint.plans({"faq": 0}),
-        lambda _: endpoint.plans({"ask": "staff"}),
-        lambda _: endpoint.plans(*[{"ask": "hours"}] * 11),
+        lambda _: endpoint.plans({"ask": "faq"}),
+        lambda _: endpoint.plans({"ask": "places"}),
+        lambda _: endpoint.plans({"ask": "hours", "days": ["soon"]}),
+        lambda _: endpoint.plans({"ask": "price", "services": [["Cut"]]}),
+        lambda _: endpoint.plans({"do": ["thanks"]}),
+        lambda _: endpoint.plans({"do": "confirm"}),
+        lambda _: endpoint.plans({"start": "cancel"}, {"choose": ["1"]}),
+        lambda _: endpoint.plans({"rule_out": "Marco"}),
+        lambda _: endpoint.plans({"also": [{"person": 7}]}),
+        lambda _: endpoint.plans(name="Robin" * 50),
+        lambda _: endpoint.plans(*[{"ask": "hours"}] * 13),
         lambda _: endpoint.plans({"drop": "cancel"}),
         lambda _: endpoint.plans({"say": "You're booked, Robin!"}),
         lambda _: endpoint.plans({"say": "See you on Friday."}),
@@ -200,32 +213,162 @@ async def test_one_plan_holds_several_acts(assisted, endpoint):
     assert "9:00 am" not in text
 
 
-@pytest.mark.parametrize("text", ["book Tuesday at zorptime", "book Tuesday. Is zorptime wibbly?"])
-async def test_the_model_completes_what_the_rules_half_understood(assisted, endpoint, text):
+async def test_a_plan_replaces_the_reading_that_it_was_shown(assisted, endpoint):
     bot = await assisted()
-    endpoint.plans(time="16:00")
-    reply = (await bot.handle("a", text)).reply.text
-    assert "What name should I put for Tuesday 29 December at 4:00 pm?" in reply
+    endpoint.plans({"start": "book"}, time="16:00")
+    await bot.handle("a", "book Tuesday at zorptime")
+    assert await slots_of(bot) == {"time": "16:00"}
     seen = json.loads(endpoint.requests[0]["messages"][1]["content"])
-    assert seen["partly_understood"] and seen["active"]["slots"] == {"date": "2026-12-29"}
+    assert "draft" not in seen and "2026-12-29" in str(seen["proposal"])
 
 
-@pytest.mark.parametrize("acts", [[], [{"start": "book"}, {"give": "date", "value": "2026-12-29"}]])
-async def test_a_plan_that_adds_nothing_leaves_the_rules_reply(assisted, endpoint, caplog, acts):
+async def test_an_empty_plan_leaves_the_rules_reply(assisted, endpoint, caplog):
     bot = await assisted()
-    endpoint.plans(*acts)
+    endpoint.plans()
     text = (await bot.handle("a", "book Tuesday. Is zorptime wibbly?")).reply.text
     assert "can't answer" in text and "What time on Tuesday" in text and not caplog.text
 
 
-async def test_a_plan_neither_undoes_a_yes_nor_stretches_it(assisted, endpoint):
+async def test_all_but_the_last_message_is_the_same_on_every_turn(assisted, endpoint):
+    bot, endpoint.oracle = await assisted("hair"), lambda request: '{"acts": []}'
+    await tell(bot, "a", PUZZLE, "book a cut", PUZZLE)
+    first, second = (each | {"messages": each["messages"][:-1]} for each in endpoint.requests)
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("acts", "is_booked", "says"),
+    [
+        ([{"drop": "book"}], True, "booked"),
+        ([{"start": "cancel"}], True, "booked"),
+        ([{"drop": "book"}, {"start": "book"}, {"give": "time", "value": "11:00"}], True, "4:00"),
+        ([{"start": "book"}, {"give": "time", "value": "16:00"}], True, "booked"),
+        ([{"ask": "hours"}], True, "9:00 am"),
+        ([{"give": "time", "value": "11:00"}], False, "11:00 am"),
+    ],
+)
+async def test_a_plan_neither_undoes_a_yes_nor_stretches_it(
+    assisted, endpoint, acts, is_booked, says
+):
     bot = await assisted()
-    endpoint.plans({"drop": "book"})
-    assert (
-        await tell(bot, "a", *UP_TO_THE_SUMMARY, "Yes. Where is the wibble parking?")
-    ).appointment
-    endpoint.plans(time="11:00")
-    texts = "book Wednesday at 4pm", "Sam Okafor", "Yes. Where is the wibble parking?"
-    result = await tell(bot, "b", *texts)
-    assert not result.appointment and "11:00 am" in result.reply.text
-    assert len(endpoint.requests) == 2
+    endpoint.plans(*acts)
+    result = await tell(bot, "a", *UP_TO_THE_SUMMARY, "Yes. Where is the wibble parking?")
+    assert endpoint.requests and says in result.reply.text
+    times = [each.starts_at.hour for each in await bot.desk.appointments_of("a")]
+    assert times == ([16] if is_booked else [])
+
+
+async def test_a_plan_does_not_silence_the_advice_in_an_emergency(assisted, endpoint):
+    bot = await assisted()
+    endpoint.plans({"start": "book"})
+    result = await bot.handle("a", "my zorp has collapsed and isn't breathing")
+    assert endpoint.requests and "emergency services" in result.reply.text
+
+
+async def test_a_plan_chooses_among_the_customers_appointments(assisted, endpoint, url):
+    bot = await assisted(url=url)
+    kept, gone = [
+        await bot.desk.book(datetime(2026, 12, day, 9), "Robin", customer_id="a", notify=False)
+        for day in (30, 31)
+    ]
+    endpoint.plans({"start": "cancel"}, {"choose": [str(gone.id)]})
+    assert "Thursday 31 December" in (await bot.handle("a", PUZZLE)).reply.text
+    await bot.handle("a", "yes")
+    assert [each.id for each in await bot.desk.appointments_of("a")] == [kept.id]
+
+
+async def test_a_plan_makes_a_visit_from_values_in_any_order(assisted, endpoint):
+    bot = await assisted("hair")
+    parts = [{"service": "Blow dry", "person": ""}, {"service": "Cut", "person": "Sam Hale"}]
+    endpoint.plans(
+        {"start": "book"}, {"also": parts}, **DRAFT | {"time": "10:00"}, service="Colour"
+    )
+    made = (await tell(bot, "a", PUZZLE, "yes")).appointments
+    assert [(each.name, each.service) for each in made] == [
+        ("Robin Hale", "Colour"),
+        ("Robin Hale", "Blow dry"),
+        ("Sam Hale", "Cut"),
+    ]
+
+
+async def test_a_plan_rules_out_and_takes_the_first_that_is_free(assisted, endpoint):
+    bot = await assisted("hair")
+    ruled_out = [{"rule_out": each} for each in ("2026-12-29", "09:00", "Jess")]
+    values = {"service": "Cut", "date": "first", "time": "first", "name": "Robin Hale"}
+    endpoint.plans({"start": "book"}, *ruled_out, **values)
+    made = (await tell(bot, "a", PUZZLE, "yes")).appointment
+    assert (f"{made.starts_at:%F %R}", made.staff) == ("2026-12-30 09:30", "Tom")
+
+
+async def test_a_plans_time_is_on_the_customers_clock(assisted, endpoint):
+    bot = await assisted()
+    endpoint.plans({"start": "book"}, date="2026-12-29", time="10:00", timezone="New York")
+    await bot.handle("a", PUZZLE)
+    assert (await slots_of(bot))["time"] == "15:00"
+
+
+async def test_a_plan_joins_and_leaves_the_waiting_list(assisted, endpoint):
+    bot = await assisted("popular")
+    start = datetime(2026, 12, 30, 10)
+    await bot.desk.book(start, "Sam")
+    await bot.handle("a", "book Wednesday at 10am")
+    endpoint.plans({"start": "waiting_list"}, time="10:00", name="Robin Hale")
+    await bot.handle("a", PUZZLE)
+    [entry] = await bot.desk.waiting("a")
+    assert (entry.wish.day, entry.wish.earliest) == (start.date(), start.time())
+    endpoint.plans({"do": "leave_waiting_list"})
+    await bot.handle("a", PUZZLE)
+    assert await bot.desk.waiting("a") == []
+
+
+@pytest.mark.parametrize(
+    ("act", "says"),
+    [
+        ({"ask": "price", "services": ["Physio"], "days": []}, "£55"),
+        ({"ask": "hours", "services": [], "days": ["2026-12-31"]}, "12:00 pm"),
+        ({"ask": "places", "services": ["Yoga"], "days": []}, "2"),
+        ({"do": "complaint"}, "sorry"),
+        ({"do": "praise"}, "good to hear"),
+        ({"do": "cannot_answer"}, "can't answer"),
+        ({"do": "no_reminders"}, "reminders"),
+    ],
+)
+async def test_a_plan_answers_in_the_bots_own_words(assisted, endpoint, act, says):
+    bot = await assisted("studio")
+    endpoint.plans(act)
+    result = await bot.handle("a", PUZZLE)
+    assert says in result.reply.text and result.understood
+
+
+async def test_a_plan_hands_off(assisted, endpoint):
+    endpoint.plans({"do": "person"})
+    assert (await (await assisted()).handle("a", PUZZLE)).handed_off
+
+
+async def test_a_bot_with_no_business(endpoint, sqlite_url):
+    saved, steps = [], {"wish": Step(choice("Refund", "Exchange"), ask="Which?")}
+    flow = Flow("return", ["wish", "confirm"], steps, finish=lambda c: saved.append(dict(c.slots)))
+    endpoint.plans({"start": "return"}, wish="Refund")
+    async with (
+        Model(endpoint.url, "tiny") as model,
+        Bot(sqlite_url, flows=[flow], fallbacks=[Assistant(model).fallback]) as bot,
+    ):
+        assert "Wish: Refund" in (await bot.handle("a", PUZZLE)).reply.text and not saved
+        await bot.handle("a", "yes")
+    assert saved == [{"wish": "Refund"}]
+    assert "choose" not in json.dumps(endpoint.requests)
+
+
+async def test_a_hosts_diary(endpoint, sqlite_url):
+    diary, now = Diary(), START.replace(tzinfo=UTC)
+    options = {"calendar": diary, "timezone": "Europe/London", "clock": lambda: now}
+    endpoint.plans({"start": "book"}, **DRAFT)
+    endpoint.plans({"start": "cancel"}, {"choose": ["own-1"]})
+    async with (
+        Model(endpoint.url, "tiny") as model,
+        Bot(sqlite_url, fallbacks=[Assistant(model).fallback], **options) as bot,
+    ):
+        await tell(bot, "a", PUZZLE, "yes")
+        assert [f"{each:%F %R}" for each in diary.booked.values()] == ["2026-12-29 16:00"]
+        await tell(bot, "a", PUZZLE, "yes")
+    assert diary.booked == {} and "own-1" in str(endpoint.requests[1])

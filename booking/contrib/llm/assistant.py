@@ -100,7 +100,7 @@ class Assistant:
 
     def _check_words(self, ctx: Context, plan: Plan, sources: list[str]) -> None:
         instructions = self._settings.instructions
-        values = [str(act.value) for act in plan.acts if isinstance(act, Give)]
+        values = [str(act.value) for act in plan.acts if isinstance(act, Give)]  # may be echoed
         if any(quotes(text, f"{prompts.PLAN} {instructions}") for text in plan.texts + values):
             raise Refused("it repeats its instructions")
         known = [each for each in [instructions, *sources] if each]

@@ -53,6 +53,11 @@ class _Answer(msgspec.Struct):
     acts: Annotated[list[Entry], msgspec.Meta(max_length=MAX_ACTS)]
 
 
+class _Part(msgspec.Struct):
+    service: Annotated[str, msgspec.Meta(max_length=LONGEST_VALUE)] = ""
+    person: str = ""
+
+
 @dataclass
 class Plan:
     acts: list[Act] = field(default_factory=list)
@@ -112,7 +117,7 @@ class Scope:
                 raise Refused("an act is unknown")
             try:
                 act = await self._act(entry, flow)
-            except (ValueError, TypeError, LookupError):
+            except (ValueError, TypeError, LookupError, msgspec.ValidationError):
                 raise Refused(f"its {kind!r} has a value of the wrong form") from None
             if isinstance(act, str):
                 (plan.texts if kind == "say" else plan.messages).append(act)
@@ -159,10 +164,11 @@ class Scope:
                     return RuleOut(times=(time.fromisoformat(value),))
                 return RuleOut(days=(toolkit.Day(date.fromisoformat(value)),))
             case {"also": list(parts)} if "also" in order:
-                return Give("also", [_part(**each) for each in parts])
+                return Give("also", [_part(msgspec.convert(each, _Part)) for each in parts])
             case {"ask": topic} if topic in _TOPICS:
                 days = tuple(map(date.fromisoformat, entry.get("days", [])[:7]))
-                return Ask(topic, days=days, services=tuple(entry.get("services", ())))
+                named = msgspec.convert(entry.get("services", []), tuple[str, ...])
+                return Ask(topic, days=days, services=named)
             case {"faq": int(number)}:
                 return Ask("faq", number)
             case {"do": name} if name != "usual" or "date" in settable:
@@ -194,9 +200,9 @@ def _insert_in_order(acts: list[Act], give: Give, order: list[str]) -> None:
     acts.insert(place, give)
 
 
-def _part(service: str = "", person: str = "") -> dict[str, str | None]:
-    whose = {"name": None if person == "?" else person} if person else {}
-    return {"service": service[:LONGEST_VALUE] or None, **whose}
+def _part(part: _Part) -> dict[str, str | None]:
+    whose = {"name": None if part.person == "?" else part.person} if part.person else {}
+    return {"service": part.service or None, **whose}
 
 
 def _asks_for_a_yes(flow: Flow) -> bool:

@@ -100,11 +100,13 @@ class _Proposal(Action):
     """An agent's values meet the same checks as a model's plan."""
 
     entries: list[Entry]
+    text: str = ""
 
     def mistake(self, ctx: Context) -> None:
         return None
 
     async def apply(self, ctx: Context) -> None:
+        ctx.say(self.text, lasting=True)
         await ctx.apply(*(await Scope(ctx).plan(self.entries)).acts)
 
 
@@ -147,6 +149,11 @@ class Tools:
         except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
             return as_json({"error": f"Wrong arguments: {error}."})
         return as_json(await self._answer(call))
+
+    async def respond(self, text: str) -> IntentResult:
+        """Answer in the agent's own words. An open question follows them, so a yes is to that."""
+        await self._handle(_Proposal([], text))
+        return self.result or IntentResult()
 
     async def _answer(self, call: _Call) -> object:
         match call:
