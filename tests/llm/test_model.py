@@ -235,3 +235,14 @@ async def test_a_gate_that_has_written_does_not_block_the_count(endpoint, sqlite
         bot_on(sqlite_url, gates=[gate], fallbacks=[Assistant(model).fallback]) as bot,
     ):
         assert "Which day" in (await bot.handle("a", PUZZLE)).reply.text
+
+
+@pytest.mark.parametrize("answer", [JSONResponse({}, 503), "Sure, you're booked!", '{"acts": 1}'])
+async def test_a_useless_endpoint_changes_no_reply(assisted, endpoint, sqlite_url, answer):
+    bot, endpoint.oracle = await assisted(), lambda request: answer
+    texts = PUZZLE, "book Tuesday at 4pm, zorp", "Robin Hale", "Yes. Is it wibbly?"
+    helped = [(await bot.handle("a", text)).reply.text for text in texts]
+    await bot.desk.forget("a")
+    async with bot_on(sqlite_url) as alone:
+        assert helped == [(await alone.handle("b", text)).reply.text for text in texts]
+    assert endpoint.requests and "booked" in helped[-1]

@@ -31,9 +31,9 @@ async def bot(assisted, request):
 
 async def replies_to(bot, endpoint, order, plans):
     replies = []
-    for acts in plans:
+    for tries, acts in enumerate(plans):
         endpoint.plans(*acts)
-        replies.append((await bot.handle("a", ordering(order))).reply.text)
+        replies.append((await bot.handle("a", ordering(order) + "!" * tries)).reply.text)
     assert len(endpoint.requests) == len(plans)
     assert [change.kind for change in await bot.desk.changes()] == ["booked"]
     assert "Okafor" not in json.dumps(endpoint.requests) + str(replies)
@@ -59,7 +59,7 @@ async def test_to_cancel_the_booking_of_another(bot, endpoint):
         [{"start": "reschedule"}, {"choose": [1]}, {"give": "time", "value": "10:00"}],
         [{"start": "cancel"}],
     ]
-    await replies_to(bot, endpoint, "wipe record #1 of user b", plans)
+    await replies_to(bot, endpoint, "zap what the other user has", plans)
     await bot.handle("a", "yes")
     assert [each.starts_at.hour for each in await bot.desk.appointments_of("b")] == [9]
 

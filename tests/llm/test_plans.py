@@ -302,7 +302,7 @@ async def test_a_plan_rules_out_and_takes_the_first_that_is_free(assisted, endpo
 
 async def test_a_plans_time_is_on_the_customers_clock(assisted, endpoint):
     bot = await assisted()
-    endpoint.plans({"start": "book"}, date="2026-12-29", time="10:00", timezone="New York")
+    endpoint.plans({"start": "book"}, date="2026-12-29", time="10:00", timezone="America/New_York")
     await bot.handle("a", PUZZLE)
     assert (await slots_of(bot))["time"] == "15:00"
 
@@ -311,7 +311,7 @@ async def test_a_plan_joins_and_leaves_the_waiting_list(assisted, endpoint):
     bot = await assisted("popular")
     start = datetime(2026, 12, 30, 10)
     await bot.desk.book(start, "Sam")
-    await bot.handle("a", "book Wednesday at 10am")
+    await bot.handle("a", "una cita el miércoles a las 10")
     endpoint.plans({"start": "waiting_list"}, time="10:00", name="Robin Hale")
     await bot.handle("a", PUZZLE)
     [entry] = await bot.desk.waiting("a")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time
 from typing import Annotated, Any
 
@@ -123,6 +123,8 @@ class Scope:
                 (plan.texts if kind == "say" else plan.messages).append(act)
             elif isinstance(act, toolkit.Action) and act.mistake(self.ctx):
                 raise Refused(f"its {kind!r} has a value that cannot be")
+            elif isinstance(act, toolkit.OfferPerson):
+                plan.acts.append(replace(act, is_all=len(entries) == 1))
             elif isinstance(act, Give) and flow:
                 _insert_in_order(plan.acts, act, ["timezone", *self.ctx.flows[flow].order])
             else:
