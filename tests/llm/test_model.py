@@ -218,6 +218,7 @@ async def test_a_flood_meets_the_caps(assisted, endpoint, url):
     assert await requests_for(*[(f"cookie {n}", "192.0.2.1") for n in range(8)]) == 3
     assert await bot.desk.tasks() == []
     assert await requests_for(*[(f"other {n}", None) for n in range(8)]) == 2
+    assert await requests_for(("last", None)) == 0
     assert "7 requests for today" in (await bot.desk.tasks())[0].reason
 
     tomorrow = bot.clock() + timedelta(days=1)
