@@ -12,6 +12,8 @@ from datetime import timedelta
 
 from tests.benchmarks.workload import databases
 from tests.benchmarks.worst import MONDAY, MOST_HELD, book_up, median_turn, shop
+from tests.outbox.conftest import drain
+from tests.support import sql
 
 STAFF, DAYS, WAITING, ROUNDS = 30, 209, 300, 7
 
@@ -38,21 +40,22 @@ async def beside_a_chat(bot):
 
 async def measure(kind, new, days_waited_for):
     """Prints a table's rows, and returns the longest hold."""
-    async with shop(await new()) as bot:
-        usual, _ = await median_turn(bot, "book Wednesday", 60)
-    async with shop(url := await new(), STAFF, waiting_list=True, quiet_hours="none") as bot:
+    busy = shop(url := await new(), STAFF, waiting_list=True, quiet_hours="none")
+    async with shop(await new()) as ordinary, busy as bot:
         desk, holds = bot.desk, []
         await book_up(url, bot.business, DAYS, 16)
+        await sql(url, "UPDATE appointments SET customer_id = 'c' || (id % 20000)")
+        await sql(url, "ANALYZE")
         for n in range(WAITING):
             await desk.wait(f"w{n}", MONDAY.date() + timedelta(1 + n % days_waited_for))
-        assert await desk.claim_outgoing() == []
+        await drain(desk)  # the day's reminders
         wanted = await desk.agenda(MONDAY.date() + timedelta(1))
 
         async def book(n):
             await desk.book(MONDAY + timedelta(1, hours=9 + n), "Sam", force=True)
 
         async def cancel(n):
-            await desk.cancel(wanted[n].id)
+            await desk.cancel(wanted[n].id, notify=False)
 
         async def let_time_pass(_):
             later = bot.clock() + timedelta(minutes=5)
@@ -63,8 +66,9 @@ async def measure(kind, new, days_waited_for):
             timings = []
             for n in range(ROUNDS):
                 await cause(n)
-                timings.append(await beside_a_chat(bot))
-            taken, held, offers = map(statistics.median, zip(*timings, strict=True))
+                usual, _ = await median_turn(ordinary, "book Wednesday", 9)
+                timings.append((usual, *await beside_a_chat(bot)))
+            usual, taken, held, offers = map(statistics.median, zip(*timings, strict=True))
             assert offers == (cause is cancel)
             holds.append(held / usual)
             figures = f"{taken * 1000:.1f} | {taken / usual:.1f} | {held / usual:.1f}"
