@@ -109,3 +109,11 @@ async def test_a_yes_that_comes_with_the_request_confirms_nothing(switchboard, u
         await asyncio.gather(board.handle("a", "cancel my appointment"), board.handle("a", "ok"))
         assert await board.bots["barber"].desk.appointments_of("a")
         assert (await board.handle("a", "yes")).appointment.status == "cancelled"
+
+
+async def test_a_new_id_takes_everything_along(switchboard, url):
+    async with switchboard(url) as board:
+        await board.handle("a", "book the barber Tuesday", message_id="m")
+        await board.change_id("a", "b")
+        assert await drafts(board, "b") == {"barber": {"date": "2026-12-29"}}
+        assert await sql(url, "SELECT DISTINCT customer_id FROM booking_messages") == [("b",)]

@@ -156,6 +156,11 @@ class Switchboard(Delivery):
         bots += [self._routes, self._front]
         return any([await bot.desk.forget(customer_id) for bot in bots])
 
+    async def change_id(self, old: str, new: str) -> None:
+        """`desk.change_id` everywhere. The front is last, since its notes say who is who."""
+        for bot in [*self.bots.values(), self._routes, self._front]:
+            await bot.desk.change_id(old, new)
+
     async def prune(self, days: int = 30) -> dict[str, int]:
         """`desk.prune` at every business and at the front, with the counts added up."""
         total: Counter[str] = Counter()
