@@ -55,7 +55,7 @@ def _stands_alone(message: Message, number: Mention) -> bool:
 def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> bool:
     """As in "4 instead of 3", "not 3, 4" and "move Friday to 4", unless a day was asked for."""
     if message.asked == "date":
-        return False
+        return "same_day" in message.roles
     numbers = [each for each in mentions if each.kind == "number"]
     if any(message.follows(each.start, "except") for each in numbers):
         return True

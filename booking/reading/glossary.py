@@ -93,10 +93,18 @@ class Glossary:
         for i in unknown[:_MOST_TYPOS]:
             typed = message.tokens[i].text
             alike = [word for word in self._service_words if word[0] == typed[0]]
-            match get_close_matches(typed, alike, 2, _TYPO):
+            forms = [word for word in alike if _is_a_form_of(typed, word)]
+            match forms or get_close_matches(typed, alike, 2, _TYPO):
                 case [only]:
                     found += [Found(term, range(i, i + 1), 1) for term in self._service_words[only]]
         return found
+
+
+def _is_a_form_of(typed: str, word: str) -> bool:
+    """As "physiotherapy" and "phsyio" are of "physio", and "endo" is of "endodoncia"."""
+    shorter, longer = sorted((typed, word), key=len)
+    is_a_stem = longer.startswith(shorter) and len(shorter) > (3 if shorter == typed else 5)
+    return is_a_stem or (len(word) > 4 and sorted(typed) == sorted(word))
 
 
 def _longest(found: list[Found]) -> Iterator[Found]:

@@ -43,7 +43,7 @@ _GRAMMAR = {
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
     "questions": "question question_start wondering particulars topic contact terms option "
-    "what_about",
+    "what_about money lasting",
     "tone": "regret bygone thanks_for praise complaint emergency",
     "limits": "until since once deadline",
     "taught answers": "asking",
@@ -59,7 +59,7 @@ LISTS = frozenset(role for roles in _GRAMMAR.values() for role in roles.split())
 _MARKERS = {
     "subject": "topic contact terms appointment cost describe payment which_days particulars",
     "tone": "plain_yes thanks thanks_for regret bygone praise complaint emergency",
-    "requests": "what_about wrong_number once code places_left lesson who_with",
+    "requests": "what_about wrong_number once code places_left lesson who_with money lasting",
     "people": "with myself you relative",
     "visits": "as_well beside beforehand just usual",
     "days and times": "or ordinal next_one part_of_day until time_off occupied advance deadline",

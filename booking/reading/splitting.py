@@ -94,12 +94,14 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if "pause" in before:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
     first_words = range(i, max(question_opener(message, i), i + 1))
-    is_about_it = any(message.has(j, "keep", "cost", "duration") for j in first_words)
+    is_about_it = any(message.has(j, "keep", "cost", "duration", "check") for j in first_words)
     if is_about_it and not _is_a_statement(message, range(start, i)):
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
     if message.has(i, "as_well", "just", "check") and not before.keys().isdisjoint(_UNFINISHED):
         return False  # "can I also ...", "I still ...", "cancel only ..."
-    if before.keys() & {"as_well", "question"} and _is_mid_question(message, start, i):
+    if before.keys() & {"as_well", "question", "which_days", "lesson"} and _is_mid_question(
+        message, start, i
+    ):
         return False  # "could you also find out what ..."
     if "binder" in before and (message.has(i, "opener") or i == start + 1):
         return False  # "what I've got"
@@ -123,7 +125,17 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
 
 
 def _is_mid_question(message: Message, start: int, i: int) -> bool:
-    opening = ("question", "as_well", "myself", "opener", "and", "contrast")
+    opening = (
+        "question",
+        "as_well",
+        "myself",
+        "opener",
+        "and",
+        "contrast",
+        "which_days",
+        "verify",
+        "lesson",
+    )
     is_all_opening = Cursor(message, start).skip(*opening, until=i).i >= i
     return is_all_opening and bool(question_opener(message, i))
 

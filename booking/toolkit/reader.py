@@ -94,7 +94,7 @@ class Reader:
         clauses = scene_of(said, Situation(message.today)).clauses
         claims = Claims(
             message,
-            clauses,
+            clauses[: len(said.clauses)],
             tongue.places,
             is_in_a_draft=bool(flow),
             is_free_text=is_free_text,

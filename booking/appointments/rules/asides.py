@@ -47,7 +47,7 @@ def _days(scene: Scene) -> tuple[date, ...]:
 def _hours(scene: Scene) -> list[Act]:
     """The business's, or those of the classes or the services that are named."""
     clause, having = scene.clause, scene.situation.having
-    named = clause.services.wanted
+    named = clause.services.wanted or (scene.situation.in_view if clause.has("timetable") else ())
     services = having("timetable", "classes", among=named) if named else ()
     services = services or (having("classes") if clause.has("lesson") else ())
     is_known = services or clause.has("hours", "offer")
@@ -104,13 +104,13 @@ QUESTIONS = Table(
         _hours,
         ["idle: when do you close?", "idle: do you do Saturdays", "classes: what classes are on?"],
     ),
-    Rule("places", "counts_places", _about("places", "classes"), ["classes: is yoga full?"]),
+    Rule("places", "counts_places", _about("places", "classes"), ["classes: is spin full?"]),
     Rule(
         "price",
         "cost has_service|has_need / cost -unknown2|stranger|faq"
         " unless duration|cancel|move|reschedule|late|complaint",
         _about("price", "price"),
-        ["classes: how much is yoga?"],
+        ["classes: how much is spin?"],
     ),
     Rule(
         "how late to cancel",
@@ -194,7 +194,7 @@ UNREAD = Table(
         "a further wish",
         "ASKED_CONFIRM want|and -plain|thanks_for",
         lambda scene: Unread("request", scene.clause.text),
-        ["summary: I want a quiet room"],
+        ["summary: and I want it somewhere quiet"],
     ),
 )
 
@@ -224,7 +224,7 @@ COURTESY = Table(
         ["idle: hello"],
     ),
     Rule("nothing new", "-IDLE", _only_noted, ["time: ok"]),
-    Rule("no answer", "-IDLE", Unread("noise"), ["time: blorp?"]),
+    Rule("no answer", "-IDLE", Unread("noise"), ["name: no, that is silly"]),
     Rule("nothing to give up", "give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),
     Rule(
         "a yes to nothing",

@@ -18,8 +18,9 @@ DEFINED = {
     "dated": "has_day|has_time|has_period|has_window|has_wish",
     "may_wish": "sets_values unless goodbye|denies / topic asks -has_values|appointment"
     " / bygone -want|propose|available|therefore|you",
-    "ailing": "symptom|has_need -faq|price|verify|offer|recalled|supposing|praise",
-    "for_a_service": "has_service / usual -unknown2 / has_count|has_list want|trade|attend"
+    "ailing": "symptom|has_need -faq|price|verify|offer|recalled|supposing|praise|a_topic",
+    "for_a_service": "has_service -question / has_service proposing|has_when|has_staff"
+    " / usual -unknown2 / has_count|has_list want|trade|attend"
     " / another want plain / lesson want|propose unless -may_wish",
     "for_a_visit": "appointment want|propose / appointment has_values -unknown3"
     " / appointment -unknown3|thanks / trade want / trade propose -unknown3"
@@ -42,7 +43,7 @@ _with_definitions = defining(DEFINED)
 def meaning(scene: Scene) -> Any:
     """The flow to start, or what else the message comes to."""
     live = [replace(c, tags=_with_definitions(c.tags)) for c in scene.where("-supposing|recalled")]
-    scene = replace(scene, clauses=live)
+    scene = scene.of(live, *["RECALLING"] if scene.where("recalled -thanks_for") else [])
     return (not scene.where("another") and THEIR_OWN.first(scene)) or NEW.first(scene)
 
 
@@ -55,7 +56,7 @@ THEIR_OWN = Table(
         "running late",
         "late BOOKED !offers_time / late !comes / late !has_day|BOOKED",
         RunningLate(),
-        ["booked: Running 10 minutes late", "es booked: voy a llegar 10 minutos tarde"],
+        ["booked: running late for my cut", "es booked: voy a llegar 10 minutos tarde"],
     ),
     Rule(
         "another time in its place",
@@ -76,7 +77,7 @@ THEIR_OWN = Table(
         "other_time propose|want|available / other_time towards -appointment"
         " unless -BOOKED / having|verify|unknown2|check / !their_own",
         "reschedule",
-        ["booked: I have a cut on Tuesday, could I come on Thursday?"],
+        ["booked: I'd like my cut on Thursday"],
         is_guess=True,
     ),
     Rule(
@@ -92,8 +93,12 @@ THEIR_OWN = Table(
         lambda scene: values.renamed(scene.clauses, scene.situation.booked),
         ["booked: actually it's Robyn"],
     ),
-    Rule("late, or later", "late BOOKED", RunningLate(), ["booked: running late, is 5 ok?"]),
-    Rule("see you then", "goodbye attend has_when", SeeYou(), ["booked: see you Friday"]),
+    Rule(
+        "see you then",
+        "goodbye attend has_when",
+        SeeYou(),
+        ["booked: see you on Thursday"],
+    ),
     Rule(
         "its day is ruled out",
         "own_left -has_day|has_time / BOOKED drop own_service|all_of_them"
@@ -128,7 +133,7 @@ THEIR_OWN = Table(
         "its own time, asked",
         "own_time sets_values !other_when|seeks|their_own",
         "list",
-        ["booked: Tuesday at 4?"],
+        ["booked: can we do 4 instead?"],
     ),
     Rule(
         "I'll be there",
@@ -146,7 +151,6 @@ NEW = Table(
         "list",
         ["booked: what time did we say?"],
     ),
-    Rule("leaving", "goodbye|enough !suggests|has_day|any_service", None, ["idle: later, bye"]),
     Rule(
         "what was just discussed",
         "AFTER_FACT go_ahead !no|contrast",
@@ -154,14 +158,15 @@ NEW = Table(
         ["priced: go on then"],
     ),
     Rule(
-        "a stray word",
-        "comes +unknown2 +bygone|thanks !suggests|ailing|has_time|attend|therefore|has_name",
+        "a memory",
+        "comes +bygone|RECALLING !suggests|symptom|attend|therefore|has_name|appointment|for_a_time"
+        " / comes +unknown2 +bygone|thanks !suggests|ailing|has_time|attend|therefore|has_name",
         None,
-        ["idle: my neighbour left her umbrella. Thursday, thanks"],
+        ["idle: I came in last week. The colour is odd"],
     ),
     Rule("a service", "for_a_service anew", "book", ["es idle: una limpieza por favor"]),
     Rule("a need", "ailing", "book", ["garage: there's a warning light on"], is_guess=True),
-    Rule("a visit", "for_a_visit anew", "book", ["idle: when is Jess next free?"]),
+    Rule("a visit", "for_a_visit anew", "book", ["idle: I need to see a hairdresser"]),
     Rule("a day or a time", "for_a_time anew", "book", ["idle: Tuesday 4pm"]),
     Rule(
         "about the one that they have",

@@ -13,6 +13,7 @@ _OWN_VERB = "IN_CANCEL to_cancel|to_miss / IN_RESCHEDULE to_move"
 _WANTED = (
     "wants_when|has_service|has_staff|rules_out_staff|has_name"
     " unless someday|give_up|goodbye -propose|rather|instead / has_wish -plain"
+    " / unknown1 -suggests|has_day|has_time|has_service|has_name"
 )
 # A bare "cancel" or "cancel that" could mean "stop this", and "I can't come" is old news.
 _INSISTING = (
@@ -89,7 +90,7 @@ REPLIES = Table(
         "IN_CANCEL|IN_RESCHEDULE keep -same|same_day|date|time !verb"
         " unless IN_RESCHEDULE +contrast",
         Drop(),
-        ["cancelling: keep it"],
+        ["moving: keep it on Tuesday"],
     ),
     Rule(
         "it is fine as it is",

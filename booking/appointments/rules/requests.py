@@ -92,7 +92,7 @@ def _triggered(scene: Scene) -> str | Clarify | None:
         if (flow := FLOWS[verb_of(clause)]) in flows:
             scores.setdefault(flow, 1 if flow == "book" else 2)
     best = tuple(flow for flow in flows if scores.get(flow) == max(scores.values()))
-    if scene.situation.flow in best:
+    if not best or scene.situation.flow in best:
         return None
     kinds = {flows[flow] for flow in best}
     if len(kinds) == 1 and None not in kinds:  # "book a consultation": the copy is more specific
@@ -183,13 +183,14 @@ def _about_the_draft(scene: Scene) -> str | Drop | None:
     return "list" if is_a_listing and not is_a_yes else "book"
 
 
-def _in_a_hosts_flow(scene: Scene) -> str | None:
-    is_explicit = scene.where("BOOK|LIST / an_appointment|reschedule -NO_VERB")
+def _the_open_flow(scene: Scene) -> str | None:
+    """A host's flow is left only for a request that can mean nothing else."""
+    is_explicit = scene.where("IN_OTHER BOOK|LIST / IN_OTHER an_appointment|reschedule -NO_VERB")
     return None if is_explicit else scene.situation.flow
 
 
 TRIGGERED = Table(
-    Rule("a flow's trigger", "trigger -HOSTED", _triggered, ["idle: a refund please"])
+    Rule("a flow's trigger", "trigger -HOSTED", _triggered, ["time: a refund please"])
 )
 
 # For each request, whose verb is in capitals: the flow that it is for, or the act that it comes to.
@@ -215,7 +216,6 @@ REQUESTS = Table(
         ["cancelling: no, move it instead", "es cancelling: mejor el jueves"],
     ),
     Rule("booking, in a cancellation", "IN_CANCEL BOOK !keep", "book", ["cancelling: book me in"]),
-    Rule("the cancellation under way", "IN_CANCEL", "cancel", ["cancelling: yes"]),
     Rule(
         "a bare cancel stops a move",
         "IN_RESCHEDULE CANCEL one_word",
@@ -228,8 +228,7 @@ REQUESTS = Table(
         "cancel",
         ["moving: just cancel it"],
     ),
-    Rule("the move under way", "IN_RESCHEDULE", "reschedule", ["moving: Thursday"]),
-    Rule("the open flow", "-IDLE|IN_BOOK", _in_a_hosts_flow, ["size: change it"]),
+    Rule("the open flow", "-IDLE|IN_BOOK", _the_open_flow, ["refunding: change it"]),
     Rule(
         "one service for another",
         "other_service +instead|except|move|rather|not_want !another|as_well|relative|enquiry"
@@ -245,7 +244,8 @@ REQUESTS = Table(
     ),
     Rule(
         "can't come then, but",
-        "BOOKED MISS other_time / BOOKED CANCEL other_time suggests -verb",
+        "BOOKED MISS other_time / BOOKED CANCEL other_time suggests -verb"
+        " / BOOKED LIST other_time propose|instead|rather|available|want -verb !another",
         "reschedule",
         ["booked: I can't make it, can we do Thursday?"],
     ),

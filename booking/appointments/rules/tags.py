@@ -14,11 +14,14 @@ from booking.appointments.rules.table import Rule, Scene, Table, defining
 from booking.reading.result import Clause, Utterance, When
 
 DEFINED = {
-    "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
     "acting": "book|cancel|reschedule|move|available",
     "proposing": "acting|propose|attend|want|instead|rather|absent|appointment",
     "suggests": "asks|propose|instead|rather|available|want",
-    "remark": "praise|complaint|emergency -supposing|faq",
+    "remark": "praise|complaint|emergency -supposing|faq|trigger",
+    # "Is spin still 9 quid?", "is the massage a full hour?"
+    "cost": "money asks has_service -proposing|has_when",
+    "duration": "lasting asks has_service -proposing|has_when|hours|cost",
+    "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
     # "Is there a fee to cancel?", "how long does it take to book?"
     "enquiry": "notice / payment -book|cancel|reschedule|has_when / price|duration asks"
     " / price|duration -want|book|deadline",
@@ -26,7 +29,7 @@ DEFINED = {
     "follow_up": "AFTER_FACT has_service|has_need|other_one and|query|what_about -wants_when"
     " / AFTER_HOURS|AFTER_PLACES has_day and|what_about -has_time|has_window"
     " unless want|book|go_ahead|ok|yes|attend|available|as_well|instead|a_topic|places_left",
-    "counts_places": "places_left IN_CLASS -want|book",
+    "counts_places": "places_left IN_CLASS -want|book|duration",
     "timetable": "timetabled asks which_days -available|book|want / lesson asks -has_service"
     "|has_time|mine|having|a_topic|places_left|faq|unknown2"
     " unless proposing -available|appointment",
@@ -80,7 +83,7 @@ VERBS = Table(
         "to_cancel",
         ["booked: I don't want to any more", "es booked: ya no la necesito"],
     ),
-    Rule("list", "list appointment / list -unknown1", "to_list", ["booked: am I still in?"]),
+    Rule("list", "list appointment|having / list -unknown1", "to_list", ["booked: am I still in?"]),
     Rule("book", "book apt / book want|propose|trade -verify", "to_book", ["idle: fit me in"]),
 )
 
@@ -159,7 +162,7 @@ def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
         "stranger": services.stranger,
         "own_service": own.intersection(services.wanted + services.ruled_out),
         "other_service": booked and set(services.wanted) - own,
-        "timetabled": services.wanted and situation.having("timetable", "classes", among=meant),
+        "timetabled": meant and situation.having("timetable", "classes", among=meant),
         "IN_CLASS": clause.has("places_left") and situation.having("classes", among=meant),
         "has_staff": staff.wanted,
         "rules_out_staff": staff.ruled_out,

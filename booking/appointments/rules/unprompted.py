@@ -173,7 +173,7 @@ def _to_a_person(scene: Scene) -> list[Act]:
 
 
 UNPROMPTED = Table(
-    Rule("a tap", "", _tap, ["idle: :ask:hours"]),
+    Rule("a tap", "", _tap, ["offered: :pass:1"]),
     Rule("the host has chosen", "HOSTED", None, ["hosted: stop the reminders"]),
     Rule(
         "wrong number",

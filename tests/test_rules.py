@@ -1,0 +1,108 @@
+"""Every rule's own examples, and that the tables hold nothing idle or misspelt."""
+
+import ast
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+from booking.appointments import rules
+from booking.appointments.rules.table import Table, fits, where
+from booking.reading.result import Clause
+from booking.reading.roles import LISTS, PUNCTUATION, TABLES
+from tests.situations import understood
+
+FILES = sorted(Path(rules.__file__).parent.glob("[a-z]*.py"))
+MODULES = [importlib.import_module(f"{rules.__name__}.{path.stem}") for path in FILES]
+ROWS = [
+    pytest.param(table, rule, id=rule.name)
+    for table in {
+        id(t): t for m in MODULES for t in vars(m).values() if isinstance(t, Table)
+    }.values()
+    for rule in table.rules
+]
+
+
+@pytest.mark.parametrize(("table", "rule"), ROWS)
+def test_a_rule_reads_its_examples_and_they_need_it(table, rule):
+    assert rule.examples
+    for example in rule.examples:
+        assert rule.name in understood(example).rules, understood(example)
+    with_it = [understood(example).acts for example in rule.examples]
+    every = table.rules
+    try:
+        table.__init__(*(each for each in every if each is not rule))
+        assert [understood(example).acts for example in rule.examples] != with_it
+    finally:
+        table.__init__(*every)
+
+
+def test_a_name_finds_one_rule():
+    names = [row.id for row in ROWS]
+    assert len(set(names)) == len(names)
+
+
+def test_every_tag_that_is_looked_for_can_be_given():
+    patterns, given = [row.values[1].sees for row in ROWS], {*LISTS, *TABLES, *PUNCTUATION}
+    for path in [*FILES, *Path(rules.__file__).parents[2].glob("reading/*.py")]:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Dict):
+                given |= {key.value for key in node.keys if isinstance(key, ast.Constant)}
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("where", "fits")):
+                patterns += [a.value for a in node.args if isinstance(a, ast.Constant)]
+    patterns += [text for m in MODULES for text in getattr(m, "DEFINED", {}).values()]
+    given |= {"unless", "verb", "answered", "figure", "towards", "code", "IDLE", "FRUITFUL"}
+    given |= {"ALONE", "RECALLING", "NO_VERB", "BOOK", "CANCEL", "MOVE", "LIST", "MISS"}
+    given |= {"unknown1", "unknown2", "unknown3"}
+    given |= {f"to_{verb}" for verb in ("book", "cancel", "move", "list", "miss")}
+    tags = {tag for pattern in patterns for tag in re.findall(r"\w+", pattern)} - given
+    tags = {tag for tag in tags if not tag.startswith(("IN_", "ASKED_", "AFTER_"))}
+    assert {re.sub("^(not|only|says)_", "", tag) for tag in tags} <= given
+
+
+@pytest.mark.parametrize(
+    ("pattern", "fitting"),
+    [
+        ("book mine|late", "a"),
+        ("-book", "b"),
+        ("book +asks", "a"),
+        ("book !asks", ""),
+        ("cancel / mine", "ab"),
+        ("cancel / mine unless asks", "a"),
+    ],
+)
+def test_a_pattern(pattern, fitting):
+    clauses = [Clause("a", frozenset({"book", "mine"})), Clause("b", frozenset({"cancel", "asks"}))]
+    assert "".join(each.text for each in where(clauses, pattern)) == fitting
+    assert fits(clauses[0], "book !asks")
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "summary: yes please",
+        "day: Tuesday at 4",
+        "name: Robin Hale",
+        "plate: AB 12 MAR",
+        "es idle: una limpieza el martes a las 10",
+        "idle: :ask:hours",
+    ],
+)
+def test_a_reading_that_accounts_for_every_word_is_sure(example):
+    reading = understood(example)
+    assert reading.is_sure and not reading.left
+
+
+@pytest.mark.parametrize(
+    ("example", "left"),
+    [
+        ("idle: a cut on Friday for the christening", ["christening"]),
+        ("idle: do you do perms?", ["perms"]),
+        ("booked: can I come at 5?", []),
+        ("day: not Tuesday, but Thursday at 4", []),
+    ],
+)
+def test_any_other_is_in_doubt(example, left):
+    reading = understood(example)
+    assert not reading.is_sure and list(reading.left) == left
