@@ -53,7 +53,7 @@ def test_every_tag_that_is_looked_for_can_be_given():
                 patterns += [a.value for a in node.args if isinstance(a, ast.Constant)]
     patterns += [text for m in MODULES for text in getattr(m, "DEFINED", {}).values()]
     given |= {"unless", "verb", "answered", "figure", "towards", "code", "IDLE", "FRUITFUL"}
-    given |= {"ALONE", "RECALLING", "NO_VERB", "BOOK", "CANCEL", "MOVE", "LIST", "MISS"}
+    given |= {"ALONE", "NO_VERB", "BOOK", "CANCEL", "MOVE", "LIST", "MISS"}
     given |= {"unknown1", "unknown2", "unknown3"}
     given |= {f"to_{verb}" for verb in ("book", "cancel", "move", "list", "miss")}
     tags = {tag for pattern in patterns for tag in re.findall(r"\w+", pattern)} - given

@@ -43,7 +43,7 @@ _with_definitions = defining(DEFINED)
 def meaning(scene: Scene) -> Any:
     """The flow to start, or what else the message comes to."""
     live = [replace(c, tags=_with_definitions(c.tags)) for c in scene.where("-supposing|recalled")]
-    scene = scene.of(live, *["RECALLING"] if scene.where("recalled -thanks_for") else [])
+    scene = replace(scene, clauses=live)
     return (not scene.where("another") and THEIR_OWN.first(scene)) or NEW.first(scene)
 
 
@@ -97,7 +97,7 @@ THEIR_OWN = Table(
         "see you then",
         "goodbye attend has_when",
         SeeYou(),
-        ["booked: see you on Thursday"],
+        ["idle: see you tomorrow"],
     ),
     Rule(
         "its day is ruled out",
@@ -145,6 +145,12 @@ THEIR_OWN = Table(
 
 NEW = Table(
     Rule(
+        "leaving",
+        "goodbye|enough !suggests|has_day|any_service",
+        None,
+        ["idle: good talking to you, later"],
+    ),
+    Rule(
         "when was it",
         "BOOKED particulars !comes unless faq|available|a_topic|has_staff|any_service|unknown1"
         "|has_day|lesson / propose|book|attend -request|bygone",
@@ -158,11 +164,10 @@ NEW = Table(
         ["priced: go on then"],
     ),
     Rule(
-        "a memory",
-        "comes +bygone|RECALLING !suggests|symptom|attend|therefore|has_name|appointment|for_a_time"
-        " / comes +unknown2 +bygone|thanks !suggests|ailing|has_time|attend|therefore|has_name",
+        "a stray word",
+        "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine",
         None,
-        ["idle: I came in last week. The colour is odd"],
+        ["idle: the colour of that awning clashed with the brickwork"],
     ),
     Rule("a service", "for_a_service anew", "book", ["es idle: una limpieza por favor"]),
     Rule("a need", "ailing", "book", ["garage: there's a warning light on"], is_guess=True),

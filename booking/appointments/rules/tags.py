@@ -19,7 +19,7 @@ DEFINED = {
     "suggests": "asks|propose|instead|rather|available|want",
     "remark": "praise|complaint|emergency -supposing|faq|trigger",
     # "Is spin still 9 quid?", "is the massage a full hour?"
-    "cost": "money asks has_service -proposing|has_when",
+    "cost": "money has_service -proposing|has_when",
     "duration": "lasting asks has_service -proposing|has_when|hours|cost",
     "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
     # "Is there a fee to cancel?", "how long does it take to book?"
@@ -129,6 +129,7 @@ def _of_its_words(clause: Clause) -> list[str]:
     size = len(clause.text.split())
     facts = {
         "plain": not clause.left,
+        "vague": len(clause.left) > 2,
         "asks": clause.asks,
         "denies": clause.denied,
         f"says_{clause.stance}": clause.stance,
