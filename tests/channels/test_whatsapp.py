@@ -473,8 +473,10 @@ async def test_deliveries_that_a_wrong_setting_turns_away_are_not_silent(opened,
 
 
 async def test_once_the_settings_have_worked_a_stranger_raises_no_alarm(whatsapp):
-    await whatsapp.hear("hello")
+    await whatsapp.check()
     await whatsapp.client.post("/webhook", **signed(delivery(message("book")), b"guess"))
+    assert await failing(whatsapp.bot.desk) == {}
+    await whatsapp.hear("hello")
     await whatsapp.post(message("book"), number="9999")
     assert await failing(whatsapp.bot.desk) == {}
 

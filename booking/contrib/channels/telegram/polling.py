@@ -37,7 +37,7 @@ class Poller:
     ) -> None:
         self._channel, self._api, self._handle = channel, api, handle
         self._unconfirmed: dict[int, _Work] = {}
-        self._has_polled = False
+        self._has_polled = self._has_just_failed = False
         self._latest = datetime.fromtimestamp(0, UTC)
 
     async def run(self) -> None:
@@ -82,11 +82,13 @@ class Poller:
         except exceptions.AiogramError:
             problem = "unavailable"
         else:
-            self._has_polled = True
+            self._has_polled, self._has_just_failed = True, False
             self._unconfirmed = {n: w for n, w in self._unconfirmed.items() if n >= (offset or 0)}
             await self._channel.report(None, receiving=True)
             return [read(update) for update in updates]
-        await self._channel.report(self._channel.words(problem), receiving=True)
+        if self._has_just_failed:  # a long poll is cut off now and then
+            await self._channel.report(self._channel.words(problem), receiving=True)
+        self._has_just_failed = True
         await asyncio.sleep(pause)
         return []
 

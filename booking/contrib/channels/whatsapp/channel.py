@@ -13,6 +13,7 @@ from starlette.routing import Route
 from booking import BookingError, Outgoing
 from booking.contrib.bots import AnyBot
 from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
+from booking.contrib.channels.settings import from_environment
 from booking.contrib.channels.whatsapp import deliveries, forms
 from booking.contrib.channels.whatsapp.deliveries import Incoming, Status
 from booking.contrib.channels.whatsapp.graph import TRACKER, Error, Graph, Refused, Settings
@@ -36,11 +37,11 @@ class WhatsApp(Channel):
             Route("/webhook", self._accept, methods=["POST"]),
         ]
         self._graph, self._records, self._users = Graph(settings), Records(bot), Users(bot)
-        self._has_heard = False
+        self._has_heard = self._is_checked = False
 
     @classmethod
     def from_environment(cls, bot: AnyBot) -> Self:
-        return cls(bot, Settings.from_environment())
+        return cls(bot, from_environment(Settings, "WHATSAPP_"))
 
     async def aclose(self) -> None:
         await self._graph.http.aclose()
@@ -50,6 +51,7 @@ class WhatsApp(Channel):
             await self._graph.check()
         except Refused as refusal:
             raise BookingError(str(self._not_sent(refusal.error))) from None
+        self._is_checked = True
 
     async def send(self, address: str, message: Outgoing) -> None:
         if address.startswith(SET_ASIDE):
@@ -102,7 +104,7 @@ class WhatsApp(Channel):
         signature = hmac.new(self.settings.app_secret.encode(), body, "sha256").hexdigest()
         given = request.headers.get("x-hub-signature-256", "")
         if not _same(given, f"sha256={signature}"):
-            if given:
+            if given and not self._is_checked:
                 await self._suspect(self.words("whatsapp_secret"))
             return PlainTextResponse("Wrong X-Hub-Signature-256.", 403)
         try:

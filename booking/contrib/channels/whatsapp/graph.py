@@ -3,13 +3,12 @@
 import hmac
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import httpx
 import msgspec
 
 from booking.contrib.channels.channel import log
-from booking.contrib.channels.settings import from_environment
 from booking.toolkit import phone_spellings
 
 Json = dict[str, Any]
@@ -76,10 +75,6 @@ class Settings:
     notice_template: str = ""
     template_language: str = "en"
     api_url: str = "https://graph.facebook.com/v25.0"
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        return from_environment(cls, "WHATSAPP_")
 
 
 class Graph:

@@ -46,9 +46,8 @@ class Records:
         return bool(await self._desk.recall(note_key("handled", event_id)))
 
     async def note_handled(self, event_id: str) -> None:
-        await self._desk.remember(
-            note_key("handled", event_id), "yes", until=self._bot.clock() + KEPT
-        )
+        until = self._bot.clock() + KEPT
+        await self._desk.remember(note_key("handled", event_id), "yes", until=until)
 
     async def meaning_of(self, message: Incoming, address: str) -> str:
         """An answer to one of our messages is that message's option, whatever was asked since."""
