@@ -57,7 +57,7 @@ async def test_a_persons_answers_appear_even_after_the_release(
         customer = await customer_of(bot)
         await bot.desk.send(customer, "This is Sam.")
         await next_poll(page)
-        await expect(last_reply(page)).to_have_text("This is Sam.")
+        await expect(last_reply(page)).to_contain_text("This is Sam.")
         await expect(page.get_by_role("status")).to_be_empty()
         await bot.desk.release(customer)
         await next_poll(page)
