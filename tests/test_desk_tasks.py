@@ -29,14 +29,27 @@ async def test_a_task_counts_once_and_belongs_to_one_business(url, bot):
         await bot.desk.tick_off("task-" + "9" * 30)
 
 
-async def test_a_customer_who_waits_is_listed_until_answered_or_ticked_off(bot):
+async def test_a_customer_who_waits_is_listed_until_answered_or_ticked_off(url, bot):
     for customer in "ab":
         await tell(bot, customer, "I want to talk to a person")
     await bot.desk.send("a", "How can I help?")
     [task] = await bot.desk.tasks()
     assert (task.kind, task.customer_id) == ("person", "b")
     await bot.desk.tick_off(task.id)
-    assert await bot.desk.tasks() == []
+    async with bot_on(url, now=START + timedelta(hours=1)) as later:
+        assert [each.customer_id for each in await later.desk.tasks()] == ["a"]  # still unsent
+
+
+async def test_an_answer_to_the_desk_is_listed(bot):
+    made = await bot.desk.book(datetime(2026, 12, 29, 10), "Ben", customer_id="b", notify=False)
+    await bot.desk.move(made.id, datetime(2026, 12, 29, 15))
+    await bot.desk.send("a", "Could you come at 11?")
+    for message in await bot.desk.claim_outgoing():
+        await bot.desk.acknowledge(message.token)
+    await tell(bot, "a", "yes")
+    await tell(bot, "b", "no")
+    listed = [(each.kind, each.customer_id, each.text) for each in await bot.desk.tasks()]
+    assert listed == [("answer", "a", "yes"), ("answer", "b", "no")]
 
 
 async def test_a_message_is_listed_from_its_first_failure_or_once_it_is_overdue(url, bot):

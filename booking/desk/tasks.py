@@ -114,6 +114,7 @@ class Tasks(Bars, HandOffs, Notes, Outbox):
             f"message-{each.id}": each
             for each in await self.outbox(limit=sql.MOST_TASKS)
             if each.reason or each.created_at <= now - _OVERDUE
+            if each.kind != "released"  # or ticking someone off would list them again
             if not each.appointment or each.appointment.ends_at > now
         }
         if not stuck:

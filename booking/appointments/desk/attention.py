@@ -35,4 +35,3 @@ class Attention(Changing, Stranded):
             cancelled = [await calendar.cancel(each) for each in theirs]
             if notify:
                 await self._tell(cancelled, "cancelled")
-        await super().bar(customer_id)  # a lease removes the row of one who never wrote

@@ -228,7 +228,7 @@ async def test_answering_someone_who_arrives_and_handing_them_back(page, app, bo
         await button(page, "Hand back to the bot").click()
         await expect(button(page, "Take over from the bot")).to_be_visible()
         await expect(page.get_by_text("Their answer will be on the to-do list")).to_be_visible()
-    assert [each.reply.text for each in await bot.desk.outbox()] == ["This is Sam."]
+    assert [each.kind for each in await bot.desk.outbox()] == ["message", "released"]
     assert (await tell(bot, "a", "what are your hours?")).reply
 
 

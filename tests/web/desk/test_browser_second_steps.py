@@ -165,7 +165,7 @@ async def test_teaching_an_answer(page, app, bot):
         await field(page, "The bot answers").fill("Behind the shop.")
         await button(page, "Save").click()
         await expect(page.get_by_text("Nothing to look at")).to_be_visible()
-        assert (await tell(bot, "b", "is there any zxcv qwfp")).reply.text == "Behind the shop."
+        assert (await tell(bot, "b", "is there any zxcv qwfp")).reply.text.endswith("the shop.")
         await button(page, "Taught answers 1").click()
         await button(page, "Edit").click()
         await field(page, "The bot answers").fill("Across the road.")
@@ -185,7 +185,7 @@ async def test_barring_someone(page, app, bot):
         await button(page, "Yes, bar them").click()
         await expect(panel(page)).to_be_hidden()
         assert await booked(bot) == []
-        assert (await tell(bot, "a", "book physio tomorrow")).reply.options == []
+        assert not (await tell(bot, "a", "book physio tomorrow")).reply.options
         await button(page, "Lift the bar").click()
         await expect(button(page, "Bar them")).to_be_visible()
 

@@ -71,7 +71,7 @@ function heading({ customer, is_with_a_person, is_barred, appointments }) {
     () => openAppointment(each.id),
     { key: `booked-${each.id}` },
   );
-  const whoAnswers = is_with_a_person ? words.bot_is_silent : words.bot_is_answering;
+  const whoAnswers = is_with_a_person ? words.with_a_person : words.bot_is_answering;
   const standing = is_barred ? words.is_barred : whoAnswers;
   return [
     button(".round.back", icon("back"), () => go({ customer: "" }), { ariaLabel: words.back }),
