@@ -8,6 +8,7 @@ import pytest
 
 from booking.contrib.web.desk import page
 from tests.support import ROOT, START, bot_on, business, sql, tell
+from tests.web.conftest import two_businesses
 from tests.web.desk.conftest import STUDIO, TODAY, TUESDAY, app_of, at, physio, signed_in
 
 BOOKING = {"request_id": "r", "name": "Robin", "service": "Physio", "staff": "Hannah"}
@@ -176,6 +177,14 @@ async def test_an_unsent_message_shows_once_and_as_unsent(bot, desk):
     await bot.desk.send("a", "Held up")
     lines = (await get(desk, "conversation", customer="a"))["lines"]
     assert [each["from"] for each in lines] == ["customer", "failed", "failed", "queued"]
+
+
+async def test_erasing_in_a_folder_leaves_no_copy_at_the_front(url, tmp_path):
+    async with two_businesses(url, tmp_path) as board, signed_in(app_of(board)) as desk:
+        await tell(board, "a", board.bots["salon"].name, "a person please, about my rash")
+        assert "rash" in str(await sql(url, "SELECT text FROM booking_messages"))
+        await desk.post("/desk/api/erase?business=salon", json={"customer_id": "a"})
+    assert await sql(url, "SELECT text FROM booking_messages") == []
 
 
 def test_the_page_can_word_every_refusal():

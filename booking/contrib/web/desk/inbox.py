@@ -8,6 +8,7 @@ from msgspec import Meta
 from starlette.requests import Request
 
 from booking import Bot
+from booking.contrib.bots import AnyBot
 from booking.contrib.web import bodies
 from booking.contrib.web.desk.reading import asked
 from booking.contrib.web.desk.shapes import Json, card, full_card, wall
@@ -139,12 +140,14 @@ async def unbar(bot: Bot, request: Request) -> None:
     await bot.desk.unbar((await bodies.read(request, _About)).customer_id)
 
 
-async def erase(bot: Bot, request: Request) -> None:
+async def erase(whole: AnyBot, bot: Bot, request: Request) -> None:
     whom = await bodies.read(request, _Erasure)
-    if whom.customer_id:
-        await bot.desk.forget(whom.customer_id)
-    else:
+    if not whom.customer_id:
         await bot.desk.forget_booking(whom.appointment_id)
+    elif isinstance(whole, Bot):
+        await bot.desk.forget(whom.customer_id)
+    else:  # a switchboard has its own copy of the conversation
+        await whole.forget(whom.customer_id, business=bot.id)
 
 
 async def _customers(bot: Bot, ids: list[str]) -> dict[str, Json]:

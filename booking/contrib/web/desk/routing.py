@@ -59,7 +59,7 @@ def routes(
         "unteach": inbox.unteach,
         "bar": inbox.bar,
         "unbar": inbox.unbar,
-        "erase": inbox.erase,
+        "erase": partial(inbox.erase, bot),
     }
     return [
         Route("/desk", _to_the_folder),
