@@ -589,6 +589,9 @@ async def test_in_a_folder_a_new_number_holds_at_every_business(url, graph, cloc
         await whatsapp.hear(board.bots["barber"].business.name)
         await booked_by(whatsapp, BOTH)
         await whatsapp.hear(system("user_changed_number", wa_id=NEW_PHONE, **IDS))
+        for table in "conversations", "booking_messages", "appointments":
+            assert await sql(url, f"SELECT * FROM {table} WHERE customer_id = '{CUSTOMER}'") == []
+        assert not await board.bots["dentist"].desk.conversation(f"whatsapp:+{NEW_PHONE}")
         assert not await sees_the_booking(whatsapp, graph, NEXT_OWNER)
         assert await sees_the_booking(whatsapp, graph, {"from": NEW_PHONE})
 

@@ -1,6 +1,6 @@
 """Who is who. A customer's id is their number, but numbers are hidden, changed and passed on."""
 
-from booking.contrib.bots import AnyBot, desks_of, with_our_calendar
+from booking.contrib.bots import AnyBot, outbox_of, with_our_calendar
 from booking.contrib.channels.whatsapp.deliveries import Incoming, UserChange
 from booking.contrib.channels.whatsapp.records import PREFIX, Records, note_key
 from booking.toolkit import phone_spellings
@@ -81,8 +81,7 @@ class Users:
         await self._move(address, aside)
 
     async def _move(self, old: str, new: str) -> None:
-        for desk in desks_of(self._bot):  # the notes are at the last, so a retry still finds them
-            await desk.change_id(PREFIX + old, PREFIX + new)
+        await outbox_of(self._bot).change_id(PREFIX + old, PREFIX + new)
 
     async def _link(self, user_id: str, address: str) -> str:
         key = note_key("user", user_id)
