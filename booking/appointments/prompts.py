@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import time
 
+from booking.appointments.button_values import LEAVE
 from booking.appointments.context import IntentContext
 from booking.appointments.own_calendar import OwnCalendar
 from booking.appointments.schedule.calendar import Calendar
@@ -11,7 +12,7 @@ from booking.appointments.schedule.wishes import Waiting, Wish
 from booking.appointments.visit import chosen_among, visit_with, visits_of
 from booking.db.models import Appointment
 from booking.engine import buttons
-from booking.engine.replies import LEAVE, Option, Prompt, Reply
+from booking.engine.replies import Option, Prompt, Reply
 
 _LONGEST_NOTE = 500
 

@@ -8,6 +8,7 @@ from booking.appointments import diary, glossary, situating
 from booking.appointments.actions import SeeYou
 from booking.appointments.business import BUILT_IN_SLOTS, Business
 from booking.appointments.business.wording import Wording, zone_in
+from booking.appointments.button_values import HOURS, PAGES
 from booking.appointments.context import IntentContext
 from booking.appointments.desk import Desk
 from booking.appointments.draft import AddedStep, Wishes
@@ -68,7 +69,7 @@ class Appointments(Script):
         "payment": "NO_PAYMENTS",
     }
     declined = ("payment",)
-    pages = buttons.PAGES
+    pages = PAGES
     subject = "appointment"
     may_have = definitions.MAY_HAVE
 
@@ -149,7 +150,7 @@ class Appointments(Script):
             return buttons.fitted([(label(k), Button(flow, START, id)) for k, flow, id in nexts])
         flows = ["book", "reschedule", "cancel", "list"] if await calendar.upcoming() else ["book"]
         starts = [(ctx.flow_label(f), Button(f, START, "")) for f in flows if calendar.can(f)]
-        hours = [(label("hours"), buttons.HOURS)] if ctx.bot.business else []
+        hours = [(label("hours"), HOURS)] if ctx.bot.business else []
         return buttons.fitted([*starts, *hours, (label("person"), buttons.PERSON)])
 
     async def parting_words(self, ctx: IntentContext) -> str:

@@ -12,10 +12,8 @@ from booking.engine.replies import Option
 # What WhatsApp's buttons and Telegram's callbacks can carry.
 MAX_OPTIONS, MAX_LABEL, MAX_VALUE_BYTES = 10, 20, 64
 START = "start"  # in place of a slot: opens the flow, for the appointment in the value if any
-# In place of a value, these turn the page, or to the waiting list.
-PAGES = MORE, EARLIER, OTHER_DAYS, WAIT = "#more", "#earlier", "#days", "#wait"
-# These belong to no flow.
-HOURS, PERSON, STOP_WAITING = ":ask:hours", ":ask:person", ":end:person"
+MORE, EARLIER = "#more", "#earlier"  # in place of a value, these turn the page
+PERSON, STOP_WAITING = ":ask:person", ":end:person"  # these belong to no flow
 
 
 class Button(NamedTuple):

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 KEPT_FOR = timedelta(days=7)  # in the outbox, unless a message goes stale sooner
 _PARTLY_UNREAD = 2  # no miss, but listed with them for the desk
-# The buttons of unprompted messages. The first two go on to name what they are about.
-COMING, TAKE, LEAVE = ":coming:", ":take:", ":end:waiting"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from booking.appointments import button_values
 from booking.appointments.actions import (
     Ask,
     Attend,
@@ -14,15 +15,15 @@ from booking.appointments.actions import (
     SeeYou,
     StopWaiting,
 )
+from booking.appointments.button_values import COMING, LEAVE, PASS, TAKE
 from booking.appointments.rules import asides, subscriptions, values, visits, whole
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
 from booking.appointments.rules.tags import scene_of
-from booking.appointments.schedule.notices import PASS
 from booking.appointments.visit import visit_with
 from booking.engine import buttons
 from booking.engine.acts import Act, Courtesy, Give, HandOff, Mention, Say, Start, Unread
-from booking.engine.replies import COMING, LEAVE, TAKE, Prompt
+from booking.engine.replies import Prompt
 from booking.reading.answers import agreement
 from booking.reading.result import Day, Utterance
 
@@ -30,7 +31,7 @@ _COMING = re.compile(rf"{COMING}(\d{{1,18}}):(\d{{1,12}})")
 _OF_AN_ENTRY = re.compile(rf"({PASS}|{LEAVE}:)(\d{{1,18}})")
 _TAPS: dict[str, Act] = {
     LEAVE: StopWaiting(),
-    buttons.HOURS: Ask("hours"),
+    button_values.HOURS: Ask("hours"),
     buttons.PERSON: HandOff(),
 }
 _YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger"
@@ -56,9 +57,9 @@ def _tap(scene: Scene) -> list[Act]:
     match buttons.tapped(text, situation.flows):
         case (flow, buttons.START, own):  # an option of a notice, chosen by its number
             return [Start(flow, slots={"appointment": own} if own else None)]
-        case (_, _, buttons.WAIT):
+        case (_, _, button_values.WAIT):
             return subscriptions.join_waiting_list(situation)
-        case (_, _, buttons.OTHER_DAYS):
+        case (_, _, button_values.OTHER_DAYS):
             return [RuleOut(days=(Day(situation.day),) if situation.day else ())]
     return []
 

@@ -8,15 +8,15 @@ from typing import Any, Literal
 from booking.appointments.business import Business
 from booking.appointments.business.quiet import Night
 from booking.appointments.business.wording import Wording, zone_in
+from booking.appointments.button_values import COMING, LEAVE, PASS, TAKE
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.wishes import Waiting
 from booking.db import outbox as sql
 from booking.db.database import Database
 from booking.db.models import Appointment
 from booking.desk.outbox import enqueue
-from booking.engine.replies import COMING, LEAVE, TAKE, Option, Reply
+from booking.engine.replies import Option, Reply
 
-PASS = ":pass:"  # the button that declines an offer, before its entry's id
 News = Literal["booked", "moved", "reassigned", "edited", "cancelled", "displaced"]
 _NEWS = {  # its kind in the outbox, and its message
     "booked": ("booked", "DESK_BOOKED"),

@@ -3,6 +3,7 @@
 from datetime import date, time
 
 from booking.appointments import answers, draft, situating
+from booking.appointments.button_values import WAIT
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress, Wishes
 from booking.appointments.found import Days, Extreme, as_day
@@ -95,7 +96,7 @@ async def or_wait(
     ctx.notes(Progress).missed = {"date": day.isoformat()}
     if at is not None:
         ctx.notes(Progress).missed["time"] = f"{at:%H:%M}"
-    wait = Option(ctx.wording.label("waiting_list"), buttons.WAIT)
+    wait = Option(ctx.wording.label("waiting_list"), WAIT)
     options = [*refused.options[: buttons.MAX_OPTIONS - 1], wait]
     return Invalid(f"{refused.text} {ctx.message('OR_WAIT')}", options, understood=True)
 

@@ -3,6 +3,7 @@
 from datetime import date, time
 
 from booking.appointments import draft
+from booking.appointments.button_values import OTHER_DAYS
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Wishes
 from booking.appointments.found import as_day, as_time
@@ -110,7 +111,7 @@ def offering(
     if len(times) < len(free):
         options.append(Option(ctx.wording.label("more_times"), buttons.MORE))
     else:
-        options.append(Option(ctx.wording.label("more_days"), buttons.OTHER_DAYS))
+        options.append(Option(ctx.wording.label("more_days"), OTHER_DAYS))
     text = ctx.message(message, day=ctx.wording.day(day), options=named)
     if ctx.wording.there(day, times[0]):  # each is given on two clocks
         text = f"{text} {ctx.message('YOUR_TIME')}"
