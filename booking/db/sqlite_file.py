@@ -76,4 +76,4 @@ def scrub(path: str) -> None:
 
 
 def _opened(path: str, wait: float) -> closing[Connection]:
-    return closing(sqlite3.connect(path, wait, isolation_level=None, factory=Connection))
+    return closing(sqlite3.connect(path, timeout=wait, isolation_level=None, factory=Connection))
