@@ -72,7 +72,8 @@ def test_a_ring_imports_only_from_those_inside_it(ring, may_use, or_these):
 
 
 def test_appointments_never_run_the_stages_of_a_turn_themselves():
-    stages = "admit apply ask drafts endings hand_off memory pipeline questions saving validate"
+    stages = "admit apply ask drafts endings hand_off handlers memory pipeline questions saving"
+    stages += " understand validate"
     used = {each for module in modules_of("appointments") for each in IMPORTS[module]}
     assert not used & {f"booking.engine.{stage}" for stage in stages.split()}
 

@@ -4,6 +4,6 @@
 
     text ─ understand ─▶ acts ─ admit ─▶ apply ─▶ validate ─▶ ask ─▶ saving
 
-`taps` and the bot's `script` understand (`plain`, with its `rules`, is the script of a bot that has
-only its host's flows). The stages share a `turn`, which handlers and steps see as a `context`.
+What the words mean is up to the bot's `script`: `plain`, with its `rules`, is that of a bot with
+only its host's flows. The stages share a `turn`, which `handlers` and steps see as a `context`.
 """

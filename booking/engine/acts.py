@@ -126,6 +126,11 @@ class Understanding:
     left: Sequence[str] = ()  # the words that none of them used
 
     @property
+    def certain(self) -> list[Act]:
+        """The acts that stand when someone else has seen to the rest."""
+        return [act for act in self.acts if not isinstance(act, Unread | Clarify)]
+
+    @property
     def does_something(self) -> bool:
         idle = Mention(), Courtesy("noted")
         return any(not isinstance(act, Unread) and act not in idle for act in self.acts)

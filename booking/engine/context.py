@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from booking.db.database import Database
 from booking.db.leases import InTurn
 from booking.desk import BaseDesk
-from booking.engine import drafts, hand_off, pipeline, saving
+from booking.engine import drafts, hand_off, handlers, pipeline, saving
 from booking.engine.acts import Act, Browse, Understanding
 from booking.engine.admit import from_a_host
 from booking.engine.apply import apply_all
@@ -242,11 +242,11 @@ class Context:
         """With this reply. None is silence."""
         if await hand_off.would_interrupt(self._turn):
             reply = None
-        return await pipeline.respond(self._turn, reply, understood=understood)
+        return await handlers.respond(self._turn, reply, understood=understood)
 
     async def proceed(self) -> IntentResult:
         """With what was said, followed by the open flow's next question."""
-        return await self._commit(pipeline.proceed)
+        return await self._commit(handlers.proceed)
 
     async def start(self, flow: str, slots: Mapping[str, Any] | None = None) -> IntentResult:
         """Open, continue or resume a flow, offer it `slots` as if typed, and proceed."""

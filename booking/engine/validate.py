@@ -42,6 +42,13 @@ async def start(turn: Turn, name: str, slots: Mapping[str, Any]) -> None:
                 await give(turn, slot, slots[slot])
 
 
+async def open_flow(turn: Turn, flow: str) -> bool:
+    """Open the flow. False if it stopped at once, or the customer has since ended it."""
+    if not turn.is_obsolete:
+        await start(turn, flow, {})
+    return turn.conversation.intent == flow
+
+
 async def give(turn: Turn, slot: str, value: object) -> None:
     """Offer a value to one step alone, as if it had been typed in answer to its question."""
     ctx, text, pending = turn.ctx, turn.ctx.text, turn.pending

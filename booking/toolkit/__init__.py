@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from booking.engine.acts import Act, Action, Clear, Confirm, Courtesy, Drop, Give, HandOff, Start
 from booking.engine.buttons import fitted
-from booking.engine.pipeline import eager
+from booking.engine.handlers import eager
 from booking.engine.replies import Exchange
 from booking.files import read_toml
 from booking.phones import spellings as phone_spellings

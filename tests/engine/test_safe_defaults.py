@@ -165,6 +165,9 @@ async def test_a_handler_begins_no_booking_for_a_request_to_cancel(url):
         assert (ctx.flow, result.understood) == (None, False) and "a person" in result.reply.text
         async with bot.turn("a", "thanks!") as ctx:
             assert (await handle_book(ctx)).reply.text == "You're welcome!"
+        await bot.handle("a", "move it to Thursday")
+        async with bot.turn("a", "thanks!") as ctx:
+            assert "Shall I move" in (await handle_book(ctx)).reply.text
 
 
 async def test_a_copy_of_the_booking_flow_outside_the_package_books(url, tmp_path):
