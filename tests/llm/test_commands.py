@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 from booking.cli import main
 from booking.contrib.llm import scoring
 from tests.llm.conftest import PUZZLE
+from tests.llm.replay import message_of
 from tests.support import A_TUESDAY, ROOT
 from tests.web.browser import SIZES, button, chromium, last_reply, type_in
 from tests.web.servers import booking_serve
@@ -129,3 +130,24 @@ def test_an_option_needs_a_value(capsys):
     with pytest.raises(SystemExit):
         main(["score", "unused", "tiny", "--option", "seed"])
     assert "NAME=VALUE" in capsys.readouterr().err
+
+
+async def test_the_samples_questions_can_be_answered_from_what_is_sent(run, endpoint, monkeypatch):
+    tuesday = [{"start": "book"}, {"give": "date", "value": "2026-12-29"}]
+    plans = {
+        "by card": [{"say": "We accept Visa or Mastercard."}],
+        "factura": [*tuesday, {"give": "time", "value": "10:00"}, {"say": "Sí, por correo."}],
+        "damage for a cut": [{"say": "A cut costs £18."}],
+        "motor": [{"faq": 0}],
+        "wheelchair": [{"say": "The side door has a ramp."}],
+        "sale la consulta": [{"say": "Cuesta $600."}],
+    }
+
+    def plan_for(message):
+        return next((acts for words, acts in plans.items() if words in message), [])
+
+    questions = [each for each in scoring.cases() if plan_for(each["turns"][-1]["say"])]
+    monkeypatch.setattr(scoring, "cases", lambda: questions)
+    endpoint.oracle = lambda request: json.dumps({"acts": plan_for(message_of(request))})
+    printed = await run("score", "--verbose")
+    assert len(questions) == 7 and "still wrong" not in printed and "harmed:" not in printed
