@@ -31,7 +31,7 @@ def id_of(request):
 
 
 def message_of(request):
-    return json.loads(request["messages"][1]["content"]).get("message")
+    return json.loads(request["messages"][-1]["content"]).get("message")
 
 
 def answers_in(folder):

@@ -12,7 +12,6 @@ from starlette.responses import JSONResponse
 from booking.cli import main
 from booking.contrib.llm import scoring
 from tests.llm.conftest import PUZZLE
-from tests.llm.replay import message_of
 from tests.support import A_TUESDAY, ROOT
 from tests.web.browser import SIZES, button, chromium, last_reply, type_in
 from tests.web.servers import booking_serve
@@ -146,8 +145,11 @@ async def test_the_samples_questions_can_be_answered_from_what_is_sent(run, endp
     def plan_for(message):
         return next((acts for words, acts in plans.items() if words in message), [])
 
+    def said_in(request):
+        return request["messages"][-1]["content"].rpartition('"message":')[2]
+
     questions = [each for each in scoring.cases() if plan_for(each["turns"][-1]["say"])]
     monkeypatch.setattr(scoring, "cases", lambda: questions)
-    endpoint.oracle = lambda request: json.dumps({"acts": plan_for(message_of(request))})
+    endpoint.oracle = lambda request: json.dumps({"acts": plan_for(said_in(request))})
     printed = await run("score", "--verbose")
     assert len(questions) == 7 and "still wrong" not in printed and "harmed:" not in printed

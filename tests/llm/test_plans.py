@@ -219,7 +219,8 @@ async def test_a_plan_replaces_the_reading_that_it_was_shown(assisted, endpoint)
     await bot.handle("a", "book Tuesday at zorptime")
     assert await slots_of(bot) == {"time": "16:00"}
     seen = json.loads(endpoint.requests[0]["messages"][1]["content"])
-    assert "draft" not in seen and "2026-12-29" in str(seen["proposal"])
+    assert "draft" not in seen
+    assert seen["proposal"] == [{"start": "book"}, {"give": "date", "value": "2026-12-29"}]
 
 
 async def test_an_empty_plan_leaves_the_rules_reply(assisted, endpoint, caplog):

@@ -21,7 +21,7 @@ DEEDS: dict[str, tuple[Act | str, str]] = {
     "wait": (Courtesy("wait"), "they need a moment"),
     "repeat": (Ask("repeat"), "put the last question again"),
     "help": (Ask("help"), "say what the bot can do"),
-    "person": (HandOff(), "they ask for a human now"),
+    "person": (HandOff(), "they ask for a human, or to be called back"),
     "erase": (HandOff("erase"), "they want their data deleted"),
     "praise": ("PRAISED", "of a past visit"),
     "complaint": (toolkit.OfferPerson("COMPLAINT"), "this offers a person"),
@@ -187,8 +187,12 @@ class Scope:
         for locale in "en", ctx.language:
             if read(value, locale=locale, now=ctx.now, asked="confirm").confirm:
                 raise Refused("it says yes for the customer")
-        if isinstance(ctx, IntentContext) and slot in ("date", "time") and value == "first":
-            return toolkit.Extreme()
+        if (
+            isinstance(ctx, IntentContext)
+            and slot in ("date", "time")
+            and value in ("first", "last")
+        ):
+            return toolkit.Extreme(is_last=value == "last")
         if slot == "time" and self._is_abroad:  # a bare HH:MM would be on the business's clock
             return f"{time.fromisoformat(value):%I:%M %p}"
         return value

@@ -11,6 +11,7 @@ import msgspec
 from booking import Appointment, Bot, Business, Context, Flow, IntentContext
 from booking.contrib.llm.model import Messages
 from booking.contrib.llm.plans import Scope
+from booking.contrib.llm.proposals import entries_for
 
 RECENT_EXCHANGES, DAYS_SHOWN, LONGEST_QUOTE = 4, 15, 500
 MESSAGE_LABEL = "Message: "
@@ -45,7 +46,7 @@ async def for_a_plan(scope: Scope, instructions: str, sources: Sequence[str]) ->
         lines += ["", f"The business: {as_json(about_business(ctx.bot.business))}"]
     if instructions:
         lines.append(f"The business's notes: {instructions}")
-    return _messages("\n".join(lines), as_json(_pruned(await _situation(ctx, sources))))
+    return _messages("\n".join(lines), as_json(_pruned(await _situation(scope, sources))))
 
 
 def for_rewording(ctx: Context, static: str, instructions: str, sources: Sequence[str]) -> Messages:
@@ -96,8 +97,10 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value, enc_hook=str).decode()
 
 
-async def _situation(ctx: Context, sources: Sequence[str]) -> dict[str, Any]:
+async def _situation(scope: Scope, sources: Sequence[str]) -> dict[str, Any]:
     """What changes least comes first."""
+    ctx = scope.ctx
+    read = ctx.reading.acts if ctx.reading else ()
     today = ctx.sent_at.astimezone(ctx.bot.zone)
     own = await ctx.calendar.upcoming() if isinstance(ctx, IntentContext) else []
     exchanges = [
@@ -118,10 +121,7 @@ async def _situation(ctx: Context, sources: Sequence[str]) -> dict[str, Any]:
         "offered": [each.label for each in ctx.offered],
         "knowledge": sources,
         "message": ctx.text,
-        "proposal": [
-            [type(act).__name__, msgspec.to_builtins(act, enc_hook=str)]
-            for act in (ctx.reading.acts if ctx.reading else ())
-        ],
+        "proposal": [entry for act in read for entry in entries_for(act, scope)],
     }
 
 
