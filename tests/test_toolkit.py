@@ -5,11 +5,12 @@ from datetime import date, time, timedelta
 import pytest
 
 from booking import BookingError, Flow
-from booking.appointments.actions import Attend, SeeYou
+from booking.appointments.actions import Attend
 from booking.engine.acts import Confirm, Mention
 from booking.toolkit import (
     Ask,
     Clear,
+    Courtesy,
     Drop,
     Give,
     HandOff,
@@ -71,7 +72,7 @@ async def test_narrowing_clearing_asking_and_handing_off(bot, sqlite_url):
         (Narrow(window=("9", "10")), "local times"),
         (Ask("weather"), "not a topic"),
         (Ask("faq", 99), "no entry 99"),
-        (SeeYou(), "not a courtesy"),
+        (Courtesy("noted"), "not a courtesy"),
     ],
 )
 async def test_a_yes_or_a_mistake_is_an_error_and_changes_nothing(bot, sqlite_url, wrong, problem):
