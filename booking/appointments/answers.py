@@ -10,7 +10,7 @@ from booking.appointments.business import Service
 from booking.appointments.context import IntentContext
 from booking.appointments.own_calendar import OwnCalendar
 from booking.appointments.schedule.availability import periods, runs_on
-from booking.appointments.schedule.need import Need, duration
+from booking.appointments.schedule.need import Need, does, duration
 
 MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
 _MOST_SERVICES, _MOST_DAYS = 12, 3  # in one answer
@@ -30,7 +30,8 @@ async def about(
         case "services":
             return message("SERVICES", services=_listed([s.name for s in business.services]))
         case "staff":
-            return message("STAFF", people=_listed([p.name for p in business.staff]))
+            able = [p for p in business.staff if all(does(p, business.service(s)) for s in named)]
+            return message("STAFF", people=_listed([p.name for p in able or business.staff]))
         case "places":
             classes = filter(None, map(business.service, named))
             return " ".join([await places(ctx, each, days) for each in classes])

@@ -13,6 +13,7 @@ _FURTHEST_START = 30
 _FURTHEST_CUE = 60
 _LEAD_INS = ("pause", "polite", "yes", "ok", "no", "change", "name_hint", "name_lead")
 _ENDINGS = ("pause", "polite", "and", "contrast", "name_outro", "at", "on", "relative_day")
+_NO_NAME_AFTER = {"doctor", "denial", "within", "at", "from", "digits", "one"}
 _HINTS = {"name_hint", "name_for"}
 _CALENDAR = ("weekday", "month")
 _NEVER = ("command", "relative_day", "question", "name_outro", "name_intro", "meridiem", "reaction")
@@ -128,7 +129,7 @@ def _capitalised(message: Message, terms: Collection[range]) -> range:
     found, i = [], 0
     while i < min(message.size, _FURTHEST_START) and "query" not in message.roles:
         name = _run(message, i) if message.is_capitalised(i) else NO_NAME
-        is_apart = bool(message.ending[i].keys() & {"doctor", "denial", "within", "at", "from"})
+        is_apart = bool(message.ending[i].keys() & _NO_NAME_AFTER)
         is_the_answer = message.asked == "name" and i == 1 and len(name) > 1  # "con Ana Ruiz"
         is_apart |= message.follows(i, "with") and not is_the_answer
         is_last = (

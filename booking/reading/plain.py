@@ -157,13 +157,13 @@ class PlainReader:
         return frozenset(role for role, tokens in covered.items() if content <= tokens)
 
     def _restated(self) -> tuple[str, str] | None:
-        """As in "actually the plate is AB 12"."""
-        message, lead_ins = self.message, ("pause", "padding", "change", "mine")
+        """As in "actually the plate is AB 12" and "change the address to 22 High Street"."""
+        message, lead_ins = self.message, ("pause", "padding", "change", "mine", "move", "article")
         for term, tokens, _ in self.terms:
             if term.kind != "slot" or "query" in message.roles:
                 continue
             is_first = Cursor(message, 0).skip(*lead_ins, until=tokens.start).i >= tokens.start
-            if is_first and 0 < (value := message.end_of(tokens.stop, "is")) < message.size:
+            if is_first and 0 < (value := message.end_of(tokens.stop, "is", "to")) < message.size:
                 is_value = not message.has(value, "amend", "no", "denial")
                 return (term.key, message.text[message.tokens[value].start :]) if is_value else None
         return None

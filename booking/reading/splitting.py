@@ -99,9 +99,13 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
     if message.has(i, "as_well", "just", "check") and not before.keys().isdisjoint(_UNFINISHED):
         return False  # "can I also ...", "I still ...", "cancel only ..."
-    if before.keys() & {"as_well", "question", "which_days", "lesson"} and _is_mid_question(
-        message, start, i
-    ):
+    if before.keys() & {
+        "as_well",
+        "question",
+        "which_days",
+        "lesson",
+        "hours",
+    } and _is_mid_question(message, start, i):
         return False  # "could you also find out what ..."
     if "binder" in before and (message.has(i, "opener") or i == start + 1):
         return False  # "what I've got"
@@ -134,6 +138,7 @@ def _is_mid_question(message: Message, start: int, i: int) -> bool:
         "contrast",
         "which_days",
         "verify",
+        "hours",
         "lesson",
     )
     is_all_opening = Cursor(message, start).skip(*opening, until=i).i >= i

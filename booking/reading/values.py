@@ -127,7 +127,8 @@ def _is_a_deadline(message: Message, mention: Mention) -> bool:
 
 def _side(message: Message, mention: Mention) -> str | None:
     """As in "after" and "before" leave the value itself out; "from" and "until" keep it."""
-    if _is_a_deadline(message, mention) and (mention.times or "before" not in message.roles):
+    is_before = mention.dates and message.follows(mention.start, "before", GLUE)
+    if _is_a_deadline(message, mention) and not is_before:
         return "until"
     if mention.kind == "time" and message.follows(mention.start, "finishing", (*GLUE, "to")):
         return "from"

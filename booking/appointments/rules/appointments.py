@@ -37,7 +37,7 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     every = where(clauses, "all_of_them plain -says_yes|stand_in")  # "both", but not "all good"
     # The "las dos" of "cancela las dos" is no hour.
     clauses = [replace(c, when=replace(c.when, times=())) if c in every else c for c in clauses]
-    asking = where(clauses, "to_cancel|appointment")
+    asking = where(clauses, "to_cancel|appointment / to_miss rules_out_day")
     found = [_described(each, booked) for each in asking]
     if all(each is None for each in found):
         others = [(each, _described(each, booked)) for each in clauses if each not in asking]
@@ -61,9 +61,10 @@ def to_move(clauses: Sequence[Clause], situation: Situation) -> tuple[Among | No
         points = is_asked or is_excuse or clause.has("verb", "their_own", "appointment", "except")
         points = points and not where(rest, "wants_when")
         is_origin = points and fits(clause, "-towards|instead / except any_service")
-        if is_origin and at(clause.when, booked) and not clause.when.shift:
+        shift = clause.when.shift  # "push Thursday's back an hour"
+        if is_origin and at(clause.when, booked) and not (shift and not shift.seconds):
             clues.append(_described(clause, booked))
-            rest += [replace(clause, when=When())] if clause.has("other_service") else []
+            rest += [replace(clause, when=When(shift=shift))] if shift or clause.services else []
         elif fits(clause, "towards has_when -wants_when|keep"):
             rest.append(clause)
         elif not fits(clause, "keep -wants_when"):

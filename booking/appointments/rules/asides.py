@@ -138,7 +138,12 @@ QUESTIONS = Table(
         [Ask("services")],
         ["idle: what services do you have?"],
     ),
-    Rule("which staff", "HAS_STAFF which_staff -has_when|faq", [Ask("staff")], ["idle: who works"]),
+    Rule(
+        "which staff",
+        "HAS_STAFF which_staff -has_when|faq",
+        lambda scene: [Ask("staff", services=scene.clause.services.wanted)],
+        ["idle: who works"],
+    ),
     Rule("a bot?", "bot -faq", [Ask("bot")], ["idle: are you a robot?"]),
     Rule(
         "repeating",
@@ -184,7 +189,8 @@ UNREAD = Table(
     ),
     Rule(
         "an open question",
-        "price|cost / describe|offer|which_services|supposing asks / topic want|request"
+        "price|cost / describe|offer|which_services|supposing asks / topic want|request -FRUITFUL"
+        " / topic want|request myself|contact"
         " / asks -plain unless greeting|thanks|goodbye|wait|enough -topic / +faq -unknown1"
         " / +answered short -unknown1|topic",
         Unread("question"),

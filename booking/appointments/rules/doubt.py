@@ -7,11 +7,13 @@ from booking.engine.acts import Act, Clarify, Give, Mention, Unread
 
 # Every word of these has a part to play, but the rules often get their sense wrong.
 _INTRICATE = (
-    "contrast|because|bygone|recalled|supposing|figure|remark|occupied|deadline|or|has_need"
-    " / someday|says_doubt -only_wait / wants_when +rules_out_day|rules_out_time"
-    " / nudged has_day|has_time / asks -on_topic|verb|has_when|their_own|proposing"
-    " / asks has_service|has_staff -on_topic|verb|has_when"
+    "because|bygone|recalled|supposing|figure|remark|deadline|has_need|someday"
+    " / contrast|or|occupied has_when / says_doubt -only_wait|talk|call_me"
+    " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
+    " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
 )
+# Everyday words that are left over could still turn a request, but seldom an outright one.
+_LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_topic|late"
 
 
 def left(scene: Scene, acts: Sequence[Act]) -> list[str]:
@@ -23,13 +25,15 @@ def left(scene: Scene, acts: Sequence[Act]) -> list[str]:
 
 
 def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
-    if any(rule.is_guess for rule in scene.fired) or any(isinstance(a, Unread) for a in acts):
+    if any(rule.is_guess for rule in scene.fired) or {Unread, Clarify} & set(map(type, acts)):
         return False
     if _is_taken_whole(scene, acts):
         return True
-    return not (left(scene, acts) or scene.where(_INTRICATE) or scene.where("has_when")[1:])
+    is_left_over = left(scene, acts) and scene.where(_LEFT_OVER)
+    are_rivals = scene.where("has_day")[1:] or scene.where("has_time")[1:]
+    return not (is_left_over or scene.where(_INTRICATE) or are_rivals)
 
 
 def _is_taken_whole(scene: Scene, acts: Sequence[Act]) -> bool:
     is_typed = scene.said.text.strip() in (act.value for act in acts if isinstance(act, Give))
-    return is_typed or Clarify in map(type, acts) or any(r.name == "a tap" for r in scene.fired)
+    return is_typed or any(r.name == "a tap" for r in scene.fired)

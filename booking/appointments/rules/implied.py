@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from booking.appointments.actions import RunningLate, SeeYou
 from booking.appointments.rules import values
 from booking.appointments.rules.table import Rule, Scene, Table, defining
+from booking.engine.acts import Courtesy, Unread
 
 # "Work has put me on Wednesday, could you do Saturday at the same time?"
 EXCUSED = "own_time -plain +same +other_time !relative"
@@ -146,9 +147,9 @@ THEIR_OWN = Table(
 NEW = Table(
     Rule(
         "leaving",
-        "goodbye|enough !suggests|has_day|any_service",
-        None,
-        ["idle: good talking to you, later"],
+        "goodbye|enough +comes !suggests|has_day|any_service",
+        Courtesy("goodbye"),
+        ["idle: bye, later"],
     ),
     Rule(
         "when was it",
@@ -164,10 +165,17 @@ NEW = Table(
         ["priced: go on then"],
     ),
     Rule(
+        "thanks for a visit",
+        "comes unknown2 +thanks !suggests|ailing|has_time|attend|therefore|has_name",
+        Courtesy("thanks"),
+        ["es idle: gracias, la consulta del sábado me alivió bastante rapidísimo"],
+    ),
+    Rule(
         "a stray word",
-        "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine",
-        None,
-        ["idle: the colour of that awning clashed with the brickwork"],
+        "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine"
+        " / comes has_past -plain !suggests|ailing",
+        Unread("noise"),
+        ["idle: highlights of the cricket aired overnight"],
     ),
     Rule("a service", "for_a_service anew", "book", ["es idle: una limpieza por favor"]),
     Rule("a need", "ailing", "book", ["garage: there's a warning light on"], is_guess=True),

@@ -44,7 +44,9 @@ def yes_to_summary(scene: Scene) -> Confirm | None:
     # In "10 is good", only the draft shows that the number is its own hour.
     praised = scene.where("loose_hour plain yes -asks|negation|says_no|says_doubt")
     own = [each for each in praised if situation.at in each.when.loose_hours]
-    agreed = agreement([replace(c, stance="yes") if c in own else c for c in scene.clauses])
+    leaving_it = scene.where("as_is keep plain +says_yes")  # "yes, leave it as it is"
+    clauses = [each for each in scene.clauses if each not in leaving_it or each.stance == "yes"]
+    agreed = agreement([replace(c, stance="yes") if c in own else c for c in clauses])
     return Confirm(is_firm=agreed == "yes") if agreed else None
 
 

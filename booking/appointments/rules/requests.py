@@ -23,6 +23,12 @@ _AT_THEIR_OWN = (
 )
 
 
+_PLAINLY_A_CHANGE = (
+    "IN_BOOK to_cancel|to_move|to_list an_appointment|reschedule|plain !to_book -HAS_DAY"
+    " unless move -an_appointment"
+)
+
+
 @dataclass(eq=False)
 class Request:
     clauses: list[Clause] = field(default_factory=list)
@@ -65,7 +71,9 @@ def _starting(request: Request, scene: Scene) -> list[Act]:
 def _requests_in(scene: Scene) -> list[Request]:
     situation = scene.situation
     if situation.is_only_flow and not situation.asked:  # the host has judged this very message
-        return [Request(list(scene.clauses), meant=situation.flow)]
+        changing = scene.where(_PLAINLY_A_CHANGE)
+        meant = FLOWS[verb_of(changing[0])] if changing else situation.flow
+        return [Request(list(scene.clauses), meant=meant)]
     if meant := TRIGGERED.first(scene):
         return [Request(list(scene.clauses), meant=meant)]
     if answer := _answer_to_the_summary(scene):

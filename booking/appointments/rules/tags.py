@@ -79,6 +79,7 @@ VERBS = Table(
     Rule(
         "no longer wanted",
         "not_want|not_book anymore|stop -enough / not_want an_appointment -rules_out_time|enough"
+        " / IDLE not_want own_service -has_when"
         " unless not_cancel|not_move|not_reschedule|not_attend|not_keep|not_drop|not_another",
         "to_cancel",
         ["booked: I don't want to any more", "es booked: ya no la necesito"],
@@ -182,6 +183,7 @@ def _of_its_time(when: When, situation: Situation) -> list[str]:
         "has_window": when.window,
         "has_wish": when.wish,
         "recalled": when.period and when.period[1] < situation.today,  # "last week"
+        "has_past": any(day.on < situation.today for day in when.days),
         "has_shift": when.shift,
         "loose_hour": when.loose_hours,
         "nudged": when.shift or when.minute or when.wish in ("earlier", "later"),

@@ -120,6 +120,8 @@ def _shifted(when: When, situation: Situation) -> When:
     shift, day, at = when.shift, situation.day, situation.at
     if not shift:
         return when
+    if when.not_days and not day:  # "not tomorrow, the day after"
+        day = when.not_days[0].on
     if shift % DAY:
         days = () if when.times else when.days
         if at is None:

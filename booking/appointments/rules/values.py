@@ -195,7 +195,8 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     if family and current:
         return " ".join([*(current.split()[:-1] or [current]), family])
     if name := next((each.name for each in clauses if each.name), None):
-        return _corrected(current, name, wrong) or name
+        fuller = (c.loose_name for c in clauses if name in (c.loose_name or "").split())
+        return next(fuller, None) or _corrected(current, name, wrong) or name  # "Lee. Ann Lee"
     for name in (clause.loose_name for clause in clauses if clause.loose_name and not clause.asks):
         if corrected := _corrected(current, name, wrong):
             return corrected

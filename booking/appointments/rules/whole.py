@@ -32,7 +32,10 @@ _FOR_A_PERSON = (
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
     " unless bot|has_name / recalled -want|propose"
 )
-_NO_REQUEST = "!verb|available|appointment|own_left|propose|attend|therefore|faq|a_topic|trigger"
+_NO_REQUEST = (
+    "!verb|available|appointment|own_left|faq|a_topic|trigger"
+    " unless +propose|attend|therefore|want +has_when|asks -emergency / +propose +has_when"
+)
 
 
 def acts_for(scene: Scene) -> list[Act]:
@@ -140,7 +143,7 @@ def _is_something_else(scene: Scene) -> bool:
 
 
 WHOLE = Table(
-    Rule("an option described", "OPTIONS", _option, ["time: the second one"]),
+    Rule("an option described", "OPTIONS !unknown2", _option, ["time: the second one"]),
     Rule("a reaction to a message", "reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
     Rule("a paused flow", "PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
     Rule("start over", "start_over", _command("start_over", Undo(True)), ["time: start again"]),
@@ -164,21 +167,21 @@ WHOLE = Table(
     ),
     Rule(
         "an emergency",
-        f"emergency remark {_NO_REQUEST} !late",
+        f"emergency remark !late {_NO_REQUEST}",
         [OfferPerson("EMERGENCY")],
         ["idle: my scalp is burning since Saturday", "es idle: no deja de sangrar la endodoncia"],
         is_guess=True,
     ),
     Rule(
         "a complaint",
-        "complaint remark !verb|available|own_left|faq|trigger|late|says_yes",
+        "complaint remark !verb|available|own_left|faq|trigger|says_yes unless +late !recalled",
         [OfferPerson("COMPLAINT")],
         ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
         is_guess=True,
     ),
     Rule(
         "praise",
-        f"praise remark IDLE {_NO_REQUEST} !asks|another|usual",
+        f"praise remark IDLE !asks|another|usual {_NO_REQUEST}",
         [Say("PRAISED")],
         ["idle: best cut I've had, thank Tom for me", "es idle: la limpieza quedó perfecta"],
     ),
