@@ -1,8 +1,9 @@
-"""The backup commands of docs/going-live.md, run as they are written but in another folder."""
+"""Commands of docs/going-live.md, run as they are written but in another folder."""
 
 import re
 import shutil
 import subprocess
+import sys
 from datetime import date, datetime
 
 import pytest
@@ -39,3 +40,11 @@ async def test_a_backup_is_restored_and_a_missing_one_erases_nothing(run, tmp_pa
     assert await names_in(url) == ["Ana", "Ben"]
     assert run(RESTORE.replace("Mon.db", copy.name)) == 0
     assert await names_in(url) == ["Ana"]
+
+
+def test_the_business_file_is_written_where_the_settings_look_for_it(tmp_path):
+    [commands] = re.findall(r"^mkdir .*\n.* init .*", PAGE, re.MULTILINE)
+    commands = commands.replace("/opt/booking/bin/", f"'{sys.executable}' -m ")
+    subprocess.run(commands.replace("/etc/", ""), shell=True, cwd=tmp_path, check=True)
+    [named] = set(re.findall(r"(?:BOOKING_BUSINESS=|--business )/etc/(\S+)", PAGE))
+    assert (tmp_path / named).is_file()
