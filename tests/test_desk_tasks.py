@@ -52,6 +52,15 @@ async def test_an_answer_to_the_desk_is_listed(bot):
     assert listed == [("answer", "a", "yes"), ("answer", "b", "no")]
 
 
+async def test_a_second_answer_is_listed_beside_the_first(bot):
+    for question, answer in ("Could you come at 11?", "no"), ("Or at 12?", "yes"):
+        await bot.desk.send("a", question)
+        for message in await bot.desk.claim_outgoing():
+            await bot.desk.acknowledge(message.token)
+        await tell(bot, "a", answer)
+    assert [each.text for each in await bot.desk.tasks()] == ["no", "yes"]
+
+
 async def test_a_message_is_listed_from_its_first_failure_or_once_it_is_overdue(url, bot):
     desk = bot.desk
     await desk.send("sms:a", "We have your scarf.")

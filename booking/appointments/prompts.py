@@ -38,8 +38,7 @@ async def confirm(ctx: IntentContext, number: int, start: int | None) -> None:
 
 async def ask_what_instead(ctx: IntentContext, number: int) -> None:
     if ctx.prompt and ctx.prompt.kind == "moved":  # they may leave it at that, so the desk is told
-        who = ctx.conversation.customer_id
-        await ctx.desk.add_task("answer", customer_id=who, text=ctx.text, key=f"answer:{who}")
+        await ctx.desk.add_task("answer", customer_id=ctx.conversation.customer_id, text=ctx.text)
     if own := await _own(ctx, number):
         _ask_about(ctx, own, ctx.message("NOT_COMING", appointment=ctx.wording.appointment(own)))
 

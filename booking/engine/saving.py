@@ -40,7 +40,7 @@ async def commit(turn: Turn, result: IntentResult) -> IntentResult:
         summary.made = time.time()
     customer_id = turn.conversation.customer_id
     for kind in outcome.tasks:
-        key = f"{kind}:{customer_id}"
+        key = None if kind == "answer" else f"{kind}:{customer_id}"  # each answer must be read
         await ctx.desk.add_task(kind, customer_id=customer_id, text=ctx.text, key=key)
     references = [turn.script.reference_to(each) for each in result.appointments]
     outgoing = _outgoing(turn, result, references) if reply else None
