@@ -27,7 +27,8 @@ async def take(ctx: IntentContext, wanted: int) -> None:
         if wanted and await ctx.desk.remember(place, ours, until=tomorrow) == ours:
             wanted -= 1
     customer_id, until = ctx.conversation.customer_id, ctx.now + BAR_REACHES
-    await ctx.desk.remember(_key(ctx, customer_id), "booked", customer_id=customer_id, until=until)
+    network = _key(ctx, None)  # the same for all who book from there, so the desk can list them
+    await ctx.desk.remember(_key(ctx, customer_id), network, customer_id=customer_id, until=until)
 
 
 async def _free_places(ctx: IntentContext) -> list[str]:

@@ -11,6 +11,12 @@ RECALL_EACH = Query(
     f"{_SEVERAL} (SELECT value FROM json_each(:keys))",
     postgres=f"{_SEVERAL} (SELECT json_array_elements_text(CAST(CAST(:keys AS TEXT) AS JSON)))",
 )
+SHARING = Query("""
+    SELECT DISTINCT customer_id FROM {booking_notes}
+    WHERE business = :business AND expires > :second AND customer_id <> :customer_id AND value IN (
+      SELECT value FROM {booking_notes}
+      WHERE business = :business AND expires > :second AND customer_id = :customer_id
+        AND key LIKE :prefix || '%')""")
 REMEMBER = Query("""
     INSERT INTO {booking_notes} AS note (business, key, value, customer_id, expires)
     VALUES (:business, :key, :value, :customer_id, :expires)
