@@ -1,6 +1,6 @@
 """What owners type means what the clean form means, or gets a message that names the fix."""
 
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -135,7 +135,6 @@ def test_lengths_dates_and_lists(key, meant, forms):
         ("closed = ['25/12/27']", "with its year"),
         ("closed = ['Monday 25 December 2027']", "not one date"),
         ("closed = ['Sundays']", "leave the day out"),
-        ("timezone = 'MST'", "America/Denver.*America/Phoenix"),
         ("timezone = 'PST'", "America/Los_Angeles"),
         ("timezone = 'Eastern Standard Time'", "America/New_York"),
         ("timezone = 'CST'", "America/Chicago.*America/Mexico_City"),
@@ -169,6 +168,7 @@ def test_a_refusal_names_the_fix(load, lines, message):
         ("notice_minutes = '3 days'\nhorizon_days = 1", "nothing can be booked"),
         ("timezone = 'GMT'", "read as 'Europe/London'"),
         ("timezone = 'GMT'\nlocale = 'en-GH'", "has no summer time"),
+        ("timezone = 'MST'", "no summer time. Use the IANA name of a city"),
         ("timezone = 'EST'", "America/New_York"),
         ("timezone = 'Etc/GMT+5'", "reverse"),
         ("timezone = 'Madrid'", "read as 'Europe/Madrid'"),
@@ -180,6 +180,28 @@ def test_a_refusal_names_the_fix(load, lines, message):
 def test_a_doubtful_file_opens_with_a_warning(load, caplog, lines, warning):
     assert load(lines).name == "Shop"
     assert warning in caplog.text
+
+
+def test_mst_keeps_its_one_offset():
+    assert datetime(2027, 7, 1, tzinfo=business(timezone="MST").zone).isoformat().endswith("-07:00")
+
+
+@pytest.mark.parametrize(
+    ("others", "typed", "meant"),
+    [
+        ("9am-6pm", "9am-12am", (9, 12)),
+        ("9am-11pm", "9am-12am", (9, 24)),
+        ("9am-6pm", "6pm-12am", (18, 24)),
+        ("5pm-9pm", "6-10", (18, 22)),
+        ("5pm-9pm", "6am-10", (6, 10)),
+        ("5pm-9pm", "06:00-10:00", (6, 10)),
+        ("7am-3pm", "6-10", (6, 10)),
+        ("9am-9pm", "8-10", (8, 10)),
+    ],
+)
+def test_doubtful_hours_are_read_by_those_of_the_other_days(others, typed, meant):
+    [(opens, closes)] = business(hours={"mon-fri": others, "sat": typed}).week[5]
+    assert (opens / 60, closes / 60) == meant
 
 
 @pytest.mark.parametrize("name", ["barber", "clinic", "consultorio", "salon"])

@@ -18,6 +18,7 @@ _OTHER_NAMES = {
     "America/New_York": "e[sd]?t|eastern|nyc|nueva york|boston|miami|washington|atlanta",
     "America/Chicago": "c[sd]?t|central|texas|houston|dallas",
     "America/Denver": "m[sd]?t|mountain",
+    "America/Phoenix": "mst|arizona",
     "America/Los_Angeles": "p[sd]?t|pacific|la|california|san francisco|seattle",
     "America/Mexico_City": "cdmx|df|cst|central|(ciudad de )?mexico( df)?|guadalajara|centro",
     "America/Argentina/Buenos_Aires": "art|argentina|caba",
@@ -35,17 +36,12 @@ _WINTER_NAMES = {"GMT": "Europe/London", "Greenwich": "Europe/London", "EST": "A
 def zone_named(name: str, region: str = "") -> ZoneInfo:
     """`region` is the locale's. In one that has no summer time, "GMT" means just that."""
     zone = zone_as_typed(name)
-    if zone.key not in (*_WINTER_NAMES, "MST"):
+    if zone.key not in _WINTER_NAMES:
         return zone
     local = [ZoneInfo(each) for each, country in countries().items() if country == region]
     july = datetime(2026, 7, 1)
     if local and all(each.utcoffset(july) == zone.utcoffset(july) for each in local):
         return zone
-    if zone.key == "MST":
-        raise BookingError(
-            "timezone: 'MST' may or may not change in summer. "
-            "Write 'America/Denver', or 'America/Phoenix' for Arizona."
-        )
     return ZoneInfo(_WINTER_NAMES[zone.key])
 
 

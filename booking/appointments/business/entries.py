@@ -1,14 +1,14 @@
 """What the business file lists: services, staff, questions and answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from booking.appointments.business.hours import MINUTES_A_DAY, Week, starts_in
+from booking.appointments.business.hours import MINUTES_A_DAY, Week
 from booking.appointments.business.tables import Checked, refuse_repeats
-from booking.appointments.business.timetable import Timetable, is_dated, timetable
+from booking.appointments.business.timetable import class_times, is_dated, opening_hours
 from booking.appointments.business.values import Dates, Hours, Name, Names, Triggers
 from booking.errors import BookingError
 
@@ -34,8 +34,8 @@ class Service(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.timetable = None if self.hours is None else timetable("hours", self.hours)
-        self.classes = timetable("starts", self.starts, starts_in) if self.starts else None
+        self.timetable = None if self.hours is None else opening_hours(self.hours)
+        self.classes = class_times(self.starts) if self.starts else None
         if self.capacity and not self.classes:
             raise BookingError('starts: missing. A class needs it, as in { tue = "18:00" }.')
         if self.classes and not self.capacity:
@@ -54,9 +54,9 @@ class Staff(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.timetable = None if self.hours is None else timetable("hours", self.hours)
+        self.timetable = None if self.hours is None else opening_hours(self.hours)
         if self.timetable and self.hours and all(map(is_dated, self.hours)):
-            self.timetable = Timetable(_ALWAYS, self.timetable.dated)  # in as usual on other days
+            self.timetable = replace(self.timetable, week=_ALWAYS)  # in as usual on other days
         self.week: Week | None = self.timetable.week if self.timetable else None
 
 

@@ -18,6 +18,7 @@ MINUTES_A_DAY = 24 * 60
 _NOON = 12 * 60
 _DAWN = 6 * 60
 _EARLY = 7 * 60  # few businesses open before it
+_LATE = 20 * 60  # one that always closes by then does not mean midnight
 _CLOSED = re.compile(r"|closed?( all day)?|(day )?off|none|no|cerrad[oa]s?|cerramos|descanso|libre")
 _ALL_DAY = re.compile(
     r"(open |abierto )?(las )?(24 ?(h|hs|hrs?|hours|horas|7)|all day|todo el dia)"
@@ -49,10 +50,10 @@ def written(periods: Periods) -> str:
     return ", ".join("-".join(f"{at // 60:02}:{at % 60:02}" for at in ends) for ends in periods)
 
 
-def starts_in(text: str) -> tuple[Periods, bool]:
+def starts_in(text: str) -> Periods:
     """When a class begins on one day, each start as a period of one minute."""
     if _CLOSED.fullmatch(" ".join(words(text))):
-        return (), False
+        return ()
     starts = set()
     for part in _parts(re.sub(r"\b(?:at|a las?)\s", "", text.lower())):
         clock = _clock(part)
@@ -61,7 +62,7 @@ def starts_in(text: str) -> tuple[Periods, bool]:
         if clock.is_bare and clock.minutes < _EARLY:
             raise BookingError(f'{part!r} could be am or pm. Say which, as in "6pm" or "06:00".')
         starts.add(clock.minutes)
-    return tuple((start, start + 1) for start in sorted(starts)), False
+    return tuple((start, start + 1) for start in sorted(starts))
 
 
 def shared(first: Periods, second: Periods) -> Periods:
@@ -69,14 +70,14 @@ def shared(first: Periods, second: Periods) -> Periods:
     return tuple((opens, closes) for opens, closes in both if opens < closes)
 
 
-def periods_in(text: str) -> tuple[Periods, bool]:
-    """A day's periods, and whether the owner may have meant others."""
+def periods_in(text: str, usual: Periods = ()) -> tuple[Periods, bool]:
+    """A day's periods, and whether the owner may have meant others. `usual` are other days'."""
     plain = " ".join(words(text))
     if _CLOSED.fullmatch(plain):
         return (), False
     if _ALL_DAY.fullmatch(plain) and not re.search(rf"{DASH}\s*7", text):
         return ((0, MINUTES_A_DAY),), False
-    periods, is_doubtful = _listed(text, in_order=True, by_day=True)
+    periods, is_doubtful = _listed(text, in_order=True, usual=usual)
     if _overlap(periods) or periods != sorted(periods):  # "5-8, 9-12" does open at five
         periods, is_doubtful = _listed(text, in_order=True)
     if _overlap(periods):  # "13-16, 8-9, 3-4:30" makes sense only on the 24-hour clock
@@ -86,8 +87,10 @@ def periods_in(text: str) -> tuple[Periods, bool]:
     return _merged(periods), is_doubtful
 
 
-def _listed(text: str, *, in_order: bool, by_day: bool = False) -> tuple[list[Period], bool]:
-    """`by_day` reads the small hours as the afternoon's, where they may be meant so."""
+def _listed(
+    text: str, *, in_order: bool, usual: Periods | None = None
+) -> tuple[list[Period], bool]:
+    """Without `usual`, a doubtful period is taken at its word."""
     parts = _parts(text)
     periods: list[Period] = []
     is_doubtful = False
@@ -96,10 +99,24 @@ def _listed(text: str, *, in_order: bool, by_day: bool = False) -> tuple[list[Pe
         period = _period(part, opens, closes, periods if in_order else [])
         if _is_doubtful(period, opens, closes, periods, alone=len(parts) == 1):
             is_doubtful = True
-            if by_day and period[0] < _DAWN and period[1] <= _NOON and opens.half is None:
-                period = period[0] + _NOON, period[1] + _NOON
+            if usual is not None:
+                period = _likeliest(period, opens, usual)
         periods.append(period)
     return periods, is_doubtful
+
+
+def _likeliest(period: Period, opens: _Clock, usual: Periods) -> Period:
+    start, end = period
+    if end == MINUTES_A_DAY and usual and all(closes <= _LATE for _, closes in usual):
+        return start, _NOON
+    if end > _NOON or opens.half:
+        return period
+
+    def likeness(reading: Period) -> int:
+        return sum(last - first for first, last in shared((reading,), usual))
+
+    later = start + _NOON, end + _NOON
+    return later if start < _DAWN or likeness(later) > likeness(period) else period
 
 
 def _parts(text: str) -> list[str]:

@@ -26,7 +26,7 @@ from booking.appointments.business.entries import (
 from booking.appointments.business.hours import MINUTES_A_DAY, Week
 from booking.appointments.business.quiet import quiet_hours_in
 from booking.appointments.business.tables import as_listed, plain_key, refuse_repeats, spellings
-from booking.appointments.business.timetable import doubts_about_hours, timetable
+from booking.appointments.business.timetable import opening_hours
 from booking.appointments.business.values import Dates, Hours, Name, Names
 from booking.errors import BookingError
 from booking.files import read_toml
@@ -101,7 +101,7 @@ class Business(tables.Checked):
             tables.refuse_stray_keys(name, getattr(self, name), _TOP_KEYS)
         super().__post_init__()
         self.file: Path | None = None
-        self.timetable = timetable("hours", self.hours)
+        self.timetable = opening_hours(self.hours)
         self.quiet = quiet_hours_in(self.quiet_hours)
         self.week: Week = self.timetable.week
         own_file = Path(self.language_file) if self.language_file else None
@@ -194,17 +194,17 @@ class Business(tables.Checked):
 
     def _doubts(self) -> Iterator[str]:
         """What is valid, but is probably not what the owner meant."""
-        yield from doubts_about_hours(self.hours)
+        yield from self.timetable.doubts
         lengths = {s.name: s.duration_minutes or self.duration_minutes for s in self.services}
         yield from fit.doubts_about_lengths(self.week, lengths or {"": self.duration_minutes})
         for number, service in enumerate(self.services, 1):
-            doubts = [*doubts_about_hours(service.hours or {})]
+            doubts = list(service.timetable.doubts if service.timetable else ())
             doubts += fit.doubts_about_service(self.week, service, lengths[service.name])
             yield from (f"services[{number}].{doubt}" for doubt in doubts)
         shortest = min(lengths.values(), default=self.duration_minutes)
         for number, person in enumerate(self.staff, 1):
             needed = min((lengths[name] for name in person.services or ()), default=shortest)
-            doubts = [*doubts_about_hours(person.hours or {})]
+            doubts = list(person.timetable.doubts if person.timetable else ())
             doubts += fit.doubts_about_shifts(self.week, person.week, needed)
             yield from (f"staff[{number}].{doubt}" for doubt in doubts)
         if self.notice_minutes >= (self.horizon_days + 1) * MINUTES_A_DAY:

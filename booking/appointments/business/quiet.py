@@ -44,7 +44,7 @@ def quiet_hours_in(text: str | bool) -> QuietHours | None:
     )
     ends = _RANGE.split(str(text).replace("24:00", "00:00"))
     try:
-        [(first, _)], [(end, _)] = (starts_in(each)[0] for each in ends)
+        [(first, _)], [(end, _)] = (starts_in(each) for each in ends)
     except (BookingError, ValueError):
         raise advice from None
     quiet = QuietHours(time(*divmod(first, 60)), time(*divmod(end, 60)))

@@ -1,23 +1,24 @@
 """A table of hours, or of a class's starts: a week, and the dates that differ from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
 from booking.appointments.business.dates import Yearly, days_in
 from booking.appointments.business.days import WEEKDAYS, names_weekdays, weekdays_in
-from booking.appointments.business.hours import Periods, Table, Week, periods_in, written
+from booking.appointments.business.hours import Periods, Table, Week, periods_in, starts_in, written
 from booking.errors import BookingError
 
-Reader = Callable[[str], tuple[Periods, bool]]
 _Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, eq=False)
 class Timetable:
     week: Week
     dated: dict[date | Yearly, Periods]
+    doubts: Sequence[str] = ()  # about lines that could mean two things
 
     def on(self, day: date | int) -> Periods:
         """For a date, or for an ordinary weekday, Monday being 0."""
@@ -27,34 +28,46 @@ class Timetable:
         return self.dated.get(day, yearly)
 
 
-def timetable(name: str, table: Table, read: Reader = periods_in) -> Timetable:
-    """`name` is the table's key in the file."""
-    lines = [(key, periods) for key, periods, _ in _lines(name, table, read)]
-    weekly = _narrowest(name, [line for line in lines if not is_dated(line[0])], weekdays_in)
-    dated = _narrowest(name, [line for line in lines if is_dated(line[0])], days_in)
-    return Timetable(tuple(weekly.get(day, ()) for day in range(7)), dated)
+def opening_hours(table: Table) -> Timetable:
+    """A line that could mean two things is read by the lines that cannot."""
+    lines = _read("hours", table, periods_in)
+    usual = tuple(each for periods, in_doubt in lines.values() if not in_doubt for each in periods)
+    hours = _read("hours", table, lambda text: periods_in(text, usual)[0])
+    doubts = [
+        f"hours.{key}: {table[key]!r} is read as {written(hours[key])}. Say am or pm, "
+        'as in "2pm-6pm", or use the 24-hour clock, as in "14:00-18:00".'
+        for key, (_, in_doubt) in lines.items()
+        if in_doubt
+    ]
+    return _timetable("hours", hours, doubts)
+
+
+def class_times(table: Table) -> Timetable:
+    return _timetable("starts", _read("starts", table, starts_in))
 
 
 def is_dated(key: str) -> bool:
     return any(map(str.isdigit, key)) and not names_weekdays(key)
 
 
-def doubts_about_hours(table: Table) -> Iterator[str]:
-    for key, periods, is_doubtful in _lines("hours", table, periods_in):
-        if is_doubtful:
-            yield (
-                f"hours.{key}: {table[key]!r} is read as {written(periods)}. Say am or pm, "
-                'as in "2pm-6pm", or use the 24-hour clock, as in "14:00-18:00".'
-            )
-
-
-def _lines(name: str, table: Table, read: Reader) -> Iterator[tuple[str, Periods, bool]]:
+def _read(name: str, table: Table, read: Callable[[str], _Value]) -> dict[str, _Value]:
+    """`name` is the table's key in the file."""
+    lines = {}
     for key, value in table.items():
         try:
             days_in(key) if is_dated(key) else weekdays_in(key)
-            yield key, *read(value if isinstance(value, str) else ",".join(value))
+            lines[key] = read(value if isinstance(value, str) else ",".join(value))
         except BookingError as error:
             raise BookingError(f"{name}.{key}: {error}") from None
+    return lines
+
+
+def _timetable(name: str, lines: dict[str, Periods], doubts: Sequence[str] = ()) -> Timetable:
+    weekly = _narrowest(
+        name, [each for each in lines.items() if not is_dated(each[0])], weekdays_in
+    )
+    dated = _narrowest(name, [each for each in lines.items() if is_dated(each[0])], days_in)
+    return Timetable(tuple(weekly.get(day, ()) for day in range(7)), dated, doubts)
 
 
 def _narrowest(
