@@ -1,5 +1,7 @@
 """The desk's tasks, taught answers and bars. Plain ALTERs, which keep SQLite's triggers."""
 
+from datetime import UTC, datetime, timedelta
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -32,7 +34,7 @@ def upgrade() -> None:
         sqlite_where=is_stranded,
         postgresql_where=is_stranded,
     )
-    op.create_table(
+    sources = op.create_table(
         "booking_busy_sources",
         sa.Column("business", sa.Text, primary_key=True),
         sa.Column("source", sa.Text, primary_key=True),
@@ -41,6 +43,7 @@ def upgrade() -> None:
         sa.Column("expires_at", _INSTANT, nullable=False),
         schema=schema,
     )
+    _trust_the_stored_copies(sources, schema)
     op.create_table(
         "booking_businesses",
         sa.Column("business", sa.Text, primary_key=True),
@@ -58,6 +61,20 @@ def downgrade() -> None:
         op.drop_table(table, schema=schema)
     for table, name, _ in _ADDED:
         op.drop_column(table, name, schema=schema)
+
+
+def _trust_the_stored_copies(sources: sa.Table, schema: str | None) -> None:
+    """Each outside calendar's copy counts for a day from the upgrade."""
+    names = "business", "source", "staff", "staff_id"
+    busy = sa.table("booking_busy_times", *map(sa.column, names), schema=schema).c
+    whose = sa.func.nullif(sa.func.max(busy.staff), ""), sa.func.max(busy.staff_id)
+    until = sa.literal(datetime.now(UTC) + timedelta(days=1), _INSTANT)
+    copies = (
+        sa.select(busy.business, busy.source, *whose, until)
+        .where(busy.source.startswith("calendars/"))
+        .group_by(busy.business, busy.source)
+    )
+    op.execute(sources.insert().from_select([*names, "expires_at"], copies))
 
 
 def _add_the_desks_lists(schema: str | None) -> None:

@@ -220,7 +220,7 @@ class WaitingRecord(Base):
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime]
     review_at: Mapped[datetime]
-    reviewed_change: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    reviewed_change: Mapped[int] = mapped_column(BigInteger, server_default="0")  # no longer read
     told_at: Mapped[datetime | None]
     offered: Mapped[str | None]  # the time that they were told of, then the others that were free
     held_until: Mapped[datetime | None]

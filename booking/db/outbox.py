@@ -17,7 +17,7 @@ LOCK = Query("""
 # A reminder speaks for the whole visit.
 _FACT = """(
     SELECT status || ' ' || revision || ' ' || {start_s} || ' ' || customer_id || ' ' || (
-      SELECT count(*) + coalesce(sum(revision), 0) FROM {appointments} part
+      SELECT count(*) + coalesce(sum(revision), 0) FROM {appointments} part {by_customer}
       WHERE %(of)skind = 'reminder' AND part.customer_id = a.customer_id AND part.visit = a.visit)
     FROM {appointments} a WHERE a.id = %(of)sappointment_id)"""
 _IS_UNTRUE = f"(fact IS NOT NULL AND fact <> coalesce({_FACT % {'of': ''}}, ''))"

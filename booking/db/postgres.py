@@ -46,6 +46,7 @@ _FRAGMENTS = {
     "businesses": "SELECT json_array_elements_text(CAST(CAST(:businesses AS text) AS json))",
     "no_reminders": "store -> 'no_reminders' = 'true'",
     "skip_locked": "FOR UPDATE SKIP LOCKED",
+    "by_customer": "",
     "no_flush": "set_config('synchronous_commit', 'off', true)",
     # The driver would fail the whole statement on a value that Python cannot hold.
     **{column: f"CAST({column} AS text) AS {column}" for column in _JSON_COLUMNS},

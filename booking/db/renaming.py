@@ -22,7 +22,7 @@ CHANGE_ID = (
         "booking_messages",
         unless=f"message_id IN (SELECT message_id FROM {{booking_messages}} WHERE {_NEW})",
     ),
-    _moved("booking_outbox", also=", fact = replace(fact, :old, :new)"),
+    _moved("booking_outbox", ", fact = replace(fact, ' ' || :old || ' ', ' ' || :new || ' ')"),
     *map(_moved, ("appointments", "booking_waiting", "booking_tasks")),
     # What is left is doubled, or is a note, whose key stands for the old id.
     *(

@@ -33,6 +33,8 @@ _FRAGMENTS = {
     "no_reminders": "CASE WHEN json_valid(store) THEN json_type(store, '$.no_reminders') END"
     " = 'true'",
     "skip_locked": "",
+    # Where most bookings have no customer id, statistics make a scan look cheaper than this.
+    "by_customer": "INDEXED BY booking_appointments_by_customer",
     "no_flush": "1",
 }
 _TABLES = Base.metadata.tables.values()

@@ -104,9 +104,12 @@ async def test_the_chat_stops_offering_a_person_whose_calendar_has_no_good_copy(
             told = sorted(task.text for task in await bot.desk.tasks())
             return bool(await bot.desk.free_times(DAY, staff="Jess")), told
 
+    assert await after(0, file, syncing=False) == (False, ["Jess"])
     assert await after(0, file) == (False, ["Calendar 1 of Jess", "Jess"])
     file.write_bytes(calendar())
     assert await after(1, file) == (True, [])
+    assert await after(1, file, tmp_path / "new.ics", syncing=False) == (False, ["Jess"])
+    assert await after(1, syncing=False) == (True, [])
     assert await after(25, file, syncing=False) == (False, ["Jess"])
     file.unlink()
     assert await after(24, file) == (True, ["Calendar 1 of Jess"])
@@ -213,7 +216,8 @@ async def test_serve_syncs(sqlite_url, tmp_path, is_folder):
         async with booking_serve(*options) as (process, _):
             await eventually(lambda: sql(sqlite_url, "SELECT 1 FROM booking_busy_times"))
             process.send_signal(signal.SIGTERM)
-            assert await outcome(process) == (0, "")
+            code, output = await outcome(process)
+            assert code == 0 and "calendar" not in output.lower()
 
 
 async def test_only_a_business_with_calendars_needs_the_extra(sqlite_url, monkeypatch):

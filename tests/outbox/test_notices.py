@@ -149,3 +149,9 @@ async def test_a_mistaken_wish_is_refused(bot, desk):
     ):
         with pytest.raises(BookingError):
             await call
+
+
+async def test_a_new_id_keeps_the_messages_on_their_way(bot):
+    await bot.desk.book(datetime(2027, 1, 5, 10), "Robin", customer_id="b")
+    await bot.desk.change_id("b", "c")
+    assert [(each.customer_id, each.kind) for each in await bot.desk.outbox()] == [("c", "booked")]

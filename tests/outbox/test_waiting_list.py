@@ -160,6 +160,12 @@ async def test_those_who_wait_hear_that_the_class_is_called_off(desk):
     assert "Spin on Wednesday 30 December" in sent[0].reply.text and await waiting(desk) == []
 
 
+async def test_a_calendar_that_cannot_be_read_calls_no_class_off(url, clock):
+    async with bot_on(url, business(**GYM, calendars=["unread.ics"]), clock=clock) as bot:
+        await bot.desk.wait("a", WEDNESDAY, service="Spin")
+        assert await drain(bot.desk) == [] and await waiting(bot.desk) == ["a"]
+
+
 async def test_a_wide_gap_is_not_offered_time_after_time(desk, clock):
     clock.advance(days=1)
     await desk.wait("d", date(2026, 12, 29), service="Massage")

@@ -4,6 +4,7 @@ import asyncio
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -16,7 +17,7 @@ from booking.db.database import VERSION_TABLE
 from booking.db.migrate import REVISIONS, prepare, script_location
 from booking.db.models import Base
 from tests.storage.helpers import TABLES, count, host_engine, table_names, up_to_the_summary
-from tests.support import ROOT, bot_on, sql
+from tests.support import ROOT, bot_on, business, sql
 
 pytestmark = pytest.mark.usefixtures("no_tables")
 OURS = {*Base.metadata.tables, VERSION_TABLE}
@@ -69,6 +70,16 @@ async def test_the_alembic_command_works_beside_a_hosts_history(url):
     assert await book_on(url, migrate=False)
     assert await table_names(url) == OURS | {"alembic_version", "invoices"}
     assert await sql(url, "SELECT * FROM alembic_version") == [("hosts_own",)]
+
+
+async def test_the_copy_of_a_calendar_still_counts_after_the_upgrade(url):
+    alembic(url, "upgrade", "0007")
+    columns = "business, source, staff, start_s, end_s"
+    rows = "('barber', 'calendars/j', 'Jess', 0, 60), ('barber', 'calendars/j', 'Jess', 90, 99)"
+    await sql(url, f"INSERT INTO booking_busy_times ({columns}) VALUES {rows}")
+    staff = [{"name": name, "calendars": ["own.ics"]} for name in ("Jess", "Sam")]
+    async with bot_on(url, business(id="barber", staff=staff), datetime.now(UTC)) as bot:
+        assert [(each.kind, each.text) for each in await bot.desk.tasks()] == [("calendar", "Sam")]
 
 
 async def test_the_documented_filter_keeps_a_hosts_autogenerate_away(url, bot):

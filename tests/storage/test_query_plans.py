@@ -74,8 +74,8 @@ def queries(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("is_analysed", [False, True], ids=["fresh", "analysed"])
-async def test_sqlite_scans_no_table_not_even_in_a_trigger(sqlite_url, is_analysed):
+@pytest.mark.parametrize("state", ["fresh", "analysed", "analysed, all booked by phone"])
+async def test_sqlite_scans_no_table_not_even_in_a_trigger(sqlite_url, state):
     """EXPLAIN QUERY PLAN leaves triggers out, so this counts the instructions that SQLite runs."""
 
     async def instructions():
@@ -91,7 +91,9 @@ async def test_sqlite_scans_no_table_not_even_in_a_trigger(sqlite_url, is_analys
     # Newer versions count their planning too, which statistics make longer by a fixed amount.
     size = 3 * ROWS
     await fill(sqlite_url, size)
-    if is_analysed:
+    if "phone" in state:
+        await sql(sqlite_url, "UPDATE appointments SET customer_id = NULL")
+    if "analysed" in state:
         await sql(sqlite_url, "ANALYZE")
     assert when_empty > 1000
     assert await instructions() < when_empty + size  # one scan takes several for each row

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from booking.appointments.business import Staff
 from booking.appointments.desk.base import DeskBase, find
+from booking.appointments.schedule.busy import lapsed_calendars
 from booking.appointments.schedule.held import Roster
 from booking.appointments.sql import outside as sql
 from booking.db.models import Appointment
@@ -82,9 +83,10 @@ class Outside(DeskBase):
         return {row["source"]: row["expires_at"] for row in await self._run(sql.TRUSTED)}
 
     async def tasks(self) -> list[Task]:
-        lapsed = await self._run(sql.LAPSED, now=self._now())
-        since = {row["staff"] or "": row["expires_at"] for row in lapsed}
-        own = [Task(f"calendar-{name}", "calendar", at, text=name) for name, at in since.items()]
+        own = []
+        for person, since in await lapsed_calendars(self._database, self._business, self._now()):
+            name = person.name if person else ""
+            own.append(Task(f"calendar-{name}", "calendar", since, text=name))
         return sorted([*await super().tasks(), *own], key=attrgetter("at"))
 
     async def clashes(self, first: date, last: date | None = None) -> list[Appointment]:

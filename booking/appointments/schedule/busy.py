@@ -2,12 +2,14 @@
 
 import logging
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC, date, datetime, timedelta
 from operator import attrgetter
 
 import msgspec
 
+from booking.appointments.business import Business, Staff
 from booking.appointments.schedule.held import EVERYONE, OUTSIDE, Busy, Held, Holder, Roster
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import Need, buffer
@@ -20,6 +22,28 @@ ROWS_A_READ = 4000
 _ALL_ROWS = 2**31 - 1
 _decode = msgspec.json.Decoder(list[Busy]).decode
 _start = attrgetter("start")
+
+
+async def lapsed_calendars(
+    database: Database, business: Business, now: datetime
+) -> list[tuple[Staff | None, datetime]]:
+    """Those with an outside calendar that has no recent copy, and since when. None is everyone."""
+    if not business.has_calendars:
+        return []
+    expiries = defaultdict(list)
+    for row in await database.run(outside.TRUSTED, business=business.id):
+        person = business.person(row["staff"], row["staff_id"])
+        expiries[person.name if person else row["staff"]].append(row["expires_at"])
+    lapsed = []
+    for person in None, *business.staff:
+        name, calendars = person and person.name, set((person or business).calendars)
+        if len(expiries[name]) < len(calendars):
+            whose = name or business.name
+            log.warning("No time is offered for %s until `booking sync` has run.", whose)
+            lapsed.append((person, now))
+        elif calendars and min(expiries[name]) <= now:
+            lapsed.append((person, min(expiries[name])))
+    return lapsed
 
 
 class BusyTimes:
@@ -123,11 +147,11 @@ class BusyTimes:
 
     async def _unknown(self) -> list[Busy]:
         """All the time of those whose outside calendar has no recent copy."""
-        if self._lapsed is None and self._now and self._business.has_calendars:
-            rows = await self._database.run(
-                outside.LAPSED, business=self._business.id, now=self._now
-            )
-            self._lapsed = [Busy(OUTSIDE, row["staff"], row["staff_id"], 0, 2**62) for row in rows]
+        if self._lapsed is None and self._now:
+            self._lapsed = [
+                Busy(OUTSIDE, person and person.name, person and person.id, 0, 2**62)
+                for person, _ in await lapsed_calendars(self._database, self._business, self._now)
+            ]
         return self._lapsed or []
 
     def _warn_of_strangers(self, rows: list[Busy]) -> None:

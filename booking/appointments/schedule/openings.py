@@ -6,8 +6,6 @@ from datetime import date, datetime, time, timedelta
 from math import ceil
 from time import monotonic
 
-from msgspec.structs import replace
-
 from booking.appointments.business import Business, Staff
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.assigning import People, ranked
@@ -102,7 +100,8 @@ class Openings:
         """Whether it is a class, and none of it meets `between` two times."""
         if not (need.service and need.service.classes):
             return False
-        held = await self._busy_times().on(day, replace(need, moving=[OFFERED]), day)
+        # Not `on`, for which a teacher whose outside calendar has lapsed is never free.
+        held = await self._busy_times().through(day, self.now, [OFFERED])
         starts = [start for name, start in held.sessions if name == need.service.name]
         local = [datetime.fromtimestamp(start, self.business.zone) for start in starts]
         return not any(at.date() == day and between[0] <= at.time() <= between[1] for at in local)

@@ -81,17 +81,15 @@ SEVERAL = Query(
 ONE = Query(f"SELECT * FROM {{appointments}} WHERE {_ONE}")
 # "|| ''" keeps the planner on the index by customer.
 _THEIRS = "customer_id = :customer_id AND business || '' = :business"
-UPCOMING = Query(f"""
-    SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked' AND {{starts}} > :now
-    ORDER BY {{starts}}, id""")
+BOOKED_BY = f"{{appointments}} {{by_customer}} WHERE {_THEIRS} AND status = 'booked'"
+UPCOMING = Query(f"SELECT * FROM {BOOKED_BY} AND {{starts}} > :now ORDER BY {{starts}}, id")
 UPCOMING_AMONG = Query("""
-    SELECT * FROM {appointments}
+    SELECT * FROM {appointments} {by_customer}
     WHERE customer_id = :customer_id AND business || '' IN ({businesses})
       AND status = 'booked' AND {starts} > :now
     ORDER BY {starts}, id""")
 LATEST = Query(f"""
-    SELECT * FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked'
-    ORDER BY {{starts}} > :now, {{starts}} DESC, id DESC LIMIT 10""")
+    SELECT * FROM {BOOKED_BY} ORDER BY {{starts}} > :now, {{starts}} DESC, id DESC LIMIT 10""")
 
 _REVISED = "revision = revision + 1, revised_at = :now"
 ADD = Query("""
@@ -122,21 +120,21 @@ JOIN_VISIT = Query(f"""
     WHERE {_ONE} AND status = 'booked' RETURNING *""")
 # What the customer says of an appointment is no change to it, and raises no revision.
 CONFIRM = Query(f"""
-    UPDATE {{appointments}} SET confirmed_at = coalesce(confirmed_at, :now)
+    UPDATE {{appointments}} {{by_customer}} SET confirmed_at = coalesce(confirmed_at, :now)
     WHERE {_THEIRS} AND status = 'booked' AND (id = :id OR visit = :visit) RETURNING *""")
 NOTE_LATENESS = Query(f"""
     UPDATE {{appointments}} SET late_at = :now, late_note = :note
-    WHERE id = (
-      SELECT id FROM {{appointments}} WHERE {_THEIRS} AND status = 'booked' AND {{ends}} > :now
-      ORDER BY {{starts}}, id LIMIT 1)
+    WHERE id = (SELECT id FROM {BOOKED_BY} AND {{ends}} > :now ORDER BY {{starts}}, id LIMIT 1)
     RETURNING *""")
 CANCEL = Query(f"""
     UPDATE {{appointments}} SET status = 'cancelled', {_REVISED}
     WHERE {_ONE} AND status <> 'cancelled' RETURNING *""")
-_ANONYMISE = f"""UPDATE {{appointments}}
+_ANONYMISE = f"""
     SET customer_id = NULL, name = NULL, details = '{{{{}}}}', late_note = NULL, {_REVISED}"""
-ANONYMISE = Query(f"{_ANONYMISE} WHERE {_THEIRS} RETURNING *")
-ANONYMISE_VISIT = Query(f"""{_ANONYMISE}
+ANONYMISE = Query(
+    f"UPDATE {{appointments}} {{by_customer}} {_ANONYMISE} WHERE {_THEIRS} RETURNING *"
+)
+ANONYMISE_VISIT = Query(f"""UPDATE {{appointments}} {_ANONYMISE}
     WHERE business = :business AND (id = :id OR visit = :visit) RETURNING *""")
 FORGET_TASKS = Query(
     "DELETE FROM {booking_tasks} WHERE business = :business AND appointment_id = :id"

@@ -30,7 +30,7 @@ BY_DIGITS = Query(f"{_BOOKINGS} AND {_NUMBERS} LIKE '%' || :digits || '%' {_IN_O
 def _last_of_each(customers: str) -> str:
     # "|| ''" keeps the planner on the index by customer.
     return f"""SELECT * FROM {{appointments}} WHERE id IN (
-        SELECT (SELECT max(id) FROM {{appointments}}
+        SELECT (SELECT max(id) FROM {{appointments}} {{by_customer}}
           WHERE customer_id = customer.value AND business || '' = :business)
         FROM {customers} AS customer)"""
 

@@ -27,7 +27,6 @@ BETWEEN = Query(f"SELECT source, {_COLUMNS} FROM {IN_SPAN}")
 SOURCES = Query("SELECT DISTINCT source FROM {booking_busy_times} WHERE business = :business")
 
 TRUSTED = Query("SELECT * FROM {booking_busy_sources} WHERE business = :business")
-LAPSED = Query(f"{TRUSTED.sql} AND expires_at <= :now")
 TRUST = Query("""
     INSERT INTO {booking_busy_sources} (business, source, staff, staff_id, expires_at)
     VALUES (:business, :source, :staff, :staff_id, :expires_at)

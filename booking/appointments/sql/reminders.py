@@ -1,5 +1,6 @@
 """Queries that find the appointments whose reminder may be due to enter the outbox."""
 
+from booking.appointments.sql.appointments import BOOKED_BY
 from booking.db.link import Query
 
 DUE = """
@@ -13,22 +14,22 @@ DUE = """
         WHERE customer_id = due.customer_id AND business = due.business AND {no_reminders})"""
 CANDIDATES = Query(f"{DUE} ORDER BY {{starts}} LIMIT :limit {{skip_locked}}")
 PUT_OFF = Query("UPDATE {appointments} SET reminder_due_again = :due WHERE id = :id")
-_VISIT = "customer_id = :customer_id AND business || '' = :business AND status = 'booked'"
 TAKE = Query(f"""
     UPDATE {{appointments}}
     SET reminded_for = starts_at, reminder_claim = NULL, reminder_due_again = NULL
     WHERE id IN (
-      SELECT id FROM {{appointments}} WHERE {_VISIT} AND (id = :id OR visit = :visit)
+      SELECT id FROM {BOOKED_BY} AND (id = :id OR visit = :visit)
         AND {{starts}} > :now AND stranded IS NULL {{skip_locked}})
     RETURNING *""")
 # When a reminder is dropped unsent, what still stands of its visit is owed another.
-GIVE_BACK = Query(f"""
-    UPDATE {{appointments}} SET reminded_for = NULL
+GIVE_BACK = Query("""
+    UPDATE {appointments} SET reminded_for = NULL
     WHERE id IN (
-      SELECT id FROM {{appointments}} part WHERE {_VISIT}
+      SELECT id FROM {appointments} part {by_customer}
+      WHERE customer_id = :customer_id AND business || '' = :business AND status = 'booked'
         AND (id = :appointment_id
-          OR visit = (SELECT visit FROM {{appointments}} WHERE id = :appointment_id))
+          OR visit = (SELECT visit FROM {appointments} WHERE id = :appointment_id))
         AND NOT EXISTS (
-          SELECT 1 FROM {{booking_outbox}} o JOIN {{appointments}} a ON a.id = o.appointment_id
+          SELECT 1 FROM {booking_outbox} o JOIN {appointments} a ON a.id = o.appointment_id
           WHERE o.customer_id = :customer_id AND o.kind = 'reminder' AND o.id > :id
-            AND (a.id = part.id OR a.visit = part.visit)) {{skip_locked}})""")
+            AND (a.id = part.id OR a.visit = part.visit)) {skip_locked})""")

@@ -57,8 +57,8 @@ async def sync(bot: Bot) -> Report:
             tasks.create_task(update(feed))
 
     for feed in problems:
-        if feed.source not in trusted:  # it has never loaded, unless under an earlier release
-            await desk.trust(feed.source, until if feed.source in stored else now, staff=feed.staff)
+        if feed.source not in trusted:  # it has never loaded
+            await desk.trust(feed.source, now, staff=feed.staff)
     # A failing address may have replaced an older one, whose copy is then the last good one.
     kept = (*(feed.source for feed in feeds), *(feed.owner for feed in problems))
     for source in {*stored, *trusted}:
