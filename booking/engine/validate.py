@@ -80,11 +80,17 @@ async def mention(turn: Turn, found: Mapping[str, object]) -> None:
     pending.found = found
     try:
         pending.found = await passing.without_choices(turn.ctx)
+        before, waiting = dict(turn.slots), pending.found.keys() & turn.steps
         for slot, step in turn.steps.items():
             if step.extract:
                 await _offer(turn, slot, None)
             elif (value := await passing.value_for(turn.ctx, slot)) is not None:
                 await _offer(turn, slot, value)
+            waiting.discard(slot)
+            # A new service may rule out the old staff, who must not then rule out the new day.
+            is_old = step.recheck and not step.ask and slot in before and slot not in found
+            if is_old and waiting and turn.slots != before and turn.slots.get(slot) is not None:
+                await _check_again(turn, slot)
     finally:
         pending.found = {}
 

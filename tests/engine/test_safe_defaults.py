@@ -240,3 +240,15 @@ async def test_a_question_left_unread_is_listed_although_the_rest_was_taken(url)
         assert (await bot.handle("a", text, message_id="m")).understood
         assert (await bot.handle("a", text, message_id="m")).understood
         assert [each.text for each in await bot.desk.not_understood()] == [text]
+
+
+async def test_a_value_that_no_longer_holds_refuses_no_other_of_the_same_message(chat):
+    staff = [
+        {"name": "Amira", "services": ["Massage"], "hours": {"wed": "9-17"}},
+        {"name": "Ben", "services": ["Pilates"]},
+    ]
+    talk = chat(business(services=[{"name": "Massage"}, {"name": "Pilates"}], staff=staff))
+    await talk.say("a massage with Amira on Wednesday")
+    await talk.say(
+        "make it pilates on Thursday", slots={"service": "Pilates", "date": "2026-12-31"}
+    )
