@@ -8,7 +8,7 @@ import pytest
 
 from booking import BookingError, Business, Taken
 from booking.appointments.schedule.availability import obstacle, runs_on
-from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
+from booking.appointments.schedule.calendar import Calendar, need_to_move
 from booking.appointments.schedule.need import Need
 from booking.cli import main
 from booking.db.database import Database
@@ -56,7 +56,7 @@ async def visit(url, need, start, **more):
 
 async def moved(url, parts, start):
     async with locked_calendar(url) as calendar:
-        need = need_to_move_visit(STUDIO, parts)
+        need = need_to_move(STUDIO, parts)
         return await calendar.move_visit(parts, need, start.date(), start.time())
 
 

@@ -123,7 +123,7 @@ def naive(need, day, rows):
 def random_need(chance, shop, rows):
     staff = chance.choice([None, chance.choice([None, *shop.staff])])
     if rows and chance.random() < 0.25:
-        return need_to_move(shop, chance.choice(rows), staff)
+        return need_to_move(shop, [chance.choice(rows)], staff)
     return Need(
         shop,
         chance.choice([None, *shop.services]),
@@ -172,7 +172,7 @@ async def test_the_search_agrees_with_a_naive_one(url, seed, monkeypatch):
             in_hours = {at for at, _, _ in naive(need, day, [])}
             for at in [*times[:2], *times[-2:], *sorted(in_hours)[::5], time(4, 20), time(22)]:
                 names = list(dict.fromkeys(name for when, name in free[day] if when == at))
-                people = await calendar.who_is_free(need, day, at)
+                people, *_ = await calendar.people_for(need, day, at, []) or [[]]
                 assert sorted(p and p.name for p in people) == names
                 assert await calendar.is_free(need, day, at) == bool(names)
                 assert (obstacle(need, day, at) is None) == (at in in_hours)

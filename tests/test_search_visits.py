@@ -11,7 +11,7 @@ import pytest
 
 from booking import Business
 from booking.appointments.schedule.availability import obstacle, runs_on
-from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
+from booking.appointments.schedule.calendar import Calendar, need_to_move
 from booking.appointments.schedule.need import Need
 from booking.db.database import Database
 from booking.errors import Taken
@@ -166,7 +166,7 @@ def random_need(chance, shop, visits):
     staff = chance.choice([None, None, chance.choice([None, *shop.staff])])
     if visits and chance.random() < 0.3:
         parts = visits[chance.randrange(len(visits))]
-        return need_to_move_visit(shop, parts, staff), parts
+        return need_to_move(shop, parts, staff), parts
     first, *rest = chance.choices(shop.services, k=chance.choice([1, 1, 2, 3]))
     return Need(shop, first, staff, then=chance.choice([rest, rest, [first]])), None
 

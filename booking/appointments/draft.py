@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from booking.appointments.business import Service
 from booking.appointments.context import IntentContext
 from booking.appointments.found import as_day, as_time
-from booking.appointments.schedule.calendar import need_to_move_visit
+from booking.appointments.schedule.calendar import need_to_move
 from booking.appointments.schedule.need import Need, does
 from booking.appointments.visit import ALSO, Guest, chosen_among, guests_in
 from booking.db.models import Appointment
@@ -122,7 +122,7 @@ async def need(ctx: IntentContext) -> Need:
         # Until it is known which one moves, any of them might give up its time.
         moving = [each.id for each in await ctx.calendar.upcoming()]
         return Need(business, None, staff, moving, without)
-    need = need_to_move_visit(business, old, staff)
+    need = need_to_move(business, old, staff)
     if has_built_in(ctx, "service") and (other := business.service(ctx.slots.get("service"))):
         need = replace(need, service=other, staff=need.staff if does(need.staff, other) else staff)
     if need.staff and need.staff.name in without:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from booking.cli import chat, check, customers, diary, listings, outbox, score, serve, setup, sync
+from booking.cli import chat, check, customers, diary, listings, outbox, score, serve, setup
 from booking.errors import BookingError
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("booking", description="Book appointments over chat.")
     parser.add_argument("--version", action="version", version=f"booking {version('booking')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in chat, serve, setup, check, listings, diary, customers, outbox, sync, score:
+    for module in chat, serve, setup, check, listings, diary, customers, outbox, score:
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     if "run" not in options:

@@ -1,18 +1,19 @@
-"""`booking check`, and the commands that settle what an edit of the business file left open."""
+"""`booking check` and `sync`, and the commands that settle an edit of the business file."""
 
 import argparse
+import sys
 
 from booking import BookingError, Bot, Business
 from booking.appointments.edits import ANSWERS, accept_edit
 from booking.appointments.schedule.stranding import REASONS
-from booking.cli.common import Commands, add_command, bot_or_switchboard, bots_of, printable
+from booking.cli.common import DEMO, Commands, add_command, bot_or_switchboard, bots_of, printable
 from booking.cli.desks import business_files, every_desk
 from booking.cli.model import add_model_options, check_model
-from booking.cli.sync import synced
 
 
 def add_commands(commands: Commands) -> None:
     add_model_options(add_command(commands, check))
+    add_command(commands, sync)
 
     which = add_command(commands, keep).add_mutually_exclusive_group(required=True)
     which.add_argument("ids", nargs="*", type=int, default=[], metavar="ID")
@@ -31,16 +32,50 @@ async def check(options: argparse.Namespace) -> None:
 
     async with bot_or_switchboard(options) as served:
         await served.desk.release("booking check")  # which writes, as a turn does
-        print("The business file is valid, and the database can be written to.")
+        checked = (
+            "the demo; name yours with --business" if options.business == DEMO else options.business
+        )
+        print(f"The business file is valid ({checked}), and the database can be written to.")
         problems = await channels.check(served) + await check_model(options)
         for bot in bots_of(served):
-            news, failures = await synced(bot) if bot.business.has_calendars else ([], [])
+            news, failures = await _synced(bot) if bot.business.has_calendars else ([], [])
             print(*news, sep="\n", end="\n" if news else "")
             problems += failures + await stranded_lines(bot)
     if problems:
         print(*map(printable, problems), sep="\n")
         raise BookingError("Mend what is listed above, and check again.")
     print("Every check passed.")
+
+
+async def sync(options: argparse.Namespace) -> None:
+    """read the outside calendars, and list the bookings that clash with them"""
+    failed = 0
+    async with bot_or_switchboard(options) as served:
+        for bot in bots_of(served):
+            news, failures = await _synced(bot)
+            for line in news:
+                print(line)
+            for line in failures:
+                print(line, file=sys.stderr)
+            failed += len(failures)
+    if failed:
+        raise BookingError(f"{failed} of the calendars could not be updated.")
+
+
+async def _synced(bot: Bot) -> tuple[list[str], list[str]]:
+    """Read the calendars. Returns lines on what was found, and lines on what failed."""
+    from booking.contrib.calendars import syncing
+
+    report = await syncing.sync(bot)
+    news = [f"{label} is up to date." for label in report.read]
+    if not bot.business.has_calendars:
+        news.append("The business file lists no calendars.")
+    news += report.remarks + syncing.clash_lines(bot, report)
+    name = bot.business.name
+    return (
+        [printable(f"{name}: {line}") for line in news],
+        [printable(f"{name}: {line}") for line in syncing.failure_lines(report)],
+    )
 
 
 async def stranded_lines(bot: Bot) -> list[str]:

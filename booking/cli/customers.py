@@ -3,11 +3,7 @@
 import argparse
 
 from booking import BookingError, Bot
-from booking.cli.common import (
-    Commands,
-    add_command,
-    bot_or_switchboard,
-)
+from booking.cli.common import Commands, add_command, bot_or_switchboard
 from booking.cli.desks import desk_with, every_desk
 
 
@@ -30,14 +26,13 @@ async def release(options: argparse.Namespace) -> None:
 
 async def forget(options: argparse.Namespace) -> None:
     """erase a customer's data, and cancel their upcoming bookings"""
-    await (_forget_customer if options.booking is None else _forget_booking)(options)
+    if options.booking is None:
+        await _forget_customer(options)
+    else:
+        async with desk_with(options, options.booking) as bot:
+            if not await bot.desk.forget_booking(options.booking):
+                raise BookingError(f"There is no booking {options.booking}.")
     print("Erased.")
-
-
-async def _forget_booking(options: argparse.Namespace) -> None:
-    async with desk_with(options, options.booking) as bot:
-        if not await bot.desk.forget_booking(options.booking):
-            raise BookingError(f"There is no booking {options.booking}.")
 
 
 async def _forget_customer(options: argparse.Namespace) -> None:

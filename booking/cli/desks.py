@@ -1,13 +1,17 @@
-"""Whose desk a command works at: one business's, or that of each in a folder."""
+"""What the desk's commands are given: one business or a folder of them, days and times."""
 
 import argparse
+import re
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 from booking import BookingError, Bot, Business
 from booking.cli.common import DEMO, is_new_file, lone_file
+
+DAY_HELP = "YYYY-MM-DD, today or tomorrow"
 
 
 def business_files(options: argparse.Namespace) -> list[Path]:
@@ -54,3 +58,23 @@ def _warn_of_slips(options: argparse.Namespace) -> None:
         print(f"note: {file} is a new, empty database.", file=sys.stderr)
     if options.business == DEMO:
         print("note: this is the demo business. Name yours with --business.", file=sys.stderr)
+
+
+def day_from(bot: Bot, text: str) -> date:
+    offsets = {"today": 0, "hoy": 0, "tomorrow": 1, "mañana": 1}
+    if text.lower() in offsets:
+        return bot.clock().astimezone(bot.business.zone).date() + timedelta(offsets[text.lower()])
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise BookingError(f"{text!r} is not a day. Write {DAY_HELP}.") from None
+
+
+def moment_from(bot: Bot, day: str, clock: str) -> datetime:
+    """Local and naive. "24:00" is the end of that day."""
+    found = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)|(24):(00)", clock)
+    if not found:
+        raise BookingError(f"{clock!r} is not a time. Write HH:MM, as in 16:30.")
+    hours, minutes = map(int, filter(None, found.groups()))
+    midnight = datetime.combine(min(day_from(bot, day), date(9999, 1, 1)), time())
+    return midnight + timedelta(hours=hours, minutes=minutes)

@@ -7,8 +7,7 @@ from typing import Any
 
 from booking import Appointment, Bot
 from booking.cli.common import Commands, Run, add_command, add_formats, printable
-from booking.cli.desks import desk_with, one_desk
-from booking.cli.moments import DAY_HELP, moment_from
+from booking.cli.desks import DAY_HELP, desk_with, moment_from, one_desk
 from booking.cli.output import local, show
 
 _FORCE = "also in the past, outside working hours, or over outside busy time"

@@ -6,8 +6,7 @@ import sys
 from booking import Appointment, BookingError, Bot, Conversation, TryAgain
 from booking.cli import output
 from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard, bots_of
-from booking.cli.desks import every_desk, one_desk
-from booking.cli.moments import DAY_HELP, day_from
+from booking.cli.desks import DAY_HELP, day_from, every_desk, one_desk
 
 
 def add_commands(commands: Commands) -> None:

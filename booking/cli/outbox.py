@@ -30,14 +30,10 @@ async def send(options: argparse.Namespace) -> None:
     """queue a person's message to a customer"""
     async with one_desk(options) as bot:
         await bot.desk.send(options.customer, options.text)
-        if not await _is_known(bot, options.customer):
+        desk, who = bot.desk, options.customer
+        if not (await desk.conversation(who) or await desk.appointments_of(who)):
             print("note: this business has no record of that customer id.", file=sys.stderr)
     print("Queued. `booking outbox` lists it until it is delivered.")
-
-
-async def _is_known(bot: Bot, customer_id: str) -> bool:
-    desk = bot.desk
-    return bool(await desk.conversation(customer_id) or await desk.appointments_of(customer_id))
 
 
 async def transcript(options: argparse.Namespace) -> None:
@@ -93,6 +89,5 @@ async def waiting(options: argparse.Namespace) -> None:
             for each in await bot.desk.waiting()
         ]
     columns = "customer_id", "day", "between", "service", "staff", "told_at"
-    output.show(
-        rows, (*output.whose(bots[0], bots), *columns), options.format, "Nobody is waiting."
-    )
+    heading = *output.whose(bots[0], bots), *columns
+    output.show(rows, heading, options.format, "Nobody is waiting.")

@@ -5,8 +5,7 @@ from booking.desk.inbox import Inbox
 from booking.desk.notes import Notes
 from booking.desk.outbox import Outbox
 from booking.desk.records import Records
-from booking.desk.renaming import Renaming
 
 
-class BaseDesk(Inbox, HandOffs, Notes, Outbox, Records, Renaming):
+class BaseDesk(Inbox, HandOffs, Notes, Outbox, Records):
     """What `bot.desk` is without a business."""

@@ -10,6 +10,7 @@ from booking.db.leases import Leases
 from booking.db.link import Query, Row
 from booking.engine.wording import Settings
 from booking.errors import BookingError
+from booking.text import checked_id
 
 if TYPE_CHECKING:  # a flow's context holds the desk
     from booking.engine.flow import Flow
@@ -26,6 +27,7 @@ class DeskPart:
     ) -> None:
         self._database, self._leases, self._settings = database, leases, settings
         self._flows, self._now = flows, now
+        self._reported: dict[str, tuple[Query, datetime]] = {}  # each source's last report
 
     def on(self, database: Database) -> Self:
         """This desk on another view of its database, such as a turn's."""
@@ -34,7 +36,11 @@ class DeskPart:
         return other
 
     async def _run(self, query: Query, **values: Any) -> list[Row]:
+        values.setdefault("now", self._now())
         return await self._database.run(query, business=self._settings.id, **values)
+
+    async def _run_for(self, customer_id: str, query: Query, **values: Any) -> list[Row]:
+        return await self._run(query, customer_id=checked_id(customer_id, "customer_id"), **values)
 
 
 def checked_limit(limit: int) -> int:

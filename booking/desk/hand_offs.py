@@ -1,9 +1,9 @@
-"""Customers who are with a person: who they are, and how that begins and ends."""
+"""Customers whom the bot does not serve: those who are with a person, and the barred."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from booking.db import conversations
+from booking.db import conversations, inbox
 from booking.db import hand_offs as sql
 from booking.desk.base import DeskPart, checked_limit
 from booking.desk.outbox import enqueue
@@ -35,10 +35,9 @@ class HandOffs(DeskPart):
 
     async def is_with_a_person(self, customer_id: str) -> bool:
         """Whether the bot is silent for them. It is not while they only wait for a person."""
-        theirs = {"customer_id": checked_id(customer_id, "customer_id")}
-        match await self._run(sql.MEMO, now=self._now(), **theirs):
+        match await self._run_for(customer_id, sql.MEMO):
             case [{"memo": {"waiting": {"turn": int(turn)}}}]:
-                return bool(await self._run(sql.HAS_ANSWERED, turn=turn, **theirs))
+                return bool(await self._run_for(customer_id, sql.HAS_ANSWERED, turn=turn))
             case rows:
                 return bool(rows)
 
@@ -53,20 +52,33 @@ class HandOffs(DeskPart):
             if (lease.row["handed_off_until"] or now) <= now:  # they are waiting for nobody
                 memo[sql.TAKEN_OVER] = True
             await self._run(sql.TAKE_OVER, memo=memo, **theirs)
-        await self._run(sql.TAKE_OVER_A_STRANGER, memo={sql.TAKEN_OVER: True}, now=now, **theirs)
+        await self._run(sql.TAKE_OVER_A_STRANGER, memo={sql.TAKEN_OVER: True}, **theirs)
 
     async def release(self, customer_id: str, *, notify: bool = True) -> bool:
         """End a hand-off, and tell the customer so. False if there was none."""
-        now, theirs = self._now(), {"customer_id": checked_id(customer_id, "customer_id")}
+        checked_id(customer_id, "customer_id")
+        business, now = self._settings.id, self._now()
         async with self._leases.hold(customer_id, "", now, ""), self._database.transaction():
-            await self._run(sql.CLEAR_LAPSED, now=now, **theirs)
-            was_with_a_person = bool(await self._run(conversations.RELEASE, now=now, **theirs))
+            await self._run_for(customer_id, sql.CLEAR_LAPSED)
+            was_with_a_person = bool(await self._run_for(customer_id, conversations.RELEASE))
             if was_with_a_person and notify:
                 reply = self._back_with_the_bot()
-                await enqueue(
-                    self._database, self._settings.id, now, customer_id, "released", reply
-                )
+                await enqueue(self._database, business, now, customer_id, "released", reply)
         return was_with_a_person
+
+    async def bar(self, customer_id: str) -> None:
+        """The bot answers them with one polite line, and does nothing else."""
+        await self._run_for(customer_id, inbox.BAR)
+
+    async def unbar(self, customer_id: str) -> None:
+        await self._run_for(customer_id, inbox.UNBAR)
+
+    async def is_barred(self, customer_id: str) -> bool:
+        return bool(await self._run_for(customer_id, inbox.IS_BARRED))
+
+    async def barred(self) -> list[str]:
+        """Their ids, the latest first."""
+        return [row["customer_id"] for row in await self._run(inbox.BARRED)]
 
     def _back_with_the_bot(self) -> Reply:
         wording = Wording(self._settings, self._now())

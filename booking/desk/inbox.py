@@ -52,7 +52,5 @@ class Inbox(Tasks, Teaching):
         now, zone = self._now(), self._settings.zone
         midnight = datetime.combine(now.astimezone(zone), time(), zone)
         start, end = midnight.astimezone(UTC), (midnight + timedelta(3)).astimezone(UTC)
-        rows = await self._run(
-            sql.FINGERPRINT, now=now, lapsed=now - KEPT_FOR, start=start, end=end
-        )
+        rows = await self._run(sql.FINGERPRINT, lapsed=now - KEPT_FOR, start=start, end=end)
         return sha256(to_json(rows).encode()).hexdigest()[:16]

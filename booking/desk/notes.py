@@ -27,7 +27,7 @@ class Notes(DeskPart):
             "customer_id": None if customer_id is None else checked_id(customer_id, "customer_id"),
             "expires": int(until.timestamp()) if until else _NEVER,
         }
-        while not await self._run(notes.REMEMBER, second=int(self._now().timestamp()), **note):
+        while not await self._run(notes.REMEMBER, second=self._second(), **note):
             if (held := await self.recall(key)) is not None:  # or it has just been erased
                 return held
         return storable(value)
@@ -35,16 +35,23 @@ class Notes(DeskPart):
     async def count(self, key: str, *, until: datetime) -> int:
         """Add one to a count that lapses at `until`, and return it."""
         note = {"key": checked_id(key, "key"), "expires": int(until.timestamp())}
-        rows = await self._run(notes.COUNT, second=int(self._now().timestamp()), **note)
+        rows = await self._run(notes.COUNT, second=self._second(), **note)
         return int(rows[0]["value"])
 
     async def recall(self, key: str) -> str | None:
-        second = int(self._now().timestamp())
-        rows = await self._run(notes.RECALL, key=checked_id(key, "key"), second=second)
+        rows = await self._run(notes.RECALL, key=checked_id(key, "key"), second=self._second())
         return str(rows[0]["value"]) if rows else None
 
     async def recall_each(self, keys: Iterable[str]) -> dict[str, str]:
         """The texts of those keys that hold one."""
         listed = to_json([checked_id(key, "key") for key in keys])
-        rows = await self._run(notes.RECALL_EACH, keys=listed, second=int(self._now().timestamp()))
+        rows = await self._run(notes.RECALL_EACH, keys=listed, second=self._second())
         return {row["key"]: row["value"] for row in rows}
+
+    async def sharing_a_note(self, customer_id: str, prefix: str) -> list[str]:
+        """The other customers who have one of this one's texts, under a key with this prefix."""
+        rows = await self._run_for(customer_id, notes.SHARING, second=self._second(), prefix=prefix)
+        return [row["customer_id"] for row in rows]
+
+    def _second(self) -> int:
+        return int(self._now().timestamp())

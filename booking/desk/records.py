@@ -1,4 +1,4 @@
-"""Conversations and transcripts: looking at them, and erasing them."""
+"""Conversations and transcripts: looking at them, carrying them over, and erasing them."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -12,6 +12,7 @@ from booking.db import conversations as sql
 from booking.db import notes, outbox
 from booking.db.link import Query
 from booking.db.models import Conversation
+from booking.db.renaming import CHANGE_ID
 from booking.desk.base import DeskPart, checked_limit
 from booking.engine.replies import Exchange, unpack
 from booking.errors import BookingError
@@ -47,11 +48,11 @@ def conversation_from(
 class Records(DeskPart):
     async def conversations(self) -> list[Conversation]:
         """Those with a draft or with a person, the most recent first."""
-        rows = await self._run(sql.OPEN, now=self._now())
+        rows = await self._run(sql.OPEN)
         return [self._conversation(row) for row in rows]
 
     async def conversation(self, customer_id: str) -> Conversation | None:
-        rows = await self._run(sql.ONE, customer_id=checked_id(customer_id, "customer_id"))
+        rows = await self._run_for(customer_id, sql.ONE)
         return self._conversation(rows[0]) if rows else None
 
     def step_of(self, conversation: Conversation) -> str | None:
@@ -60,8 +61,7 @@ class Records(DeskPart):
 
     async def transcript(self, customer_id: str, limit: int = 50) -> list[Exchange]:
         """The latest messages, oldest first."""
-        checked_id(customer_id, "customer_id")
-        rows = await self._run(sql.TRANSCRIPT, customer_id=customer_id, limit=checked_limit(limit))
+        rows = await self._run_for(customer_id, sql.TRANSCRIPT, limit=checked_limit(limit))
         return [
             Exchange(
                 r["message_id"],
@@ -72,12 +72,19 @@ class Records(DeskPart):
             for r in reversed(rows)
         ]
 
+    async def change_id(self, old: str, new: str) -> None:
+        """Carry a customer's conversation, bookings and messages over. Their notes are dropped."""
+        if checked_id(old, "old") == checked_id(new, "new"):
+            return
+        async with self._leases.hold(old, "", self._now(), ""), self._database.transaction():
+            for query in CHANGE_ID:
+                await self._run(query, old=old, new=new)
+
     async def forget(self, customer_id: str) -> bool:
         """Erase a person. False if nothing was kept of them."""
-        checked_id(customer_id, "customer_id")
         self._refuse_to_erase_in_a_transaction()
         # Looking first, since the lease alone would write their id into the file.
-        if is_known := bool(await self._run(sql.IS_KNOWN, customer_id=customer_id)):
+        if is_known := bool(await self._run_for(customer_id, sql.IS_KNOWN)):
             async with (
                 self._leases.hold(customer_id, "", self._now(), ""),
                 self._database.transaction(),

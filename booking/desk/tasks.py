@@ -3,11 +3,9 @@
 import logging
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 
 from booking.db import inbox as sql
 from booking.db.link import Query
-from booking.desk.bars import Bars
 from booking.desk.hand_offs import HandOffs
 from booking.desk.notes import Notes
 from booking.desk.outbox import Outbox, Outgoing
@@ -32,7 +30,7 @@ class Task:
     reason: str | None = None  # why a message was not delivered, or what is failing
 
 
-class Tasks(Bars, HandOffs, Notes, Outbox):
+class Tasks(HandOffs, Notes, Outbox):
     async def tasks(self) -> list[Task]:
         """What is still to do. Messages come last, since one outage can leave hundreds."""
         return [*await self._unanswered(), *await self._stored(), *await self._undelivered()]
@@ -54,7 +52,6 @@ class Tasks(Bars, HandOffs, Notes, Outbox):
             appointment_id=appointment_id,
             text=storable(text[:MAX_TEXT_LENGTH]),
             key=key and storable(key),
-            now=self._now(),
         )
 
     async def tick_off(self, task_id: str) -> None:
@@ -77,18 +74,14 @@ class Tasks(Bars, HandOffs, Notes, Outbox):
         await self._report(sql.REPORT_WORKING, source, "")
 
     async def _report(self, query: Query, source: str, reason: str) -> None:
-        now, (last, at) = self._now(), self._reports.get(source, (None, None))
+        now, (last, at) = self._now(), self._reported.get(source, (None, None))
         if last is query and at and now < at + _REPORT_AGAIN:
             return
         try:
-            await self._run(query, key=f"failing:{storable(source)}", text=reason, now=now)
-            self._reports[source] = query, now
+            await self._run(query, key=f"failing:{storable(source)}", text=reason)
+            self._reported[source] = query, now
         except BookingError as error:  # the caller has a message to see to
             log.warning("The state of %s was not stored: %s", source, error)
-
-    @cached_property
-    def _reports(self) -> dict[str, tuple[Query, datetime]]:
-        return {}
 
     async def _stored(self) -> list[Task]:
         found = []

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 
-from booking.appointments.business.days import DASH, names_weekdays, plain, weekdays_called
+from booking.appointments.business.days import DASH, UNTIL, names_weekdays, plain, weekdays_called
 from booking.errors import BookingError
 
 Yearly = tuple[int, int]  # month and day
@@ -17,7 +17,7 @@ _MONTHS = (
     *("october octubre", "november noviembre", "december diciembre"),
 )
 _LIST = re.compile(r"(?:(?<=\d{4})|(?<=\d[-/]\d\d))\s?[,;]")
-_RANGE = re.compile(rf"[\s_](?:to|through|thru|till?|until|a|al|hasta|{DASH}+)[\s_]|\.\.+|[–—]")
+_RANGE = re.compile(rf"[\s_](?:{UNTIL}|{DASH}+)[\s_]|\.\.+|[–—]")
 _TWO_DAYS = re.compile(r"(\d\d?)-(\d\d? \D.*)")  # "18-22 January"
 _EVERY_YEAR = re.compile(r"\b(?:(?:every|each)(?: year)?|yearly|cada(?: año)?|todos los años)\b")
 

@@ -17,7 +17,8 @@ _GROUPS = {
 _FILLER = {"from", "on", "the", "of", "de", "del", "desde", "el", "los"}
 DASH = r"[-‐‑–—−~]"
 _LIST = re.compile(r"[,;&/+]|\s(?:and|y)\s")
-_RANGE = re.compile(rf"{DASH}+|\s(?:to|through|thru|till?|until|a|al|hasta)\s")
+UNTIL = "(?:to|through|thru|till?|until|a|al|hasta)"
+RANGE = re.compile(rf"{DASH}+|\s{UNTIL}\s")
 
 
 def _short_forms(names: tuple[str, ...]) -> dict[str, set[int]]:
@@ -35,7 +36,7 @@ _SPANISH = _short_forms(_DIAS) | {"m": {1}, "x": {2}}  # L M X J V S D
 def weekdays_in(key: str) -> set[int]:
     """The days, Monday being 0, that a key of [hours] names."""
     text = re.sub(r"[_-](to|a)[_-]|_(and|y)_", r" \1\2 ", key.lower())
-    parts = [[plain(name) for name in _RANGE.split(part)] for part in _LIST.split(text)]
+    parts = [[plain(name) for name in RANGE.split(part)] for part in _LIST.split(text)]
     names = {name for part in parts for name in part}
     # Initials are read in the language that all the names share: M-F, but M-V.
     shared = [forms for forms in (_ENGLISH, _SPANISH) if names <= forms.keys()]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from booking.appointments.business.days import WEEKDAYS
 from booking.appointments.business.entries import Service
-from booking.appointments.business.hours import Week, written
+from booking.appointments.business.hours import Week, shared, written
 
 _FIX = "Lengthen the hours, or lower duration_minutes."
 
@@ -42,10 +42,4 @@ def doubts_about_service(week: Week, service: Service, minutes: int) -> Iterator
 
 def _longest_shared(week: Week, other: Week) -> int:
     """The most minutes on end for which both are open."""
-    lengths = [
-        min(closes, until) - max(opens, since)
-        for periods, others in zip(week, other, strict=True)
-        for opens, closes in periods
-        for since, until in others
-    ]
-    return max(lengths, default=0)
+    return max((last - first for day in map(shared, week, other) for first, last in day), default=0)

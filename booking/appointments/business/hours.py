@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from booking.appointments.business.days import DASH
+from booking.appointments.business.days import DASH, RANGE
 from booking.errors import BookingError
 from booking.text import words
 
@@ -35,7 +35,6 @@ _REWRITES = (
     (r"(?<=[\dmh.]) (?=\d)", ","),  # "9-12 1-5"
 )
 _LIST = re.compile(r"[,;&/|+]|\s(?:and|y)\s")
-_RANGE = re.compile(rf"{DASH}+|\s(?:to|till?|until|through|thru|a|al|hasta)\s")
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.h]?([0-5]\d))?(?::00)? ?(?:([ap])\.? ?m?|h)?\.?")
 
 
@@ -127,7 +126,7 @@ def _parts(text: str) -> list[str]:
 
 
 def _ends(part: str, text: str) -> tuple[_Clock, _Clock]:
-    match [_clock(end.strip()) for end in _RANGE.split(part)]:
+    match [_clock(end.strip()) for end in RANGE.split(part)]:
         case [_Clock() as opens, _Clock() as closes]:
             return opens, closes
     raise BookingError(

@@ -25,7 +25,12 @@ from booking.appointments.business.entries import (
 )
 from booking.appointments.business.hours import MINUTES_A_DAY, Week
 from booking.appointments.business.quiet import quiet_hours_in
-from booking.appointments.business.tables import as_listed, plain_key, refuse_repeats, spellings
+from booking.appointments.business.tables import (
+    as_listed,
+    refuse_repeats,
+    spellings,
+    with_plain_keys,
+)
 from booking.appointments.business.timetable import opening_hours
 from booking.appointments.business.values import Dates, Hours, Name, Names
 from booking.errors import BookingError
@@ -78,13 +83,12 @@ class Business(tables.Checked):
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        table = {plain_key(key): value for key, value in read_toml(Path(path)).items()}
+        table = with_plain_keys(read_toml(Path(path)))
         if isinstance(table.get("language_file"), str):
             table["language_file"] = str(Path(path).parent / table["language_file"])
         try:
-            tables.refuse_stray_keys(
-                "hours", table.get("hours"), _TOP_KEYS
-            )  # or it would be "missing"
+            # First, or a key that has landed under [hours] would be reported as missing.
+            tables.refuse_stray_keys("hours", table.get("hours"), _TOP_KEYS)
             for doubt in tables.doubts_about_keys(table, _TOP_KEYS):
                 log.warning("%s: %s", path, doubt)
             business = tables.built(cls, table, _TOP_KEYS)
@@ -215,7 +219,7 @@ _TOP_KEYS = {spec.name for spec in fields(Business)}
 
 
 def id_in(file: Path) -> object:
-    return {plain_key(key): value for key, value in read_toml(file).items()}.get("id", NO_ID)
+    return with_plain_keys(read_toml(file)).get("id", NO_ID)
 
 
 def _beside(file: Path, calendar: str) -> str:

@@ -1,15 +1,13 @@
 """The hours in which a customer is sent no reminder and no offer."""
 
-import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-from booking.appointments.business.days import DASH
+from booking.appointments.business.days import RANGE
 from booking.appointments.business.hours import MINUTES_A_DAY, starts_in
 from booking.errors import BookingError
 
 LONGEST = timedelta(hours=18)  # so that "9-8" is not taken for 09:00
-_RANGE = re.compile(rf"{DASH}+|\s(?:to|till?|until|a|hasta)\s")
 
 
 class Night(NamedTuple):
@@ -42,7 +40,7 @@ def quiet_hours_in(text: str | bool) -> QuietHours | None:
     advice = BookingError(
         f'quiet_hours: {text!r} is not clearly a night. Write "21:00-08:00", "9pm-8am" or "none".'
     )
-    ends = _RANGE.split(str(text).replace("24:00", "00:00"))
+    ends = RANGE.split(str(text).replace("24:00", "00:00"))
     try:
         [(first, _)], [(end, _)] = (starts_in(each) for each in ends)
     except (BookingError, ValueError):

@@ -36,7 +36,7 @@ class Checked:
 
 def built(kind: type[T], table: Mapping[str, Any], top: Set[str]) -> T:
     specs = {spec.name: spec for spec in fields(kind)}  # type: ignore[arg-type]
-    table = {plain_key(key): value for key, value in table.items()}
+    table = with_plain_keys(table)
     for key in table:
         if key not in specs:
             raise _misplaced(key, specs, top)
@@ -60,6 +60,10 @@ def _tables(kind: type[T], key: str, items: object, top: Set[str]) -> list[T]:
         except BookingError as error:
             raise BookingError(f"{key}[{number}].{error}") from None
     return tables
+
+
+def with_plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {plain_key(key): value for key, value in table.items()}
 
 
 def plain_key(key: str) -> str:

@@ -12,21 +12,7 @@ from booking.appointments.desk.outside import Outside
 from booking.appointments.desk.records import Records
 from booking.appointments.desk.reminders import Reminders
 from booking.appointments.desk.sheet import Sheet
-from booking.appointments.desk.stranded import Stranded
-from booking.appointments.desk.waiting_list import WaitingList
 
 
-class Desk(
-    Attention,
-    Blocks,
-    Diary,
-    Feeds,
-    Neighbours,
-    Outside,
-    Records,
-    Reminders,
-    Sheet,
-    Stranded,
-    WaitingList,
-):
+class Desk(Attention, Blocks, Diary, Feeds, Neighbours, Outside, Records, Reminders, Sheet):
     """What `bot.desk` is."""

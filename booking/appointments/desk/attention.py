@@ -1,20 +1,46 @@
-"""What the calendar adds to the desk's tasks and bars."""
+"""What the calendar adds to the desk's tasks and bars, such as bookings that an edit strands."""
 
-from booking.appointments.desk.changes import Changing
-from booking.appointments.desk.stranded import Stranded
-from booking.appointments.sql import waiting
+from booking.appointments.desk.base import DeskBase
+from booking.appointments.schedule.busy import lapsed_calendars
+from booking.appointments.schedule.stranding import misfits, overruled
+from booking.appointments.sql import edits, waiting
+from booking.db.models import Appointment
 from booking.desk.tasks import Task
+from booking.errors import BookingError
 
 
-class Attention(Changing, Stranded):
+class Attention(DeskBase):
+    async def stranded(self) -> list[Appointment]:
+        """Those that nobody has yet moved, cancelled or kept, in order. `.stranded` says why."""
+        found = await self._calendar().select(edits.STRANDED)
+        return sorted(found, key=lambda row: (row.starts_at, row.id))
+
+    async def keep(self, appointment_id: int) -> Appointment:
+        """Let a stranded booking stand as it is. It is reminded like any other."""
+        calendar = self._calendar()
+        async with calendar.locked():
+            row = next((row for row in await self.stranded() if row.id == appointment_id), None)
+            if not row:
+                raise BookingError(
+                    f"Appointment {appointment_id} is not stranded. `booking check` lists those."
+                )
+            reasons = {str(row.stranded), *overruled(row), *misfits(self._business, row)}
+            [kept] = await calendar.select(edits.KEEP, id=row.id, kept=" ".join(sorted(reasons)))
+            return kept
+
     async def tasks(self) -> list[Task]:
-        stranded = [
+        """Outside calendars with no recent copy come first, and messages stay last."""
+        lapsed = await lapsed_calendars(self._database, self._business, self._now())
+        found = [
+            Task(f"calendar-{name or ''}", "calendar", since, text=name or "")
+            for name, since in lapsed.items()
+        ]
+        found += await super().tasks()
+        found += [
             Task(f"stranded-{a.id}", "stranded", a.starts_at, a.customer_id, a.id, a.stranded or "")
             for a in await self.stranded()
         ]
-        return sorted(
-            [*await super().tasks(), *stranded], key=lambda t: t.kind in ("stuck", "failed")
-        )
+        return sorted(found, key=lambda task: task.kind in ("stuck", "failed"))
 
     async def tick_off(self, task_id: str) -> None:
         """A stranded booking is kept as it is."""

@@ -1,19 +1,25 @@
-"""What the parts of a business's desk share."""
+"""What the parts of a business's desk share. A change counts once, and whom it affects is told."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
 from typing import TypeVar
+
+import msgspec
 
 from booking.appointments.business import Business, Service, Staff
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.calendar import Calendar
-from booking.appointments.schedule.notices import Notices
+from booking.appointments.schedule.notices import News, Notices
+from booking.appointments.sql import appointments
+from booking.appointments.visit import visits_of
 from booking.db.database import Database
 from booking.db.leases import Leases
+from booking.db.models import Appointment
 from booking.desk import BaseDesk
 from booking.engine.flow import Flow
 from booking.errors import BookingError
-from booking.text import words
+from booking.text import checked_id, words
 
 Named = TypeVar("Named", bound=Service | Staff)
 
@@ -35,6 +41,67 @@ class DeskBase(BaseDesk):
 
     def _notices(self) -> Notices:
         return Notices(self._database, self._business, self._now())
+
+    async def requested(self, request_id: str) -> Appointment | None:
+        """What the call with that `request_id` made or moved, if it went through."""
+        checked_id(request_id, "request_id")
+        for row in await self._run(appointments.REQUESTED, request_id=request_id):
+            del row["request"]
+            return Appointment(**row) if row["id"] else None
+        return None
+
+    async def _once(
+        self,
+        calendar: Calendar,
+        write: Callable[[], Awaitable[Appointment]],
+        request_id: str | None,
+        asked: Sequence[object],
+    ) -> Appointment:
+        """Write under the lock. A repeated request gets its appointment as it is now."""
+        if request_id is None:
+            async with calendar.locked():
+                return await write()
+        checked_id(request_id, "request_id")
+        request = sha256(msgspec.json.encode(asked, enc_hook=str, order="sorted")).hexdigest()
+        async with calendar.locked():
+            earlier = await self._run(appointments.REQUESTED, request_id=request_id)
+            if not earlier:
+                written = await write()
+                mark = {"id": written.id, "request_id": request_id, "request": request}
+                await self._run(appointments.MARK_REQUEST, **mark)
+                return written
+        if earlier[0].pop("request") != request:
+            problem = f"request_id {request_id!r} was used for something else."
+            raise BookingError(problem, reason="went_through")
+        if earlier[0]["id"] is None:
+            raise BookingError(f"The appointment of request_id {request_id!r} has been deleted.")
+        return Appointment(**earlier[0])
+
+    async def _existing(
+        self, calendar: Calendar, number: int, *statuses: str, revision: int | None = None
+    ) -> Appointment:
+        if not (found := await calendar.one(number)):
+            problem = f"There is no appointment {number}. `booking agenda` lists them."
+            raise BookingError(problem, reason="gone")
+        if found.status not in statuses:
+            raise BookingError(f"Appointment {number} is {found.status}.", reason="gone")
+        if revision not in (None, found.revision):
+            raise BookingError(f"Appointment {number} has changed meanwhile.", reason="changed")
+        return found
+
+    async def _tell(
+        self, affected: Sequence[Appointment], news: News, shift: timedelta = timedelta()
+    ) -> None:
+        """One message for each visit that is not over or, with no chat, a task to ring them."""
+        for visit in visits_of(each for each in affected if each.ends_at > self._now()):
+            first = visit[0]
+            if first.customer_id:
+                await self._notices().changed(visit, news)
+            elif news != "booked":  # whoever books by phone has just heard it
+                was = (first.starts_at - shift).astimezone(self._business.zone)
+                await self.add_task(
+                    "ring", appointment_id=first.id, text=f"{was:%F %R}", key=f"ring:{first.id}"
+                )
 
     def _days(self, first: date, last: date | None) -> tuple[datetime, datetime]:
         """From the first day's midnight to the end of the last."""

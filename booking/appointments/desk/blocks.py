@@ -2,8 +2,7 @@
 
 from datetime import datetime
 
-from booking.appointments.desk.base import find
-from booking.appointments.desk.changes import Changing
+from booking.appointments.desk.base import DeskBase, find
 from booking.appointments.schedule import displacing
 from booking.appointments.schedule.held import OFFERED, OUTSIDE
 from booking.db.models import Appointment
@@ -11,7 +10,7 @@ from booking.errors import BookingError, Taken
 from booking.text import storable
 
 
-class Blocks(Changing):
+class Blocks(DeskBase):
     async def block(
         self,
         start: datetime,

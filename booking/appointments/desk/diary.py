@@ -6,11 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from booking.appointments.desk.base import find
-from booking.appointments.desk.changes import Changing
+from booking.appointments.desk.base import DeskBase, find
 from booking.appointments.desk.finding import details_of
 from booking.appointments.schedule import moving as moves
-from booking.appointments.schedule.calendar import need_to_move_visit, staff_of
+from booking.appointments.schedule.calendar import need_to_move, staff_of
 from booking.appointments.schedule.need import Need
 from booking.appointments.schedule.notices import News
 from booking.appointments.sql import appointments
@@ -23,7 +22,7 @@ from booking.text import checked_id, checked_json, storable
 _LAST_DAY = date(8999, 1, 1)
 
 
-class Diary(Changing):
+class Diary(DeskBase):
     async def agenda(
         self, first: date, last: date | None = None, *, cancelled: bool = False
     ) -> list[Appointment]:
@@ -53,7 +52,7 @@ class Diary(Changing):
         """Like `free_times`, without notice or horizon. With `moving`, where that one could go."""
         calendar = self._calendar()
         calendar.earliest, calendar.last_day = calendar.now, _LAST_DAY
-        calendar.is_wary = False
+        calendar.needs_recent_copies = False
         if moving is None:
             return await calendar.free_times(self._need(service, staff), day)
         old = await self._existing(calendar, moving, "booked")
@@ -61,7 +60,7 @@ class Diary(Changing):
         person = find("staff", staff, self._business.staff)
         if any(part.staff != old.staff for part in visit):
             person = None  # who would be given every part
-        need = need_to_move_visit(self._business, visit, person)
+        need = need_to_move(self._business, visit, person)
         if len(visit) == 1 and service not in (None, old.service):
             need = replace(need, service=find("service", service, self._business.services))
         starts, later = await calendar.free_times(need, day), old.starts_at - visit[0].starts_at
@@ -172,9 +171,8 @@ class Diary(Changing):
             slot: new for slot, new in changes.items() if store.get(slot, ()) == before.get(slot)
         }
         if wrong:
-            await self._run(
-                inbox.SET_STORE, customer_id=old.customer_id, store=_merged(store, wrong)
-            )
+            store = _merged(store, wrong)
+            await self._run(inbox.SET_STORE, customer_id=old.customer_id, store=store)
 
     async def cancel(
         self,

@@ -9,7 +9,6 @@ from functools import cache
 
 from booking.appointments.desk.waiting_list import WaitingList
 from booking.appointments.schedule.moving import whole_visit
-from booking.appointments.sql import appointments
 from booking.appointments.sql import finding as sql
 from booking.db.models import Appointment
 from booking.desk.base import checked_limit
@@ -35,10 +34,7 @@ class Contact:
 class Finding(WaitingList):
     async def appointment(self, appointment_id: int) -> Appointment | None:
         """A booking or a block, even a cancelled one."""
-        if not 0 < appointment_id < 2**63:
-            return None
-        found = await self._calendar().select(appointments.ONE, id=appointment_id)
-        return found[0] if found else None
+        return await self._calendar().one(appointment_id)
 
     async def visit_of(self, appointment: Appointment) -> list[Appointment]:
         """What would be moved or cancelled with it, itself included."""
@@ -57,15 +53,15 @@ class Finding(WaitingList):
         if not (patterns := [_pattern(word) for word in words(text)]):
             return []
         given = dict.fromkeys(sql.WORDS, "") | dict(zip(sql.WORDS, patterns, strict=False))
-        return await self._calendar().select(sql.BY_NAME, **given, limit=limit, now=self._now())
+        return await self._calendar().select(sql.BY_NAME, **given, limit=limit)
 
     async def _by_number(self, typed: str, limit: int) -> list[Appointment]:
         """The database finds the digits after any country's code. Its rows are then sifted."""
         digits = _digits(typed).lstrip("0")
         may_have_code = typed.startswith(("+", "00")) or len(digits) > 7
         core = digits[_LONGEST_CODE:] if may_have_code else digits
-        bounds = {"limit": min(limit * _CHANCE_MATCHES, 2**31 - 1), "now": self._now()}
-        rows = await self._calendar().select(sql.BY_DIGITS, digits=core, **bounds)
+        most = min(limit * _CHANCE_MATCHES, 2**31 - 1)
+        rows = await self._calendar().select(sql.BY_DIGITS, digits=core, limit=most)
         return [
             each
             for each in rows
@@ -115,15 +111,9 @@ class Finding(WaitingList):
             elif said := await self.conversation(who):
                 known = said.store | (said.slots_filled if said.intent == "book" else {})
             for entry in [] if known.get("name") else await self.waiting(who):
-                known = {
-                    **known,
-                    **entry.wish.details,
-                    "name": entry.wish.name or known.get("name"),
-                }
-            name = known.get("name")
-            found[who] = Contact(
-                name if isinstance(name, str) else None, self._phone_in(known, who)
-            )
+                known |= entry.wish.details | {"name": entry.wish.name or known.get("name")}
+            name, phone = known.get("name"), self._phone_in(known, who)
+            found[who] = Contact(name if isinstance(name, str) else None, phone)
         return found
 
     def _phone_in(self, answers: Mapping[str, object], customer_id: str | None) -> str | None:

@@ -11,7 +11,6 @@ from booking.appointments.sql import appointments
 from booking.db import outbox
 from booking.db.models import Appointment
 from booking.engine.replies import KEPT_FOR, Prompt
-from booking.text import checked_id
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,8 @@ class Neighbours(DeskBase):
         self, businesses: Iterable[str], customer_id: str
     ) -> list[Appointment]:
         """The customer's upcoming bookings at these businesses, soonest first."""
-        keys = _keys(businesses, customer_id)
-        rows = await self._database.run(appointments.UPCOMING_AMONG, now=self._now(), **keys)
+        query = appointments.UPCOMING_AMONG
+        rows = await self._run_for(customer_id, query, businesses=list(businesses))
         return [Appointment(**row) for row in rows]
 
     async def unanswered_at(
@@ -38,7 +37,7 @@ class Neighbours(DeskBase):
         With `hand_offs`, also one of the kind "hand_off" wherever they are with a person.
         """
         found, now = [], self._now()
-        for row in await self._database.run(outbox.PROMPTS, **_keys(businesses, customer_id)):
+        for row in await self._run_for(customer_id, outbox.PROMPTS, businesses=list(businesses)):
             if hand_offs and (row["handed_off_until"] or now) > now:
                 found.append(Unanswered(row["business"], "hand_off", now.timestamp()))
             with suppress(msgspec.DecodeError):
@@ -46,7 +45,3 @@ class Neighbours(DeskBase):
                 if prompt.kind != "unsent" and prompt.at >= (now - KEPT_FOR).timestamp():
                     found.append(Unanswered(row["business"], prompt.kind, prompt.at))
         return found
-
-
-def _keys(businesses: Iterable[str], customer_id: str) -> dict[str, object]:
-    return {"businesses": list(businesses), "customer_id": checked_id(customer_id, "customer_id")}

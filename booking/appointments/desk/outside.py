@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 from booking.appointments.business import Staff
 from booking.appointments.desk.base import DeskBase, find
-from booking.appointments.schedule.busy import lapsed_calendars
 from booking.appointments.schedule.held import Roster
 from booking.appointments.sql import outside as sql
 from booking.db.models import Appointment
-from booking.desk.tasks import Task
 from booking.errors import BookingError
 from booking.text import checked_id, to_json
 
@@ -81,13 +79,6 @@ class Outside(DeskBase):
 
     async def trusted_sources(self) -> dict[str, datetime]:
         return {row["source"]: row["expires_at"] for row in await self._run(sql.TRUSTED)}
-
-    async def tasks(self) -> list[Task]:
-        own = []
-        for person, since in await lapsed_calendars(self._database, self._business, self._now()):
-            name = person.name if person else ""
-            own.append(Task(f"calendar-{name}", "calendar", since, text=name))
-        return sorted([*await super().tasks(), *own], key=attrgetter("at"))
 
     async def clashes(self, first: date, last: date | None = None) -> list[Appointment]:
         """The bookings that start on these days and overlap outside busy time, in order."""

@@ -12,7 +12,7 @@ from booking.errors import BookingError
 class Records(Finding):
     async def prune(self, days: int = MESSAGE_ID_DAYS) -> dict[str, int]:
         pruned = await super().prune(days)
-        await self._run(waiting.PRUNE, now=self._now())
+        await self._run(waiting.PRUNE)
         return pruned
 
     async def forget_booking(self, appointment_id: int) -> bool:
@@ -40,7 +40,7 @@ class Records(Finding):
         """Those that are still to come are cancelled."""
         calendar = self._calendar()
         async with calendar.locked():
-            found = await calendar.select(query, now=calendar.now, **which)
+            found = await calendar.select(query, **which)
             for each in sorted(found, key=lambda each: each.starts_at):
                 await self._run(appointments.FORGET_TASKS, id=each.id)
                 if each.status == "booked" and each.starts_at > calendar.now:

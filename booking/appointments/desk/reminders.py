@@ -7,7 +7,6 @@ from operator import attrgetter
 from booking.appointments.business.quiet import Night
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule.waiting import Review
-from booking.appointments.schedule.wishes import Line
 from booking.appointments.sql import reminders, waiting
 from booking.db import outbox
 from booking.db.link import Row
@@ -35,8 +34,7 @@ class Reminders(DeskBase):
         in_order_with: Sequence[str] = (),
     ) -> list[Outgoing]:
         if self._business.waiting_list:
-            line = Line(self._database, self._business, self._now())
-            await Review(line, self._calendar(), self._notices()).run()
+            await Review(self._calendar(), self._notices()).run()
         return await super().claim_outgoing(
             prefix=prefix,
             limit=limit,

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.wishes import Line, Waiting, Wish, entry_from
+from booking.appointments.schedule.wishes import Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
 from booking.errors import BookingError
 from booking.phones import chat_id
@@ -54,16 +54,14 @@ class WaitingList(DeskBase):
                     wish = replace(wish, details=entry.wish.details | given)
                     query, which = sql.SET_WISH, {"id": entry.id}
             expires_at = instant(day, latest, business.zone) + timedelta(seconds=1)
-            [row] = await self._line().run(
-                query, wish=to_json(wish), expires_at=expires_at, **which
-            )
+            [row] = await self._run(query, wish=to_json(wish), expires_at=expires_at, **which)
         return entry_from(row)
 
     async def waiting(self, customer_id: str | None = None) -> list[Waiting]:
         """The waiting list in its order, or one customer's part of it."""
         if customer_id is None:
-            return list(map(entry_from, await self._run(sql.ALL, now=self._now())))
-        return await self._line().of(checked_id(customer_id, "customer_id"))
+            return list(map(entry_from, await self._run(sql.ALL)))
+        return list(map(entry_from, await self._run_for(customer_id, sql.THEIRS)))
 
     async def stop_waiting(
         self, customer_id: str, day: date | None = None, *, entry_id: int | None = None
@@ -75,15 +73,11 @@ class WaitingList(DeskBase):
             if day in (None, each.wish.day) and entry_id in (None, each.id)
         ]
         for entry in leaving:
-            async with self._calendar().locked():
-                await self._line().remove(entry)
+            async with (calendar := self._calendar()).locked():
+                await calendar.waiting_list.remove(entry)
         return bool(leaving)
 
     async def pass_on(self, customer_id: str, *, entry_id: int | None = None) -> bool:
         """Give what is held for a customer to the next in line. They keep their own place."""
-        checked_id(customer_id, "customer_id")
         async with self._calendar().locked():
-            return bool(await self._line().run(sql.PASS_ON, customer_id=customer_id, id=entry_id))
-
-    def _line(self) -> Line:
-        return Line(self._database, self._business, self._now())
+            return bool(await self._run_for(customer_id, sql.PASS_ON, id=entry_id))

@@ -12,8 +12,8 @@ from booking.appointments.schedule.stranding import stranding
 from booking.appointments.sql import edits as sql
 from booking.db.database import Database
 from booking.db.migrate import ensure_schema
-from booking.db.models import Appointment
 from booking.errors import BookingError
+from booking.text import to_json
 
 ANSWERS = {
     "keep-clock-times": "the time zone is new, and a booking at 16:00 stays at 16:00",
@@ -28,10 +28,10 @@ async def check_against_stored(
     database: Database, business: Business, now: datetime, answers: Collection[str] = ()
 ) -> None:
     """Carry the bookings over to this file, or raise a `BookingError` that says what to do."""
-    if not await _is_reviewed(database, business, now):
-        calendar = Calendar(database, business, now)
+    calendar = Calendar(database, business, now)
+    if not await _is_reviewed(calendar):
         async with calendar.locked():
-            await Review(database, calendar, answers).run()
+            await Review(calendar, answers).run()
 
 
 async def accept_edit(
@@ -55,16 +55,16 @@ async def migrated(url: str, schema: str | None) -> AsyncIterator[Database]:
         await database.close()
 
 
-async def _is_reviewed(database: Database, business: Business, now: datetime) -> bool:
-    recorded = await database.run(sql.RECORDED, business=business.id)
-    if not recorded or recorded[0]["outline"] != Outline.of(business).encoded():
+async def _is_reviewed(calendar: Calendar) -> bool:
+    business, recorded = calendar.business, await calendar.run(sql.RECORDED)
+    if not recorded or recorded[0]["outline"] != to_json(Outline.of(business)):
         return False
     reviewed, last = recorded[0]["reviewed_change"], recorded[0]["last_change"]
     if not 0 < last - reviewed <= _MOST_UNREVIEWED:
         return bool(last == reviewed)
     # A worker that still has the file from before an edit may have booked since.
-    changed = await database.run(sql.CHANGED_SINCE, business=business.id, after=reviewed)
-    rows = [Appointment(**row) for row in changed if row["starts_at"] and row["starts_at"] > now]
+    changed = await calendar.select(sql.CHANGED_SINCE, after=reviewed)
+    rows = [row for row in changed if row.starts_at and row.starts_at > calendar.now]
     depends_on_others = any(row.capacity or row.needs for row in rows)
     reasons = stranding(business, [row for row in rows if row.status != "cancelled"])
     return not depends_on_others and not reasons

@@ -42,9 +42,6 @@ class Outline(msgspec.Struct):
             rules=sha256(repr([business.closed, *rules]).encode()).hexdigest(),
         )
 
-    def encoded(self) -> str:
-        return msgspec.json.encode(self).decode()
-
 
 def decoded(text: str) -> Outline:
     return msgspec.json.decode(text, type=Outline)

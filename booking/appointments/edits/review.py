@@ -4,7 +4,6 @@ import logging
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
-from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -13,14 +12,14 @@ from booking.appointments.business.model import DEMO_ID
 from booking.appointments.edits import outline
 from booking.appointments.edits.outline import Outline
 from booking.appointments.schedule.calendar import Calendar
-from booking.appointments.schedule.stranding import stranding
+from booking.appointments.schedule.stranding import overruled, stranding
 from booking.appointments.sql import appointments, waiting
 from booking.appointments.sql import edits as sql
-from booking.db.database import Database
-from booking.db.link import Overlap, Query, Row
+from booking.db.link import Overlap, Row
 from booking.db.models import Appointment
 from booking.errors import BookingError
 from booking.locales.zones import zone_as_typed
+from booking.text import to_json
 
 log = logging.getLogger("booking")
 _EVER, _NEVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
@@ -29,8 +28,8 @@ _EVER, _NEVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UT
 class Review:
     """`answers` are the flags of `booking accept`. A refusal must roll the transaction back."""
 
-    def __init__(self, database: Database, calendar: Calendar, answers: Collection[str]) -> None:
-        self._database, self._calendar, self._answers = database, calendar, answers
+    def __init__(self, calendar: Calendar, answers: Collection[str]) -> None:
+        self._calendar, self._run, self._answers = calendar, calendar.run, answers
         self._business, self._now = calendar.business, calendar.now
         self._new = Outline.of(self._business)
 
@@ -53,12 +52,12 @@ class Review:
             ) from None
         rows = await self._upcoming()
         reasons = stranding(business, rows)
-        for row in rows:
-            if row.stranded != reasons.get(row.id):
-                await self._run(sql.STRAND, id=row.id, stranded=reasons.get(row.id))
-        if old.rules != new.rules or any(row.stranded != reasons.get(row.id) for row in rows):
+        changed = [row.id for row in rows if row.stranded != reasons.get(row.id)]
+        for id in changed:
+            await self._run(sql.STRAND, id=id, stranded=reasons.get(id))
+        if changed or old.rules != new.rules:
             await self._run(sql.OUTDATE_REMINDERS)
-        await self._run(sql.RECORD, outline=new.encoded())
+        await self._run(sql.RECORD, outline=to_json(new))
 
     def _refuse_a_stranger(self, old: Outline) -> None:
         if outline.is_stranger(self._business, old, self._new):
@@ -78,8 +77,7 @@ class Review:
         for id in sorted({*ids, *known} - {DEMO_ID}):
             if id in known and not outline.is_same_shop(id, known[id], self._new):
                 continue
-            rows = await self._database.run(sql.UPCOMING, business=id, now=self._now)
-            booked = [Appointment(**row) for row in rows]
+            booked = await self._calendar.select(sql.UPCOMING, business=id)
             # Of a release's database, all that can be said is whether its bookings would fit.
             if booked and (id in known or (len(ids) == 1 and not known and self._fit(booked))):
                 raise self._refusal(
@@ -98,13 +96,12 @@ class Review:
         services = outline.renames(old.services, self._new.services)
         staff = outline.staff_renames(old, self._new)
         rows = await self._upcoming()
-        entries = await self._run(waiting.ALL, now=self._now)
+        entries = await self._run(waiting.ALL)
         wishes = {row["id"]: msgspec.json.decode(row["wish"]) for row in entries}
         used = {name for row in rows for name in (row.service, row.staff)}
         used |= {wish.get(key) for wish in wishes.values() for key in ("service", "staff")}
-        if "removed" not in self._answers and (
-            doubts := [*self._doubts(old, used, services, staff)]
-        ):
+        doubts = list(self._doubts(old, used, services, staff))
+        if doubts and "removed" not in self._answers:
             raise self._refusal(
                 f"{' '.join(doubts)} If that is a new name for the same thing, add the old name to "
                 f"its aliases, and the bookings follow it. If not, run {self._command('removed')}."
@@ -117,13 +114,9 @@ class Review:
             changes[row] = names
         await self._rewrite(changes)
         for id, wish in wishes.items():
-            heirs = {
-                "service": services.get(wish.get("service")),
-                "staff": staff.get(wish.get("staff")),
-            }
-            if renamed := {key: name for key, name in heirs.items() if name}:
-                text = msgspec.json.encode(wish | renamed).decode()
-                await self._run(sql.REWRITE_WISH, id=id, wish=text)
+            tables = ("service", services), ("staff", staff)
+            if renamed := {key: new[wish[key]] for key, new in tables if wish.get(key) in new}:
+                await self._run(sql.REWRITE_WISH, id=id, wish=to_json(wish | renamed))
         for before, after in staff.items():
             if before not in old.staff_ids and after not in old.staff:
                 await self._run(sql.RENAME_BUSY, old=before, new=after)
@@ -169,7 +162,7 @@ class Review:
             await self._rewrite(changes)
         elif "keep-instants" in self._answers:
             for row in shifted:
-                kept = " ".join(set((row.kept or "").split()) - {"clock"})
+                kept = " ".join(set(overruled(row)) - {"clock"})
                 await self._run(sql.KEEP, id=row.id, kept=kept)
                 await self._run(sql.STRAND, id=row.id, stranded="clock")
         elif shifted:
@@ -184,16 +177,6 @@ class Review:
 
     async def _rewrite(self, changes: Mapping[Appointment, Row]) -> None:
         """Give rows new values, all as if at once."""
-        columns = [
-            "id",
-            "status",
-            "service",
-            "staff",
-            "staff_id",
-            "starts_at",
-            "ends_at",
-            "reminded_for",
-        ]
         changed = {
             row: values
             for row, values in changes.items()
@@ -202,16 +185,14 @@ class Review:
         for row in changed:
             await self._run(sql.SET_ASIDE, id=row.id)
         for row, values in changed.items():
-            await self._run(sql.REWRITE, **{name: getattr(row, name) for name in columns} | values)
+            stored = {name: getattr(row, name) for name in sql.REWRITTEN}
+            await self._run(sql.REWRITE, id=row.id, **stored | values)
             if "starts_at" in values and row.ends_at > self._now:
                 await self._run(sql.REVISE, id=row.id)
                 await self._run(appointments.RECORD_CHANGE, kind="moved", id=row.id)
 
     async def _upcoming(self) -> list[Appointment]:
         return await self._calendar.between(self._now, _NEVER, cancelled=False)
-
-    async def _run(self, query: Query, **values: Any) -> list[Row]:
-        return await self._database.run(query, business=self._business.id, **values)
 
     def _refusal(self, problem: str) -> BookingError:
         return BookingError(f"{self._business.file or self._business.name}: {problem}")

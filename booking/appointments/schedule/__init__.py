@@ -1,1 +1,1 @@
-"""Free times (pure), the stored calendar, and the front desk."""
+"""Our own calendar: the search for free times, and the changes to what is stored."""

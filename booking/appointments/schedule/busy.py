@@ -9,7 +9,7 @@ from operator import attrgetter
 
 import msgspec
 
-from booking.appointments.business import Business, Staff
+from booking.appointments.business import Business
 from booking.appointments.schedule.held import EVERYONE, OUTSIDE, Busy, Held, Holder, Roster
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import Need, buffer
@@ -26,23 +26,23 @@ _start = attrgetter("start")
 
 async def lapsed_calendars(
     database: Database, business: Business, now: datetime
-) -> list[tuple[Staff | None, datetime]]:
-    """Those with an outside calendar that has no recent copy, and since when. None is everyone."""
+) -> dict[Holder, datetime]:
+    """Those with an outside calendar that has no recent copy, and since when."""
     if not business.has_calendars:
-        return []
+        return {}
     expiries = defaultdict(list)
     for row in await database.run(outside.TRUSTED, business=business.id):
         person = business.person(row["staff"], row["staff_id"])
         expiries[person.name if person else row["staff"]].append(row["expires_at"])
-    lapsed = []
+    lapsed = {}
     for person in None, *business.staff:
-        name, calendars = person and person.name, set((person or business).calendars)
+        name, calendars = person.name if person else EVERYONE, set((person or business).calendars)
         if len(expiries[name]) < len(calendars):
             whose = name or business.name
             log.warning("No time is offered for %s until `booking sync` has run.", whose)
-            lapsed.append((person, now))
+            lapsed[name] = now
         elif calendars and min(expiries[name]) <= now:
-            lapsed.append((person, min(expiries[name])))
+            lapsed[name] = min(expiries[name])
     return lapsed
 
 
@@ -55,11 +55,11 @@ class BusyTimes:
         roster: Roster,
         now: datetime | None = None,
         asker: str | None = None,
-        is_wary: bool = True,
+        needs_recent_copies: bool = True,
     ) -> None:
         """Without `now`, nothing counts as held for the waiting list."""
         self._now, self._asker = now, asker
-        self._lapsed: list[Busy] | None = None if is_wary else []
+        self._lapsed: list[Busy] | None = None if needs_recent_copies else []
         self._offered: list[Busy] | None = None
         self._database, self._business, self._roster = database, roster.business, roster
         self._spill = roster.longest_buffer  # the last appointment's can reach into the next day
@@ -148,10 +148,8 @@ class BusyTimes:
     async def _unknown(self) -> list[Busy]:
         """All the time of those whose outside calendar has no recent copy."""
         if self._lapsed is None and self._now:
-            self._lapsed = [
-                Busy(OUTSIDE, person and person.name, person and person.id, 0, 2**62)
-                for person, _ in await lapsed_calendars(self._database, self._business, self._now)
-            ]
+            lapsed = await lapsed_calendars(self._database, self._business, self._now)
+            self._lapsed = [Busy(OUTSIDE, name, None, 0, 2**62) for name in lapsed]
         return self._lapsed or []
 
     def _warn_of_strangers(self, rows: list[Busy]) -> None:

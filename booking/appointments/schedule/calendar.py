@@ -12,16 +12,14 @@ from msgspec.structs import replace
 
 from booking.appointments.business import Business, Service, Staff
 from booking.appointments.business.timetable import Timetable
-from booking.appointments.schedule.assigning import People
 from booking.appointments.schedule.availability import instant
 from booking.appointments.schedule.need import Need, buffer, duration
+from booking.appointments.schedule.openings import People
 from booking.appointments.schedule.placing import Placing
-from booking.appointments.schedule.search import Searches
 from booking.appointments.schedule.stranding import misfits
-from booking.appointments.schedule.wishes import Line
+from booking.appointments.schedule.wishes import WaitingEntries
 from booking.appointments.sql import appointments as sql
 from booking.appointments.sql import edits
-from booking.db.database import Database
 from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
 from booking.errors import Taken, TryAgain
@@ -32,33 +30,29 @@ Place = dict[str, Any]  # the columns that say what a row is, when, with whom, a
 
 
 class Calendar(Placing):
-    def __init__(
-        self,
-        database: Database,
-        business: Business,
-        now: datetime,
-        searches: Searches | None = None,
-    ) -> None:
-        super().__init__(database, business, now, searches)
-        self._upcoming: dict[str, list[Appointment]] = {}
+    @property
+    def waiting_list(self) -> WaitingEntries:
+        return WaitingEntries(self.database, self.business, self.now)
+
+    async def one(self, appointment_id: int) -> Appointment | None:
+        """A booking or a block, even a cancelled one."""
+        found = await self.select(sql.ONE, id=appointment_id) if 0 < appointment_id < 2**63 else []
+        return found[0] if found else None
 
     async def upcoming(self, customer_id: str) -> list[Appointment]:
         if customer_id not in self._upcoming:
-            found = await self.select(sql.UPCOMING, customer_id=customer_id, now=self.now)
-            self._upcoming[customer_id] = found
+            self._upcoming[customer_id] = await self.select(sql.UPCOMING, customer_id=customer_id)
         return self._upcoming[customer_id]
 
     async def last_visit(self, customer_id: str) -> list[Appointment]:
         """The latest that has begun or, failing that, the furthest ahead."""
-        latest = await self.select(sql.LATEST, customer_id=customer_id, now=self.now)
+        latest = await self.select(sql.LATEST, customer_id=customer_id)
         visit = [each for each in latest if each.visit and each.visit == latest[0].visit]
         return sorted(visit or latest[:1], key=_in_order)
 
     async def between(self, start: datetime, end: datetime, cancelled: bool) -> list[Appointment]:
         """All that overlap a span. Paged by id, so one that moves meanwhile is listed once."""
-        [listed] = await self._database.run(
-            sql.AGENDA, business=self.business.id, cancelled=cancelled, **sql.bounds(start, end)
-        )
+        [listed] = await self.run(sql.AGENDA, cancelled=cancelled, **sql.bounds(start, end))
         ids = listed["ids"].split(",") if listed["ids"] else []
         found: list[Appointment] = []
         for first in range(0, len(ids), _AGENDA_PAGE):
@@ -68,15 +62,14 @@ class Calendar(Placing):
         return sorted(found, key=_in_order)
 
     async def select(self, query: Query, **values: Any) -> list[Appointment]:
-        rows = await self._database.run(query, business=self.business.id, **values)
-        return [Appointment(**row) for row in rows]
+        return [Appointment(**row) for row in await self.run(query, **values)]
 
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
         """Lock the calendar until the transaction ends. Every write must be inside this."""
-        async with self._database.transaction() as transaction:
-            if not self._database.is_sqlite:
-                await transaction.run(sql.LOCK, business=self.business.id)
+        async with self.database.transaction():
+            if not self.database.is_sqlite:
+                await self.run(sql.LOCK)
             self._forget_reads()
             try:
                 yield
@@ -89,7 +82,7 @@ class Calendar(Placing):
         self, need: Need, start: datetime, person: Staff | None, **about: Any
     ) -> Appointment:
         """One appointment, with someone who is known to be free."""
-        return await self._add(place_for(need, need.service, start, person), **about)
+        return await self._add(place_for(need, need.service, start, person) | about)
 
     async def book_visit(
         self,
@@ -113,12 +106,8 @@ class Calendar(Placing):
             if not (joined := await self.select(sql.JOIN_VISIT, id=joining.id, visit=visit)):
                 raise Taken("The appointment that this was to follow has been cancelled.")
             visit = joined[0].visit
-        about: dict[str, Any] = {
-            "customer_id": customer_id,
-            "details": dict(details),
-            "visit": visit,
-        }
-        return [await self._add(place, name=name, **about) for place, name in parts]
+        about = {"customer_id": customer_id, "details": dict(details), "visit": visit}
+        return [await self._add(place | about | {"name": name}) for place, name in parts]
 
     async def block(
         self, start: datetime, end: datetime, person: Staff | None, reason: str | None
@@ -126,7 +115,7 @@ class Calendar(Placing):
         place = place_for(Need(self.business), None, start, person)
         place |= {"ends_at": end, "any_staff": False, "buffer_minutes": 0}
         about: dict[str, Any] = {"customer_id": None, "name": reason, "details": {}}
-        return await self._add(place, status="blocked", **about)
+        return await self._add(place | about, "blocked")
 
     async def move(self, moves: Sequence[tuple[Appointment, Place]]) -> list[Appointment]:
         """Give each its new place, known to be free. On `Taken`, roll the transaction back."""
@@ -140,7 +129,7 @@ class Calendar(Placing):
     async def move_visit(
         self, parts: Sequence[Appointment], need: Need, day: date, at: time
     ) -> list[Appointment]:
-        """`need` is from `need_to_move_visit`, perhaps with other services, which are stored."""
+        """`need` is from `need_to_move`, perhaps with other services, which are stored."""
         parts = sorted(parts, key=_in_order)
         usual = [staff_of(self.business, part) for part in parts]
         places = await self._places(need, day, at, usual)
@@ -159,17 +148,15 @@ class Calendar(Placing):
     async def confirm(self, own: Appointment) -> list[Appointment]:
         """The customer will come, to this and to the rest of its visit."""
         which = {"customer_id": own.customer_id, "id": own.id, "visit": own.visit}
-        return sorted(await self.select(sql.CONFIRM, now=self.now, **which), key=_in_order)
+        return sorted(await self.select(sql.CONFIRM, **which), key=_in_order)
 
     async def note_lateness(self, customer_id: str, note: str) -> Appointment | None:
         """Put the note on the customer's first appointment that is not over, and return that."""
-        late = await self.select(
-            sql.NOTE_LATENESS, customer_id=customer_id, now=self.now, note=note
-        )
+        late = await self.select(sql.NOTE_LATENESS, customer_id=customer_id, note=note)
         return late[0] if late else None
 
     async def _places(self, need: Need, day: date, at: time, usual: People) -> list[Place]:
-        if not (people := await self._people(need, day, at, usual)):
+        if not (people := await self.people_for(need, day, at, usual)):
             raise Taken("That time was taken.")
         start = instant(day, at, self.business.zone)
         places = {
@@ -179,8 +166,8 @@ class Calendar(Placing):
         }
         return [places[part] for part in sorted(places)]
 
-    async def _add(self, place: Place, status: str = "booked", **about: Any) -> Appointment:
-        return await self._write(sql.ADD, status, status=status, **place, **{"visit": None} | about)
+    async def _add(self, columns: dict[str, Any], status: str = "booked") -> Appointment:
+        return await self._write(sql.ADD, status, status=status, **{"visit": None} | columns)
 
     async def _move(self, old: Appointment, place: Place, *, alone: bool) -> Appointment:
         """Write a row's new place. A part that goes `alone` to another day leaves its visit."""
@@ -198,14 +185,14 @@ class Calendar(Placing):
     async def _write(
         self, query: Query, kind: str, old: Appointment | None = None, **values: Any
     ) -> Appointment:
-        if not (written := await self.select(query, now=self.now, **values)):
+        if not (written := await self.select(query, **values)):
             raise TryAgain("The appointment was changed by plain SQL at the same moment.")
         [row] = written
-        await self.select(sql.RECORD_CHANGE, kind=kind, id=row.id)
-        await Line(self._database, self.business, self.now).note_change(row, old)
+        await self.run(sql.RECORD_CHANGE, kind=kind, id=row.id)
+        await self.waiting_list.note_change(row, old)
         self._forget_reads()
         if kind in ("booked", "moved") and (forced := " ".join(misfits(self.business, row))):
-            await self.select(edits.KEEP, id=row.id, kept=forced)  # or an edit would strand it
+            await self.run(edits.KEEP, id=row.id, kept=forced)  # or an edit would strand it
         return row
 
     def _forget_reads(self) -> None:
@@ -217,11 +204,7 @@ def staff_of(business: Business, appointment: Appointment) -> Staff | None:
     return business.person(appointment.staff, appointment.staff_id)
 
 
-def need_to_move(business: Business, old: Appointment, staff: Staff | None = None) -> Need:
-    return need_to_move_visit(business, [old], staff)
-
-
-def need_to_move_visit(
+def need_to_move(
     business: Business, parts: Sequence[Appointment], staff: Staff | None = None
 ) -> Need:
     """What moving these needs. They keep their order, and a person who was asked for by name."""

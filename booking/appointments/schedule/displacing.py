@@ -56,7 +56,7 @@ async def _reassign(calendar: Calendar, old: Appointment, absent: Staff) -> list
             return await moving.hand_over_class(calendar, old, away_from=absent)
         if not old.any_staff:
             return []
-        need = need_to_move(calendar.business, old)
+        need = need_to_move(calendar.business, [old])
         need = replace(need, without=[absent.name], moving=[old.id, OFFERED])
         person, *_ = await calendar.who_can_take(need, old.starts_at, force=False)
     except BookingError as error:

@@ -39,7 +39,7 @@ async def move(
     calendar.asker = chosen.customer_id
     business, shift, changed = calendar.business, start - chosen.starts_at, []
     for part in visit:
-        current, need = staff_of(business, part), need_to_move(business, part)
+        current, need = staff_of(business, part), need_to_move(business, [part])
         is_chosen, begins = part.id == chosen.id, part.starts_at + shift
         if is_chosen and service:
             old, new = task_of(business, need.service), task_of(business, service)
@@ -74,7 +74,7 @@ async def hand_over_class(
     then = await calendar.between(start, place.ends_at, cancelled=False)
     places = [each for each in then if _is_same_class(place, each)]
     need = replace(
-        need_to_move(calendar.business, place),
+        need_to_move(calendar.business, [place]),
         staff=to,
         without=[away_from.name] if away_from else [],
         moving=[OFFERED, *(each.id for each in places)],

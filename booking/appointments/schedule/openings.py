@@ -1,23 +1,27 @@
 """The stored calendar as of one moment: when it has room, and with whom."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from math import ceil
 from time import monotonic
+from typing import Any
 
 from booking.appointments.business import Business, Staff
 from booking.appointments.schedule import availability
-from booking.appointments.schedule.assigning import People, ranked
 from booking.appointments.schedule.busy import BusyTimes
-from booking.appointments.schedule.held import EVERYONE, OFFERED, Busy
+from booking.appointments.schedule.held import EVERYONE, OFFERED, Busy, Held
 from booking.appointments.schedule.minutes import Minutes, day_in, span
-from booking.appointments.schedule.need import Need, task_of
+from booking.appointments.schedule.need import Leg, Need, task_of
 from booking.appointments.schedule.search import Search, Searches
 from booking.db.database import Database
+from booking.db.link import Query, Row
+from booking.db.models import Appointment
 
 _SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
 Window = tuple[time, time]  # both ends are included
+People = list[Staff | None]  # None is the one chair of a business that lists nobody
 
 
 class Openings:
@@ -30,13 +34,18 @@ class Openings:
         now: datetime,
         searches: Searches | None = None,
     ) -> None:
-        self._database, self.business, self.now = database, business, now
+        self.database, self.business, self.now = database, business, now
         self.today, self.last_day = availability.bookable_days(business, now)
         self.earliest = now + timedelta(minutes=business.notice_minutes)
         self._searches = searches or Searches(business)
         self._busy: BusyTimes | None = None
-        self.is_wary = True  # of an outside calendar that has no recent copy
+        self._upcoming: dict[str, list[Appointment]] = {}
+        self.needs_recent_copies = True  # of outside calendars, before anyone counts as free
         self.asker: str | None = None  # the customer to whom a time that is held for them is free
+
+    async def run(self, query: Query, **values: Any) -> list[Row]:
+        usual = {"business": self.business.id, "now": self.now}
+        return await self.database.run(query, **usual | values)
 
     async def free_times(self, need: Need, day: date) -> list[time]:
         search = self._searches.of(need)
@@ -46,11 +55,6 @@ class Openings:
     async def is_free(self, need: Need, day: date, at: time | None = None) -> bool:
         between = None if at is None else (at, at)
         return bool(await self._starts(self._searches.of(need), day, between, day))
-
-    async def who_is_free(self, need: Need, day: date, at: time) -> People:
-        """For the first part, the best choice first. Nobody, unless all the parts fit."""
-        people = await self._people(need, day, at, [])
-        return people[0] if people else []
 
     async def free_days(
         self,
@@ -85,7 +89,7 @@ class Openings:
     async def would_take(self, need: Need, day: date, at: time) -> list[Busy]:
         """The time that booking this would take, as a hold. Empty if it is not free."""
         start, taken = int(availability.instant(day, at, self.business.zone).timestamp()), []
-        people = await self._people(need, day, at, [])
+        people = await self.people_for(need, day, at, [])
         for leg, (person, *_) in zip(need.legs(), people, strict=False):
             first = start + leg.offset * 60
             end = first + task_of(self.business, leg.service).held_for * 60
@@ -112,20 +116,20 @@ class Openings:
         start: datetime,
         end: datetime,
         moving: Collection[int] = (),
-    ) -> list[Staff | None]:
-        """Like `who_is_free`, whatever the opening hours, the notice and the grid."""
+    ) -> People:
+        """Those who hold no time in a span, whatever the opening hours, the notice and the grid."""
         holders = await self._busy_times().holders(start, end, moving)
         if EVERYONE in holders:
             return []
         return [p for p in people if not holders or (p and p.name not in holders)]
 
-    async def _people(self, need: Need, day: date, at: time, usual: People) -> list[People]:
+    async def people_for(self, need: Need, day: date, at: time, usual: People) -> list[People]:
         """Who is free for each leg, the best choice first. Empty if the visit does not fit."""
         search = self._searches.of(need)
         if not (starts := await self._starts(search, day, (at, at), day)):
             return []
         held = await self._busy_times().on(day, need, day)
-        return ranked(search.legs, search.takers(day, held, starts), held, usual)
+        return _ranked(search.legs, search.takers(day, held, starts), held, usual)
 
     async def _starts(
         self, search: Search, day: date, between: Window | None, read_to: date
@@ -147,6 +151,30 @@ class Openings:
     def _busy_times(self) -> BusyTimes:
         if not self._busy:
             self._busy = BusyTimes(
-                self._database, self._searches.roster, self.now, self.asker, self.is_wary
+                self.database, self._searches.roster, self.now, self.asker, self.needs_recent_copies
             )
         return self._busy
+
+
+def _ranked(legs: Sequence[Leg], free: Sequence[People], held: Held, usual: People) -> list[People]:
+    """Each leg's people, the best first. `usual` is who each part is with already.
+
+    If all of those are free, they stay. Otherwise whoever is free for the most legs is best, then
+    the usual person, and then the least booked.
+    """
+    kept = [usual[leg.parts[0]] if usual else None for leg in legs]
+    if usual and all(person in people for person, people in zip(kept, free, strict=True)):
+        return [[person] for person in kept]
+    legs_free = Counter(person.name for people in free for person in people if person)
+
+    def best_first(leg: Leg, people: People, own: Staff | None) -> People:
+        if leg.service and leg.service.classes:
+            return people  # its teacher comes first
+
+        def rank(person: Staff | None) -> tuple[int, bool, int]:
+            free_for = legs_free[person.name] if person else 0
+            return -free_for, person is not own, held.workload(person)
+
+        return sorted(people, key=rank)
+
+    return list(map(best_first, legs, free, kept))

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from booking.appointments.business import Service, Staff
 from booking.appointments.schedule import availability
-from booking.appointments.schedule.assigning import People
 from booking.appointments.schedule.held import OFFERED, OUTSIDE
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import Need, duration, task_of
-from booking.appointments.schedule.openings import Openings
+from booking.appointments.schedule.openings import Openings, People
 from booking.errors import BookingError, Taken
 
 

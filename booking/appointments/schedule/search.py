@@ -37,7 +37,9 @@ class Search:
     def __init__(self, need: Need) -> None:
         self.need, self.legs = need, need.legs()
         self._business = need.business
-        self._by_kind_of_day: dict[tuple[date | int, Clock], _Hours] = {}
+        self._step = need.business.step_minutes if need.keeps_to_grid else 1
+        # Bounded, since a rota may give every date its own hours.
+        self._hours_by_kind_of_day = lru_cache(_MOST_KEPT)(self._work_out_hours)
 
     def allowed(self, day: date) -> Minutes:
         """The starts that the hours leave, if nothing is held."""
@@ -63,8 +65,7 @@ class Search:
 
     def times(self, day: date, starts: Minutes) -> list[time]:
         clock = day_in(self._business.zone, day).clock
-        step = self._business.step_minutes if self.need.keeps_to_grid else 1
-        grid = _grid(self._business.timetable.on(day), step, clock)
+        grid = _grid(self._business.timetable.on(day), self._step, clock)
         return [at for minute, at in grid.items() if starts & minute]
 
     def _free(self, leg: Leg, way: _Way, day: date, held: Held) -> Minutes:
@@ -89,19 +90,16 @@ class Search:
 
     def _hours(self, day: date) -> _Hours:
         kind = day if self._business.has_own_hours(day) else day.weekday()
-        alike = kind, day_in(self._business.zone, day).clock
-        if alike not in self._by_kind_of_day:
-            if len(self._by_kind_of_day) == _MOST_KEPT:  # a rota may give every date its own hours
-                self._by_kind_of_day.clear()
-            ways = [list(self._ways(leg, *alike)) for leg in self.legs]
-            anyones = (reduce(or_, (way.starts for way in each), 0) for each in ways)
-            self._by_kind_of_day[alike] = _Hours(ways, reduce(and_, anyones))
-        return self._by_kind_of_day[alike]
+        return self._hours_by_kind_of_day(kind, day_in(self._business.zone, day).clock)
+
+    def _work_out_hours(self, day: date | int, clock: Clock) -> _Hours:
+        ways = [list(self._ways(leg, day, clock)) for leg in self.legs]
+        anyones = (reduce(or_, (way.starts for way in each), 0) for each in ways)
+        return _Hours(ways, reduce(and_, anyones))
 
     def _ways(self, leg: Leg, day: date | int, clock: Clock) -> Iterator[_Way]:
         opening = self._business.timetable.on(day)
-        step = self._business.step_minutes if self.need.keeps_to_grid else 1
-        on_grid = _on_grid(opening, step, clock)
+        on_grid = _on_grid(opening, self._step, clock)
         for person, tasks in leg.takers:
             shift = opening
             if person and person.timetable:

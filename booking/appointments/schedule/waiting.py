@@ -9,11 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.calendar import Calendar, need_to_move_visit
+from booking.appointments.schedule.calendar import Calendar, need_to_move
 from booking.appointments.schedule.held import OFFERED
 from booking.appointments.schedule.need import Need
 from booking.appointments.schedule.notices import Notices
-from booking.appointments.schedule.wishes import Line, Waiting, Wish, entry_from
+from booking.appointments.schedule.wishes import Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
 from booking.db.link import Row
 from booking.text import to_json
@@ -37,7 +37,7 @@ async def _need_for(calendar: Calendar, customer_id: str, wish: Wish) -> Need | 
     if not (old := next((each for each in own if each.id == wish.appointment), None)):
         return None
     visit = [each for each in own if each == old or (old.visit and each.visit == old.visit)]
-    return need_to_move_visit(business, visit, staff)
+    return need_to_move(business, visit, staff)
 
 
 async def _free(calendar: Calendar, need: Need, wish: Wish) -> list[time]:
@@ -63,18 +63,16 @@ class Review:
     It reads without a lock, so that it holds nobody up, and takes the calendar's for each write.
     """
 
-    def __init__(self, line: Line, calendar: Calendar, notices: Notices) -> None:
-        self._line, self._calendar, self._notices = line, calendar, notices
-        self._now = calendar.now
+    def __init__(self, calendar: Calendar, notices: Notices) -> None:
+        self._calendar, self._notices, self._now = calendar, notices, calendar.now
 
     async def run(self) -> None:
-        line, again = self._line, self._now + REVIEW_EVERY
-        while due := await line.run(sql.NEXT_DUE):
+        calendar, again = self._calendar, self._now + REVIEW_EVERY
+        while due := await calendar.run(sql.NEXT_DUE):
             day = entry_from(due[0]).wish.day
-            async with self._calendar.locked():
-                rows = await line.run(
-                    sql.TAKE_DAY, id=due[0]["id"], again=again, **line.days(day, day)
-                )
+            bounds = calendar.waiting_list.days(day, day)
+            async with calendar.locked():
+                rows = await calendar.run(sql.TAKE_DAY, id=due[0]["id"], again=again, **bounds)
             for row in sorted(rows, key=itemgetter("id")):
                 await self._look_at(row)
                 await asyncio.sleep(0)
@@ -118,7 +116,7 @@ class Review:
             return False
         async with calendar.locked():
             if await self._is_as_read(row):
-                await self._line.run(sql.SET_OFFER, **_offer_in(row | changes))
+                await calendar.run(sql.SET_OFFER, **row | changes)
         return True
 
     async def _may_be_told(self, entry: Waiting) -> bool:
@@ -132,7 +130,7 @@ class Review:
     async def _offer(self, row: Row, need: Need, at: time, free: list[time]) -> None:
         """The other times that are free count as told too: to hear of each in turn would nag."""
         entry = entry_from(row)
-        until = self._now + self._time_left(entry.wish, at)
+        until, slots = self._now + self._time_left(entry.wish, at), proposal_for(entry.wish, at)
         async with self._calendar.locked():
             hold = await self._calendar.would_take(need, entry.wish.day, at)
             if not (hold and await self._is_as_read(row)):
@@ -140,28 +138,22 @@ class Review:
             told = {
                 "told_at": self._now,
                 "offered": _listed([at, *(each for each in free if each != at)]),
-                "message": await self._notices.opening(
-                    entry, at, until, proposal_for(entry.wish, at)
-                ),
+                "message": await self._notices.opening(entry, at, until, slots),
                 "held_until": until,
                 "hold": to_json(hold),
             }
-            await self._line.run(sql.SET_OFFER, **_offer_in(row | told))
+            await self._calendar.run(sql.SET_OFFER, **row | told)
 
     async def _end(self, entry: Waiting, *, is_called_off: bool = False) -> None:
         async with self._calendar.locked():
-            if is_called_off and await self._line.run(sql.ONE, id=entry.id):
+            if is_called_off and await self._calendar.run(sql.ONE, id=entry.id):
                 await self._notices.called_off(entry)
-            await self._line.remove(entry)
+            await self._calendar.waiting_list.remove(entry)
 
     async def _is_as_read(self, row: Row) -> bool:
         """Whether the entry has been left alone since, by its customer and by other senders."""
-        rows = await self._line.run(sql.ONE, id=row["id"])
+        rows = await self._calendar.run(sql.ONE, id=row["id"])
         return bool(rows) and all(rows[0][column] == row[column] for column in _UNTOLD)
-
-
-def _offer_in(row: Row) -> Row:
-    return {column: row[column] for column in ("id", *_UNTOLD)}
 
 
 def _times(listed: str | None) -> list[time]:

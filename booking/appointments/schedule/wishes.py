@@ -45,22 +45,19 @@ def entry_from(row: Row) -> Waiting:
     return Waiting(row["id"], row["customer_id"], wish, *times)
 
 
-class Line:
+class WaitingEntries:
     """One business's waiting list as of one moment. Change it under the calendar's lock."""
 
     def __init__(self, database: Database, business: Business, now: datetime) -> None:
         self._database, self._business, self._now = database, business, now
 
-    async def run(self, query: Query, **values: Any) -> list[Row]:
+    async def _run(self, query: Query, **values: Any) -> list[Row]:
         return await self._database.run(query, business=self._business.id, now=self._now, **values)
 
-    async def of(self, customer_id: str) -> list[Waiting]:
-        return list(map(entry_from, await self.run(sql.THEIRS, customer_id=customer_id)))
-
     async def remove(self, entry: Waiting) -> None:
-        await self.run(sql.REMOVE, id=entry.id)
+        await self._run(sql.REMOVE, id=entry.id)
         if entry.held_until:
-            await self.run(sql.WAKE, told_only=False, **self.days(entry.wish.day, entry.wish.day))
+            await self._run(sql.WAKE, told_only=False, **self.days(entry.wish.day, entry.wish.day))
 
     async def note_change(self, new: Appointment, old: Appointment | None) -> None:
         """End the entries that a change settles, and have those that it may affect looked at."""
@@ -70,7 +67,8 @@ class Line:
             await self._wake_around(old, told_only=False)
         # A booking frees nothing, and a block can call off a class.
         await self._wake_around(new, told_only=new.status == "booked")
-        for entry in await self.of(new.customer_id) if new.customer_id else ():
+        rows = await self._run(sql.THEIRS, customer_id=new.customer_id) if new.customer_id else []
+        for entry in map(entry_from, rows):
             if self._settles(new, entry.wish):
                 await self.remove(entry)
 
@@ -85,7 +83,7 @@ class Line:
         first, last = (at.astimezone(self._business.zone) for at in (row.starts_at, row.ends_at))
         today, last_day = bookable_days(self._business, self._now)
         days = self.days(max(first.date(), today), min(last.date(), last_day))
-        await self.run(sql.WAKE, told_only=told_only, **days)
+        await self._run(sql.WAKE, told_only=told_only, **days)
 
     def _settles(self, new: Appointment, wish: Wish) -> bool:
         """Whether they now have what they waited for, or nothing left to move."""

@@ -41,11 +41,9 @@ KEEP = Query(f"UPDATE {{appointments}} SET stranded = NULL, kept = :kept WHERE {
 
 # The guards look at each row as it is written, so all step aside before any is rewritten.
 SET_ASIDE = Query(f"UPDATE {{appointments}} SET status = 'cancelled' WHERE {_ONE}")
-REWRITE = Query(f"""
-    UPDATE {{appointments}} SET status = :status, service = :service, staff = :staff,
-      staff_id = :staff_id, starts_at = :starts_at, ends_at = :ends_at,
-      reminded_for = :reminded_for
-    WHERE {_ONE}""")
+REWRITTEN = "status", "service", "staff", "staff_id", "starts_at", "ends_at", "reminded_for"
+_REWRITE = ", ".join(f"{column} = :{column}" for column in REWRITTEN)
+REWRITE = Query(f"UPDATE {{appointments}} SET {_REWRITE} WHERE {_ONE}")
 REVISE = Query(f"UPDATE {{appointments}} SET revision = revision + 1 WHERE {_ONE}")
 RENAME_BUSY = Query(
     "UPDATE {booking_busy_times} SET staff = :new WHERE business = :business AND staff = :old"

@@ -2,7 +2,8 @@
 
 A message is three commits: its route, the business's turn, and the front's turn around both. The
 route is written first, so after a crash at any point the redelivery reaches the same business,
-which knows the message id.
+which knows the message id. An outgoing message is in the outbox of the business that it speaks
+for, or else in the front's.
 """
 
 import time
@@ -10,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -26,13 +27,13 @@ from booking import (
     Flow,
     IntentContext,
     IntentResult,
+    Outgoing,
     Reply,
     Step,
     TryAgain,
 )
 from booking.contrib.businesses import appointments, buttons, folders, listeners, routing
 from booking.contrib.businesses.call import Call
-from booking.contrib.businesses.delivery import Delivery
 from booking.contrib.businesses.members import Member, first_result
 from booking.contrib.businesses.plugins import Handler, load_plugin
 from booking.contrib.businesses.state import FLOW, Route, State
@@ -40,7 +41,7 @@ from booking.contrib.businesses.wording import Wording
 from booking.toolkit import Reader
 
 
-class Switchboard(Delivery):
+class Switchboard:
     """Serves every business in `folder`. `fallbacks(business)` follow each plugin's own."""
 
     def __init__(
@@ -62,7 +63,7 @@ class Switchboard(Delivery):
         self._shared, self._fallbacks = shared, fallbacks or (lambda _: ())
         self._wording = Wording(self.business.locale, settings.messages)
         self._members: dict[str, Member] = {}
-        self._front = Bot(
+        self._front = front = Bot(
             url,
             self.business,
             flows=[Flow(FLOW, ["business"], {"business": Step(ask="Which business?")})],
@@ -70,13 +71,8 @@ class Switchboard(Delivery):
             schema=schema,
             migrate=migrate,
         )
-        front = self._front
-        self.id, self.name, self.zone, self.language = (
-            front.id,
-            front.name,
-            front.zone,
-            front.language,
-        )
+        self.id, self.name = front.id, front.name
+        self.zone, self.language = front.zone, front.language
         self._routes = Bot(front, id=self.id + folders.ROUTES_SUFFIX, clock=front.clock)
 
     async def __aenter__(self) -> Self:
@@ -145,6 +141,39 @@ class Switchboard(Delivery):
                 acts=self._members[route.business].acts_for(route, text),
             )
             return await self._pass_back(call, route, result)
+
+    async def claim_outgoing(
+        self,
+        *,
+        prefix: str = "",
+        limit: int = 100,
+        retry_after: timedelta = timedelta(minutes=10),
+        failed: bool = False,
+    ) -> list[Outgoing]:
+        """As `desk.claim_outgoing`, with each customer's messages in order across businesses."""
+        everyone, claimed = [self._front.id, *self.bots], list[Outgoing]()
+        for id in everyone:
+            claimed += await self._sender(id).desk.claim_outgoing(
+                prefix=prefix,
+                limit=limit - len(claimed),
+                retry_after=retry_after,
+                failed=failed,
+                in_order_with=everyone,
+            )
+        return [await self._passed_on(each) for each in sorted(claimed, key=lambda each: each.id)]
+
+    async def acknowledge(self, token: str) -> bool:
+        own, _, business = token.partition("@")
+        return await self._sender(business).desk.acknowledge(own)
+
+    async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
+        own, _, business = token.partition("@")
+        return await self._sender(business).desk.fail(own, reason, retry_after=retry_after)
+
+    async def bounce(
+        self, message: Outgoing, reason: str, *, retry_after: timedelta | None = None
+    ) -> None:
+        await self._front.desk.bounce(message, reason, retry_after=retry_after)
 
     def button(self, business: str, value: str) -> str:
         """The value for a button of the host's own that must reach this business."""
@@ -228,3 +257,20 @@ class Switchboard(Delivery):
         sent = await call.respond(reply, result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.
         return replace(result, reply=sent.reply, duplicate=False)
+
+    async def _passed_on(self, message: Outgoing) -> Outgoing:
+        """An unprompted one joins the whole conversation. Its text and buttons name its sender."""
+        reply, sender = message.reply, self.bots.get(message.business)
+        if sender and message.kind != "reply":
+            if len(self.bots) > 1 and sender.name not in reply.text:
+                reply = replace(reply, text=f"{sender.name}: {reply.text}")
+            message_id = f"outbox:{message.id:012}"
+            async with self._front.turn(message.customer_id, "", message_id=message_id) as ctx:
+                listeners.note_contact(ctx, message.business)
+                await ctx.respond(reply := buttons.with_tags(ctx, message.business, reply))
+        return replace(message, token=f"{message.token}@{message.business}", reply=reply)
+
+    def _sender(self, business: str) -> Bot:
+        if business not in self.bots and business != self._front.id:
+            raise BookingError("That is not the token of one of this switchboard's messages.")
+        return self.bots.get(business, self._front)
