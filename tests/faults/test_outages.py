@@ -11,6 +11,7 @@ from booking.db import leases, pool, postgres, sqlite
 from tests.faults import outages
 from tests.faults.pgbouncer import PgBouncer
 from tests.faults.processes import OBEYING_PERMISSIONS, running
+from tests.faults.shop import SHOP
 from tests.storage.helpers import SUMMARISED, at, count, eventually, host_engine, up_to_the_summary
 from tests.support import bot_on, sql, stored_slots
 
@@ -158,6 +159,17 @@ async def test_sqlite_is_locked(sqlite_url, hurry, monkeypatch):
             with hurry():
                 await all_fail_in_time(*a_crowd(bot))
         await recovers(bot, sqlite_url)
+
+
+async def test_a_locked_file_still_opens_unless_the_business_was_edited(sqlite_url, monkeypatch):
+    async with bot_on(sqlite_url, SHOP) as bot:
+        await bot.desk.book(at(12), "Ola", service="Yoga")
+    monkeypatch.setattr(sqlite, "STATEMENT_SECONDS", 0.05)
+    async with outages.locked(sqlite_url):
+        async with bot_on(sqlite_url, SHOP) as bot:
+            assert len(await bot.desk.agenda(at(0).date())) == 1
+        with pytest.raises(TryAgain):
+            await bot_on(sqlite_url).__aenter__()
 
 
 async def test_sqlite_is_full(sqlite_url):

@@ -11,8 +11,9 @@ from booking.appointments.schedule.calendar import Calendar
 from booking.appointments.schedule.stranding import stranding
 from booking.appointments.sql import edits as sql
 from booking.db.database import Database
+from booking.db.link import Row
 from booking.db.migrate import ensure_schema
-from booking.errors import BookingError
+from booking.errors import BookingError, TryAgain
 from booking.text import to_json
 
 ANSWERS = {
@@ -29,9 +30,17 @@ async def check_against_stored(
 ) -> None:
     """Carry the bookings over to this file, or raise a `BookingError` that says what to do."""
     calendar = Calendar(database, business, now)
-    if not await _is_reviewed(calendar):
+    recorded = await database.run(sql.RECORDED, business=business.id)
+    is_unedited = recorded and recorded[0]["outline"] == Outline.of(business).encoded()
+    if is_unedited and await _is_reviewed(database, business, now, recorded[0]):
+        return
+    calendar = Calendar(database, business, now)
+    try:
         async with calendar.locked():
-            await Review(calendar, answers).run()
+            await Review(database, calendar, answers).run()
+    except TryAgain:
+        if not is_unedited:  # else the next opening can catch up, and a read-only file still opens
+            raise
 
 
 async def accept_edit(
@@ -55,11 +64,8 @@ async def migrated(url: str, schema: str | None) -> AsyncIterator[Database]:
         await database.close()
 
 
-async def _is_reviewed(calendar: Calendar) -> bool:
-    business, recorded = calendar.business, await calendar.run(sql.RECORDED)
-    if not recorded or recorded[0]["outline"] != to_json(Outline.of(business)):
-        return False
-    reviewed, last = recorded[0]["reviewed_change"], recorded[0]["last_change"]
+async def _is_reviewed(database: Database, business: Business, now: datetime, record: Row) -> bool:
+    reviewed, last = record["reviewed_change"], record["last_change"]
     if not 0 < last - reviewed <= _MOST_UNREVIEWED:
         return bool(last == reviewed)
     # A worker that still has the file from before an edit may have booked since.
