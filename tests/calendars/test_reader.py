@@ -149,6 +149,7 @@ def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(busy, data, pro
         ("DTSTART:20270105T100000Z DURATION:PT1H RRULE:FREQ=DAILY;UNTIL=20270104T100000Z", []),
         ("DTSTART:20270105T100000Z RRULE:FREQ=SECONDLY;UNTIL=20270105T120000Z", WHOLE_DAY),
         ("DTSTART:20150105T100000Z DURATION:PT1H RRULE:FREQ=DAILY;UNTIL=20150722;BYDAY=XX", []),
+        ("DTSTART:20150105T100000Z DURATION:PT1H RRULE:FREQ=DAILY;COUNT=3;X-END=1", []),
         ('DTSTART:20270105T100000Z DURATION:PT1H no-colon-here ATTENDEE;CN=":x', TEN),
         ("DTSTART:20270105T100000Z DURATION:PT1H BEGIN:VALARM DURATION:PT9H END:VALARM", TEN),
         ("DTSTART:20270105T100000Z DURATION:PT1H UID:1", TEN),  # the next event's UID
@@ -157,6 +158,34 @@ def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(busy, data, pro
 def test_an_odd_event_errs_towards_busy_and_costs_no_other(busy, event, expected):
     other = "DTSTART:20270201T100000Z DURATION:PT1H"
     assert busy(calendar(event, other)) == [*expected, "02-01 10:00 to 02-01 11:00"]
+
+
+@pytest.mark.parametrize(
+    ("odd", "day"),
+    [
+        ("RRULE:FREQ=WEEKLY;INTERVAL=2;COUNT=3 EXDATE:", "02-02"),
+        ("RRULE:FREQ=MONTHLY;BYMONTHDAY=5,20 EXDATE:never", "01-20"),
+        ("RDATE:20270106T100000Z EXDATE:never", "01-06"),
+        ("RRULE:FREQ=WEEKLY;INTERVAL=2;COUNT=3;X-END=1", "02-02"),
+        ("RRULE:RSCALE=GREGORIAN;FREQ=MONTHLY;BYMONTHDAY=5,20", "01-20"),
+        ("RRULE:FREQ=MONTHLY;BYDAY=1TU,3FR,XX;COUNT=2", "01-15"),
+        ("RRULE:FREQ=WEEKLY RDATE:never", "01-12"),
+    ],
+)
+def test_a_guess_leaves_out_no_repeat(busy, odd, day):
+    found = busy(calendar(f"DTSTART:20270105T100000Z DURATION:PT1H {odd}"))
+    assert f"{day} 10:00 to {day} 11:00" in found
+
+
+def test_an_event_without_end_in_an_unknown_zone(busy):
+    event = "DTSTART;TZID=Nowhere:20270105T100000 DTEND;TZID=Nowhere:99991231T235959"
+    assert busy(calendar(event)) == ["01-05 00:00 to 01-01 00:00"]
+
+
+def test_a_moved_repeat_of_a_reminder_is_no_day_off(busy):
+    bins = "UID:a SUMMARY:Bins TRANSP:TRANSPARENT DTSTART;VALUE=DATE:202701"
+    moved = f"{bins}13 RECURRENCE-ID;VALUE=DATE:20270112"
+    assert busy(calendar(f"{bins}05 RRULE:FREQ=WEEKLY", moved)) == []
 
 
 def test_exchanges_rules_and_zones(busy):
@@ -171,7 +200,8 @@ def test_exchanges_rules_and_zones(busy):
         event = calendar(f"DTSTART;TZID={name}:20270105T120000 DURATION:PT1H")
         return event.replace(b"END:VCALENDAR", lines.replace(" ", "\n").encode())
 
-    assert busy(ending_with_a_zone("Late", "TZOFFSETFROM:+0200 TZOFFSETTO:+0200")) == TEN
+    for name in "Late", "GMT+02:00", "(UTC+02:00)Athens,Bucharest":  # none of them in quotes
+        assert busy(ending_with_a_zone(name, "TZOFFSETFROM:+0200 TZOFFSETTO:+0200")) == TEN
     assert busy(ending_with_a_zone("Broken", "TZOFFSETTO:east")) == WHOLE_DAY
 
 

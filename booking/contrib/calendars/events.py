@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import product
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -24,9 +25,9 @@ _GUESTS = "ATTENDEE|ORGANIZER"
 _NEEDED = f"{_TIMING}|{_GUESTS}|SUMMARY|STATUS|TRANSP|X-MICROSOFT-CDO-(?:BUSYSTATUS|ALLDAYEVENT)"
 _STANDING = "X-BOOKING-STANDING"  # carried along to each repeat
 _ADDRESS = re.compile(r"[\w.+'-]+@[\w.-]+\w")
-_PLAIN_RULE_PART = re.compile(
-    r"FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)|BYDAY=([-+]?\d?[A-Z]{2},?)+|COUNT=[1-9]\d*|UNTIL=\d{8}\w*"
-)
+_UNQUOTED_ZONE = re.compile(r'(?im)(?<=;TZID=)([^";\n]+)(?=(?:;.*)?:[ \d,TZ]+$)')
+_RULE_PART = re.compile(r"(FREQ|UNTIL|WKST|BY[A-Z]+)=.+|(COUNT|INTERVAL)=[1-9]\d*")
+_WITHIN_A_DAY = re.compile("SECOND|MINUTE|HOUR")
 # Google Calendar and Outlook mark all-day events as free unless told otherwise, so titles decide.
 _ABSENCE = re.compile(
     r"\b(off|away|closed?|holidays?|vacations?|leave|ooo|pto|out of|sick|training|libres?|fuera"
@@ -44,6 +45,7 @@ def components(text: str) -> Iterator[tuple[str, str]]:
     for kind, lines in _COMPONENT.findall(text):
         if kind.upper() == "VEVENT":
             lines = "".join(_lines(_ALARM.sub("", lines), _NEEDED))
+            lines = _UNQUOTED_ZONE.sub(r'"\1"', lines)  # Google writes TZID=GMT+05:30:2027...
         # Exchange writes "BYDAY=MO, TU", and others end a rule with a semicolon.
         yield (
             kind.upper(),
@@ -142,7 +144,7 @@ class Reading:
             return SKIPPED
         if any(marks) and not is_marked_free:
             return "busy"
-        if _REMINDER.search(title) or (is_marked_free and value(event, "RRULE")):
+        if _REMINDER.search(title) or (is_marked_free and _lines(event, "RRULE|RECURRENCE-ID")):
             return BLOCKED if _ABSENCE.search(title) else SKIPPED
         return BLOCKED if is_marked_free else "busy"
 
@@ -153,20 +155,21 @@ class Reading:
         for event in events:
             if value(event, _STANDING) in ("free", SKIPPED):
                 continue
-            rough = _with_a_plain_rule(event)
-            if not (self._try([rough], GUESSED) or self._try([_as_whole_days(rough)], GUESSED)):
+            if not any(self._try([guess], GUESSED) for guess in _guesses(event)):
                 self.remarks.add((ODD, "-".join(_day_of(event, "DTSTART"))))
 
     def _try(self, events: list[str], remark: str = "") -> bool:
         try:
             found = [(each, self._period(each)) for each in self._occurrences(events)]
+            is_zone_unknown = any(map(_is_in_an_unknown_zone, events))
         except Exception:  # the libraries raise many kinds
             return False
-        is_zone_unknown = any(map(_is_in_an_unknown_zone, events))
+        first, last = self._window
         for event, (start, end) in found:
             standing = str(event[_STANDING])
-            if standing == "free" or end <= self._window[0] or start >= self._window[1]:
+            if standing == "free" or end <= first or start >= last:
                 continue
+            start, end = max(start, first), min(end, last)
             if is_zone_unknown and start < end:
                 last_day = (end - timedelta(seconds=1)).date()
                 start, end = self._instant(start.date()), self._instant(last_day + timedelta(1))
@@ -227,18 +230,25 @@ def _mend_or_refuse_rules(event: Any) -> None:
                 rule["UNTIL"] = [last.astimezone(UTC) if start.tzinfo else last]
 
 
-def _with_a_plain_rule(event: str) -> str:
-    """Without its exceptions, and with only those parts of its rule that cannot be misread."""
-    plain = "".join(_lines(event, f"DTSTART|DTEND|DURATION|{_STANDING}"))
-    if not (rule := value(event, "RRULE").upper()):
-        return plain
-    parts = dict(part.split("=") for part in rule.split(";") if _PLAIN_RULE_PART.fullmatch(part))
-    parts = {"FREQ": "DAILY"} | parts
-    if "UNTIL" in parts:
-        parts["UNTIL"] = max(parts["UNTIL"][:8], value(event, "DTSTART")[:8])
-        parts.pop("COUNT", None)
-    plain += f"RRULE:{';'.join(map('='.join, parts.items()))}\n"
-    return _as_whole_days(plain) if re.search("SECONDLY|MINUTELY|HOURLY", rule) else plain
+def _guesses(event: str) -> Iterator[str]:
+    """Ever rougher forms of an event that cannot be read, each covering all that it might mean."""
+    once = "".join(_lines(event, f"DTSTART|DTEND|DURATION|{_STANDING}"))
+    rule, dates = value(event, "RRULE").upper(), "".join(_lines(event, "RDATE"))
+    standard, widest = ";".join(filter(_RULE_PART.fullmatch, rule.split(";"))), _widest(rule)
+    for guess, extra in product([standard, widest], [dates, ""]):
+        rough = once + extra + (f"RRULE:{guess}\n" if rule else "")
+        if guess == standard or not _WITHIN_A_DAY.search(rule):
+            yield rough
+        yield _as_whole_days(rough)
+
+
+def _widest(rule: str) -> str:
+    """One that cannot be misread, and leaves out no day of the rule's."""
+    stated = re.search(r"FREQ=(WEEKLY|MONTHLY|YEARLY)\b", rule)
+    parts = [stated[0] if stated and "BY" not in rule else "FREQ=DAILY"]
+    if weekdays := re.findall("MO|TU|WE|TH|FR|SA|SU", "".join(re.findall("BYDAY=[^;]*", rule))):
+        parts.append(f"BYDAY={','.join(weekdays)}")
+    return ";".join(parts + re.findall(r"UNTIL=\d{8}", rule))
 
 
 def _as_whole_days(event: str) -> str:
@@ -249,7 +259,7 @@ def _as_whole_days(event: str) -> str:
     if not days:
         return event
     length = (max(days) - min(days)).days + 1
-    rest = "".join(_lines(event, f"RRULE|{_STANDING}"))
+    rest = "".join(_lines(event, f"RRULE|RDATE|{_STANDING}"))
     return f"DTSTART;VALUE=DATE:{min(days):%Y%m%d}\nDURATION:P{length}D\n{rest}"
 
 
