@@ -91,7 +91,7 @@ ACKNOWLEDGE = Query(
 FAIL = Query(f"""
     UPDATE {{booking_outbox}}
     SET claim = NULL, due_at = :due_at, failed_at = :failed_at, reason = :reason
-    WHERE {_CLAIMED} RETURNING business, customer_id, kind""")
+    WHERE {_CLAIMED} RETURNING id, business, customer_id, kind""")
 # Whether the customer cannot have seen the last reply, since it has never been on its way.
 IS_UNSEEN = Query(f"""
     SELECT 1 FROM {{booking_outbox}} o
@@ -100,13 +100,18 @@ IS_UNSEEN = Query(f"""
 APPOINTMENT = Query("SELECT * FROM {appointments} WHERE id = :id")
 
 _ROW = "customer_id = :customer_id AND business = :business"
-SET_PROMPT = Query("""
-    INSERT INTO {conversations} (customer_id, business, prompt)
+_TRANSCRIPT_ID = f"'{UNPROMPTED}' || substr('000000000000' || o.id, length('' || o.id) + 1)"
+# Sending a message does not make it the last one, once this or a later one was shown elsewhere.
+_IS_NEWS = f"""NOT EXISTS (
+    SELECT 1 FROM {{booking_outbox}} o WHERE {_ROW} AND id >= :id AND EXISTS (
+      SELECT 1 FROM {{booking_messages}} WHERE {_THEIRS} AND message_id = {_TRANSCRIPT_ID}))"""
+SET_PROMPT = Query(f"""
+    INSERT INTO {{conversations}} (customer_id, business, prompt)
     VALUES (:customer_id, :business, :prompt)
-    ON CONFLICT (customer_id, business) DO UPDATE SET prompt = excluded.prompt""")
-REPLACE_PROMPT = Query(
-    f"UPDATE {{conversations}} SET prompt = :prompt WHERE {_ROW} AND prompt IS NOT NULL"
-)
+    ON CONFLICT (customer_id, business) DO UPDATE SET prompt = excluded.prompt WHERE {_IS_NEWS}""")
+REPLACE_PROMPT = Query(f"""
+    UPDATE {{conversations}} SET prompt = :prompt
+    WHERE {_ROW} AND prompt IS NOT NULL AND {_IS_NEWS}""")
 PROMPTS = Query("""
     SELECT business, prompt, {handed_off_until} FROM {conversations}
     WHERE customer_id = :customer_id AND business || '' IN ({businesses})""")
@@ -115,6 +120,12 @@ RECORD = Query("""
       (customer_id, business, message_id, text, reply, created_at, turn, outcome)
     VALUES (:customer_id, :business, :message_id, '', :reply, :now, :turn, :outcome)
     ON CONFLICT DO NOTHING""")
+RECORD_WAITING = Query(f"""
+    INSERT INTO {{booking_messages}}
+      (customer_id, business, message_id, text, reply, created_at, turn, outcome)
+    SELECT customer_id, business, {_TRANSCRIPT_ID}, '', reply, :now,
+      (SELECT turns FROM {{conversations}} WHERE {_THEIRS}), outcome
+    FROM {{booking_outbox}} o WHERE {_ONE} ON CONFLICT DO NOTHING""")
 UNRECORD = Query(f"DELETE FROM {{booking_messages}} WHERE {_ROW} AND message_id = :message_id")
 STORE = Query(f"SELECT {{store}} FROM {{conversations}} WHERE {_ROW}")
 
@@ -144,7 +155,7 @@ def _bounce(which: str) -> Query:
         WHERE customer_id = :customer_id AND business = coalesce(:via, :business)
           AND text IS NOT NULL AND reply IS NOT NULL AND {which}
         ORDER BY turn DESC LIMIT 1
-        ON CONFLICT DO NOTHING RETURNING business, customer_id, kind""")
+        ON CONFLICT DO NOTHING RETURNING id, business, customer_id, kind""")
 
 
 BOUNCE = _bounce("message_id = :message_id")

@@ -138,7 +138,7 @@ class Outbox(Records):
                 rows = await self._run(sql.CANDIDATES, **search)
                 if not any([await self._retire(row, now) for row in rows]):
                     break
-            claimed = [await self._hand_out(row["id"], claim, now) for row in rows]
+            claimed = [await self._hand_out(row["id"], claim) for row in rows]
         return [message for message in claimed if message]
 
     async def acknowledge(self, token: str) -> bool:
@@ -154,6 +154,12 @@ class Outbox(Records):
                     sql.RECORD, **rows[0], message_id=message_id, now=self._now()
                 )
         return not rows[0]["is_untrue"]
+
+    async def mark_seen(self, message: Outgoing) -> None:
+        """For a notice that is still to be sent, and was shown elsewhere. It can be answered."""
+        async with self._database.transaction():
+            await self._make_last(message)
+            await self._run(sql.RECORD_WAITING, id=message.id, now=self._now())
 
     async def fail(self, token: str, reason: str, *, retry_after: timedelta | None = None) -> bool:
         """Give a message back until `retry_after`, or for good. False if it was claimed again."""
@@ -254,17 +260,21 @@ class Outbox(Records):
     async def _expire(self, row: Row, now: datetime) -> None:
         await self._run(sql.EXPIRE, id=row["id"], now=now, reason=row["reason"] or self._too_late)
 
-    async def _hand_out(self, number: int, claim: Row, now: datetime) -> Outgoing | None:
+    async def _hand_out(self, number: int, claim: Row) -> Outgoing | None:
         """It counts as the last thing sent from now on: an answer may beat the acknowledgement."""
         if not (rows := await self._run(sql.CLAIM, id=number, **claim)):
             return None  # acknowledged under a claim that had lapsed, or erased
         message = await self._outgoing(rows[0], token=f"{number}-{claim['claim']}")
-        if message.kind == "reply":
-            await self._run(sql.REPLACE_PROMPT, customer_id=message.customer_id, prompt=None)
-        else:
-            prompt = to_json(_prompt_for(message, rows[0]["proposal"], now))
-            await self._run(sql.SET_PROMPT, customer_id=message.customer_id, prompt=prompt)
+        await self._make_last(message)
         return message
+
+    async def _make_last(self, message: Outgoing) -> None:
+        which = {"id": message.id, "customer_id": message.customer_id}
+        if message.kind == "reply":
+            await self._run(sql.REPLACE_PROMPT, **which, prompt=None)
+        else:
+            prompt = to_json(_prompt_for(message, self._now()))
+            await self._run(sql.SET_PROMPT, **which, prompt=prompt)
 
     async def _outgoing(self, row: Row, token: str = "") -> Outgoing:
         about = row["appointment_id"]
@@ -285,8 +295,8 @@ class Outbox(Records):
         )
 
 
-def _prompt_for(message: Outgoing, proposal: str | None, now: datetime) -> Prompt:
-    about = message.appointment
+def _prompt_for(message: Outgoing, now: datetime) -> Prompt:
+    about, proposal = message.appointment, msgspec.json.decode(message.terms, type=_Terms).proposal
     return Prompt(
         kind=message.kind,
         at=now.timestamp(),

@@ -108,16 +108,35 @@ async def test_an_offer_reaches_a_visitor_who_has_left(url, visit, mail, clock):
 
 async def test_through_a_mail_outage_the_page_has_it_first(bot, visit, email, mail, clock):
     booked = await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
-    mail.refusals = [451]
+    mail.refusals = [451, 451]
     await say(robin, "move it to Wednesday at 11", "yes")
     await email.deliver()
     await say(robin, "cancel it")
     await bot.desk.send(booked.customer_id, "Is this your coat?")
     assert await unprompted(robin) == ["Is this your coat?"]
+    clock.advance(minutes=2)
+    await email.deliver()
     assert (await say(robin, "yes"))["appointments"]
     clock.advance(minutes=2)
     await email.deliver()
     assert await unprompted(robin) == ["Is this your coat?"] and len(mail.letters) == 2
+
+
+async def test_a_yes_answers_a_notice_that_waits_for_the_mail_server(
+    bot, visit, email, mail, clock
+):
+    booked = await booked_for(bot, robin := await visit(create_app(bot, receipts=True)))
+    mail.refusals = [451, 451]
+    await bot.desk.move(booked.id, datetime(2026, 12, 31, 11))
+    for _ in range(2):
+        await email.deliver()
+        assert len(await unprompted(robin)) == 1
+        clock.advance(minutes=2)
+    await say(robin, "yes")
+    assert (await bot.desk.appointment(booked.id)).confirmed_at
+    await say(robin, "book another on Wednesday at 11", "Leo Hale")
+    await email.deliver()  # and the late email does not take the next yes
+    assert len((await say(robin, "yes"))["appointments"]) == 2 and len(mail.letters) == 1
 
 
 @pytest.mark.parametrize("pause", [0, 0.4, 1, 90])

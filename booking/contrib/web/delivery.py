@@ -23,9 +23,5 @@ async def show_unsent(bot: AnyBot, customer_id: str) -> None:
     if not any(message.reason for message in waiting):
         return
     for message in sorted(waiting, key=lambda each: each.id):
-        if message.kind == "reply" or message.business not in bots:
-            continue
-        # The id that acknowledging would give it, so that it enters the transcript once.
-        message_id = f"outbox:{message.id:012}"
-        async with bots[message.business].turn(customer_id, "", message_id=message_id) as ctx:
-            await ctx.respond(message.reply)
+        if message.kind != "reply" and message.business in bots:
+            await bots[message.business].desk.mark_seen(message)
