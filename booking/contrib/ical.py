@@ -3,7 +3,7 @@
 import asyncio
 import heapq
 from collections.abc import AsyncIterator, Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from hashlib import sha256
 from itertools import islice
 
@@ -11,7 +11,7 @@ from booking import Appointment, Bot, Business
 from booking.contrib.extras import needs_extra
 
 with needs_extra("ical"):
-    from icalendar import Calendar, Event, Timezone, TimezoneStandard, vCalAddress
+    from icalendar import Calendar, Event, Timezone, vCalAddress
 
 __all__ = ["to_ical"]
 
@@ -115,19 +115,8 @@ def _opening(business: Business, *, is_empty: bool) -> bytes:
     calendar = _calendar()
     calendar.add("x-wr-calname", _one_line(business.name))
     if is_empty:  # a calendar must have a component (RFC 5545, 3.6), and this one shows nothing
-        calendar.add_component(_utc())
+        calendar.add_component(Timezone.from_tzid("UTC"))
     return bytes(calendar.to_ical()).removesuffix(_LAST_LINE)
-
-
-def _utc() -> Timezone:
-    always = TimezoneStandard()
-    always.add("dtstart", _LONG_AGO.replace(tzinfo=None))
-    always.add("tzoffsetfrom", timedelta())
-    always.add("tzoffsetto", timedelta())
-    zone = Timezone()
-    zone.add("tzid", "UTC")
-    zone.add_component(always)
-    return zone
 
 
 def _one_line(text: str) -> str:

@@ -92,7 +92,7 @@ async def test_a_change_raises_the_sequence_and_the_stamp_and_keeps_the_uid(url)
 def test_an_empty_calendar_still_has_a_component():
     [zone] = Calendar.from_ical(to_ical(business(), [])).subcomponents
     assert (zone.name, zone["tzid"]) == ("VTIMEZONE", "UTC")
-    assert set(zone.subcomponents[0]) == {"DTSTART", "TZOFFSETFROM", "TZOFFSETTO"}
+    assert set(zone.subcomponents[0]) >= {"DTSTART", "TZOFFSETFROM", "TZOFFSETTO"}
 
 
 async def test_a_long_feed_is_whole_and_in_order(url):
