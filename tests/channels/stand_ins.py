@@ -37,7 +37,9 @@ class GraphApi:
         proof = hmac.new(self.SECRET.encode(), self.TOKEN.encode(), "sha256").hexdigest()
         if request.headers["authorization"] != f"Bearer {self.TOKEN}":
             return _graph_error(190, "Error validating access token: Session has expired")
-        if request.query_params.get("appsecret_proof", proof) != proof:
+        if "appsecret_proof" not in request.query_params:  # with "Require app secret" on
+            return _graph_error(100, "API calls from the server require an appsecret_proof")
+        if request.query_params["appsecret_proof"] != proof:
             return _graph_error(100, "Invalid appsecret_proof provided in the API argument")
         if request.path_params["number"] != self.NUMBER_ID:
             return _graph_error(100, "Unsupported request. No such object.", error_subcode=33)

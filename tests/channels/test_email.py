@@ -299,7 +299,7 @@ async def test_another_machine_gets_mail_only_over_trusted_tls(
     options = {"implicit": {"tls": certificate}, "none": {}}.get(how, {"tls_context": certificate})
     async with mail_server(**options, require_starttls=how == "starttls") as mail:
         if how == "implicit":
-            monkeypatch.setattr(channel, "IMPLICIT_TLS_PORT", mail.port)
+            monkeypatch.setattr(channel, "IMPLICIT_TLS_PORTS", [mail.port])
         async with opened(port=mail.port, user=USER, password=PASSWORD) as email:
             await book(email)
             await write(email)
@@ -315,7 +315,7 @@ async def test_a_wrong_password_over_tls_is_named(
 ):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
     async with mail_server(**{"tls" if is_implicit else "tls_context": certificate}) as mail:
-        monkeypatch.setattr(channel, "IMPLICIT_TLS_PORT", mail.port if is_implicit else 465)
+        monkeypatch.setattr(channel, "IMPLICIT_TLS_PORTS", [mail.port] if is_implicit else [])
         async with opened(port=mail.port, user=USER, password="wrong") as email:
             with pytest.raises(BookingError, match="BOOKING_SMTP_PASSWORD"):
                 await email.check()

@@ -247,6 +247,7 @@ async def test_a_fault_is_logged_without_the_customers_words(running, service, c
     async with running(gates=[faulty_gate]):
         await all_confirmed(service)
     assert "ValueError" in caplog.text and "Robin" not in caplog.text
+    assert ["went wrong" in sent["text"] for sent in service.sent] == [True]
 
 
 async def test_a_reply_beyond_the_limits_still_gets_out(opened, service):

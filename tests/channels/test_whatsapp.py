@@ -263,6 +263,12 @@ async def test_what_is_not_for_the_bot_gets_no_reply(whatsapp, graph, sqlite_url
     assert graph.sent == await sql(sqlite_url, "SELECT * FROM conversations") == []
 
 
+async def test_opening_the_chat_gets_a_greeting(whatsapp, graph):
+    opening = {key: value for key, value in message("").items() if key != "text"}
+    await whatsapp.hear(opening | {"type": "request_welcome"})
+    assert "only read text" not in text_of(graph.sent[0]) and "book" in text_of(graph.sent[0])
+
+
 async def test_a_voice_note_or_a_poll_gets_a_request_for_text_and_a_caption_is_read(
     whatsapp, graph
 ):
@@ -455,8 +461,9 @@ async def test_a_message_waits_until_a_setting_is_mended(opened, graph, clock, s
         assert await whatsapp.bot.desk.tasks() == [] and len(graph.sent) == 1
 
 
-async def test_a_missing_template_holds_up_no_conversation(opened, graph, clock):
-    async with opened(reminder_template="not_approved") as whatsapp:
+@pytest.mark.parametrize(("template", "buttons"), [("not_approved", 0), ("reminder", 3)])
+async def test_a_wrong_template_holds_up_no_conversation(opened, graph, clock, template, buttons):
+    async with opened(reminder_template=template, reminder_buttons=buttons) as whatsapp:
         await remind(whatsapp, clock)
         assert "template" in (await failing(whatsapp.bot.desk))["whatsapp"]
         clock.advance(minutes=1)
@@ -557,6 +564,8 @@ async def test_a_new_identity_starts_afresh_and_the_desk_is_told(whatsapp, graph
         write_with("second") if how == "key" else whatsapp.hear(system("customer_identity_changed"))
     )
     assert not await sees_the_booking(whatsapp, graph, {"from": PHONE})
+    [task] = await whatsapp.bot.desk.tasks()
+    assert (task.kind, task.appointment_id) == ("new_owner", 1)
     clock.advance(hours=7)
     await whatsapp.deliver()
     [(kind, reason)] = await failures(whatsapp.bot.desk)

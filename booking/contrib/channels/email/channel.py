@@ -20,7 +20,7 @@ from booking.contrib.channels.email import addresses
 from booking.contrib.channels.email.letter import letter
 from booking.contrib.channels.settings import from_environment
 
-IMPLICIT_TLS_PORT = 465
+IMPLICIT_TLS_PORTS = (465, 2465)  # the second is Amazon SES's
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _PAGE_URL = re.compile(r"https?://[^\s/?#][^\s?#]*")
 _SOONEST_RETRY = timedelta(minutes=1)
@@ -106,7 +106,7 @@ class Email(Channel):
     async def _session(self, attempts: int = 1) -> AsyncIterator[aiosmtplib.SMTP]:
         """Reasons give only the server's code, since its words may quote the address."""
         settings = self._settings
-        is_implicit = settings.port == IMPLICIT_TLS_PORT
+        is_implicit = settings.port in IMPLICIT_TLS_PORTS
         try:
             async with aiosmtplib.SMTP(
                 hostname=settings.host,

@@ -15,7 +15,7 @@ from aiogram.utils.token import TokenValidationError
 from booking import BookingError, Outgoing, Reply
 from booking.contrib.bots import AnyBot
 from booking.contrib.channels.channel import Channel, NotSent, backoff, in_parts, log
-from booking.contrib.channels.telegram.polling import Poller
+from booking.contrib.channels.telegram.polling import WRONG_TOKEN, Poller
 from booking.contrib.channels.telegram.updates import Update
 
 API_URL = "https://api.telegram.org"
@@ -54,7 +54,7 @@ class Telegram(Channel):
         """It does not poll, which would cut off a server that is running."""
         try:
             webhook = await self._api.get_webhook_info()
-        except (exceptions.TelegramUnauthorizedError, exceptions.TelegramNotFound):
+        except WRONG_TOKEN:
             raise BookingError(self.words("telegram_token")) from None
         if webhook.url:
             raise BookingError(self.words("telegram_conflict"))
@@ -72,7 +72,7 @@ class Telegram(Channel):
         except exceptions.TelegramRetryAfter as error:
             wait = timedelta(seconds=error.retry_after)
             raise NotSent(self.words("too_fast"), retry_after=wait) from None
-        except exceptions.TelegramUnauthorizedError:
+        except WRONG_TOKEN:
             wait = backoff(message.attempts)
             raise NotSent(self.words("telegram_token"), retry_after=wait) from None
         except (exceptions.TelegramForbiddenError, exceptions.TelegramBadRequest) as error:

@@ -7,6 +7,7 @@ oldest update whose turn is not committed.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple, cast
 
@@ -21,6 +22,7 @@ BATCH = 100  # the most that Telegram returns
 LONG_POLL_SECONDS = 25
 BUSY_POLL_SECONDS = 0.5  # with an update unconfirmed, a poll returns at once
 PAUSE_SECONDS = 2.0
+WRONG_TOKEN = (exceptions.TelegramUnauthorizedError, exceptions.TelegramNotFound)
 
 
 class _Work(NamedTuple):
@@ -71,7 +73,7 @@ class Poller:
         )
         try:
             updates = cast(list[Json], await self._api(request, 2 * LONG_POLL_SECONDS))
-        except exceptions.TelegramUnauthorizedError:
+        except WRONG_TOKEN:
             problem, pause = "telegram_token", LONG_POLL_SECONDS
             if not self._has_polled:  # one revoked later is no reason to stop the other channels
                 raise BookingError(self._channel.words(problem)) from None
@@ -129,4 +131,7 @@ class Poller:
                 log.warning("A Telegram update is waiting: %s", error)
                 await asyncio.sleep(PAUSE_SECONDS)
             except Exception as error:  # kept unconfirmed, it would soon stop every chat
-                return log.error("A Telegram update failed with %s", cause(error))
+                log.error("A Telegram update failed with %s", cause(error))
+                break
+        with suppress(exceptions.AiogramError):
+            await self._api.send_message(update.chat, self._channel.words("fault"))

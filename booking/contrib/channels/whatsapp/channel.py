@@ -6,17 +6,18 @@ from collections import defaultdict
 from collections.abc import Awaitable, Iterable
 from typing import Self
 
+from pywa.errors import WhatsAppError
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from booking import BookingError, Outgoing
+from booking import Outgoing
 from booking.contrib.bots import AnyBot
 from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
 from booking.contrib.channels.settings import from_environment
 from booking.contrib.channels.whatsapp import deliveries, forms
 from booking.contrib.channels.whatsapp.deliveries import Incoming, Status
-from booking.contrib.channels.whatsapp.graph import TRACKER, Error, Graph, Refused, Settings
+from booking.contrib.channels.whatsapp.graph import TRACKER, Graph, Settings, meaning, read_error
 from booking.contrib.channels.whatsapp.records import PREFIX, Records
 from booking.contrib.channels.whatsapp.users import SET_ASIDE, Users
 
@@ -49,8 +50,8 @@ class WhatsApp(Channel):
     async def check(self) -> None:
         try:
             await self._graph.check()
-        except Refused as refusal:
-            raise BookingError(str(self._not_sent(refusal.error))) from None
+        except WhatsAppError as error:
+            raise self._not_sent(error) from None
         self._is_checked = True
 
     async def send(self, address: str, message: Outgoing) -> None:
@@ -59,17 +60,16 @@ class WhatsApp(Channel):
         for kind, content in await self._forms(address, message):
             try:
                 sent_id = await self._graph.send(address, kind, content, message.token)
-            except Refused as refusal:
-                raise self._not_sent(refusal.error, message.attempts) from None
+            except WhatsAppError as error:
+                raise self._not_sent(error, message.attempts) from None
             try:
                 await self._records.note_sent(sent_id, message)
             except Exception as error:  # no reason to send it twice
                 log.warning("A WhatsApp message's id was not kept: %s", cause(error))
 
-    def _not_sent(self, error: Error, attempts: int = 1) -> NotSent:
+    def _not_sent(self, error: WhatsAppError, attempts: int = 1) -> NotSent:
         """Not in WhatsApp's own words, which may quote the message or the number."""
-        error.log()
-        key, may_go_later = error.meaning()
+        key, may_go_later = meaning(error)
         reason = f"{self.words(key)} (error {error.code})"
         return NotSent(reason, retry_after=backoff(attempts) if may_go_later else None)
 
@@ -109,7 +109,7 @@ class WhatsApp(Channel):
             return PlainTextResponse("Wrong X-Hub-Signature-256.", 403)
         try:
             delivery = deliveries.parse(bytes(body), self.settings.phone_number_id)
-        except deliveries.MALFORMED:
+        except (*deliveries.MALFORMED, RecursionError):
             return PlainTextResponse("The body is not a WhatsApp delivery.", 400)
         if self.settings.phone_number_id in delivery.numbers:
             self._has_heard = True
@@ -117,7 +117,7 @@ class WhatsApp(Channel):
         elif delivery.numbers:
             await self._suspect(self.words("whatsapp_other_number", id=min(delivery.numbers)))
         for error in delivery.errors:
-            error.log()
+            read_error(error)
         done = [await _is_done(self._on_status(status)) for status in delivery.statuses]
         for change in delivery.changes:  # first, since they say whose the messages are
             if not await _is_done(self._users.follow(change)):
@@ -144,12 +144,11 @@ class WhatsApp(Channel):
     async def _on_message(self, message: Incoming) -> None:
         address = await self._users.address_of(message)
         await self._records.open_window(address, message)
+        text, payload = await self._records.meaning_of(message, address), message.payload
+        if payload and payload["type"] == "request_welcome":  # they have only opened the chat
+            text, payload = self.words("start"), None
         await self.receive(
-            address,
-            await self._records.meaning_of(message, address),
-            message_id=message.id,
-            sent_at=message.sent_at,
-            payload=message.payload,
+            address, text, message_id=message.id, sent_at=message.sent_at, payload=payload
         )
 
     async def _on_status(self, status: Status) -> None:
@@ -162,7 +161,7 @@ class WhatsApp(Channel):
             return
         refusal = NotSent(self.words("refused"))
         for error in status.errors:
-            refusal = self._not_sent(error, sent.attempts if sent else 1)
+            refusal = self._not_sent(read_error(error), sent.attempts if sent else 1)
         why, wait = str(refusal), refusal.retry_after
         # The status may come before our own acknowledgement.
         is_back = await self._outbox.fail(tracker.removeprefix(TRACKER), why, retry_after=wait)

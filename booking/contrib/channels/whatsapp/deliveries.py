@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 import msgspec
 
 from booking.contrib.channels.channel import log
-from booking.contrib.channels.whatsapp.graph import Error, Json
+from booking.contrib.channels.whatsapp.graph import Json
 
 # An edit or a deletion comes under its own type, as an unsupported one, or with no type named.
 _NOT_FOR_THE_BOT = {"reaction", "edit", "revoke", "pin", "keep_in_chat", "poll_update"}
 _UNKNOWN_TYPE = 131051
-MALFORMED = (ValueError, RecursionError, msgspec.ValidationError)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, msgspec.ValidationError)
 
 
 @dataclass(frozen=True)
@@ -44,27 +44,15 @@ class Status(msgspec.Struct):
     status: str = ""
     recipient_user_id: str | None = None
     biz_opaque_callback_data: str | None = None
-    errors: list[Error] = []
+    errors: list[Json] = []
 
 
 class _Value(msgspec.Struct):
     metadata: Json = {}
     contacts: list[Json] = []
     messages: list[Json] = []
-    errors: list[Error] = []
+    errors: list[Json] = []
     statuses: list[Status] = []
-
-
-class _Change(msgspec.Struct):
-    value: _Value
-
-
-class _Entry(msgspec.Struct):
-    changes: list[_Change] = []
-
-
-class _Body(msgspec.Struct):
-    entry: list[_Entry]
 
 
 @dataclass
@@ -72,15 +60,16 @@ class Delivery:
     messages: list[Incoming] = field(default_factory=list)  # oldest first
     changes: list[UserChange] = field(default_factory=list)
     statuses: list[Status] = field(default_factory=list)
-    errors: list[Error] = field(default_factory=list)
+    errors: list[Json] = field(default_factory=list)
     numbers: set[str] = field(default_factory=set)  # the ids of those that it is for, ours or not
 
 
 def parse(body: bytes, phone_number_id: str) -> Delivery:
     """What concerns our number. A body that is no delivery raises one of `MALFORMED`."""
     delivery = Delivery()
-    entries = msgspec.convert(json.loads(body), _Body).entry  # msgspec refuses half an emoji
-    for value in (change.value for entry in entries for change in entry.changes):
+    entries = json.loads(body)["entry"]  # not by msgspec, which refuses half an emoji
+    values = [change["value"] for entry in entries for change in entry.get("changes", [])]
+    for value in msgspec.convert(values, list[_Value]):
         if number := value.metadata.get("phone_number_id"):
             delivery.numbers.add(str(number))
         if number in (None, phone_number_id):
@@ -101,7 +90,7 @@ def _readable(message: Json, value: _Value) -> Incoming | UserChange | None:
         if message["type"] == "system":
             return _user_change(message)
         return _incoming(message, value.contacts) if _is_for_the_bot(message) else None
-    except (*MALFORMED, LookupError, TypeError, AttributeError, OverflowError):
+    except (*MALFORMED, OverflowError):
         log.error("A WhatsApp message was skipped: it is not in the documented form.")
         return None
 

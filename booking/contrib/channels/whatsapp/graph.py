@@ -6,60 +6,52 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
-import msgspec
+from pywa import errors
+from pywa.errors import WhatsAppError
 
 from booking.contrib.channels.channel import log
 from booking.toolkit import phone_spellings
 
 Json = dict[str, Any]
 TRACKER = "booking:"  # tells our statuses from those of other apps on the number
-# Error codes, under the words that explain them. These pass, or the operator can mend them.
+# What passes, or the operator can mend, under the words that explain it. pywa knows the rest.
 _WORTH_WAITING = {
     "unavailable": (1, 2, 131000, 131016, 131057, 133004),
-    "too_fast": (4, 80007, 130429, 131056),
-    "whatsapp_token": (0, 3, 10, 190, *range(200, 300), 131005),
     "whatsapp_number": (33, 131037, 131045, 133010),
     "whatsapp_account": (368, 131031, 131048, 131064),
     "whatsapp_payment": (131042,),
-    "whatsapp_template": (132000, 132001, 132012, 132015, 132016),
+    "whatsapp_template": range(132000, 132019),
 }
-_NOT_ON_THE_TEST_LIST = 131030
-_FINAL = {
-    131026: "whatsapp_unreachable",
-    _NOT_ON_THE_TEST_LIST: "whatsapp_test_number",
-    131047: "whatsapp_window",
+_FINAL: dict[type[WhatsAppError], str] = {
+    errors.MessageUndeliverable: "whatsapp_unreachable",
+    errors.RecipientNotInAllowedList: "whatsapp_test_number",
+    errors.ReEngagementMessage: "whatsapp_window",
 }
 
 
-class Error(msgspec.Struct):
-    """As in an answer, a status or a delivery."""
-
-    code: int
-    message: str = ""
-    error_subcode: int | None = None
-    error_data: Json | str | None = None
-    is_transient: bool = False
-
-    def meaning(self) -> tuple[str, bool]:
-        """The key of its words, and whether the message may go later."""
-        if "appsecret_proof" in self.message:
-            return "whatsapp_secret", True
-        code = 33 if (self.code, self.error_subcode) == (100, 33) else self.code  # no such id
-        for key, codes in _WORTH_WAITING.items():
-            if code in codes:
-                return key, True
-        return ("unavailable", True) if self.is_transient else (_FINAL.get(code, "refused"), False)
-
-    def log(self) -> None:
-        data = self.error_data
-        details = data.get("details", "") if isinstance(data, dict) else data or ""
-        without_numbers = re.sub(r"[0-9]{7,}", "…", str(details))
-        log.warning("WhatsApp gave error %d: %r", self.code, without_numbers)
+def read_error(raw: Json, answer: httpx.Response | None = None) -> WhatsAppError:
+    """From an answer, a status or a delivery. Its details are logged, without numbers."""
+    error = WhatsAppError.from_dict({"code": -1, "message": ""} | raw, answer)
+    details = re.sub(r"[0-9]{7,}", "…", str(error.details or ""))
+    log.warning("WhatsApp gave error %d (%s): %r", error.code, type(error).__name__, details)
+    return error
 
 
-class Refused(Exception):
-    def __init__(self, error: Error) -> None:
-        self.error = error
+def meaning(error: WhatsAppError) -> tuple[str, bool]:
+    """The key of its words, and whether the message may go later."""
+    if "appsecret_proof" in error.message:
+        return "whatsapp_secret", True
+    code = 33 if (error.code, error.subcode) == (100, 33) else error.code  # no such id
+    for key, codes in _WORTH_WAITING.items():
+        if code in codes:
+            return key, True
+    if isinstance(error, errors.AuthorizationError | errors.AccessDenied):
+        return "whatsapp_token", True
+    if isinstance(error, errors.ThrottlingError) or error.status_code == 429:
+        return "too_fast", True
+    if error.is_transient or (error.status_code or 0) >= 500:
+        return "unavailable", True
+    return _FINAL.get(type(error), "refused"), False
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,19 +70,25 @@ class Settings:
 
 
 class Graph:
+    """Not pywa's client, which cannot prove the app's secret, and logs what it sends."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._number = settings, settings.phone_number_id
-        bearer = {"Authorization": f"Bearer {settings.access_token}"}
-        self.http = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=10)
+        token = settings.access_token
+        # An app can be set to refuse calls without this proof.
+        proof = hmac.new(settings.app_secret.encode(), token.encode(), "sha256").hexdigest()
+        self._number = settings.phone_number_id
+        self.http = httpx.AsyncClient(
+            base_url=settings.api_url,
+            headers={"Authorization": f"Bearer {token}"},
+            params={"appsecret_proof": proof},
+            timeout=10,
+        )
 
     async def check(self) -> None:
-        """Meta checks the token, the number's id and, through the proof, the app's secret."""
-        secret, token = self._settings.app_secret.encode(), self._settings.access_token.encode()
-        proof = hmac.new(secret, token, "sha256").hexdigest()
-        asked = {"fields": "display_phone_number", "appsecret_proof": proof}
-        if error := _error_in(await self.http.get(f"/{self._number}", params=asked)):
-            error.error_subcode = 33  # a code 100 here can only be about the id
-            raise Refused(error)
+        """Meta checks the token, the number's id and the app's secret."""
+        answer = await self.http.get(f"/{self._number}", params={"fields": "display_phone_number"})
+        if not answer.is_success:  # a code 100 here can only be about the id
+            raise read_error(answer.json()["error"] | {"error_subcode": 33}, answer)
 
     async def send(self, address: str, kind: str, content: Json, token: str) -> str:
         """Returns WhatsApp's id for it. Its statuses will carry the token."""
@@ -106,20 +104,12 @@ class Graph:
             answer = await self.http.post(
                 f"/{self._number}/messages", json=message | {field: spelling}
             )
-            if not (error := _error_in(answer)):
+            if answer.is_success:
                 return str(answer.json()["messages"][0]["id"])
-            if error.code != _NOT_ON_THE_TEST_LIST:
+            error = read_error(answer.json()["error"], answer)
+            if not isinstance(error, errors.RecipientNotInAllowedList):
                 break
-        assert error
-        raise Refused(error)
-
-
-def _error_in(answer: httpx.Response) -> Error | None:
-    if answer.is_success:
-        return None
-    error = msgspec.convert(answer.json()["error"], Error)
-    error.is_transient |= answer.status_code == 429 or answer.is_server_error
-    return error
+        raise error
 
 
 def _spellings(address: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Who is who. A customer's id is their number, but numbers are hidden, changed and passed on."""
 
 from booking.contrib.bots import AnyBot, outbox_of, with_our_calendar
+from booking.contrib.channels.channel import wording
 from booking.contrib.channels.whatsapp.deliveries import Incoming, UserChange
 from booking.contrib.channels.whatsapp.records import PREFIX, Records, note_key
 from booking.toolkit import phone_spellings
@@ -79,6 +80,12 @@ class Users:
         """Their bookings stand, but whoever writes from the number now starts afresh."""
         aside = f"{SET_ASIDE}{self._bot.clock():%Y%m%d%H%M%S}:{address}"
         await self._move(address, aside)
+        advice = wording(self._bot)["whatsapp_new_owner"]
+        for bot in with_our_calendar(self._bot).values():
+            for booked in (await bot.desk.appointments_of(PREFIX + aside))[:1]:
+                await bot.desk.add_task(
+                    "new_owner", customer_id=PREFIX + aside, appointment_id=booked.id, text=advice
+                )
 
     async def _move(self, old: str, new: str) -> None:
         await outbox_of(self._bot).change_id(PREFIX + old, PREFIX + new)
