@@ -30,14 +30,13 @@ async def check_against_stored(
 ) -> None:
     """Carry the bookings over to this file, or raise a `BookingError` that says what to do."""
     calendar = Calendar(database, business, now)
-    recorded = await database.run(sql.RECORDED, business=business.id)
-    is_unedited = recorded and recorded[0]["outline"] == Outline.of(business).encoded()
-    if is_unedited and await _is_reviewed(database, business, now, recorded[0]):
+    recorded = await calendar.run(sql.RECORDED)
+    is_unedited = recorded and recorded[0]["outline"] == to_json(Outline.of(business))
+    if is_unedited and await _is_reviewed(calendar, recorded[0]):
         return
-    calendar = Calendar(database, business, now)
     try:
         async with calendar.locked():
-            await Review(database, calendar, answers).run()
+            await Review(calendar, answers).run()
     except TryAgain:
         if not is_unedited:  # else the next opening can catch up, and a read-only file still opens
             raise
@@ -64,7 +63,7 @@ async def migrated(url: str, schema: str | None) -> AsyncIterator[Database]:
         await database.close()
 
 
-async def _is_reviewed(database: Database, business: Business, now: datetime, record: Row) -> bool:
+async def _is_reviewed(calendar: Calendar, record: Row) -> bool:
     reviewed, last = record["reviewed_change"], record["last_change"]
     if not 0 < last - reviewed <= _MOST_UNREVIEWED:
         return bool(last == reviewed)
@@ -72,5 +71,5 @@ async def _is_reviewed(database: Database, business: Business, now: datetime, re
     changed = await calendar.select(sql.CHANGED_SINCE, after=reviewed)
     rows = [row for row in changed if row.starts_at and row.starts_at > calendar.now]
     depends_on_others = any(row.capacity or row.needs for row in rows)
-    reasons = stranding(business, [row for row in rows if row.status != "cancelled"])
+    reasons = stranding(calendar.business, [row for row in rows if row.status != "cancelled"])
     return not depends_on_others and not reasons
