@@ -30,7 +30,7 @@ export const closePanel = () => panel.close();
 
 // Neither Esc nor a stray click beside a form may lose what was typed in it.
 panel.oninput = () => (hasTyping = true);
-panel.oncancel = (event) => hasTyping && event.preventDefault(); // a phone's Back
+panel.addEventListener("cancel", (event) => hasTyping && event.preventDefault()); // a phone's Back
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || !panel.open || !hasTyping) return;
   event.preventDefault();
