@@ -61,6 +61,14 @@ async def test_a_second_answer_is_listed_beside_the_first(bot):
     assert [each.text for each in await bot.desk.tasks()] == ["no", "yes"]
 
 
+async def test_whoever_waits_for_a_person_comes_before_older_tasks(url, bot):
+    await bot.desk.send("a", "Hello")
+    await bot.desk.add_task("ring")
+    async with bot_on(url, now=START + timedelta(hours=1)) as later:
+        await tell(later, "b", "I want to talk to a person")
+        assert [each.kind for each in await later.desk.tasks()] == ["person", "ring", "stuck"]
+
+
 async def test_a_message_is_listed_from_its_first_failure_or_once_it_is_overdue(url, bot):
     desk = bot.desk
     await desk.send("sms:a", "We have your scarf.")
