@@ -70,6 +70,17 @@ async def test_a_bar_outlasts_the_cookie_until_it_is_lifted(url, visit):
         assert await books(await visit(app, address=HERE), TIMES[3])
 
 
+async def test_the_desk_knows_who_else_booked_from_a_network(url, visit):
+    async with bot_on(url) as bot:
+        app = create_app(bot)
+        for address, when in zip((HERE, HERE, ELSEWHERE), TIMES, strict=False):
+            assert await books(await visit(app, address=address), when)
+        ids = [(await bot.desk.appointment(number)).customer_id for number in (1, 2, 3)]
+        assert await bot.desk.sharing_a_note(ids[0], "origin:") == [ids[1]]
+        await bot.desk.forget(ids[1])
+        assert await bot.desk.sharing_a_note(ids[0], "origin:") == []
+
+
 async def test_a_bar_is_one_businesss(sqlite_url, tmp_path, visit):
     async with two_businesses(sqlite_url, tmp_path) as board:
         app, barber, salon = create_app(board), *board.bots.values()

@@ -201,6 +201,66 @@ async def test_a_request_to_be_erased(page, app, bot):
     assert await bot.desk.search("Ana") == []
 
 
+async def test_barring_a_visitor_who_booked_under_several_cookies(page, app, bot):
+    visitors = {"Ana": "home", "Ann": "home", "Ben": "home", "Cleo": "elsewhere"}
+    for hour, (name, origin) in enumerate(visitors.items(), 9):
+        for text in f"physio tomorrow at {hour}:00", name, "yes":
+            await bot.handle(f"web:{name}", text, origin=origin)
+    async with at_the_desk(page, app, f"{INBOX}&customer=web:Ana"):
+        await button(page, "Bar them").click()
+        await expect(panel(page)).to_contain_text("Nobody else can book")
+        await expect(panel(page).locator(".group label")).to_have_text(
+            [re.compile("^Ann"), re.compile("^Ben")]
+        )
+        await panel(page).get_by_label("Ann").check()
+        await button(page, "Yes, bar them").click()
+        await expect(panel(page)).to_be_hidden()
+    assert [name for _, name, _ in await booked(bot, TUESDAY)] == ["Ben", "Cleo"]
+    assert sorted(await bot.desk.barred()) == ["web:Ana", "web:Ann"]
+
+
+async def test_erasing_someone_who_booked_several_times_by_phone(page, app, bot):
+    hers = {"phone": "07700 900111"}
+    cancelled = await physio(bot, at(15), "Ana Gil", details=hers)
+    await bot.desk.cancel(cancelled.id)
+    await physio(bot, at(9, day=TUESDAY), "ana gil", details={"phone": "07700900111"})
+    await physio(bot, at(10, day=TUESDAY), "Ana Gil", details=hers, customer_id="a")
+    await physio(bot, at(11, day=TUESDAY), "Ana Gil", details={"phone": "07700 900222"})
+    await physio(bot, at(12, day=TUESDAY), "Ana Gilbert", details=hers)
+    async with at_the_desk(page, app):
+        await page.get_by_role("searchbox").fill("ana gil")
+        await page.locator(".booking-row", has_text="Cancelled").click()
+        await button(page, "Erase their data").click()
+        await expect(panel(page).get_by_role("checkbox")).to_have_count(3)
+        await expect(panel(page).get_by_label("10:00")).not_to_be_checked()
+        await panel(page).get_by_label("10:00").check()
+        await button(page, "Yes, erase").click()
+        await expect(panel(page)).to_be_hidden()
+    assert [each.starts_at.hour for each in await bot.desk.search("Ana")] == [11, 12]
+
+
+async def test_erasing_someone_who_only_wrote(page, app, bot):
+    await tell(bot, "a", "hello")
+    async with at_the_desk(page, app, f"{INBOX}&customer=a"):
+        await button(page, "Erase their data").click()
+        await button(page, "Yes, erase").click()
+        await expect(panel(page)).to_be_hidden()
+    assert await bot.desk.transcript("a") == []
+
+
+@on_a_desktop
+async def test_esc_closes_an_untouched_form_and_leaves_no_mark_on_the_diary(page, app):
+    async with at_the_desk(page, app):
+        await button(page, "New booking").click()
+        lane = page.locator(".lane").last
+        box = await lane.bounding_box()
+        await page.mouse.move(box["x"] + box["width"] - 20, box["y"] + 100)
+        await page.keyboard.press("Escape")
+        await expect(panel(page)).to_be_hidden()
+        await expect(page.locator(".lane:hover")).to_have_count(1)
+        await expect(lane.locator(".ghost:empty")).to_be_hidden()
+
+
 @on_a_desktop
 async def test_taking_over_alerts_nobody_and_a_customer_does(page, app, bot):
     await tell(bot, "a", "hello")

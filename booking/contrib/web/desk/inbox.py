@@ -96,6 +96,13 @@ async def conversation(bot: Bot, request: Request) -> Json:
     }
 
 
+async def same_network(bot: Bot, request: Request) -> list[Json]:
+    """What is upcoming for the other visitors who have booked from where this one did."""
+    others = await bot.desk.sharing_a_note(asked(request, "customer", str), "origin:")
+    booked = [each for who in others for each in await bot.desk.appointments_of(who)]
+    return [full_card(bot, each) for each in sorted(booked, key=lambda each: each.starts_at)]
+
+
 async def reply(bot: Bot, request: Request) -> None:
     """A customer who was waiting stays with a person, even if their hand-off had lapsed."""
     message = await bodies.read(request, _Reply)

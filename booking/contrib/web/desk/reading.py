@@ -123,7 +123,8 @@ async def openings(bot: Bot, request: Request) -> list[str]:
 
 
 async def search(bot: Bot, request: Request) -> list[Json]:
-    found = await bot.desk.search(asked(request, "text", str))
+    limit = 2000 if "all" in request.query_params else 50
+    found = await bot.desk.search(asked(request, "text", str), limit=limit)
     return [full_card(bot, each) for each in found]
 
 

@@ -43,6 +43,7 @@ def routes(
         "appointment": reading.appointment,
         "inbox": inbox.lists,
         "conversation": inbox.conversation,
+        "same-network": inbox.same_network,
     }
     writes: dict[str, Handler] = {
         "book": changing.book,

@@ -9,6 +9,7 @@ import { showCancel, showEdit, showHandOver, showMove } from "./changing.js";
 import { button, h } from "./dom.js";
 import { askFirst, closePanel, finish, openPanel, toasting } from "./panel.js";
 import { staffFor } from "./picker.js";
+import { eraseButton } from "./removing.js";
 import { shop } from "./shop.js";
 import { go, goToDay } from "./state.js";
 import { dayOf, spanOf, timeOf } from "./times.js";
@@ -75,6 +76,7 @@ function showBooking(booking) {
       isOpen && button(".quiet.danger", words.cancel_booking, () => showCancel(booking, reopen))),
     listed(words.same_visit, booking.rest),
     listed(words.also_booked, booking.others),
+    name && h("p", eraseButton(name, booking)),
   );
 }
 

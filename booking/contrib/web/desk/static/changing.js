@@ -3,11 +3,10 @@
 import { answerFields } from "./answers.js";
 import { newId, post } from "./api.js";
 import { mayMissANotice, phoneLink, summary } from "./cards.js";
-import { button, h } from "./dom.js";
+import { h } from "./dom.js";
 import { askFirst, checkbox, field, finish, offer, openPanel, ticked } from "./panel.js";
 import { picker, placingForm, serviceList, staffFor } from "./picker.js";
 import { shop } from "./shop.js";
-import { go } from "./state.js";
 import { clock, dayOf, timeOf, when } from "./times.js";
 import { dotted, nameOf, say, words } from "./words.js";
 
@@ -50,9 +49,7 @@ export function showEdit(booking, afterwards) {
     await afterwards();
   }
   const serviceField = shop.services.length > 1 && field(words.service, service);
-  const whom = booking.customer ? { customer_id: booking.customer } : { appointment_id: id };
-  const erase = h("p", button(".link.danger", words.erase, () => askToErase(nameOf(booking), whom)));
-  const fields = [summary(booking), answers.who, serviceField, notifyField, answers.others, erase];
+  const fields = [summary(booking), answers.who, serviceField, notifyField, answers.others];
   openPanel(words.edit_booking, placingForm(fields, words.save, save));
 }
 
@@ -110,15 +107,4 @@ export function showHandOver(place) {
   const about = summary({ ...place, name: service, service: null });
   const fields = [about, field(words.with, teacher), ticked(words.tell_everyone, notify)];
   openPanel(words.change_teacher, placingForm(fields, words.save, handOver));
-}
-
-/** `whom` gives a `customer_id` or, for someone who has no chat, an `appointment_id`. */
-export function askToErase(name, whom) {
-  async function erase() {
-    await post("erase", whom);
-    go({ customer: "" });
-    finish(words.was_erased);
-  }
-  const about = h("p.summary", h("strong", name), words.what_erasing_does);
-  askFirst(words.erase_question, about, words.yes_erase, erase);
 }

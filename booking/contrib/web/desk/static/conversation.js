@@ -5,11 +5,12 @@ import { newId, post } from "./api.js";
 import { openAppointment } from "./appointment.js";
 import { nothing, phoneLink } from "./cards.js";
 import { button, fill, h, icon, redraw } from "./dom.js";
-import { askFirst, checkbox, finish, onSubmit, ticked, toast, toasting } from "./panel.js";
+import { onSubmit, toast, toasting } from "./panel.js";
+import { barButton, eraseButton } from "./removing.js";
 import { shop } from "./shop.js";
 import { go } from "./state.js";
 import { stamp, when } from "./times.js";
-import { channelOf, dotted, say, whoIs, words } from "./words.js";
+import { channelOf, dotted, whoIs, words } from "./words.js";
 
 const head = h("header");
 const log = h(".log", { role: "log", tabIndex: 0, ariaLabel: words.messages });
@@ -43,20 +44,6 @@ onSubmit(composer, async () => {
   box.value = drafts.get(shown.key) ?? "";
 });
 
-function askToBar(customer, { length: count }) {
-  const [cancel, notify] = [checkbox(true), checkbox(true)];
-  cancel.oninput = () => (notify.disabled = !cancel.checked);
-  async function bar() {
-    await post("bar", { customer_id: customer.id, cancel: cancel.checked, notify: notify.checked });
-    finish(say("was_barred", { name: whoIs(customer) }));
-  }
-  const about = [
-    h("p.summary", h("strong", whoIs(customer)), words.what_barring_does),
-    count > 0 && [ticked(say("cancel_theirs", { count }), cancel), ticked(words.tell_them, notify)],
-  ];
-  askFirst(words.bar_question, about, words.yes_bar, bar);
-}
-
 function heading({ customer, is_with_a_person, is_barred, appointments }) {
   const { id, name, phone } = customer;
   const handBack = toasting(async () => {
@@ -86,7 +73,8 @@ function heading({ customer, is_with_a_person, is_barred, appointments }) {
       button(".link", words.book_for_them, () => openNewBooking({ customer: id, name, phone })),
       is_barred
         ? button(".link", words.unbar, toasting(() => post("unbar", { customer_id: id })))
-        : button(".link.danger", words.bar, () => askToBar(customer, appointments))),
+        : barButton(customer, appointments),
+      eraseButton(whoIs(customer), { customer: id })),
   ];
 }
 

@@ -4,10 +4,10 @@ import { openNewBooking } from "./adding.js";
 import { get, post } from "./api.js";
 import { openAppointment, proposeMove } from "./appointment.js";
 import { nothing, phoneLink } from "./cards.js";
-import { askToErase } from "./changing.js";
 import { conversation } from "./conversation.js";
 import { button, h, redraw } from "./dom.js";
 import { askFirst, finish, toasting } from "./panel.js";
+import { eraseButton } from "./removing.js";
 import { go, place } from "./state.js";
 import { askToUnteach, openTeaching } from "./teaching.js";
 import { clock, hoursOf, shortDay, stamp, timeOf, when } from "./times.js";
@@ -61,10 +61,7 @@ const TASKS = {
     line: h("span", words.no_times_offered),
     done: null,
   }),
-  erase: ({ customer }) => ({
-    action: customer &&
-      button(".link", words.erase, () => askToErase(whoIs(customer), { customer_id: customer.id })),
-  }),
+  erase: ({ customer }) => customer && { action: eraseButton(whoIs(customer), { customer: customer.id }) },
 };
 
 const ITEMS = {
