@@ -254,7 +254,8 @@ def test_the_commands_that_a_refusal_names_settle_it(url, tmp_path, capsys):
     status, said = run("check")
     assert status == 1 and f"{A_TUESDAY} 10:00  Robin: its person is no longer" in said
     assert run("keep", "--all") == (0, "Kept 1.\n")
-    assert run("check")[0] == 0
+    status, said = run("check")
+    assert status == 0 and ".toml), and the database" in said
 
 
 @pytest.mark.parametrize("command", ["prune", "agenda", "chat", "sync", "check"])

@@ -1,6 +1,7 @@
 """The front desk's commands that change the diary."""
 
 import argparse
+from argparse import BooleanOptionalAction
 from collections.abc import Awaitable
 from dataclasses import asdict
 from typing import Any
@@ -10,94 +11,77 @@ from booking.cli.common import Commands, Run, add_command, add_formats, printabl
 from booking.cli.desks import DAY_HELP, desk_with, moment_from, one_desk
 from booking.cli.output import local, show
 
-_FORCE = "also in the past, outside working hours, or over outside busy time"
-_ALONE = "only this part of a visit"
-_REQUEST = "a retry with the same id counts once"
+_OPTIONS: dict[str, dict[str, Any]] = {  # each is the desk's argument of the same name
+    "service": {},
+    "staff": {"help": "who it is with, or whom a block is for"},
+    "reason": {},
+    "alone": {"action": "store_true", "help": "only this part of a visit"},
+    "force": {"action": "store_true", "help": "also in the past, out of hours, or over busy time"},
+    "displace": {"action": "store_true", "help": "reassign or cancel the bookings in it"},
+    "request_id": {"metavar": "ID", "help": "a retry with the same id counts once"},
+    "notify": {"action": BooleanOptionalAction, "default": True, "help": "tell the customer"},
+}
 
 
 def add_commands(commands: Commands) -> None:
-    parser = _add_change(commands, add)
+    parser = _add_change(commands, add, "service", "staff", "force", "request_id")
     parser.add_argument("day", help=DAY_HELP)
     parser.add_argument("time", help="HH:MM")
     parser.add_argument("name")
     parser.add_argument("--customer", metavar="ID", help="lets them reach it by chat")
-    parser.add_argument("--service")
-    parser.add_argument("--staff")
-    parser.add_argument("--force", action="store_true", help=_FORCE)
-    parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
 
-    parser = _add_change(commands, move)
+    parser = _add_change(commands, move, "staff", "alone", "force", "request_id")
     parser.add_argument("id", type=int)
     parser.add_argument("day", help=DAY_HELP)
     parser.add_argument("time", help="HH:MM")
-    parser.add_argument("--staff")
-    parser.add_argument("--force", action="store_true", help=_FORCE)
-    parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
-    parser.add_argument("--alone", action="store_true", help=_ALONE)
 
-    parser = _add_change(commands, block)
+    parser = _add_change(commands, block, "staff", "reason", "displace", "request_id")
     parser.add_argument("day", help=DAY_HELP)
     parser.add_argument("start", nargs="?", default="00:00", help="HH:MM (default: all day)")
     parser.add_argument("end", nargs="?", default="24:00", help="HH:MM")
     parser.add_argument("--until", metavar="DAY", help="the day on which it ends")
-    parser.add_argument("--staff", help="default: everyone")
-    parser.add_argument("--reason")
-    parser.add_argument(
-        "--displace", action="store_true", help="reassign or cancel the bookings in it"
-    )
-    parser.add_argument("--request-id", metavar="ID", help=_REQUEST)
 
-    parser = _add_change(commands, cancel)
-    parser.add_argument("id", type=int)
-    parser.add_argument("--alone", action="store_true", help=_ALONE)
+    _add_change(commands, cancel, "alone").add_argument("id", type=int)
 
     parser = add_command(commands, todo)
     parser.add_argument("--done", metavar="ID", nargs="+", default=[], help="tick these off first")
     add_formats(parser, "json", "csv")
 
 
-def _add_change(commands: Commands, run: Run) -> argparse.ArgumentParser:
+def _add_change(commands: Commands, run: Run, *names: str) -> argparse.ArgumentParser:
     parser = add_command(commands, run)
-    parser.add_argument(
-        "--notify", action=argparse.BooleanOptionalAction, default=True, help="tell the customer"
-    )
+    for name in *names, "notify":
+        parser.add_argument(f"--{name.replace('_', '-')}", **_OPTIONS[name])
     return parser
 
 
 async def add(options: argparse.Namespace) -> None:
     """add a booking that was made by phone"""
     async with one_desk(options) as bot:
-        booking = bot.desk.book(
-            moment_from(bot, options.day, options.time),
-            options.name,
-            customer_id=options.customer,
-            **_given(options, "service", "staff", "force", "notify", "request_id"),
-        )
-        await _report(bot, "Booked", booking)
+        start = moment_from(bot, options.day, options.time)
+        made = bot.desk.book(start, options.name, customer_id=options.customer, **_given(options))
+        await _report(bot, "Booked", made)
 
 
 async def move(options: argparse.Namespace) -> None:
     """move a booking with its visit, or give it to someone else"""
     async with desk_with(options, options.id) as bot:
         start = moment_from(bot, options.day, options.time)
-        given = _given(options, "staff", "alone", "force", "notify", "request_id")
-        await _report(bot, "Moved", bot.desk.move(options.id, start, **given))
+        await _report(bot, "Moved", bot.desk.move(options.id, start, **_given(options)))
 
 
 async def block(options: argparse.Namespace) -> None:
-    """keep time free of bookings"""
+    """keep time free of bookings, for one person or for everyone"""
     async with one_desk(options) as bot:
         start = moment_from(bot, options.day, options.start)
         end = moment_from(bot, options.until or options.day, options.end)
-        given = _given(options, "staff", "reason", "displace", "notify", "request_id")
-        await _report(bot, "Blocked", bot.desk.block(start, end, **given))
+        await _report(bot, "Blocked", bot.desk.block(start, end, **_given(options)))
 
 
 async def cancel(options: argparse.Namespace) -> None:
     """cancel a booking with its visit, or lift a block"""
     async with desk_with(options, options.id) as bot:
-        given = _given(options, "alone", "notify")
-        await _report(bot, "Cancelled", bot.desk.cancel(options.id, **given))
+        await _report(bot, "Cancelled", bot.desk.cancel(options.id, **_given(options)))
 
 
 async def todo(options: argparse.Namespace) -> None:
@@ -110,8 +94,8 @@ async def todo(options: argparse.Namespace) -> None:
     show(rows, columns, options.format, "Nothing to do.")
 
 
-def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in names}
+def _given(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in _OPTIONS}
 
 
 async def _report(bot: Bot, verb: str, change: Awaitable[Appointment]) -> None:

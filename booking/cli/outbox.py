@@ -3,9 +3,8 @@
 import argparse
 import sys
 
-from booking import Bot
 from booking.cli import output
-from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard
+from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard, bots_of
 from booking.cli.desks import every_desk, one_desk
 
 
@@ -53,10 +52,8 @@ async def transcript(options: argparse.Namespace) -> None:
 async def outbox(options: argparse.Namespace) -> None:
     """list the messages that are waiting to be delivered, or have failed"""
     async with bot_or_switchboard(options) as bot:
-        desks = [bot.desk, *([] if isinstance(bot, Bot) else [b.desk for b in bot.bots.values()])]
-        found = [
-            each for desk in desks for each in await desk.outbox(failed=options.failed or None)
-        ]
+        desks, failed = {each.desk for each in (bot, *bots_of(bot))}, options.failed or None
+        found = [each for desk in desks for each in await desk.outbox(failed=failed)]
     rows = [
         {
             "created_at": output.local(bot.business, each.created_at),

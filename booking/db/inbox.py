@@ -10,11 +10,10 @@ MISSES = Query(f"""
     SELECT customer_id, message_id, text, reply, created_at FROM {_MISSES}
       AND text <> '' AND reply IS NOT NULL
     ORDER BY created_at DESC LIMIT :limit""")
-_LAST_CHANGE = "SELECT max(number) AS number FROM {booking_changes} WHERE business = :business"
-LAST_CHANGE = Query(_LAST_CHANGE)
+LAST_CHANGE = Query("SELECT max(number) AS last FROM {booking_changes} WHERE business = :business")
 FINGERPRINT = Query(f"""
     SELECT
-      ({_LAST_CHANGE}) AS changes,
+      ({LAST_CHANGE.sql}) AS changes,
       (SELECT count(confirmed_at) || ' ' || count(late_at) FROM {{appointments}}
         WHERE business = :business AND {{starts}} >= :start AND {{starts}} < :end) AS answers,
       (SELECT count(*) || ' ' || sum(turns) FROM {HANDED_OFF}) AS hand_offs,

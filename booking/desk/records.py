@@ -62,15 +62,11 @@ class Records(DeskPart):
     async def transcript(self, customer_id: str, limit: int = 50) -> list[Exchange]:
         """The latest messages, oldest first."""
         rows = await self._run_for(customer_id, sql.TRANSCRIPT, limit=checked_limit(limit))
-        return [
-            Exchange(
-                r["message_id"],
-                r["text"],
-                unpack(r["reply"], r["outcome"])[0].reply,
-                r["created_at"],
-            )
-            for r in reversed(rows)
-        ]
+        exchanges = []
+        for row in reversed(rows):
+            reply = unpack(row["reply"], row["outcome"])[0].reply
+            exchanges.append(Exchange(row["message_id"], row["text"], reply, row["created_at"]))
+        return exchanges
 
     async def change_id(self, old: str, new: str) -> None:
         """Carry a customer's conversation, bookings and messages over. Their notes are dropped."""

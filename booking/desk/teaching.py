@@ -35,17 +35,13 @@ class Teaching(DeskPart):
             limits = f"{MAX_TEXT_LENGTH} characters, and its questions {_LONGEST_QUESTIONS}"
             raise BookingError(f"An answer needs a text. It may have {limits}.", reason="length")
         if not lines or not all(_key_words(line, self._settings.language) for line in lines):
-            raise BookingError(
-                "Each question needs a word that says what it is about.", reason="vague"
-            )
-        answer_id = (
-            secrets.token_hex(8) if answer_id is None else checked_id(answer_id, "answer_id")
-        )
-        if sum(each.id != answer_id for each in await self.taught()) >= MOST_ANSWERS:
-            raise BookingError(
-                f"There are {MOST_ANSWERS} answers. Remove one.", reason="most_answers"
-            )
-        new = Taught(answer_id, lines, storable(answer.strip()))
+            problem = "Each question needs a word that says what it is about."
+            raise BookingError(problem, reason="vague")
+        id = secrets.token_hex(8) if answer_id is None else checked_id(answer_id, "answer_id")
+        if sum(each.id != id for each in await self.taught()) >= MOST_ANSWERS:
+            problem = f"There are {MOST_ANSWERS} answers. Remove one."
+            raise BookingError(problem, reason="most_answers")
+        new = Taught(id, lines, storable(answer.strip()))
         await self._run(sql.TEACH, id=new.id, questions="\n".join(lines), answer=new.answer)
         return new
 

@@ -1,5 +1,6 @@
 """When a reminder goes: never at night where the customer is, and early sooner than too late."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -97,3 +98,12 @@ async def test_those_that_must_wait_hide_none_that_is_due(bot, clock):
 def test_unclear_quiet_hours_are_refused(typed):
     with pytest.raises(BookingError, match="quiet_hours"):
         business(quiet_hours=typed)
+
+
+async def test_a_reminder_that_is_due_within_this_second_holds_nothing_up(url, clock):
+    async with bot_on(url, business(reminder_hours=2.667), clock=clock) as bot:  # 2:40:01.2
+        await book(bot, at(29, 16))
+        clock.now = at(29, 13, 19) + timedelta(seconds=58.5)
+        sent = await asyncio.wait_for(drain(bot.desk), 30)
+        clock.advance(seconds=1)
+        assert len(sent + await drain(bot.desk)) == 1

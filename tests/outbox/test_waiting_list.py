@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from booking import Taken
-from booking.appointments.schedule.waiting import Review
+from booking.appointments.schedule.waiting import Offering
 from tests.outbox.conftest import drain
 from tests.support import bot_on, business, tell
 
@@ -177,7 +177,7 @@ async def test_a_wide_gap_is_not_offered_time_after_time(desk, clock):
 
 
 async def test_a_booking_has_no_entry_looked_at_again(desk, monkeypatch):
-    monkeypatch.setattr(Review, "_look_at", None)
+    monkeypatch.setattr(Offering, "_look_at", None)
     await desk.book(SIX.replace(hour=10), "Max", service="Massage", customer_id="z", notify=False)
     await desk.cancel((await desk.book(SIX + timedelta(1), "Max", service="Spin")).id)
     assert await desk.claim_outgoing() == []

@@ -39,7 +39,7 @@ class Feeds(DeskBase):
     async def last_cursor(self) -> int:
         """Where to start, for the changes from now on."""
         [row] = await self._run(inbox.LAST_CHANGE)
-        return int(row["number"] or 0)
+        return int(row["last"] or 0)
 
     async def agenda_pages(self, first: date) -> AsyncIterator[Page]:
         """The agenda from a day onwards, in pages that a poller reads only when they change."""

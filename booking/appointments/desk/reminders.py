@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from booking.appointments.business.quiet import Night
 from booking.appointments.desk.base import DeskBase
-from booking.appointments.schedule.waiting import Review
+from booking.appointments.schedule.waiting import Offering
 from booking.appointments.sql import reminders, waiting
 from booking.db import outbox
 from booking.db.link import Row
@@ -34,7 +34,7 @@ class Reminders(DeskBase):
         in_order_with: Sequence[str] = (),
     ) -> list[Outgoing]:
         if self._business.waiting_list:
-            await Review(self._calendar(), self._notices()).run()
+            await Offering(self._calendar(), self._notices()).run()
         return await super().claim_outgoing(
             prefix=prefix,
             limit=limit,
@@ -80,7 +80,7 @@ class Reminders(DeskBase):
             return night.end
         if night and due < night.end and start - night.end < LEAST_NOTICE:
             due = min(due, night.start - LAST_CALL)
-        return max(due, soonest)
+        return max(due, soonest).replace(microsecond=0)  # as SQLite would store it
 
     async def _retire(self, row: Row, now: datetime) -> bool:
         """One that is still unsent when the quiet begins is made anew in the morning."""

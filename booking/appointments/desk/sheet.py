@@ -1,15 +1,14 @@
 """A day laid out by person, as on the sheet of a paper diary."""
 
 import asyncio
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import cache, partial
 
 from booking.appointments.business import Business, Staff
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.busy import BusyTimes
-from booking.appointments.schedule.calendar import staff_of
 from booking.appointments.schedule.held import Roster
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.need import duration
@@ -44,7 +43,7 @@ class Sheet(DeskBase):
         people: list[Staff | None] = [*business.staff] or [None]
         listed = [Column(p.name if p else None, _hours(business, day, p)) for p in people]
         columns = {column.staff: column for column in listed}
-        by_holder: dict[tuple[str | None, str | None], list[Appointment]] = defaultdict(list)
+        column_name = cache(partial(_column_name, business))
         rows = await self._calendar().between(start, end, cancelled=False)
         await asyncio.sleep(0)
         for each in rows:
@@ -52,10 +51,8 @@ class Sheet(DeskBase):
                 for column in listed:
                     column.appointments.append(each)
             else:
-                by_holder[each.staff, each.staff_id].append(each)
-        for theirs in by_holder.values():
-            name = _column_name(business, theirs[0])
-            _fill(business, columns.setdefault(name, Column(name)), theirs)
+                name = column_name(each.staff, each.staff_id)
+                _place(business, columns.setdefault(name, Column(name)), each)
         if any(service.classes for service in business.services):
             for teacher, meeting in await self._empty_classes(day, end):
                 columns[teacher].classes.append(meeting)
@@ -83,26 +80,19 @@ def _hours(business: Business, day: date, person: Staff | None) -> list[tuple[da
     return [(moment(opens), moment(closes)) for opens, closes in periods]
 
 
-def _column_name(business: Business, appointment: Appointment) -> str | None:
+def _column_name(business: Business, staff: str | None, staff_id: str | None) -> str | None:
     if not business.staff:
         return None
-    person = staff_of(business, appointment)
-    return person.name if person else appointment.staff
+    person = business.person(staff, staff_id)
+    return person.name if person else staff
 
 
-def _fill(business: Business, column: Column, appointments: list[Appointment]) -> None:
-    for each in appointments:
-        if each.capacity:
-            service = business.service(each.service)
-            capacity = (service and service.capacity) or each.capacity
-            _meeting_of(column, each, capacity).places.append(each)
-        else:
-            column.appointments.append(each)
-
-
-def _meeting_of(column: Column, place: Appointment, capacity: int) -> Meeting:
+def _place(business: Business, column: Column, row: Appointment) -> None:
+    if not row.capacity:
+        return column.appointments.append(row)
     for meeting in column.classes:
-        if (meeting.service, meeting.starts_at) == (place.service, place.starts_at):
-            return meeting
-    column.classes.append(Meeting(place.service, place.starts_at, place.ends_at, capacity))
-    return column.classes[-1]
+        if (meeting.service, meeting.starts_at) == (row.service, row.starts_at):
+            return meeting.places.append(row)
+    service = business.service(row.service)
+    capacity = (service and service.capacity) or row.capacity
+    column.classes.append(Meeting(row.service, row.starts_at, row.ends_at, capacity, [row]))

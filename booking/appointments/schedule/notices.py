@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
+from functools import partial
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -28,17 +29,20 @@ _NEWS = {  # its kind in the outbox, and its message
 
 
 class Notices:
-    """Each is written in the caller's transaction. A booking without a customer id gets none."""
+    """Each is written in the caller's transaction, for a booking that has a customer id."""
 
     def __init__(self, database: Database, business: Business, now: datetime) -> None:
         self._database, self._business, self._now = database, business, now
+        self._add = partial(enqueue, database, business.id, now)
 
     async def reminder(self, visit: Sequence[Appointment]) -> None:
         first = visit[0]
         wording = await self._wording(first.customer_id)
         text = wording.message("REMINDER", appointment=wording.visit(visit))
         reply = Reply(text, answers_about(wording, first))
-        await self._add(first.customer_id, "reminder", reply, first, until=first.starts_at)
+        await self._add(
+            str(first.customer_id), "reminder", reply, about=first, until=first.starts_at
+        )
 
     async def changed(self, visit: Sequence[Appointment], news: News) -> None:
         """One message about what the desk has done to a visit."""
@@ -51,7 +55,9 @@ class Notices:
             options, until = [Option(wording.label("book"), "book:start:")], None
         else:
             options, until = answers_about(wording, first), visit[-1].ends_at
-        await self._add(first.customer_id, kind, Reply(text, options), first, until=until)
+        await self._add(
+            str(first.customer_id), kind, Reply(text, options), about=first, until=until
+        )
 
     async def _displaced(self, visit: Sequence[Appointment]) -> None:
         old = visit[0]
@@ -64,7 +70,7 @@ class Notices:
         slots = details | {"service": old.service, "staff": staff, "name": old.name}
         if visit[1:]:
             slots["also"] = [_following(*pair) for pair in pairwise(visit)]
-        await self._add(old.customer_id, "displaced", reply, old, proposal=slots)
+        await self._add(str(old.customer_id), "displaced", reply, about=old, proposal=slots)
 
     async def opening(
         self, entry: Waiting, at: time, held_until: datetime, slots: Mapping[str, Any]
@@ -111,23 +117,6 @@ class Notices:
 
     async def _wording(self, customer_id: str | None) -> Wording:
         return Wording(self._business, self._now, zone=zone_in(await self.store_of(customer_id)))
-
-    async def _add(
-        self,
-        customer_id: str | None,
-        kind: str,
-        reply: Reply,
-        about: Appointment | None = None,
-        *,
-        until: datetime | None = None,
-        proposal: Mapping[str, Any] | None = None,
-    ) -> int:
-        if not customer_id:
-            return 0
-        sender = self._database, self._business.id, self._now
-        return await enqueue(
-            *sender, customer_id, kind, reply, about=about, until=until, proposal=proposal
-        )
 
 
 def answers_about(wording: Wording, about: Appointment) -> list[Option]:

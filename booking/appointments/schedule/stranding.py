@@ -94,9 +94,8 @@ def _without_a_resource(business: Business, rows: Iterable[Appointment]) -> Iter
         service = business.service(row.service)
         needs = {*_stored_needs(row), *(service.needs if service else ())}
         for name in needs & business.resources.keys():
-            users = in_use[name] = {
-                k: end for k, end in in_use[name].items() if end > row.starts_at
-            }
+            users = {user: end for user, end in in_use[name].items() if end > row.starts_at}
+            in_use[name] = users
             if _session(row) in users or len(users) < business.resources[name]:
                 users[_session(row)] = row.ends_at + timedelta(minutes=row.buffer_minutes)
             else:

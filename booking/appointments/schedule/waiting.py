@@ -57,7 +57,7 @@ def proposal_for(wish: Wish, at: time) -> dict[str, Any]:
     return wish.details | {slot: value for slot, value in slots.items() if value is not None}
 
 
-class Review:
+class Offering:
     """Goes through the days that are due, each in the order of its queue.
 
     It reads without a lock, so that it holds nobody up, and takes the calendar's for each write.

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from booking.appointments.sql.outside import IN_SPAN, span
+from booking.db.inbox import LAST_CHANGE
 from booking.db.link import Query
 
 # PostgreSQL only: SQLite's write lock already is one. It stops two moves from deadlocking, and
@@ -153,11 +154,9 @@ PAGE_CONTENT = Query(
       md5(string_agg(CAST(({", ".join(_SHOWN)}) AS text), '' ORDER BY id)) AS content {_ON_PAGE}""",
 )
 
-RECORD_CHANGE = Query("""
-    INSERT INTO {booking_changes} (business, number, kind, appointment_id)
-    VALUES (:business,
-      coalesce((SELECT max(number) FROM {booking_changes} WHERE business = :business), 0) + 1,
-      :kind, :id)""")
+RECORD_CHANGE = Query(f"""
+    INSERT INTO {{booking_changes}} (business, number, kind, appointment_id)
+    VALUES (:business, coalesce(({LAST_CHANGE.sql}), 0) + 1, :kind, :id)""")
 MARK_REQUEST = Query("""
     UPDATE {booking_changes} SET request_id = :request_id, request = :request
     WHERE business = :business AND request_id IS NULL AND number = (

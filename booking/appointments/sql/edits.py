@@ -1,9 +1,9 @@
 """Queries that compare the stored data with an edited business file, and carry it over."""
 
+from booking.db.inbox import LAST_CHANGE
 from booking.db.link import Query
 
-_LAST_CHANGE = """(
-    SELECT coalesce(max(number), 0) FROM {booking_changes} WHERE business = :business)"""
+_LAST_CHANGE = f"coalesce(({LAST_CHANGE.sql}), 0)"
 RECORDED = Query(f"""
     SELECT outline, reviewed_change, {_LAST_CHANGE} AS last_change
     FROM {{booking_businesses}} WHERE business = :business""")
