@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from booking import Business
+from booking.appointments.business.hours import written
 from tests.support import bot_on
 
 # Each zone with a day on which its clocks change: by an hour, by half an hour, at midnight.
@@ -29,7 +30,7 @@ def random_periods(chance):
 
 
 def as_hours(periods):
-    return {"daily": ", ".join(f"{a // 60}:{a % 60:02}-{b // 60}:{b % 60:02}" for a, b in periods)}
+    return {"daily": written(periods)}
 
 
 class World:
