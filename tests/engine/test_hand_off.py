@@ -123,3 +123,18 @@ async def test_a_last_action_hands_off_after_it_has_finished(url):
             await bot.handle("a", "too soon")
         result = await bot.handle("a", "after")
     assert result.handed_off and result.clear_state and "Noted." in result.reply.text
+
+
+async def test_only_what_a_person_writes_after_the_request_answers_it(chat):
+    talk = chat()
+    await talk.play(["hello", SENDS, {"deliver": True}, ASKS], has=HAS)
+    await talk.say("cancel my appointment", says="Shall I cancel")
+    await talk.play(["Back to the bot", ASKS, SENDS, {"deliver": True}])
+    await talk.say("cancel my appointment", silent=True)
+
+
+async def test_someone_who_waits_for_a_person_can_answer_a_reminder(chat):
+    talk = chat()
+    await talk.play([{**ASKS, "at": datetime(2026, 12, 29, 9)}], has=HAS)
+    await talk.say(deliver=True, at=datetime(2026, 12, 29, 10, 5), says="Will you be there?")
+    await talk.say("yes", confirmed="Robin Hale")

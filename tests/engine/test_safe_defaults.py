@@ -10,6 +10,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from booking import BOOK, BookingError, Flow, IntentResult, Invalid, Reply, Step, handle_book
+from booking.db.leases import Lease
 from booking.testing import Chat
 from booking.toolkit import Give, Start, eager
 from booking.validators import free_text, number
@@ -252,3 +253,39 @@ async def test_a_value_that_no_longer_holds_refuses_no_other_of_the_same_message
     await talk.say(
         "make it pilates on Thursday", slots={"service": "Pilates", "date": "2026-12-31"}
     )
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+async def test_a_yes_that_arrived_while_the_summary_was_being_saved_confirms_nothing(
+    url, workers, monkeypatch
+):
+    async def slow_save(lease, *arguments, save=Lease.save, **values):
+        if not early:
+            early.append(asyncio.create_task([first, second][workers - 1].handle("a", "yes")))
+            await is_waiting.wait()
+        await save(lease, *arguments, **values)
+
+    async def noted_sleep(seconds, sleep=asyncio.sleep):
+        is_waiting.set()  # between two tries for the lease
+        await sleep(seconds)
+
+    early, is_waiting = [], asyncio.Event()
+    async with bot_on(url) as first, bot_on(url) as second:
+        await first.handle("a", BOOKED[0])
+        monkeypatch.setattr(Lease, "save", slow_save)
+        if workers == 1:
+            asyncio.get_running_loop().call_later(0.05, is_waiting.set)
+        monkeypatch.setattr(asyncio, "sleep", noted_sleep)
+        await first.handle("a", BOOKED[1])
+        assert "Shall I book it?" in (await early[0]).reply.text
+
+
+async def test_which_yes_counts_after_a_wait_or_by_its_time(chat):
+    talk, booked = chat(), "2026-12-30 16:00 Robin Hale"
+    await talk.say(BOOKED[0], sent=START - timedelta(minutes=2))
+    await talk.say(BOOKED[1], sent=START - timedelta(minutes=1))
+    await talk.say("yes", sent=START - timedelta(seconds=30), says="Shall I book it?")
+    await talk.play(["hang on", {"say": "ok", "says": "Shall I book it?"}, "hang on"])
+    await talk.say("yes", booked=booked)
+    await talk.play(["cancel it", "hang on", "when are you open?"])
+    await talk.say(tap=8, booked=[])  # the summary's own button, whatever has been said since
