@@ -32,10 +32,11 @@ def test_a_rule_reads_its_examples_and_they_need_it(table, rule):
     with_it = [understood(example).acts for example in rule.examples]
     every = table.rules
     try:
-        table.__init__(*(each for each in every if each is not rule))
-        assert [understood(example).acts for example in rule.examples] != with_it
+        table.__init__(**{each.name: each for each in every if each != rule})
+        is_the_same = [understood(example).acts for example in rule.examples] == with_it
+        assert is_the_same == (rule.name == "a_bare_answer")  # which only saves time
     finally:
-        table.__init__(*every)
+        table.__init__(**{each.name: each for each in every})
 
 
 def test_a_name_finds_one_rule():

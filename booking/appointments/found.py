@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, time
 
+Found = dict[str, object]  # by slot
+
 
 @dataclass(frozen=True)
 class Days:

@@ -37,7 +37,7 @@ def _needs(business: Business) -> dict[str, list[str]]:
     language, found = business.language, defaultdict[str, list[str]](list)
     for called, phrases in language.words.get("needs", {}).items():
         for service in business.services:
-            if Phrases([called]).score(words(" ".join([service.name, *service.aliases]))):
+            if any(Phrases([called]).matches(words(" ".join([service.name, *service.aliases])))):
                 found[service.name] += phrases
     owners = defaultdict(set)
     for service in business.services:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-import msgspec
-
+from booking.reading.meanings import Piece
 from booking.reading.mention import GLUE, Mention
 from booking.reading.message import Cursor, Message
 from booking.reading.result import Clause, Stance, Utterance
@@ -40,12 +39,6 @@ _ORDERING = (
 _SHORTEST_REMARK = 4  # words; fewer may be an order, as in "beard trim"
 # Words that belong to the value after them.
 _CUES = (*GLUE, "to", "from", "after", "before", "onwards", "within", "in_month", "with", "title")
-
-
-class Piece(msgspec.Struct):
-    role: str
-    start: int
-    end: int
 
 
 def pieces_of(message: Message, mentions: list[Mention], names: list[range]) -> list[Piece]:
@@ -146,11 +139,9 @@ def _asks_about_the_place(clause: Clause) -> bool:
 
 def _is_good_manners(clause: Clause) -> bool:
     """As in "thanks for fitting me in" and "sorry for all the questions"."""
-    if clause.has("polite") and "padding" in clause.only and not clause.has("change"):
-        return True
-    if not clause.has("thanks_for") or clause.has_values or clause.asks:
-        return False
-    return not clause.has(*_OBJECTIONS - {"change"}, "contrast", "negation", "want")
+    is_only_polite = clause.has("polite") and "padding" in clause.only and not clause.has("change")
+    is_more = clause.has(*_OBJECTIONS - {"change"}, "contrast", "negation", "want") or clause.asks
+    return is_only_polite or (clause.has("thanks_for") and not is_more and not clause.has_values)
 
 
 def _asks_the_way(clause: Clause) -> bool:
@@ -226,7 +217,7 @@ def _asks_for_something_else(message: Message, roles: set[str], offers: bool) ->
 
 def _role_of(message: Message, mention: Mention) -> str:
     """A "value" may only repeat what was agreed; a "limit" always asks for something."""
-    bounded = any(message.follows(mention.start, side, GLUE) for side in ("after", "before"))
+    bounded = message.follows(mention.start, "after|before", GLUE)
     exact = mention.kind in ("date", "time") or (mention.kind == "window" and mention.settled)
     return "value" if exact and not (bounded or mention.rejected) else "limit"
 

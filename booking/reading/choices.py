@@ -82,9 +82,5 @@ def some_day(c: Cursor) -> Mention | None:
     return None if c.sees("ambiguous") else Mention("period", c.start, end)
 
 
-RULES: Rules = (
-    (idiom, "idiom"),
-    (wish, "wish"),
-    (position, "position option ordinal last number"),
-)
+RULES: Rules = ((idiom, "idiom"), (wish, "wish"), (position, "position option ordinal last number"))
 DAYS: Rules = ((some_day, "weekday relative_day relative_week month"),)

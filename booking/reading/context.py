@@ -7,8 +7,8 @@ from booking.reading.mention import GLUE, PAIRING, Mention, link
 from booking.reading.message import Cursor, Message
 from booking.reading.times import nearest
 
+_OF_A_REASON = ("occupied", "because", "negation", "having")
 _DAYS = ("relative_day", "weekday", "on")
-_BOUNDS = ("after", "before", "onwards", "at_latest")
 
 
 def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
@@ -25,11 +25,7 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     if not any(mention.kind == "number" for mention in mentions):
         return mentions
     # A part of the day has one hour: in "for 2 at evening 6", it is not the 2.
-    has_hour = [
-        part
-        for part, following in pairwise(mentions)
-        if part.kind == "window" and following.times and part.end == following.start
-    ]
+    has_hour = [p for p, n in pairwise(mentions) if p.window and n.times and p.end == n.start]
     for first, second in pairwise(mentions):
         if "number" in (first.kind, second.kind) and not any(second is p for p in has_hour):
             _settle_pair(message, first, second)
@@ -37,19 +33,14 @@ def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     for mention in mentions:
         if mention.kind != "number":
             continue
-        if any(message.follows(mention.start, role, GLUE) for role in _BOUNDS):
+        is_alone = message.stands_free(mention.start, mention.end)
+        is_alone = is_alone or message.has(mention.end, "except")
+        is_bound = message.follows(mention.start, "after|before|onwards|at_latest", GLUE)
+        if is_bound or (is_alone and _is_an_hour(message, mention, mentions)):
             _make(message, mention, "time")
-        elif not _stands_alone(message, mention):
-            continue
-        elif _is_an_hour(message, mention, mentions):
-            _make(message, mention, "time")
-        elif message.asked not in stated and _answers(message, mention):
+        elif is_alone and message.asked not in stated and _answers(message, mention):
             _make(message, mention, message.asked)
     return [mention for mention in mentions if mention.kind != "number"]
-
-
-def _stands_alone(message: Message, number: Mention) -> bool:
-    return message.stands_free(number.start, number.end) or message.has(number.end, "except")
 
 
 def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> bool:
@@ -57,14 +48,15 @@ def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> b
     if message.asked == "date":
         return "same_day" in message.roles
     numbers = [each for each in mentions if each.kind == "number"]
-    if any(message.follows(each.start, "except") for each in numbers):
-        return True
-    if message.asked and any(message.follows(each.start, "negation") for each in numbers):
+    against = "except|negation" if message.asked else "except"
+    if any(message.follows(each.start, against) for each in numbers):
         return True
     is_moved = message.roles & {"move", "reschedule"} and mentions[0].kind in ("date", "time")
     if is_moved and message.follows(number.start, "to"):
         return _answers(message, number)
-    return message.asked == "name" and _corrects(message, number)
+    # In "Robin Hale, and make it 5", the hour is the answer that came before the name.
+    is_cued = message.follows(number.start, "change") or message.has(number.end, "change")
+    return message.asked == "name" and is_cued and _answers(message, number)
 
 
 def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
@@ -88,12 +80,6 @@ def _is_a_party(message: Message, number: Mention) -> bool:
     return message.follows(number.start, "name_for")
 
 
-def _corrects(message: Message, number: Mention) -> bool:
-    """As in "Robin Hale, and make it 5": the hour is the answer that came before the name."""
-    is_cued = message.follows(number.start, "change") or message.has(number.end, "change")
-    return is_cued and _answers(message, number)
-
-
 def _answers(message: Message, number: Mention) -> bool:
     if message.follows(number.start, "digits"):
         return False
@@ -110,7 +96,7 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
         if other.kind != "number":
             if other.kind == "time" or _is_calendar_date(message, other):
                 _make(message, number, other.kind)
-        elif any(message.follows(first.start, role) for role in ("between", "from")):
+        elif message.follows(first.start, "between|from"):
             _make(message, first, "time")
             _make(message, second, "time")
     elif joint == "" and other is first and other.weekday and number.day:
@@ -128,10 +114,8 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
 def _is_a_pronoun(message: Message, described: Mention, number: Mention) -> bool:
     """The "one" of "the Saturday one" is no hour."""
     over = ("weekday", "relative_day", "month", "ordinal", "digits")  # "the Friday morning one"
-    is_pointed_at = any(
-        message.has(described.start, role) or message.follows(described.start, role, over)
-        for role in ("article", "mine", "demonstrative")
-    )
+    is_pointed_at = message.follows(described.start, "article|mine|demonstrative", over)
+    is_pointed_at |= message.has(described.start, "article", "mine", "demonstrative")
     return is_pointed_at and message.has(number.start, "stand_in")
 
 
@@ -148,7 +132,9 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
     """As in "Tuesday next week", "the 5th of next month", "Friday in two weeks"."""
     frames = [m for m in mentions if m.period and not message.follows(m.start, "negation", GLUE)]
     frames = [frame for frame in frames if not _is_recalled(message, frame)]
-    frames = [frame for frame in frames if not _names_an_appointment(message, frame)]
+    # "The January one" and "la de enero" are appointments.
+    frames = [f for f in frames if not message.has(f.end, "stand_in")]
+    frames = [f for f in frames if not message.follows(f.start, "stand_in")]
     used = []
     for mention in mentions:
         if not frames or not (mention.weekday or mention.day):
@@ -158,26 +144,20 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if frame.period is None or link(message, *pair) in ("or", "to"):
             continue
         first, last = frame.period
-        if mention.weekday and last - first < days.WEEK:
+        if mention.weekday:
+            first = first if last - first < days.WEEK else max(first, message.today)
             mention.dates = (days.weekday_from(first, mention.weekday),)
         elif mention.day and last - first >= days.WEEK:
             mention.dates, mention.day = days.existing(first.year, first.month, mention.day), None
-        elif mention.weekday:
-            mention.dates = (days.weekday_from(max(first, message.today), mention.weekday),)
         else:
             continue
-        is_denied = any(message.follows(mention.start, r, GLUE) for r in ("negation", "except"))
+        is_denied = message.follows(mention.start, "negation|except", GLUE)
         if is_denied and frame.start < mention.start:  # "next week, not Tuesday"
             continue
         used.append(frame)
         if link(message, *pair) is not None:
             mention.start, mention.end = pair[0].start, pair[1].end
     return [mention for mention in mentions if mention not in used]
-
-
-def _names_an_appointment(message: Message, mention: Mention) -> bool:
-    """As in "the January one" and "la de enero"."""
-    return message.has(mention.end, "stand_in") or message.follows(mention.start, "stand_in")
 
 
 def _is_recalled(message: Message, mention: Mention) -> bool:
@@ -204,8 +184,8 @@ def _join_weekdays(message: Message, mentions: list[Mention]) -> list[Mention]:
         if day.isoweekday() != named.weekday:
             if joint is None or (joint == "comma" and not _is_calendar_date(message, second)):
                 continue
-            dated.dates = (day, days.nearest_weekday(day, named.weekday, message.today))
-            dated.conflict = True
+            closest = days.weekday_from(max(day - 3 * days.DAY, message.today), named.weekday)
+            dated.dates, dated.conflict = (day, closest), True
         elif joint is not None:
             dated.day = None  # "Thursday the 31st" is that day, and no other month's
         absorbed.append(named)
@@ -229,13 +209,6 @@ def _share_months(message: Message, mentions: list[Mention]) -> None:
             bare.dates = days.existing(full.dates[0].year, full.dates[0].month, bare.day)
 
 
-def _is_in_a_reason(message: Message, clock: Mention, part: Mention) -> bool:
-    """As in "after 3, I'm at work all morning"."""
-    return any(
-        message.has(i, "occupied", "because", "negation") for i in range(clock.end, part.start)
-    )
-
-
 def _settle_halves(message: Message, mentions: list[Mention]) -> None:
     """A part of the day says whether an hour is am or pm, as does the other half of a pair."""
     parts = [m for m in mentions if m.window and not message.follows(m.start, "negation", GLUE)]
@@ -244,7 +217,8 @@ def _settle_halves(message: Message, mentions: list[Mention]) -> None:
         parts = [part for part in parts if part.kind != "date"]  # "this morning" is today's alone.
     clocks = [mention for mention in mentions if mention.kind == "time"]
     for clock in clocks:
-        own = [part for part in parts if not _is_in_a_reason(message, clock, part)]
+        # In "after 3, I'm at work all morning", the morning is part of a reason.
+        own = [p for p in parts if not message.holds(range(clock.end, p.start), *_OF_A_REASON)]
         if own and not clock.settled:
             part = min(own, key=lambda p: max(p.start - clock.end, clock.start - p.end + 0.5))
             if part.window:

@@ -65,8 +65,7 @@ def day_then_month(c: Cursor) -> Mention | None:
     message, day = c.message, _day_number(c)
     if day is None or message.follows(c.start, "label"):
         return None
-    if c.fork().take("unit") == "day":
-        c.take("unit")
+    c.take_value("unit", "day")
     doubtful = c.sees("ambiguous")
     month = c.take_after("month", *_JOINTS) or _month_in_digits(c)
     if month is None:
@@ -89,17 +88,15 @@ def _month_in_digits(c: Cursor) -> int | None:
 def month_then_day(c: Cursor) -> Mention | None:
     """As in "January 5", "Jan the fifth, 2027"."""
     month = None if c.sees("weekday") else c.take("month")  # "mar 29" is a Tuesday
-    if month is None:
-        return None
-    if c.sees("stand_in") and c.message.follows(c.start, "article"):
+    if month is None or (c.sees("stand_in") and c.message.follows(c.start, "article")):
         return None  # "the January one"
     c.skip("article", "dot", "slash", "dash", until=c.i + 2)
-    if not c.take("comma") or c.sees("ordinal"):
-        ordinal, day = c.sees("ordinal"), _day_number(c)
-        if day is None or (not ordinal and c.sees(*_CLOCK_SUFFIXES, "counted")):
-            return None
-        return _calendar_date(c, month, day)
-    return None
+    if c.take("comma") and not c.sees("ordinal"):
+        return None
+    ordinal, day = c.sees("ordinal"), _day_number(c)
+    if day is None or (not ordinal and c.sees(*_CLOCK_SUFFIXES, "counted")):
+        return None
+    return _calendar_date(c, month, day)
 
 
 def _day_number(c: Cursor) -> int | None:
@@ -131,8 +128,6 @@ def year_after(c: Cursor) -> int | None:
 def numeric_date(c: Cursor) -> Mention | None:
     """As in "2027-01-05", "5/1", "5.1.27"; and "5.1" or "5-1" where a date is expected."""
     message, digits = c.message, c.take("digits")
-    if digits is None:
-        return None
     parts = re.split("[/.-]", digits)
     if len(parts) == 1 and (second := c.take("dash") and c.take("digits")):
         parts.append(second)
@@ -155,7 +150,7 @@ def _is_a_time(c: Cursor, second_part: str) -> bool:
     has_a_day = not c.message.roles.isdisjoint(("weekday", "relative_day"))
     if has_a_day and second_part in ("00", "15", "30", "45"):
         return True
-    return any(c.message.follows(c.start, role) for role in ("at", "weekday", "relative_day"))
+    return c.message.follows(c.start, "at|weekday|relative_day")
 
 
 def _from_parts(parts: list[str], today: date, month_first: bool) -> tuple[date, ...]:
@@ -175,8 +170,8 @@ def day_of_month(c: Cursor) -> Mention | None:
     """As in "the 5th", "el 5", "on the fifth". The month may come from another mention."""
     message, ordinal, in_digits = c.message, c.sees("ordinal"), c.sees("digits")
     day = _day_number(c)
-    if ordinal and in_digits and c.fork().take("unit") == "day":
-        c.take("unit")
+    if ordinal and in_digits:
+        c.take_value("unit", "day")
     if day is None or c.sees(*_CLOCK_SUFFIXES) or message.is_counting(c.start, c.i):
         return None
     cued = message.follows(c.start, "article") or message.follows(c.start, "on")

@@ -36,10 +36,6 @@ def named_weekday(today: date, weekday: int, which: str | None) -> date:
     return weekday_from(today + earliest * DAY, weekday)
 
 
-def nearest_weekday(day: date, weekday: int, today: date) -> date:
-    return weekday_from(max(day - 3 * DAY, today), weekday)
-
-
 def add_months(day: date, months: int) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
@@ -58,10 +54,6 @@ def week_of(day: date) -> Period:
 
 def month_of(day: date) -> Period:
     return day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
-
-
-def next_month_named(today: date, month: int) -> Period:
-    return month_of(date(today.year + (month < today.month), month, 1))
 
 
 def stretch_of(period: Period, stretch: str) -> Period:

@@ -6,6 +6,7 @@ asked about one word at a time, in one language, and the grammar does the rest.
 
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from booking.reading.message import Message
@@ -18,22 +19,13 @@ _BEFORE_MORNING = {"guten", "schönen", "am", "jeden", "frühen", "goede", "goei
 
 def borrow_date_words(message: Message, code: str) -> None:
     """Give roles to the unknown words that dateparser knows as months or days."""
-    known = {
-        i
-        for start, roles in enumerate(message.starting)
-        for end, _ in roles.values()
-        for i in range(start, end)
-    }
-    unknown = [
-        i
-        for i, token in enumerate(message.tokens)
-        if token.kind == "word" and 3 <= len(token.text) <= 20 and i not in known
-    ]
+    ends = [max((end for end, _ in roles.values()), default=0) for roles in message.starting]
+    words = [i for i, t in enumerate(message.tokens) if t.kind == "word" and 3 <= len(t.text) <= 20]
+    reach = list(accumulate(ends, max))  # of the phrases that have begun by each token
+    unknown = [i for i in words if reach[i] <= i]
     for i in unknown[:_MOST_WORDS]:
         word = message.typed(i, i + 1).lower()
-        numbered = any(
-            message.has(j, "digits") for j in range(max(i - 2, 0), min(i + 2, message.size))
-        )
+        numbered = message.holds(range(max(i - 2, 0), min(i + 2, message.size)), "digits")
         if numbered and (month := _month(code, word)):
             message.add("month", i, i + 1, month)
             _mark_joints(message, i)
@@ -45,11 +37,8 @@ def borrow_date_words(message: Message, code: str) -> None:
 
 def _means_morning(message: Message, i: int) -> bool:
     """As in "Guten Morgen", "heute Morgen" and "Montag Morgen"."""
-    if i == 0:
-        return False
-    if message.typed(i - 1, i).lower() in _BEFORE_MORNING:
-        return True
-    return message.has(i - 1, "relative_day", "weekday")
+    is_cued = i > 0 and message.typed(i - 1, i).lower() in _BEFORE_MORNING
+    return is_cued or message.has(i - 1, "relative_day", "weekday")
 
 
 def _mark_joints(message: Message, month: int) -> None:

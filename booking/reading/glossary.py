@@ -6,14 +6,18 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from booking.locales import Language
-from booking.reading.message import Message
+from booking.reading.message import Cursor, Message
 from booking.reading.phrases import Phrases
+from booking.reading.result import Named
 from booking.text import words
 
 TermKind = Literal["service", "staff", "faq", "trigger", "hint", "flow", "slot", "business", "need"]
 _TYPO = 0.86  # "limpiesa" is Limpieza, but "exodoncia" is not Endodoncia
 _MOST_TYPOS = 6
 _SHORTEST_STEM = 3  # a shorter name with an ending is another word: "Y" and "yes"
+_LINKS = ("with", "title", "doctor", "dot", "article", "one", "filler", "negated_verb", "want")
+_ANSWER_ENDS = ("pause", "polite", "change", "and", "at", "on", "with")
+_LONGEST_STRANGER = 3
 
 
 class Term(NamedTuple):
@@ -58,21 +62,14 @@ class Glossary:
             self._phrases.add(f"{word}|{word}s", Term("staff", name, is_part=True))
 
     def find(self, message: Message) -> list[Found]:
-        found = [
-            Found(term, range(start, end), size)
-            for start, end, size, term in message.find(self._phrases)
-        ]
+        found = [Found(m.value, range(m.start, m.end), m.size) for m in message.find(self._phrases)]
         found += self._misspelt_services(message, {i for each in found for i in each.tokens})
         if not found:
             return []
         found = list(_longest(found))
         times_named = Counter(each.term for each in found)  # "oil changed" is two parts of one name
-        return [
-            each
-            for each in found
-            if _is_meant(message, each)
-            or (each.term.kind == "service" and times_named[each.term] > 1)
-        ]
+        repeated = {term for term, n in times_named.items() if n > 1 and term.kind == "service"}
+        return [each for each in found if each.term in repeated or _is_meant(message, each)]
 
     def _spellings(self, name: str) -> Iterator[str]:
         """So that "cut & colour" is "Cut and colour", and "blowdry" is "Blow dry"."""
@@ -131,16 +128,65 @@ def _is_meant(message: Message, found: Found) -> bool:
             return not message.has(i, "filler", "padding")
         is_qualified = any(message.is_unknown(j) for j in (i - 1, found.tokens.stop))
         is_generic = message.has(i, "service") and not message.has(i - 1, "verify", "call_me")
-        return (message.is_unknown(i) or message.has(i, "trade") or is_generic) and not is_qualified
-    if message.asked == "staff" or message.ending[i].keys() & {
-        "with",
-        "doctor",
-        "denial",
-        "except",
-    }:
-        return True
-    if message.follows(i, "doctor", ["dot"]):
+        is_rare = len(message.tokens[i].text) > 8 and not message.has(i, "appointment", "service")
+        is_apt = message.is_unknown(i) or message.has(i, "trade") or is_generic or is_rare
+        return is_apt and not is_qualified
+    if message.asked == "staff" or message.follows(i, "with|doctor|denial|except", ["dot"]):
         return True
     is_a_surname = i > 0 and message.is_capitalised(i - 1) and message.is_unknown(i - 1)
     is_a_word = not message.is_unknown(i) and message.starting[i].keys() != {"given_name"}
     return not is_a_surname and not is_a_word
+
+
+def named(message: Message, found: list[Found]) -> Named:
+    verdicts: dict[str, bool] = {}
+    previous: Found | None = None
+    for each in sorted(found, key=lambda each: each.tokens.start):
+        is_wanted = not _is_ruled_out(message, each.tokens, previous is not None)
+        if previous and message.start_of(each.tokens.start, "or", _LINKS) == previous.tokens.stop:
+            is_wanted = verdicts[previous.term.key]  # "not Jess or Tom"
+        verdicts[each.term.key], previous = is_wanted, each
+    return Named(
+        tuple(key for key, is_wanted in verdicts.items() if is_wanted),
+        tuple(key for key, is_wanted in verdicts.items() if not is_wanted),
+    )
+
+
+def unknown_person(message: Message, clause: range, known: set[int]) -> str | None:
+    """As in "with Sam" or "Dr Lee", where nobody has that name."""
+    for i in clause if message.roles & {"with", "doctor"} else ():
+        if i in known or not message.is_unknown(i) or len(message.tokens[i].text) == 1:
+            continue
+        is_last = message.has(i + 1, "pause", "polite", "at", "on", "weekday", "relative_day")
+        is_titled = message.follows(i, "doctor", ["dot"])
+        is_introduced = is_titled or message.follows(i, "with")
+        if is_introduced and (message.is_capitalised(i) or (is_last and is_titled)):
+            return message.typed(i, i + 1)
+    return None
+
+
+def unknown_service(message: Message, clause: range, known: set[int]) -> str | None:
+    """As in "book a massage" or "do you do perms?", where no service has that name."""
+    for i in clause:
+        if i in known or not message.is_unknown(i):
+            continue
+        over = ("one", "article", "name_for", "of", "appointment")
+        if message.follows(i, "book|want|offer|appointment", over):
+            end = i
+            while end < min(i + _LONGEST_STRANGER, clause.stop) and message.is_unknown(end):
+                end += 1
+            return None if message.has(end, "appointment") else message.typed(i, end)
+    return None
+
+
+def _is_ruled_out(message: Message, tokens: range, is_second: bool) -> bool:
+    if is_second and "prefer" in message.roles and message.follows(tokens.start, "than", _LINKS):
+        return True
+    if is_second and message.follows(tokens.start, "to", _LINKS):
+        return False
+    if any(message.follows(tokens.start, role, _LINKS) for role in ("denial", "except")):
+        return True
+    if message.follows(tokens.start, "no") and not message.has(tokens.stop, *_ANSWER_ENDS):
+        return True  # "no colour this time", but not the correction "no colour please"
+    after = Cursor(message, tokens.stop)  # "con Vega no"
+    return bool(after.take("denial")) and after.sees("pause", "polite", "contrast", "change")

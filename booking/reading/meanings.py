@@ -17,16 +17,16 @@ _BRIDGES = ("negated_verb", "want", "filler", "attend")
 _OWNED, _OWNED_WITHIN = ("appointment", "trade", "all_of_them", "other_one", "digits"), 4
 
 
-class Meaning(msgspec.Struct):
+class Piece(msgspec.Struct):
     role: str
     start: int
     end: int
     is_denied: bool = False
 
 
-def meanings_in(message: Message, names: Container[int], mentions: list[Mention]) -> list[Meaning]:
+def meanings_in(message: Message, names: Container[int], mentions: list[Mention]) -> list[Piece]:
     """Those outside names. A phrase inside a longer one does not count: "see" in "see you"."""
-    found: list[Meaning] = []
+    found: list[Piece] = []
     denials: set[int] = set()
     reach = 0
     for i, here in enumerate(message.starting):
@@ -39,16 +39,18 @@ def meanings_in(message: Message, names: Container[int], mentions: list[Mention]
         is_denied = bool(denials) and message.start_of(i, "denial", _BRIDGES) in denials
         for role in roles:
             if here[role][0] == end:
-                found.append(Meaning(role, i, end, is_denied and role in _DENIABLE))
+                found.append(Piece(role, i, end, is_denied and role in _DENIABLE))
                 if role == "denial":
                     denials.add(i)
     dated = {i for mention in mentions for i in range(mention.start, mention.end)}
     return [each for each in found if _holds(message, each, names, dated)]
 
 
-def _holds(message: Message, meaning: Meaning, names: Container[int], dated: set[int]) -> bool:
+def _holds(message: Message, meaning: Piece, names: Container[int], dated: set[int]) -> bool:
     if meaning.role == "greeting":  # "evening" is one only when it is no time
         return meaning.start not in dated
+    if meaning.role == "hours":  # "in two hours"
+        return not message.follows(meaning.start, "number|few")
     if meaning.role == "goodbye" and message.has(meaning.end - 1, "time_off"):  # "I'm off Friday"
         return meaning.end not in dated
     if meaning.role == "supposing":

@@ -89,7 +89,7 @@ def leads_to(message: Message, old: Mention, new: Mention) -> bool:
         return False
     if new.kind == "time" and message.follows(new.start, "until", GLUE):  # "I'm busy till 4"
         return False
-    is_swapped = any(message.follows(new.start, role, GLUE) for role in ("name_for", "one"))
+    is_swapped = message.follows(new.start, "name_for|one", GLUE)
     if is_swapped and old.kind == new.kind and "move" in message.roles:
         return True
-    return any(message.has(i, "to") for i in between)
+    return message.holds(between, "to")

@@ -1,7 +1,7 @@
 """A message as the rules see it: tokens, the roles that they can play, and a cursor."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,7 @@ _NEUTRAL = frozenset(
     {"pause", "polite", "filler", "or", "and", "to", "at", "near", "on", "yes", "ok", "change"}
     | {"contrast", "ruled_out", "negation", "part_of_day", "relative_day", "weekday", "which"}
     | {"onwards", "at_latest", "after", "before", "between", "from", "question", "doubt"}
-    | {"because", "conjunction", "opener", "move", "cancel", "same", "same_day"}
+    | {"because", "conjunction", "opener", "move", "cancel", "same", "same_day", "free"}
 )
 
 
@@ -48,7 +48,10 @@ class Message:
         self.roles: set[str] = set()
         self._find_phrases(language)
         self._find_numerals()
-        self._find_pictures()
+        for i, token in enumerate([] if text.isascii() else self.tokens[: self.size]):
+            if not self.starting[i] and unicodedata.category(token.text[0]) == "So":
+                self.add("picture", i, i + 1)  # an emoji with no meaning of its own is decoration
+                self.add("polite", i, i + 1)
 
     def add(self, role: str, start: int, end: int, value: Any = True) -> None:
         self.starting[start][role] = (end, value)
@@ -115,13 +118,6 @@ class Message:
                 else:
                     self.add("number", i, i + 1, int(token.text))
 
-    def _find_pictures(self) -> None:
-        """An emoji with no meaning of its own is decoration."""
-        for i, token in enumerate([] if self.text.isascii() else self.tokens[: self.size]):
-            if not self.starting[i] and unicodedata.category(token.text[0]) == "So":
-                self.add("picture", i, i + 1)
-                self.add("polite", i, i + 1)
-
     def _is_in_code(self, i: int) -> bool:
         """Digits stuck to letters that mean nothing, as in "AB12" or "4x4"."""
         before, after = self.tokens[i - 1], self.tokens[i + 1]
@@ -140,6 +136,9 @@ class Message:
     def has(self, i: int, *roles: str) -> bool:
         return not self.starting[i].keys().isdisjoint(roles)
 
+    def holds(self, tokens: Iterable[int], *roles: str) -> bool:
+        return any(self.has(i, *roles) for i in tokens)
+
     def end_of(self, i: int, *roles: str) -> int:
         """The end of the longest phrase that starts here in any of these roles, or 0."""
         here, end = self.starting[i], 0
@@ -148,8 +147,11 @@ class Message:
                 end = here[role][0]
         return end
 
-    def follows(self, i: int, role: str, over: Collection[str] = ()) -> bool:
-        return role in self.roles and self.start_of(i, role, over) is not None
+    def follows(self, i: int, roles: str, over: Collection[str] = ()) -> bool:
+        """As `start_of` finds it. Several roles may be given, as in "after|before"."""
+        if "|" in roles:
+            return any(self.follows(i, role, over) for role in roles.split("|"))
+        return roles in self.roles and self.start_of(i, roles, over) is not None
 
     def start_of(self, i: int, role: str, over: Collection[str] = ()) -> int | None:
         """Where a phrase in `role` starts, if only a few in `over` lie between it and `i`."""
@@ -217,6 +219,10 @@ class Cursor:
             return None
         self.i = found[0]
         return found[1]
+
+    def take_value(self, role: str, value: str) -> bool:
+        """As `take`, if the phrase has this value."""
+        return self.fork().take(role) == value and bool(self.take(role))
 
     def take_after(self, role: str, *optional: str) -> Any:
         """As `take`, where phrases in the `optional` roles may come first."""

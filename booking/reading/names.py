@@ -132,9 +132,8 @@ def _capitalised(message: Message, terms: Collection[range]) -> range:
         is_apart = bool(message.ending[i].keys() & _NO_NAME_AFTER)
         is_the_answer = message.asked == "name" and i == 1 and len(name) > 1  # "con Ana Ruiz"
         is_apart |= message.follows(i, "with") and not is_the_answer
-        is_last = (
-            i > 0 and message.has(name.stop, "pause", "polite") and not message.follows(i, "pause")
-        )
+        is_last = i > 0 and message.has(name.stop, "pause", "polite")
+        is_last = is_last and not message.follows(i, "pause")
         if (len(name) > 1 or is_last) and _is_plainly_a_name(message, name) and not is_apart:
             found += [] if _is_within(name, terms) else [name]
         i = max(i + 1, name.stop)
@@ -176,9 +175,8 @@ def _ends_cleanly(message: Message, name: range) -> bool:
 def _run(message: Message, start: int) -> range:
     """The words from `start` that could all belong to one name."""
     end = start
-    while end - start <= 2 * _MOST_WORDS and (
-        _fits(message, end, start) or _is_inner_mark(message, end, start)
-    ):
+    last = start + 2 * _MOST_WORDS
+    while end <= last and (_fits(message, end, start) or _is_inner_mark(message, end, start)):
         end += 1
     # A name does not end on a particle, as "Ana de la" would before "tarde".
     while end > start and not _can_end(message, end - 1):
@@ -211,9 +209,8 @@ def _is_vouched_for(message: Message, i: int, start: int) -> bool:
     if i > start:
         joined = message.is_capitalised(i - 1) or message.has(i - 1, "dot", "name_part")
         return joined and not message.has(i, "name_hint", "request")
-    if len(message.tokens[i].text) > 4 or message.has(
-        i, "request", "negation", "on", "at", "article", "with"
-    ):
+    is_grammar = message.has(i, "request", "negation", "on", "at", "article", "with")
+    if len(message.tokens[i].text) > 4 or is_grammar:
         return False
     following = i + 1 + message.has(i + 1, "dot")
     is_surname = message.has(following, "name_part") and not message.has(following, "yes", "unit")
@@ -239,7 +236,7 @@ def _can_end(message: Message, i: int) -> bool:
 
 def _has_a_name_word(message: Message, name: range) -> bool:
     """Not only everyday words. "Domingo" will do, but not "el domingo" or "Tuesday"."""
-    if message.has(name.start, "article", "of") and any(message.has(i, *_CALENDAR) for i in name):
+    if message.has(name.start, "article", "of") and message.holds(name, *_CALENDAR):
         return False
     if len(name) > 1 and message.end_of(name.start, "doubt", "no") == name.stop:  # "Hold On"
         return False

@@ -23,7 +23,7 @@ def read_contacts(text: str) -> dict[str, list[str]]:
 def read_number(text: str, language: Language) -> float | None:
     message = Message(text, language)
     last_part = max((i for i in range(message.size) if message.has(i, "comma")), default=0)
-    if any(message.has(i, "denial") for i in range(last_part, message.size)):
+    if message.holds(range(last_part, message.size), "denial"):
         return None  # "not 2"
     match _NUMBER.findall(message.text):
         case []:

@@ -52,9 +52,9 @@ class Party:
     def _adds(self, gap: range) -> bool:
         """As in "a cut and a colour", but not "a cut or a colour"."""
         message = self._message
-        if any(message.has(i, *_SECOND_THOUGHTS) for i in gap):
+        if message.holds(gap, *_SECOND_THOUGHTS):
             return False
-        if any(message.has(i, *_JOINTS, "as_well") for i in gap):
+        if message.holds(gap, *_JOINTS, "as_well"):
             return True
         is_comma = 0 < len(gap) <= 2 and message.has(gap.start, "comma", "slash")
         return is_comma and (len(self._services) > 2 or message.has(gap.start, "slash"))
@@ -99,9 +99,8 @@ class Party:
     def _is_timed_elsewhere(self, number: int) -> bool:
         """Then "for two" is not the hour."""
         message = self._message
-        others = (
-            i for i in range(message.size) if i != number and message.has(i, "digits", "number")
-        )
+        others = (i for i in range(message.size) if message.has(i, "digits", "number"))
+        others = (i for i in others if i != number)
         return any(message.follows(i, "at") or message.has(i + 1, "meridiem") for i in others)
 
     def _people(self) -> list[Person]:
@@ -151,25 +150,22 @@ class Party:
             if not end and i not in self._in_services:
                 return False
             i = max(i + 1, end)
-        return any(message.has(i, *_JOINTS, "comma") for i in gap)
+        return message.holds(gap, *_JOINTS, "comma")
 
     def _is_a_party(self, chain: list[Person]) -> bool:
         message = self._message
         gaps = [range(a.tokens.stop, b.tokens.start) for a, b in pairwise(chain)]
-        if not gaps or not any(message.has(i, *_JOINTS) for i in gaps[-1]):
+        if not gaps or not message.holds(gaps[-1], *_JOINTS):
             return False
-        if all(
-            message.has(each.tokens.start, "myself") and len(each.tokens) == 1 for each in chain
-        ):
+        if all(message.has(p.tokens.start, "myself") and len(p.tokens) == 1 for p in chain):
             return False  # "it suits me and I want it"
         start, end = chain[0].tokens.start, chain[-1].tokens.stop
         names = [each.name for each in chain if each.name]
         if len(chain) == 2 and names and message.has(chain[1].tokens.start, "opener"):
-            return bool(self.count) or self._is_both(end)  # not "I'm Robin and I want a trim"
+            is_both = message.holds(range(end, min(end + 3, message.size)), "both")
+            return bool(self.count) or is_both  # not "I'm Robin and I want a trim"
         if message.asked == "name":
-            is_one_name = [len(name) for name in names] == [2, 1] and message.has(
-                gaps[0].start, "name_part"
-            )
+            is_one_name = [*map(len, names)] == [2, 1] and message.has(gaps[0].start, "name_part")
             is_alike = len({message.is_capitalised(name.start) for name in names}) < 2
             return is_alike and not is_one_name and message.has(end, "pause", "polite")
         is_for_them = self.count or self._is_ordered_for(start)
@@ -185,9 +181,6 @@ class Party:
             return True
         is_inside_a_verb = i > 0 and message.end_of(i - 1, "book", "attend") > i
         return is_inside_a_verb or message.follows(i, "attend", ["to"])
-
-    def _is_both(self, i: int) -> bool:
-        return any(self._message.has(j, "both") for j in range(i, min(i + 3, self._message.size)))
 
     def _asks_next(self, i: int) -> bool:
         """As in "my son and I would both like a cut"."""

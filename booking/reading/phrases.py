@@ -82,10 +82,6 @@ class Phrases:
     def matches(self, said: Sequence[str]) -> Iterator[range]:
         return (range(match.start, match.end) for match in self.find(said))
 
-    def score(self, said: Sequence[str]) -> int:
-        """How many words the most specific phrase in the message has; 0 if there is none."""
-        return max((match.size for match in self.find(said)), default=0)
-
     def is_whole(self, said: Sequence[str], padding: frozenset[str]) -> bool:
         """Whether the message is these phrases and nothing else, apart from `padding`."""
         matched = {at for match in self.matches(said) for at in match}

@@ -27,7 +27,9 @@ def zone_in(message: Message) -> tuple[Zone | None, list[range]]:
     is_asked = message.asked == "timezone"
     codes = message.vocabulary.zones["zone_code"]
     is_cued = not message.roles.isdisjoint(_CUES) or any(t.text in codes for t in message.tokens)
-    if not (is_asked or is_cued or _has_a_word_after_a_time(message)):
+    timed = (i for i in range(1, message.size) if not _TIMES.isdisjoint(message.ending[i]))
+    is_cued = is_cued or any(message.is_unknown(i) or message.tokens[i].text == "(" for i in timed)
+    if not (is_asked or is_cued):
         return None, []
     own = _phrase(message, "my_time")
     if found := list(_zones_named(message, is_expected=is_asked or bool(own))):
@@ -50,11 +52,6 @@ def _zones_named(message: Message, *, is_expected: bool) -> Iterator[tuple[Zone,
         if found := next(filter(None, matches), None):
             yield found
             end, is_expected = found[1].stop, False
-
-
-def _has_a_word_after_a_time(message: Message) -> bool:
-    after = (i for i in range(1, message.size) if not _TIMES.isdisjoint(message.ending[i]))
-    return any(message.is_unknown(i) or message.tokens[i].text == "(" for i in after)
 
 
 def _phrase(message: Message, role: str) -> range:
@@ -106,7 +103,8 @@ def _place(message: Message, i: int, is_expected: bool) -> tuple[Zone, range] | 
     if not is_cued and "zone_after" not in message.roles:
         return None
     end, names = _known_place(message, i)
-    end = end if names else _unknown_place(message, i)
+    while not names and end < i + _MOST_WORDS and message.is_unknown(end):
+        end += 1
     if end == i:
         return None
     typed, stop = message.typed(i, end), message.end_of(end, "zone_after") or end
@@ -144,13 +142,6 @@ def _known_place(message: Message, start: int) -> tuple[int, tuple[str, ...]]:
         if names := listed.get(said) or (_database().get(said) if is_new else None):
             return stop, tuple(names)
     return start, ()
-
-
-def _unknown_place(message: Message, start: int) -> int:
-    end = start
-    while end < start + _MOST_WORDS and message.is_unknown(end):
-        end += 1
-    return end
 
 
 @cache

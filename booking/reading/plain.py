@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from booking.locales import Language
-from booking.reading import answers, choices, naming
-from booking.reading.glossary import Found, Glossary
-from booking.reading.meanings import Meaning, meanings_in
+from booking.reading import answers, choices
+from booking.reading.glossary import Found, Glossary, named, unknown_person, unknown_service
+from booking.reading.meanings import Piece, meanings_in
 from booking.reading.mention import GLUE, Mention, scan
 from booking.reading.message import Cursor, Message
 from booking.reading.result import Clause, Named, Trigger, Utterance
@@ -46,9 +46,9 @@ class PlainReader:
         self.lists: list[range] = []  # and those that no clause may end among
         self.explained: set[int] = set()
         self.mentions = self.find_values()
-        named = {i for name in self.names for i in name}
-        self._known = named.union(*(each.tokens for each in self.terms))
-        self._meanings = meanings_in(message, named, self.mentions)
+        hidden = {i for name in self.names for i in name}
+        self._known = hidden.union(*(each.tokens for each in self.terms))
+        self._meanings = meanings_in(message, hidden, self.mentions)
         self._pieces = answers.pieces_of(message, self.mentions, self.names)
         self.explained.update(self._known, *(range(m.start, m.end) for m in self._meanings))
 
@@ -100,7 +100,7 @@ class PlainReader:
             fields |= self._own_words(span, terms)
         return Clause(message.typed(span.start, span.stop), **fields | self.values_in(span, fields))
 
-    def _tags(self, span: range, meanings: list[Meaning], pieces: list[answers.Piece]) -> set[str]:
+    def _tags(self, span: range, meanings: list[Piece], pieces: list[Piece]) -> set[str]:
         message = self.message
         roles = set[str]().union(*message.starting[span.start : span.stop])
         tags = roles & MARKERS
@@ -134,12 +134,12 @@ class PlainReader:
 
     def _named(self, kind: str, span: range, terms: list[Found]) -> Named:
         if found := [each for each in terms if each.term.kind == kind]:
-            return naming.named(self.message, found)
-        unknown = naming.unknown_service if kind == "service" else naming.unknown_person
+            return named(self.message, found)
+        unknown = unknown_service if kind == "service" else unknown_person
         return Named(stranger=unknown(self.message, span, self._known))
 
     def _whole_roles(
-        self, span: range, meanings: list[Meaning], terms: list[Found]
+        self, span: range, meanings: list[Piece], terms: list[Found]
     ) -> frozenset[str]:
         """The roles whose phrases leave nothing of the clause but padding."""
         message, content, i = self.message, set(), span.start

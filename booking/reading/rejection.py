@@ -42,14 +42,10 @@ def _is_suggestion(message: Message, negation: int) -> bool:
 
 def _is_insisted_on(message: Message, mention: Mention) -> bool:
     """As in "I meant 1 not 12". In "it has to be before 11 I'm working", the rest is a reason."""
-    if any(message.follows(mention.start, role, (*GLUE, "to")) for role in ("instead", "rather")):
+    if message.follows(mention.start, "instead|rather", (*GLUE, "to")):
         return message.has(mention.end, "denial") and not message.has(mention.end + 1, "pause")
     starts = (message.start_of(mention.start, bound, GLUE) for bound in _BOUNDS)
-    return any(
-        message.follows(start, role)
-        for start in filter(None, starts)
-        for role in ("therefore", "propose")
-    )
+    return any(message.follows(start, "therefore|propose") for start in filter(None, starts))
 
 
 def _spare_the_day(message: Message, group: list[Mention]) -> None:
@@ -94,7 +90,7 @@ def _is_passed_over(message: Message, first: Mention, second: Mention) -> bool:
     denial = message.start_of(second.start, "denial", (*GLUE, "name_for", "to"))
     if denial is None:
         return False
-    is_set_off = any(message.follows(denial, role) for role in ("comma", "and"))
+    is_set_off = message.follows(denial, "comma|and")
     return is_set_off or _is_insisted_on(message, first)
 
 
@@ -111,7 +107,7 @@ def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
 def _is_taken_back(message: Message, old: Mention, new: Mention) -> bool:
     """As in "Tuesday, no wait, Wednesday"."""
     between = range(old.end, new.start)
-    if any(message.has(i, "or", "having", "because") for i in between):
+    if message.holds(between, "or", "having", "because"):
         return False
-    marked = any(message.has(i, "change", "no", "move", "contrast") for i in between)
+    marked = message.holds(between, "change", "no", "move", "contrast")
     return marked or message.has(new.end, "change")

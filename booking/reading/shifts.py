@@ -39,11 +39,10 @@ def minute_of(message: Message, span: range, mentions: list[Mention]) -> int | N
 
 
 def _shift(c: Cursor) -> timedelta | None:
-    if c.message.follows(c.start, "within") or c.message.follows(c.start, "negation"):
+    if c.message.follows(c.start, "within|negation"):
         return None
-    if c.fork().take("which") == "next":  # "the next day"; "next week" counts from today
-        units = ("day", "week") if c.sees("following") else ("day",)
-        c.take("which")
+    units = ("day", "week") if c.sees("following") else ("day",)
+    if c.take_value("which", "next"):  # "the next day"; "next week" counts from today
         return _UNITS[named] if (named := c.take("unit")) in units else None
     if minutes := c.take("fraction"):
         count = minutes / 60

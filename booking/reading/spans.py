@@ -2,21 +2,12 @@
 
 from datetime import date, timedelta
 
-from booking.reading import days
-from booking.reading.dates import (
-    day_of_month,
-    day_then_month,
-    holiday,
-    month_then_day,
-    relative_day,
-    weekday,
-    year_after,
-)
+from booking.reading import dates, days
 from booking.reading.mention import Mention
 from booking.reading.message import Cursor
 from booking.reading.result import Period
 
-_A_FEW = 4
+_A_FEW, _COMING = 4, {"attend", "book", "available"}
 
 
 def counted_in_month(c: Cursor) -> Mention | None:
@@ -88,9 +79,8 @@ def counted_weekday(c: Cursor) -> Mention | None:
 
 
 def _count(c: Cursor) -> int | None:
-    count: int | None = c.take("number")
-    if count is not None:
-        return count
+    if (count := c.take("number")) is not None:
+        return int(count)
     if c.take("one") or c.take("article"):
         return 1
     digits = c.take("digits") or ""
@@ -101,7 +91,8 @@ def _from_now(c: Cursor, wait: timedelta) -> Mention | None:
     if not (c.take("hence") or c.message.follows(c.start, "within", ["near"])):
         return None
     # Elsewhere it is more often "I'll tell you in 5 minutes" than a time to book.
-    if not c.message.is_all(c.message.start_of(c.start, "within", ["near"]) or 0, c.i):
+    start, roles = c.message.start_of(c.start, "within", ["near"]) or 0, c.message.roles
+    if not c.message.is_all(start, c.i) and not ("propose" in roles and roles & _COMING):
         return Mention("idiom", c.start, c.i)
     then = (c.message.now + wait).replace(second=0, microsecond=0)
     return Mention("time", c.start, c.i, dates=(then.date(),), times=(then.time(),), settled=True)
@@ -116,7 +107,8 @@ def _base_day(c: Cursor, unit: str) -> date | None:
 
 def _named_day(c: Cursor, ahead: Cursor) -> date | None:
     """The day that is named at `ahead`. If there is one, `c` moves past it."""
-    for rule in (relative_day, holiday, weekday, day_then_month, month_then_day, day_of_month):
+    by_name = dates.relative_day, dates.holiday, dates.weekday
+    for rule in (*by_name, dates.day_then_month, dates.month_then_day, dates.day_of_month):
         if (found := rule(ahead.fork())) and found.dates:
             c.i = found.end
             return found.dates[0]
@@ -136,14 +128,11 @@ def period(c: Cursor) -> Mention | None:
     else:
         needs_cue = c.sees("month") and c.sees("given_name", "ambiguous") and not stretch
         found = _month(c)
-        cued = any(message.follows(c.start, role) for role in ("in_month", "after", "before"))
+        cued = message.follows(c.start, "in_month|after|before")
         if needs_cue and not (cued or (message.asked == "date" and message.is_all(c.start, c.i))):
             return None
-    if found is None:
-        return None
-    return Mention(
-        "period", c.start, c.i, period=days.stretch_of(found, stretch) if stretch else found
-    )
+    found = days.stretch_of(found, stretch) if found and stretch else found
+    return found and Mention("period", c.start, c.i, period=found)
 
 
 def _month(c: Cursor) -> Period | None:
@@ -151,9 +140,6 @@ def _month(c: Cursor) -> Period | None:
         return days.month_of(days.add_months(c.message.today, months))
     if (month := c.take("month")) is None:
         return None
-    year = year_after(c)
-    return (
-        days.month_of(date(year, month, 1))
-        if year
-        else days.next_month_named(c.message.today, month)
-    )
+    if year := dates.year_after(c):
+        return days.month_of(date(year, month, 1))
+    return days.month_of(date(c.message.today.year + (month < c.message.today.month), month, 1))

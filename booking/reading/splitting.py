@@ -60,10 +60,8 @@ def _phrases_of(message: Message, mentions: list[Mention]) -> Iterable[range]:
 
 def _is_first(message: Message, mention: Mention) -> bool:
     over = (*GLUE, "and", "contrast", "because", "to", "in_month")
-    start = message.start_of(mention.start, "pause", over)
-    return (
-        start is not None or Cursor(message, 0).skip(*over, until=mention.start).i >= mention.start
-    )
+    is_at_the_start = Cursor(message, 0).skip(*over, until=mention.start).i >= mention.start
+    return is_at_the_start or message.follows(mention.start, "pause", over)
 
 
 def _targets(message: Message, mentions: list[Mention]) -> set[int]:
@@ -94,7 +92,7 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if "pause" in before:
         return message.tokens[i - 1].text not in "¿¡'\"“«*"
     first_words = range(i, max(question_opener(message, i), i + 1))
-    is_about_it = any(message.has(j, "keep", "cost", "duration", "check") for j in first_words)
+    is_about_it = message.holds(first_words, "keep", "cost", "duration", "check")
     if is_about_it and not _is_a_statement(message, range(start, i)):
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
     if message.has(i, "as_well", "just", "check") and not before.keys().isdisjoint(_UNFINISHED):
@@ -120,11 +118,12 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
         return True
     # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".
-    if message.has(i, "and", "supposing") and _asks(message, range(start, i)):
+    openers = (question_opener(message, j) for j in range(start, i))
+    if message.has(i, "and", "supposing") and any(openers):
         following = message.end_of(i, "and")
         return bool(following) and (_opens(message, following) or message.has(following, *_VERBS))
     if message.has(i, *_VERBS) and before.keys() & {"weekday", "relative_day", "meridiem"}:
-        return any(message.has(j, *_VERBS) for j in range(start, i))  # "cancel today book Friday"
+        return message.holds(range(start, i), *_VERBS)  # "cancel today book Friday"
     return message.has(i, *_JOINTS, "birth") or _opens(message, i)
 
 
@@ -149,11 +148,7 @@ def _is_a_statement(message: Message, clause: range) -> bool:
     roles = (*_VERBS, "want", "propose", "yes", "no", "ok", "polite", "greeting", "absent")
     timed = ("weekday", "relative_day", "digits", "number")
     clear = (i for i in clause if not message.has(i, "one"))  # "una" is an article too
-    return len(clause) > 5 or any(message.has(i, *roles, *timed) for i in clear)
-
-
-def _asks(message: Message, clause: range) -> bool:
-    return any(question_opener(message, i) for i in clause)
+    return len(clause) > 5 or message.holds(clear, *roles, *timed)
 
 
 def _opens(message: Message, i: int) -> bool:
@@ -171,10 +166,7 @@ def _is_abbreviation(message: Message, i: int) -> bool:
 
 def _ends_a_plain_yes(message: Message, start: int, i: int) -> bool:
     """What follows a "yes" stands by itself. Without its accent, "si" may be an "if"."""
-    first = message.ending[i].get("plain_yes")
-    if (
-        first is None
-        or Cursor(message, start).skip("polite", "ok", "padding", until=first).i < first
-    ):
+    first, lead_ins = message.ending[i].get("plain_yes"), ("polite", "ok", "padding")
+    if first is None or Cursor(message, start).skip(*lead_ins, until=first).i < first:
         return False
     return not (message.has(first, "condition") and message.typed(first, i).isascii())

@@ -21,12 +21,12 @@ def minutes_then_hour(c: Cursor) -> Mention | None:
     minutes = fraction or c.take("number")
     if not minutes:
         return None
-    explicit = _take_minutes_word(c) or fraction
+    explicit = c.take_value("unit", "minute") or fraction
     if c.take("past"):
         return _with_hour(c, minutes)
     # Otherwise "2 to 4" and "from 10 to 12" are ranges.
     usual = minutes in (5, 10, 15, 20, 25) or minutes > 12
-    ranged = any(c.message.follows(c.start, role, ["near"]) for role in ("from", "between"))
+    ranged = c.message.follows(c.start, "from|between", ["near"])
     if (explicit or (usual and not ranged)) and c.take("to_hour"):
         return _with_hour(c, -minutes)
     return None
@@ -49,9 +49,7 @@ def written_time(c: Cursor) -> Mention | None:
     hour, minute = int(found[1]), int(found[2])
     if hour > 24 or minute > 59:
         return Mention("idiom", c.start, c.i)
-    after_iso_date = c.start > 0 and any(
-        token.text.count("-") == 2 for token in message.tokens[max(c.start - 2, 0) : c.start]
-    )
+    after_iso_date = any(t.text.count("-") == 2 for t in message.tokens[: c.start][-2:])
     sure = not digits.isdecimal() or (message.follows(c.start, "relative_day") and minute % 5 == 0)
     return _finish(c, hour, minute, sure=sure, literal=digits[0] == "0" or after_iso_date)
 
@@ -65,10 +63,8 @@ def hour_then_minutes(c: Cursor) -> Mention | None:
     if hour > 24:
         return _bare_number(c, hour, ())
     minutes, ahead = _minutes(c), c.fork()
-    half = minutes is None and ahead.take("part_of_day")
-    if (
-        half and ahead.sees("plus", "minus") and (late := _minutes(ahead))
-    ):  # "4 de la tarde y media"
+    half = minutes is None and ahead.take("part_of_day")  # "4 de la tarde y media"
+    if half and ahead.sees("plus", "minus") and (late := _minutes(ahead)):
         at = time(*divmod((hour * 60 + late) % _MINUTES_A_DAY, 60))
         return Mention("time", c.start, ahead.i, times=(nearest(at, half),), settled=True)
     round_minutes = minutes is not None and minutes % 5 == 0 and c.message.asked != "date"
@@ -100,14 +96,10 @@ def _minutes(c: Cursor) -> int | None:
         return None
     if sign > 0 and minutes < 15 and joined and c.message.follows(c.start, "between", ["near"]):
         return None
-    if not _take_minutes_word(ahead) and ahead.sees("counted", "month"):
+    if not ahead.take_value("unit", "minute") and ahead.sees("counted", "month"):
         return None
     c.i = ahead.i
     return sign * minutes
-
-
-def _take_minutes_word(c: Cursor) -> bool:
-    return c.fork().take("unit") == "minute" and bool(c.take("unit"))
 
 
 def _finish(
@@ -117,7 +109,9 @@ def _finish(
     message = c.message
     duration = c.sees("unit")  # "2 horas" may be either.
     oclock = c.take("oclock")
-    half = _meridiem(c) or _named_half(c)
+    half = _meridiem(c)
+    if not half and (noon := c.take("named_hour")) is not None:  # "12 noon"
+        half = time(noon), time(noon)
     if half and hour == 12 and minutes < 0 and not settled:  # "quarter to 12 pm" is before noon.
         half = (time(11), time(12)) if half[0] != half[1] else half
     c.take("oclock")
@@ -130,9 +124,8 @@ def _finish(
         if message.is_counting(c.start, c.i):
             return None
         near = message.follows(c.start, "near") and message.asked != "date"
-        if not (
-            sure or message.follows(c.start, "at") or (near and message.stands_free(c.start, c.i))
-        ):
+        near = near and message.stands_free(c.start, c.i)
+        if not (sure or near or message.follows(c.start, "at")):
             found = _bare_number(c, None, readings)
             found.settled = settled
             return found
@@ -151,12 +144,6 @@ def _meridiem(c: Cursor) -> Window | None:
 
 def _is_one_letter(c: Cursor) -> bool:
     return len(c.message.typed(c.start, c.i).strip(". ")) == 1
-
-
-def _named_half(c: Cursor) -> Window | None:
-    """The "noon" of "12 noon"."""
-    hour = c.take("named_hour")
-    return None if hour is None else (time(hour), time(hour))
 
 
 def _bare_number(c: Cursor, day: int | None, readings: tuple[time, ...]) -> Mention:

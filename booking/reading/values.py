@@ -1,10 +1,11 @@
 """Mentions to the dates, times and limits of a clause."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import date, time
 from itertools import pairwise
 from typing import Any
+
+import msgspec
 
 from booking.reading import days
 from booking.reading.mention import GLUE, Mention, link
@@ -17,11 +18,10 @@ _OPEN_ENDED = 366 * days.DAY
 _FURTHEST_REFERENCE = 12  # tokens
 
 
-@dataclass(slots=True)
-class _Limits:
-    windows: list[Window] = field(default_factory=list)
-    periods: list[Period] = field(default_factory=list)
-    used: list[Mention] = field(default_factory=list)
+class _Limits(msgspec.Struct):
+    windows: list[Window] = []
+    periods: list[Period] = []
+    used: list[Mention] = []
 
 
 def when_of(message: Message, span: range, mentions: list[Mention], loose: list[Mention]) -> When:
@@ -39,13 +39,15 @@ def when_of(message: Message, span: range, mentions: list[Mention], loose: list[
     times = unique([t for mention in chosen for t in mention.times])
     periods = [m.period for m in chosen if m.kind == "period" and m.period]
     period = overlap([*limits.periods, *hull(periods)])
+    if period and period[0] < message.today <= period[1]:
+        period = message.today, period[1]
     return When(
         days=unique([Day(d, _bareness(message, m)) for m in chosen for d in m.dates]),
         times=times,
         conflict=any(mention.conflict for mention in chosen),
         not_days=unique([Day(d, _bareness(message, m)) for m in rejected for d in _days_of(m)]),
         not_times=unique([t for mention in rejected for t in mention.times]),
-        period=period and _from_today(period, message.today),
+        period=period,
         window=overlap([*limits.windows, *([] if times else _parts_of_day(rest))]),
         is_deadline=any(m.times and _is_a_deadline(message, m) for m in limits.used),
         wish=None if times else next((m.value for m in chosen if m.kind == "wish"), None),
@@ -61,7 +63,7 @@ def _bareness(message: Message, mention: Mention) -> Any:
     if mention.day:
         return "day"
     tokens = range(mention.start, mention.end)
-    if mention.weekday and any(message.has(i, "following") for i in tokens):
+    if mention.weekday and message.holds(tokens, "following"):
         return "after"
     lead_in = Cursor(message, mention.start).skip(*GLUE, until=mention.end - 1)
     if message.end_of(lead_in.i, "weekday") != mention.end:
@@ -112,6 +114,7 @@ def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> 
             continue
         if side == "until" and _is_denied(message, mention):
             side, mention.rejected = "from", False
+        mention.rejected &= not _is_a_deadline(message, mention)  # "I must be away by 12"
         if mention.kind == "time":
             limits.windows.append(_window_beside(mention, side))
         elif span := (mention.dates[0],) * 2 if mention.dates else mention.period:
@@ -138,6 +141,8 @@ def _side(message: Message, mention: Mention) -> str | None:
         return "from"
     if message.has(mention.end, "at_latest") or message.follows(mention.start, "at_latest", GLUE):
         return "until"
+    if message.follows(mention.start, "want", GLUE):  # "I'm after Saturday"
+        return None
     return next((r for r in ("after", "before") if message.follows(mention.start, r, GLUE)), None)
 
 
@@ -163,9 +168,9 @@ def _is_denied(message: Message, mention: Mention) -> bool:
         if message.has(i, "pause", "contrast", "and"):
             return False
         doing = message.end_of(i, "occupied")
-        is_free = any(message.has(j, "free", "time_off", "time") for j in range(i, mention.start))
-        is_occupied = doing and not is_free and not message.has(doing, "until")
-        if is_occupied or message.has(i, "denial", "negation"):
+        is_free = message.holds(range(i, mention.start), "free", "time_off", "time")
+        is_free |= message.has(i, "having") and message.has(doing, "until")
+        if (doing and not is_free) or message.has(i, "denial", "negation"):
             return message.follows(mention.start, "to", GLUE)
     return False
 
@@ -210,8 +215,3 @@ def _days_of(mention: Mention) -> Iterable[date]:
         return mention.dates
     first, last = mention.period
     return (first + n * days.DAY for n in range(min((last - first).days + 1, 31)))
-
-
-def _from_today(period: Period, today: date) -> Period:
-    first, last = period
-    return (today, last) if first < today <= last else period

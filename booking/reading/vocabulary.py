@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import time
 from functools import lru_cache
@@ -14,7 +15,7 @@ from booking.reading.phrases import Phrases
 from booking.reading.roles import LISTS, PUNCTUATION, TABLES
 from booking.reading.tokens import fold, tokenize
 
-_STRETCHED = re.compile(r"(.)\1+")
+_STRETCHED, _DRAWN_OUT = re.compile(r"(.)\1+"), re.compile(r"(.)\1(\1|$)")
 # A wrong guess at a verb costs a question. At a day it could cost more, so fewer slips count there.
 _FREELY_CORRECTED_ROLES = {"book", "cancel", "reschedule", "appointment", "available"}
 _CORRECTED_ROLES = {"weekday", "month", "relative_day", "yes", "polite", *_FREELY_CORRECTED_ROLES}
@@ -64,7 +65,7 @@ class Vocabulary:
         stem, _, ending = word.rpartition("'")
         if stem in self._words and ending in _CONTRACTIONS:
             return stem
-        if word[-1] == word[-2:-1] or any(a == b == c for a, b, c in _triples(word)):
+        if _DRAWN_OUT.search(word):
             for plain in (_STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)):
                 if plain in self._words and len(word) > 3:
                     return plain
@@ -86,11 +87,8 @@ class Vocabulary:
             self._words.update(spelling)
         if role in _CORRECTED_ROLES and len(words) == 1:
             self._typos.update(dict.fromkeys(_slips(words[0]), words[0]))
-        if (
-            role in _FREELY_CORRECTED_ROLES
-            and len(words) == 1
-            and len(words[0]) >= _SHORTEST_CORRECTED
-        ):
+        is_long = len(words) == 1 and len(words[0]) >= _SHORTEST_CORRECTED
+        if role in _FREELY_CORRECTED_ROLES and is_long:
             self._shortened |= dict.fromkeys([words[0], *_without_a_letter(words[0])], words[0])
 
 
@@ -103,10 +101,6 @@ def vocabulary_of(language: Language) -> Vocabulary:
 def _tokens_of(part: str) -> list[str]:
     is_stem = part.endswith("*") and part[:-1].isalpha()  # any word that begins so
     return [fold(part)] if is_stem else [token.text for token in tokenize(part)]
-
-
-def _triples(word: str) -> Iterator[tuple[str, str, str]]:
-    return zip(word, word[1:], word[2:], strict=False)
 
 
 def _without_a_letter(word: str) -> list[str]:
@@ -153,18 +147,13 @@ def _entries(words: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
 def _value(role: str, key: str) -> Any:
     if (allowed := TABLES[role]) == ():
         return key
-    try:
-        value = _window(key) if allowed is None else int(key) if key[-1:].isdigit() else key
-        if allowed is None or value in allowed:
+    with suppress(ValueError):
+        if allowed is None:
+            first, last = map(time.fromisoformat, key.split("-"))
+            return first, last
+        if (value := int(key) if key[-1:].isdigit() else key) in allowed:
             return value
-    except ValueError:
-        pass
     raise BookingError(f"[words.{role}] cannot have the key {key!r}; see docs/language.md")
-
-
-def _window(key: str) -> tuple[time, time]:
-    first, last = key.split("-")
-    return time.fromisoformat(first), time.fromisoformat(last)
 
 
 def _compound_numbers(words: dict[str, Any]) -> Iterator[tuple[str, int, str]]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from booking.reading import naming
-from booking.reading.glossary import Found, Glossary
+from booking.reading.glossary import Found, Glossary, named
 from booking.reading.message import Message
 from booking.reading.phrases import Phrases
 from booking.reading.result import Clause, Named
@@ -136,7 +135,7 @@ class Claims:
         return any(self._message.follows(found.tokens.start, cue, ["dot"]) for cue in cues)
 
     def _named(self, kind: str, terms: list[Found]) -> Named:
-        return naming.named(self._message, [each for each in terms if each.term.kind == kind])
+        return named(self._message, [each for each in terms if each.term.kind == kind])
 
     def _clause_of(self, found: Found) -> Clause:
         at = self._message.tokens[found.tokens.start].start

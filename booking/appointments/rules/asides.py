@@ -87,108 +87,93 @@ def _same_question(scene: Scene) -> list[Act]:
 def _unknown_service(scene: Scene) -> Unread | None:
     clause = scene.clause
     is_the_answer = clause.has("ASKED_SERVICE") and not clause.has("asks", "has_values", "unknown3")
+    is_the_answer = is_the_answer and not clause.has("FRUITFUL")  # it may have been their name
     is_all = clause.has("offer") or (is_the_answer and len(clause.text.split()) <= 4)
     named = clause.services.stranger or (" ".join(clause.unknown) if is_all else "")
-    if not named and fits(clause, "ASKED_SERVICE -asks|plain !has_values / ASKED_SERVICE symptom"):
+    if not named and fits(clause, "ASKED_SERVICE -asks|plain|FRUITFUL / ASKED_SERVICE symptom"):
         return Unread("need")
     return Unread("service", named) if named else None
 
 
 # Every rule that applies to a clause gives its answer. The owner's own comes first.
 QUESTIONS = Table(
-    Rule("faq", "faq", lambda s: [Ask("faq", n) for n in s.clause.faq], ["idle: where are you?"]),
-    Rule(
-        "hours",
+    faq=Rule("faq", lambda s: [Ask("faq", n) for n in s.clause.faq], ["idle: where are you?"]),
+    hours=Rule(
         "timetable / hours -has_shift|late|duration"
         " / offer has_day -has_service|has_time|unknown1|trade",
         _hours,
         ["idle: when do you close?", "idle: do you do Saturdays", "classes: what classes are on?"],
     ),
-    Rule("places", "counts_places", _about("places", "classes"), ["classes: is spin full?"]),
-    Rule(
-        "price",
+    places=Rule("counts_places", _about("places", "classes"), ["classes: is spin full?"]),
+    price=Rule(
         "cost has_service|has_need / cost -unknown2|stranger|faq"
-        " unless duration|cancel|move|reschedule|late|complaint",
+        " unless duration|cancel|reschedule|late|remark|bygone / move an_appointment / move -you",
         _about("price", "price"),
         ["classes: how much is spin?"],
     ),
-    Rule(
-        "how late to cancel",
+    how_late_to_cancel=Rule(
         "notice / supposing cancel|move|reschedule asks -price|cost|payment unless faq",
         [Ask("notice")],
         ["booked: what if I have to cancel?"],
     ),
-    Rule(
-        "description",
+    description=Rule(
         "describe / verify asks plain has_service -has_when|hours|cost|timetable|places_left"
         " unless faq|duration|notice",
         _about("description", "description"),
         ["garage: what does a full service include?"],
     ),
-    Rule(
-        "duration",
+    duration=Rule(
         "duration -unknown3|faq|notice|deadline / duration deadline asks -faq",
         _about("duration", "duration_minutes"),
         ["idle: how long do highlights take?"],
     ),
-    Rule("the same question", "follow_up -faq", _same_question, ["priced: and diagnostics?"]),
-    Rule(
-        "which services",
+    the_same_question=Rule("follow_up -faq", _same_question, ["priced: and diagnostics?"]),
+    which_services=Rule(
         "HAS_SERVICES which_services|offer -available|faq|notice unless offer has_day -unknown1",
         [Ask("services")],
         ["idle: what services do you have?"],
     ),
-    Rule(
-        "which staff",
+    which_staff=Rule(
         "HAS_STAFF which_staff -has_when|faq",
         lambda scene: [Ask("staff", services=scene.clause.services.wanted)],
         ["idle: who works"],
     ),
-    Rule("a bot?", "bot -faq", [Ask("bot")], ["idle: are you a robot?"]),
-    Rule(
-        "repeating",
+    a_bot=Rule("bot -faq", [Ask("bot")], ["idle: are you a robot?"]),
+    repeating=Rule(
         f"recurring IN_BOOK / recurring +{_ABOUT_BOOKING}|want|propose|has_values"
         " unless faq|IN_CANCEL / +to_cancel|to_move",
         [Say("NO_REPEATS")],
         ["day: every Tuesday", "es day: todos los martes"],
     ),
-    Rule(
-        "urgent, with a request",
+    urgent_with_a_request=Rule(
         "emergency remark !to_cancel|to_move|to_miss|own_left|late|IN_CANCEL|IN_RESCHEDULE",
         [OfferPerson("EMERGENCY", is_all=False)],
         ["idle: my scalp is burning, can I come in tomorrow"],
     ),
-    Rule(
-        "a complaint, with a request",
-        "complaint remark",
-        [OfferPerson("COMPLAINT", is_all=False)],
-        ["booked: rude. Cancel"],
+    a_complaint_with_a_request=Rule(
+        "complaint remark", [OfferPerson("COMPLAINT", is_all=False)], ["booked: rude. Cancel"]
     ),
 )
 
 # The first rule that applies to a clause says what is to be said of it.
 UNREAD = Table(
-    Rule(
-        "a payment",
+    a_payment=Rule(
         "payment asks|want|request|propose|myself -cost !faq",
         Unread("payment"),
         ["idle: can I pay now?"],
     ),
-    Rule(
-        "a service that is not offered",
+    a_service_that_is_not_offered=Rule(
         "HAS_SERVICES IDLE|IN_BOOK -faq|to_cancel|to_move|to_miss|to_list !has_service|has_need",
         _unknown_service,
         ["idle: do you do teeth whitening?", "es idle: ¿hacen masajes?"],
     ),
-    Rule(
-        "put to use",
+    put_to_use=Rule(
         "answered / FRUITFUL verb|trigger|their_own|has_zone|call_me|who_with"
         f" / FRUITFUL sets_values has_values|{_ABOUT_BOOKING}",
         None,
         ["idle: could you squeeze in a quick trim on Tuesday?"],
     ),
-    Rule(
-        "an open question",
+    an_open_question=Rule(
         "price|cost / describe|offer|which_services|supposing asks / topic want|request -FRUITFUL"
         " / topic want|request myself|contact"
         " / asks -plain unless greeting|thanks|goodbye|wait|enough -topic / +faq -unknown1"
@@ -196,8 +181,7 @@ UNREAD = Table(
         Unread("question"),
         ["time: do you sell gift cards?"],
     ),
-    Rule(
-        "a further wish",
+    a_further_wish=Rule(
         "ASKED_CONFIRM want|and -plain|thanks_for",
         lambda scene: Unread("request", scene.clause.text),
         ["summary: and I want it somewhere quiet"],
@@ -206,9 +190,8 @@ UNREAD = Table(
 
 
 def _parting(scene: Scene) -> Act:
-    return (
-        SeeYou() if scene.where("IDLE BOOKED") and agreement(scene.clauses) else Courtesy("goodbye")
-    )
+    is_coming = scene.where("IDLE BOOKED") and agreement(scene.clauses)
+    return SeeYou() if is_coming else Courtesy("goodbye")
 
 
 def _only_noted(scene: Scene) -> Act | None:
@@ -219,31 +202,24 @@ def _only_noted(scene: Scene) -> Act | None:
 
 # What a message comes to that asks for nothing. Courtesy is never a miss.
 COURTESY = Table(
-    Rule("late, in a flow", "late", RunningLate(), ["time: running 10 minutes late"]),
-    Rule("wait", "wait -question / says_doubt -IDLE", Courtesy("wait"), ["time: let me check"]),
-    Rule("thanks", "thanks", Courtesy("thanks"), ["es idle: muchas gracias por su ayuda"]),
-    Rule("goodbye", "goodbye|enough", _parting, ["idle: that's all, bye"]),
-    Rule(
-        "a greeting",
+    late_in_a_flow=Rule("late", RunningLate(), ["time: running 10 minutes late"]),
+    wait=Rule("wait -question / says_doubt -IDLE", Courtesy("wait"), ["time: let me check"]),
+    thanks=Rule("thanks", Courtesy("thanks"), ["es idle: muchas gracias por su ayuda"]),
+    goodbye=Rule("goodbye|enough", _parting, ["idle: that's all, bye"]),
+    a_greeting=Rule(
         "greeting",
         lambda scene: not scene.where("unknown1 -greeting") and Courtesy("greeting"),
         ["idle: hello"],
     ),
-    Rule("nothing new", "-IDLE", _only_noted, ["time: ok"]),
-    Rule("no answer", "-IDLE", Unread("noise"), ["name: no, that is silly"]),
-    Rule("nothing to give up", "give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),
-    Rule(
-        "a yes to nothing",
-        "",
-        lambda s: agreement(s.clauses) and Unread("answer", "yes"),
-        ["idle: ok"],
+    nothing_new=Rule("-IDLE", _only_noted, ["time: ok"]),
+    no_answer=Rule("-IDLE", Unread("noise"), ["name: no, that is silly"]),
+    nothing_to_give_up=Rule("give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),
+    a_yes_to_nothing=Rule(
+        "", lambda s: agreement(s.clauses) and Unread("answer", "yes"), ["idle: ok"]
     ),
-    Rule(
-        "a no to nothing",
-        "says_no / negation|doubt plain !unknown1",
-        Unread("answer", "no"),
-        ["idle: no"],
+    a_no_to_nothing=Rule(
+        "says_no / negation|doubt plain !unknown1", Unread("answer", "no"), ["idle: no"]
     ),
-    Rule("a question", "asks", Unread("question"), ["idle: why?"]),
-    Rule("noise", "", Unread("noise"), ["idle: blorp"]),
+    a_question=Rule("asks", Unread("question"), ["idle: why?"]),
+    noise=Rule("", Unread("noise"), ["idle: blorp"]),
 )

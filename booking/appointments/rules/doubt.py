@@ -10,6 +10,7 @@ _INTRICATE = (
     "because|bygone|recalled|supposing|figure|remark|deadline|has_need|someday"
     " / contrast|or|occupied has_when / says_doubt -only_wait|talk|call_me"
     " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
+    " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
     " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
 )
 # Everyday words that are left over could still turn a request, but seldom an outright one.
@@ -36,4 +37,4 @@ def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
 
 def _is_taken_whole(scene: Scene, acts: Sequence[Act]) -> bool:
     is_typed = scene.said.text.strip() in (act.value for act in acts if isinstance(act, Give))
-    return is_typed or any(r.name == "a tap" for r in scene.fired)
+    return is_typed or any(r.name == "a_tap" for r in scene.fired)

@@ -48,145 +48,123 @@ def meaning(scene: Scene) -> Any:
     return (not scene.where("another") and THEIR_OWN.first(scene)) or NEW.first(scene)
 
 
-def _hinted(scene: Scene) -> str:
-    return max((t for c in scene.clauses for t in c.triggers), key=lambda hint: hint.size).flow
-
-
 THEIR_OWN = Table(
-    Rule(
-        "running late",
+    running_late=Rule(
         "late BOOKED !offers_time / late !comes / late !has_day|BOOKED",
         RunningLate(),
         ["booked: running late for my cut", "es booked: voy a llegar 10 minutos tarde"],
     ),
-    Rule(
-        "another time in its place",
+    who_it_is_with=Rule(
+        "BOOKED who_with !available / asks has_staff own_time -proposing",
+        "list",
+        ["booked: is Tuesday with Jess or Tom?", "es booked: ¿quién me va a atender?"],
+    ),
+    whether_to_come=Rule(
+        "BOOKED asks attend check +ailing|remark -has_when",
+        Unread("question"),
+        ["booked: my tooth hurts, can I still come?"],
+    ),
+    another_time_in_its_place=Rule(
         f"BOOKED other_time +instead|own_left / {EXCUSED} / offers_time +own_time"
         " / own_service towards other_time unless +enough !offers_time",
         "reschedule",
         ["booked: Thursday instead", "booked: Tuesday has gone wrong, is Saturday free?"],
     ),
-    Rule(
-        "a nudge",
+    a_nudge=Rule(
         "BOOKED sets_values rather|other_days|others|nudged +other_time -unknown2|check"
         " unless +enough -suggests",
         "reschedule",
         ["booked: an hour later"],
     ),
-    Rule(
-        "their own, at another time",
+    their_own_at_another_time=Rule(
         "other_time propose|want|available / other_time towards -appointment"
         " unless -BOOKED / having|verify|unknown2|check / !their_own",
         "reschedule",
         ["booked: I'd like my cut on Thursday"],
         is_guess=True,
     ),
-    Rule(
-        "a time with no day",
+    a_time_with_no_day=Rule(
         "BOOKED offers_time has_time|loose_hour plain !their_own|has_day|has_period|any_service",
         "reschedule",
         ["booked: can I come at 5?"],
         is_guess=True,
     ),
-    Rule(
-        "the name, put right",
+    the_name_put_right=Rule(
         "BOOKED change|amend|name|surname|name_intro|denial !has_when|has_service|relative",
         lambda scene: values.renamed(scene.clauses, scene.situation.booked),
         ["booked: actually it's Robyn"],
     ),
-    Rule(
-        "see you then",
-        "goodbye attend has_when",
-        SeeYou(),
-        ["idle: see you tomorrow"],
-    ),
-    Rule(
-        "its day is ruled out",
+    see_you_then=Rule("goodbye attend has_when", SeeYou(), ["idle: see you tomorrow"]),
+    its_day_is_ruled_out=Rule(
         "own_left -has_day|has_time / BOOKED drop own_service|all_of_them"
         " / drop own_time -time_off",
         "cancel",
         ["booked: Tuesday doesn't work"],
     ),
-    Rule(
-        "spoken of with regret",  # the summary asks before it acts
+    spoken_of_with_regret=Rule(  # the summary asks before it acts
         "BOOKED denial|negation|regret|denies +their_own|own_time !keep|check|wait|attend|says_yes"
         "|says_ok|asks|faq|topic|a_topic|not_cancel|not_move|not_reschedule|not_late",
         "cancel",
         ["booked: so sorry about my appointment, I have the flu"],
         is_guess=True,
     ),
-    Rule("keep it", "keep|not_cancel|not_move", SeeYou(), ["booked: please don't cancel"]),
-    Rule(
-        "asking about their own",
-        "BOOKED who_with !available / BOOKED their_own +seeks !has_when"
-        " / BOOKED their_own !seeks|faq|a_topic / their_own +mine|having|asks"
-        " +appointment|check|having|verify|particulars !seeks|faq|a_topic",
+    keep_it=Rule("keep|not_cancel|not_move", SeeYou(), ["booked: please don't cancel"]),
+    asking_about_their_own=Rule(
+        "BOOKED their_own +seeks !has_when / BOOKED their_own !seeks|faq|a_topic / their_own"
+        " +mine|having|asks +appointment|check|having|verify|particulars !seeks|faq|a_topic",
         "list",
-        ["booked: who's doing my hair?", "es booked: ¿a qué hora es mi cita?"],
+        ["idle: when is my appointment?"],
     ),
-    Rule(
-        "its own time, stated",
+    its_own_time_stated=Rule(
         "own_time sets_values plain -asks !other_when|seeks|their_own",
         SeeYou(),
         ["booked: Tuesday at 4 then"],
     ),
-    Rule(
-        "its own time, asked",
-        "own_time sets_values !other_when|seeks|their_own",
-        "list",
-        ["booked: can we do 4 instead?"],
+    its_own_time_asked=Rule(
+        "own_time sets_values !other_when|seeks|their_own", "list", ["booked: can we do 4 instead?"]
     ),
-    Rule(
-        "I'll be there",
-        "BOOKED attend plain -has_when|asks !seeks|their_own",
-        SeeYou(),
-        ["booked: I can come"],
+    will_be_there=Rule(
+        "BOOKED attend plain -has_when|asks !seeks|their_own", SeeYou(), ["booked: I can come"]
     ),
 )
 
 NEW = Table(
-    Rule(
-        "leaving",
+    leaving=Rule(
         "goodbye|enough +comes !suggests|has_day|any_service",
         Courtesy("goodbye"),
         ["idle: bye, later"],
     ),
-    Rule(
-        "when was it",
+    when_was_it=Rule(
         "BOOKED particulars !comes unless faq|available|a_topic|has_staff|any_service|unknown1"
         "|has_day|lesson / propose|book|attend -request|bygone",
         "list",
         ["booked: what time did we say?"],
     ),
-    Rule(
-        "what was just discussed",
-        "AFTER_FACT go_ahead !no|contrast",
-        "book",
-        ["priced: go on then"],
+    what_was_just_discussed=Rule(
+        "AFTER_FACT go_ahead !no|contrast", "book", ["priced: go on then"]
     ),
-    Rule(
-        "thanks for a visit",
-        "comes unknown2 +thanks !suggests|ailing|has_time|attend|therefore|has_name",
+    thanks_for_a_visit=Rule(
+        "comes +unknown2 +thanks !suggests|ailing|has_time|attend|therefore|has_name",
         Courtesy("thanks"),
         ["es idle: gracias, la consulta del sábado me alivió bastante rapidísimo"],
     ),
-    Rule(
-        "a stray word",
+    a_stray_word=Rule(
         "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine"
         " / comes has_past -plain !suggests|ailing",
         Unread("noise"),
         ["idle: highlights of the cricket aired overnight"],
     ),
-    Rule("a service", "for_a_service anew", "book", ["es idle: una limpieza por favor"]),
-    Rule("a need", "ailing", "book", ["garage: there's a warning light on"], is_guess=True),
-    Rule("a visit", "for_a_visit anew", "book", ["idle: I need to see a hairdresser"]),
-    Rule("a day or a time", "for_a_time anew", "book", ["idle: Tuesday 4pm"]),
-    Rule(
-        "about the one that they have",
+    a_service=Rule("for_a_service anew", "book", ["es idle: una limpieza por favor"]),
+    a_need=Rule("ailing", "book", ["garage: there's a warning light on"], is_guess=True),
+    a_visit=Rule("for_a_visit anew", "book", ["idle: I need to see a hairdresser"]),
+    a_day_or_a_time=Rule("for_a_time anew", "book", ["idle: Tuesday 4pm"]),
+    about_the_one_that_they_have=Rule(
         "BOOKED comes has_staff|has_when|appointment",
         "list",
         ["booked: is the appointment with Jess?"],
         is_guess=True,
     ),
-    Rule("a flow's hint", "trigger", _hinted, ["idle: it is faulty"]),
+    a_flows_hint=Rule(
+        "trigger", lambda s: max(s.clause.triggers, key=lambda t: t.size).flow, ["idle: faulty"]
+    ),
 )

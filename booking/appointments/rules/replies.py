@@ -86,29 +86,25 @@ def _no(scene: Scene) -> Act | None:
 
 
 REPLIES = Table(
-    Rule("yes", "ASKED_CONFIRM", yes_to_summary, ["summary: yes please", "es cancelling: sí"]),
-    Rule(
-        "leave it as it is",  # "keep the time" may be half of a move
+    yes=Rule("ASKED_CONFIRM", yes_to_summary, ["summary: that suits me", "es cancelling: sí"]),
+    leave_it_as_it_is=Rule(  # "keep the time" may be half of a move
         "IN_CANCEL|IN_RESCHEDULE keep -same|same_day|date|time !verb"
         " unless IN_RESCHEDULE +contrast",
         Drop(),
         ["moving: keep it on Tuesday"],
     ),
-    Rule(
-        "it is fine as it is",
+    it_is_fine_as_it_is=Rule(
         "keep ASKED_CONFIRM -same|same_day !propose|other_days|others / as_is +says_no"
         " unless -IN_CANCEL|IN_RESCHEDULE / +verb / IN_RESCHEDULE +contrast",
         _given_up,
         ["cancelling: no, it's fine"],
     ),
-    Rule(
-        "never mind",
+    never_mind=Rule(
         "give_up|only_stop unless IN_CANCEL +to_cancel|to_miss / IN_RESCHEDULE +to_move",
         _given_up,
         ["time: never mind", "es time: olvídalo"],
     ),
-    Rule(
-        "don't do it",
+    do_not_do_it=Rule(
         "IN_CANCEL|IN_RESCHEDULE not_cancel|not_move|not_reschedule !wait"
         " / not_book -IN_CANCEL|IN_RESCHEDULE !wait / IN_OTHER only_cancel !wait"
         " / IN_CANCEL denial negation plain short change -not_want|not_attend !verb"
@@ -116,17 +112,15 @@ REPLIES = Table(
         _given_up,
         ["summary: don't book it", "cancelling: no wait don't"],
     ),
-    Rule(
-        "coming after all",
+    coming_after_all=Rule(
         "IN_CANCEL attend +change|anymore|no -asks|denies|negation !verb|plain_yes|other_time",
         Drop(),
         ["cancelling: on second thoughts I'll come"],
     ),
-    Rule(
-        "walking away",
+    walking_away=Rule(
         "goodbye|enough +says_no / goodbye|enough !plain_yes|hesitates unless +asks|verb|wait",
         _given_up,
         ["time: that's all, bye"],
     ),
-    Rule("no", "ASKED_CONFIRM ALONE", _no, ["summary: no"]),
+    no=Rule("ASKED_CONFIRM ALONE", _no, ["summary: no"]),
 )

@@ -1,8 +1,8 @@
 """Which flow each part of a message is for. The verb comes first, and then the situation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from booking.appointments.actions import SeeYou
@@ -29,9 +29,8 @@ _PLAINLY_A_CHANGE = (
 )
 
 
-@dataclass(eq=False)
-class Request:
-    clauses: list[Clause] = field(default_factory=list)
+class Request(Struct, eq=False):
+    clauses: list[Clause] = []
     verb: str = "NO_VERB"
     meant: str | Act | None = None  # a flow, or what else it comes to
     is_new: bool = False  # though a flow of the same name is open, and about to finish
@@ -112,9 +111,7 @@ def _answer_to_the_summary(scene: Scene) -> list[Clause]:
     """The yes in "yes, and book another for Friday", where what follows is a request of its own."""
     if not scene.situation.was_summary:
         return []
-    apart = scene.where(
-        "IN_BOOK to_book another -says_yes|says_ok|says_no|says_doubt / to_book -IN_BOOK !instead"
-    )
+    apart = scene.where("IN_BOOK to_book another -says_yes|says_ok / to_book -IN_BOOK !instead")
     apart += [c for c in scene.where("IN_BOOK to_cancel") if fits(c, _AT_THEIR_OWN)]
     before = list(scene.clauses[: min(map(scene.clauses.index, apart), default=0)])
     yes = before and replies.yes_to_summary(replace(scene, clauses=before))
@@ -128,9 +125,8 @@ def _by_verb(clauses: Sequence[Clause]) -> list[Request]:
         verb, last = verb_of(clause), requests[-1]
         is_for_later = last.verb != "NO_VERB" and fits(clause, "someday -has_day")
         # "I was going to move it, but there's no need any more" is about the move.
-        is_about_that = fits(clause, "to_cancel denies -appointment") and where(
-            last.clauses, "recalled move|cancel|reschedule"
-        )
+        is_recalled = where(last.clauses, "recalled move|cancel|reschedule")
+        is_about_that = is_recalled and fits(clause, "to_cancel denies -appointment")
         if verb and not is_for_later and not is_about_that:
             if joint := _together(last, verb, clause):
                 last.verb = joint
@@ -197,82 +193,64 @@ def _the_open_flow(scene: Scene) -> str | None:
     return None if is_explicit else scene.situation.flow
 
 
-TRIGGERED = Table(
-    Rule("a flow's trigger", "trigger -HOSTED", _triggered, ["time: a refund please"])
-)
+TRIGGERED = Table(a_flows_trigger=Rule("trigger -HOSTED", _triggered, ["time: a refund please"]))
 
 # For each request, whose verb is in capitals: the flow that it is for, or the act that it comes to.
 REQUESTS = Table(
-    Rule("taken back", "verb", _taken_back, ["booked: cancel it... no, don't"]),
-    Rule(
-        "the booking being made",
-        "IN_BOOK",
-        _about_the_draft,
-        ["time: Wednesday is better", "time: cancel this booking"],
+    taken_back=Rule("verb", _taken_back, ["booked: cancel it... no, don't"]),
+    the_booking_being_made=Rule(
+        "IN_BOOK", _about_the_draft, ["time: Wednesday is better", "time: cancel this booking"]
     ),
-    Rule("listing, in a change", "IN_CANCEL|IN_RESCHEDULE LIST", "list", ["moving: my bookings"]),
-    Rule(
-        "another, in a change",
-        "IN_CANCEL|IN_RESCHEDULE BOOK another",
-        "book",
-        ["moving: and book another one"],
+    listing_in_a_change=Rule("IN_CANCEL|IN_RESCHEDULE LIST", "list", ["moving: my bookings"]),
+    another_in_a_change=Rule(
+        "IN_CANCEL|IN_RESCHEDULE BOOK another", "book", ["moving: and book another one"]
     ),
-    Rule(
-        "a move, not a cancellation",
+    a_move_not_a_cancellation=Rule(
         "IN_CANCEL MOVE / IN_CANCEL other_time +SUMMARY|suggests -CANCEL !keep",
         "reschedule",
         ["cancelling: no, move it instead", "es cancelling: mejor el jueves"],
     ),
-    Rule("booking, in a cancellation", "IN_CANCEL BOOK !keep", "book", ["cancelling: book me in"]),
-    Rule(
-        "a bare cancel stops a move",
+    booking_in_a_cancellation=Rule("IN_CANCEL BOOK !keep", "book", ["cancelling: book me in"]),
+    a_bare_cancel_stops_a_move=Rule(
         "IN_RESCHEDULE CANCEL one_word",
         lambda scene: len(scene.clauses) == 1 and Drop(),
         ["moving: cancel"],
     ),
-    Rule(
-        "a cancellation, not a move",
-        "IN_RESCHEDULE CANCEL !other_time",
-        "cancel",
-        ["moving: just cancel it"],
+    a_cancellation_not_a_move=Rule(
+        "IN_RESCHEDULE CANCEL !other_time", "cancel", ["moving: just cancel it"]
     ),
-    Rule("the open flow", "-IDLE|IN_BOOK", _the_open_flow, ["refunding: change it"]),
-    Rule(
-        "one service for another",
+    the_open_flow=Rule("-IDLE|IN_BOOK", _the_open_flow, ["refunding: change it"]),
+    one_service_for_another=Rule(
         "other_service +instead|except|move|rather|not_want !another|as_well|relative|enquiry"
         " unless -sets_values / +other_time !own_service|instead|move",
         "reschedule",
         ["booked: can I have a colour instead of the cut"],
     ),
-    Rule(
-        "added to a visit",
+    added_to_a_visit=Rule(
         "IDLE BOOKED as_well|beside",
         lambda scene: visits.added_to(scene.clauses, scene.situation.booked) and "book",
         ["booked: and one for my son straight after mine"],
     ),
-    Rule(
-        "can't come then, but",
+    cannot_come_then_but=Rule(
         "BOOKED MISS other_time / BOOKED CANCEL other_time suggests -verb"
         " / BOOKED LIST other_time propose|instead|rather|available|want -verb !another",
         "reschedule",
         ["booked: I can't make it, can we do Thursday?"],
     ),
-    Rule(
-        "nothing to move",
+    nothing_to_move=Rule(
         "MISS other_time / MOVE other_time !an_appointment|reschedule / LIST available"
         " unless BOOKED",
         "book",
         ["idle: can't make it in the morning, Thursday at 4?"],
     ),
-    Rule(
-        "booked in its place",
+    booked_in_its_place=Rule(
         f"BOOK +other_time +instead|own_left / BOOK {implied.EXCUSED} unless -BOOKED / +another",
         "reschedule",
         ["booked: can you book Thursday instead?", "es booked: mejor agéndame el jueves"],
     ),
-    Rule("a cancellation", "CANCEL|MISS", "cancel", ["booked: cancel my appointment"]),
-    Rule("a move", "MOVE", "reschedule", ["booked: move my appointment"]),
-    Rule("a listing", "LIST", "list", ["booked: my appointments"]),
-    Rule("a booking", "BOOK", "book", ["idle: book me in"]),
-    Rule("no verb", "", implied.meaning, ["idle: Tuesday 4pm"]),
+    a_cancellation=Rule("CANCEL|MISS", "cancel", ["booked: cancel my appointment"]),
+    a_move=Rule("MOVE", "reschedule", ["booked: move my appointment"]),
+    a_listing=Rule("LIST", "list", ["booked: my appointments"]),
+    a_booking=Rule("BOOK", "book", ["idle: book me in"]),
+    no_verb=Rule("", implied.meaning, ["idle: Tuesday 4pm"]),
 )

@@ -86,16 +86,14 @@ class Situation(msgspec.Struct, frozen=True):
     @property
     def day(self) -> date | None:
         """The day on the table: the draft's, or else that of the appointment to move."""
-        if day := as_day(self.slots.get("date")):
-            return day
-        return self.chosen.start.date() if self.chosen else None
+        return as_day(self.slots.get("date")) or (self.chosen.start.date() if self.chosen else None)
 
     @property
     def at(self) -> time | None:
         """The time on the table, likewise."""
-        if at := as_time(self.slots.get("time")):
-            return at
-        return self.chosen.start.time() if self.chosen else None
+        return as_time(self.slots.get("time")) or (
+            self.chosen.start.time() if self.chosen else None
+        )
 
     def within(self, flow: str, *, is_new: bool = False) -> "Situation":
         """As it would be with that flow open."""

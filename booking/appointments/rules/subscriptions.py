@@ -11,12 +11,12 @@ from booking.reading.answers import agreement
 from booking.reading.result import Utterance
 
 WAITING_LIST = "waiting_list"  # its flow
-_ENDING = "stop|cancel|drop|opt_out|give_up|leave"
+_END = "stop|cancel|drop|opt_out|give_up|leave"
 _NOT_ENDING = "not_cancel|not_drop"
 # Not "got your reminder, please cancel my appointment", nor "do you send reminders?".
-_NOT_ABOUT_THEM = (
-    f"-reminders / faq|recalled / +verb +an_appointment / asks -propose|want|opt_in|{_ENDING}"
-)
+_NOT_OF_THEM = "-reminders / faq|recalled / +verb +an_appointment"
+_NOT_OF_THEM += f" / asks -propose|want|opt_in|{_END}"
+_OFF_THE_LIST = f"waiting_list {_END}|denies / waiting_list no|denial|negation|enough plain|anymore"
 _SILENCE = [Remind(is_wanted=False), StopWaiting(is_quiet=True)]
 
 
@@ -57,71 +57,58 @@ def _joining(scene: Scene) -> list[Act]:
 
 
 REMINDERS = Table(
-    Rule(
-        "stop",
+    stop=Rule(
         "stop_word|opt_out",
         lambda s: opts_out(s.said, is_idle=bool(s.where("IDLE|JUST_PROMPTED"))) and _SILENCE,
         ["reminded: STOP", "idle: take me off your list"],
     ),
-    Rule(
-        "start",
+    start=Rule(
         "NO_REMINDERS only_opt_in IDLE|JUST_PROMPTED",
         lambda scene: scene.said.is_only("opt_in") and [Remind(is_wanted=True)],
         ["silenced: START"],
     ),
-    Rule(
-        "don't stop the reminders",
+    do_not_stop_the_reminders=Rule(
         f"{_NOT_ENDING} / negation stop_word -denies / NO_REMINDERS +opt_in !negation"
-        f" unless {_NOT_ABOUT_THEM}",
+        f" unless {_NOT_OF_THEM}",
         [Remind(is_wanted=True)],
         ["idle: don't stop the reminders"],
     ),
-    Rule(
-        "no reminders",
-        f"{_ENDING}|denies / no|denial|negation|enough plain|opt_in|anymore / opt_in +bare_denial"
-        f" unless {_NOT_ABOUT_THEM}",
+    no_reminders=Rule(
+        f"{_END}|denies / no|denial|negation|enough plain|opt_in|anymore / opt_in +bare_denial"
+        f" unless {_NOT_OF_THEM}",
         [Remind(is_wanted=False)],
         ["idle: no reminders please", "es idle: ya no quiero recordatorios"],
     ),
-    Rule(
-        "reminders, please",
-        f"opt_in|want|keep|resume|back !appointment unless {_NOT_ABOUT_THEM}",
+    reminders_please=Rule(
+        f"opt_in|want|keep|resume|back !appointment unless {_NOT_OF_THEM}",
         [Remind(is_wanted=True)],
         ["idle: I'd like reminders"],
     ),
 )
 
-_OFF_THE_LIST = (
-    f"waiting_list {_ENDING}|denies / waiting_list no|denial|negation|enough plain|anymore"
-)
 WAITING = Table(
-    Rule(
-        "yes, I'll wait",
+    yes_will_wait=Rule(
         "COULD_WAIT ASKED_DATE|ASKED_TIME says_yes plain !has_values|waiting_list|asks|negation",
         lambda s: agreement(s.clauses) and len(s.situation.options) != 1 and _joining(s),
         ["full: yes please"],
     ),
-    Rule(
-        "there is no waiting list",
+    there_is_no_waiting_list=Rule(
         "waiting_list -faq|HAS_LIST",
         lambda scene: len(scene.clauses) == 1 and [Say("NO_WAITING_LIST")],
         ["idle: put me on the waiting list"],
     ),
-    Rule(
-        "am I on the list",
-        f"{_NOT_ENDING} / list|check|verify|having asks -has_when|{_ENDING}"
+    am_i_on_the_list=Rule(
+        f"{_NOT_ENDING} / list|check|verify|having asks -has_when|{_END}"
         " unless faq / -HAS_LIST / -waiting_list",
         [Ask("waiting")],
         ["classes: am I still on the waiting list?"],
     ),
-    Rule(
-        "off the list",
+    off_the_list=Rule(
         f"{_OFF_THE_LIST} unless faq / -HAS_LIST",
         _leaving,
         ["classes: take me off the waiting list"],
     ),
-    Rule(
-        "onto the list",
+    onto_the_list=Rule(
         "waiting_list HAS_LIST -faq",
         lambda scene: not scene.where(_OFF_THE_LIST) and _joining(scene),
         ["classes: let me know if a spot opens up"],

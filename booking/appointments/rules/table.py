@@ -20,11 +20,11 @@ _REMEMBERED = 4096  # sets of tags. Most messages are tagged just as an earlier 
 
 
 class Rule(NamedTuple):
-    name: str
     sees: str
     gives: Any  # as it stands, or a function of the scene. If that gives nothing, the rule passes.
     examples: Sequence[str]  # each after the situation in which it is said
     is_guess: bool = False  # it goes by likelihood, so its reading is in doubt
+    name: str = ""  # which its table gives it
 
 
 class Scene(msgspec.Struct, frozen=True):
@@ -46,8 +46,8 @@ class Scene(msgspec.Struct, frozen=True):
 class Table:
     """Rules, in their order of precedence."""
 
-    def __init__(self, *rules: Rule) -> None:
-        self.rules = rules
+    def __init__(self, **rules: Rule) -> None:
+        self.rules = [rule._replace(name=name) for name, rule in rules.items()]
         self._fitting = lru_cache(_REMEMBERED)(self._find_fitting)
 
     def first(self, scene: Scene) -> Any:
@@ -61,9 +61,9 @@ class Table:
     def _given(self, scene: Scene, only: int | None = None) -> Iterator[Any]:
         for rule, index in self._fitting(tuple([clause.tags for clause in scene.clauses]), only):
             given, place = rule.gives, len(scene.fired)
-            if callable(given) and not (
-                given := given(replace(scene, clause=scene.clauses[index]))
-            ):
+            if callable(given):
+                given = given(replace(scene, clause=scene.clauses[index]))
+            if not given and callable(rule.gives):
                 del scene.fired[place:]
                 continue
             scene.fired.insert(place, rule)

@@ -19,7 +19,8 @@ DEFINED = {
     "suggests": "asks|propose|instead|rather|available|want",
     "remark": "praise|complaint|emergency -supposing|faq|trigger",
     # "Is spin still 9 quid?", "is the massage a full hour?"
-    "cost": "money has_service -proposing|has_when",
+    "cost": "money has_service -proposing|has_when"
+    " / price question topic plain -payment|describe|duration|notice|lasting|supposing",
     "duration": "lasting asks has_service -proposing|has_when|hours|cost",
     "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
     # "Is there a fee to cancel?", "how long does it take to book?"
@@ -39,11 +40,12 @@ DEFINED = {
     # A question sets nothing, unless it proposes. Nor does "that's all for today".
     "sets_values": "on_topic plain -asks|want|a_topic|follow_up|places_left"
     " / on_topic acting -enquiry|counts_places|timetable / -on_topic|question / proposing -on_topic"
+    " / ASKED_TIME has_time -on_topic / ASKED_DATE has_day -on_topic"
     " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
     # "I have a class at 2": its day or time is not the one that is wanted.
-    "reason": "because / having others|any_service|lesson / having -plain"
+    "reason": "because / having others|any_service|lesson|staff / having -plain"
     " unless time_off|acting|propose|want|rather|appointment|deadline",
     "stands_for_one": "trade -staff / any_service|has_when",
     # "The booking", and also "my haircut" or "my 4pm"
@@ -59,33 +61,30 @@ DEFINED = {
     "hesitates": "says_doubt -enough|goodbye",
     "bare_denial": "negation denial plain -reminders|verb|has_values|want|not_want|opt_in|check",
     "apt": "an_appointment|has_values / -unknown2",  # a verb's object could be an appointment
-    "inert": "recalled|supposing|enquiry",
 }
 _with_definitions = defining(DEFINED)
 
 # What a clause asks for by its own words. "to_miss" may prove a cancellation, a move, or a limit.
 VERBS = Table(
-    Rule("only supposed", "inert", "", ["booked: I was going to cancel, but I can come"]),
-    Rule("reschedule", "reschedule", "to_move", ["booked: can I reschedule"]),
-    Rule("cancel", "cancel apt / cancel -verify", "to_cancel", ["es booked: quiero cancelar"]),
-    Rule("delete it", "drop an_appointment -book", "to_cancel", ["booked: delete my booking"]),
-    Rule(
-        "change it",
+    only_supposed=Rule("recalled|supposing|enquiry", "", ["booked: I was going to cancel"]),
+    reschedule=Rule("reschedule", "to_move", ["booked: can I reschedule"]),
+    cancel=Rule("cancel apt / cancel -verify", "to_cancel", ["es booked: quiero cancelar"]),
+    delete_it=Rule("drop an_appointment -book", "to_cancel", ["booked: delete my booking"]),
+    change_it=Rule(
         "move an_appointment|plain / move has_values -unknown2 unless book",
         "to_move",
         ["booked: I need to change my appointment"],
     ),
-    Rule("can't come", "absent / not_attend -asks", "to_miss", ["booked: I won't make it"]),
-    Rule(
-        "no longer wanted",
+    cannot_come=Rule("absent / not_attend -asks", "to_miss", ["booked: I won't make it"]),
+    no_longer_wanted=Rule(
         "not_want|not_book anymore|stop -enough / not_want an_appointment -rules_out_time|enough"
         " / IDLE not_want own_service -has_when"
         " unless not_cancel|not_move|not_reschedule|not_attend|not_keep|not_drop|not_another",
         "to_cancel",
         ["booked: I don't want to any more", "es booked: ya no la necesito"],
     ),
-    Rule("list", "list appointment|having / list -unknown1", "to_list", ["booked: am I still in?"]),
-    Rule("book", "book apt / book want|propose|trade -verify", "to_book", ["idle: fit me in"]),
+    list=Rule("list appointment|having / list -unknown1", "to_list", ["booked: am I still in?"]),
+    book=Rule("book apt / book want|propose|trade -verify", "to_book", ["idle: fit me in"]),
 )
 
 
@@ -155,6 +154,7 @@ def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
     facts = {
         "has_values": clause.has_values,
         "has_name": clause.name,
+        "denies_name": clause.not_name,
         "has_count": clause.count,
         "has_list": clause.listed,
         "has_zone": clause.zone,

@@ -6,21 +6,19 @@ from datetime import date, datetime, time, timedelta
 from msgspec.structs import replace
 
 from booking.appointments.actions import Narrow, RuleOut
-from booking.appointments.found import Days, Extreme, Times, as_time
+from booking.appointments.found import Days, Extreme, Found, Times, as_time
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import guests_in
 from booking.engine.acts import Act, Browse
 from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
-from booking.reading.result import Clause, Day, When, Zone, together
+from booking.reading.result import Clause, Day, When, Wish, Zone, together
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
 _FAR_OFF = 240 * DAY  # "10 November", said in passing, is the one that has been
 
 
-def acts_for(
-    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
-) -> list[Act]:
+def acts_for(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     """What narrows or rules out. The values for the date and time steps are put into `found`."""
     when = _shifted(_wanted(clauses, situation), situation)
     when = _as_an_offered_hour(when, situation, bool(where(clauses, "ordinal|date")))
@@ -53,6 +51,8 @@ def foremost(competing: Sequence[Clause]) -> list[Clause]:
     stated = where(competing, "-reason")
     # "I'm at the dentist on Wednesday"
     stated = where(stated, "-occupied / time_off|therefore|proposing") or stated
+    if where(stated, "plain propose"):  # "could we say Thursday, my wife needs the car tomorrow"
+        stated = where(stated, "plain|propose|therefore")
     return where(stated, "therefore -deadline") or where(stated, "plain|asks|proposing") or stated
 
 
@@ -108,10 +108,9 @@ def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> W
     if len(when.days) != 1 or when.days[0].bare != "day" or when.times or is_ordinal:
         return when
     offered = (as_time(each.value[-5:]) for each in situation.options if each.slot == "time")
-    hours = [
-        at for at in offered if at and not at.minute and at.hour % 12 == when.days[0].on.day % 12
-    ]
-    is_an_hour = situation.asked == "time" and when.days[0].on.day <= 12
+    number = when.days[0].on.day
+    hours = [at for at in offered if at and not at.minute and at.hour % 12 == number % 12]
+    is_an_hour = situation.asked == "time" and number <= 12
     return replace(when, days=(), times=tuple(hours)) if hours and is_an_hour else when
 
 
@@ -125,24 +124,17 @@ def _shifted(when: When, situation: Situation) -> When:
     if shift % DAY:
         days = () if when.times else when.days
         if at is None:
-            return replace(
-                when, days=days, times=(), wish="later" if shift > timedelta() else "earlier"
-            )
+            wish: Wish = "later" if shift > timedelta() else "earlier"
+            return replace(when, days=days, times=(), wish=wish)
         moved = datetime.combine(situation.today, at) + shift
         return replace(when, days=days, times=(moved.time(),), wish=None)
     if day is None:
         return When(times=when.times) if situation.kind == "reschedule" else when
     # By itself, "a week later" is also read as a day that counts from today.
     when = replace(when, days=tuple(d for d in when.days if d != Day(situation.today + shift)))
-    named = [
-        each.on
-        for each in when.days
-        if each.bare == "weekday" or each.on.weekday() == day.weekday()
-    ]
+    named = [each.on for each in when.days if each.bare == "weekday" or not when.period]
     if named and not shift % WEEK:  # "Tuesday the week after"
         day = weekday_from(week_of(day)[0], named[0].isoweekday())
-    elif when.days and when.period is None and not shift % WEEK:
-        day = weekday_from(week_of(day)[0], when.days[0].on.isoweekday())
     return replace(when, days=(Day(day + shift),), period=None, wish=None)
 
 
@@ -215,12 +207,7 @@ def _ruled_out(clauses: Sequence[Clause], when: When, situation: Situation) -> R
 
 
 def _wished(
-    clauses: Sequence[Clause],
-    when: When,
-    situation: Situation,
-    found: dict[str, object],
-    *,
-    has_acts: bool,
+    clauses: Sequence[Clause], when: When, situation: Situation, found: Found, *, has_acts: bool
 ) -> list[Act]:
     """As in "the earliest", "anything later?", "you choose" and "none of those"."""
     asked, has_day = situation.asked, "date" in found or "date" in situation.slots

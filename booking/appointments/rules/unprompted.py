@@ -34,6 +34,7 @@ _TAPS: dict[str, Act] = {
     button_values.HOURS: Ask("hours"),
     buttons.PERSON: HandOff(),
 }
+_CHANGES = Start("cancel"), Start("reschedule")
 _YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger"
 _ABOUT_ONE = "own_left / to_cancel|to_move|their_own own_time -towards"
 
@@ -134,7 +135,7 @@ def _about_their_own(scene: Scene) -> list[Act]:
     is_asked = prompt.is_last and prompt.kind != "declined"
     if RunningLate() in acts:
         return acts
-    if any(map(_is_a_change, acts)) or visits.added_to(idle.clauses, visit):
+    if any(act in _CHANGES for act in acts) or visits.added_to(idle.clauses, visit):
         return _pointed_at(number, acts)
     if idle.where("other_time"):
         if idle.where("to_book") or (situation.flow and is_asked and not said.refuses):
@@ -151,15 +152,11 @@ def _about_their_own(scene: Scene) -> list[Act]:
     return [*answers, Attend(number, is_coming=False) if is_open else Say("CANCEL_GAVE_UP")]
 
 
-def _is_a_change(act: Act) -> bool:
-    return isinstance(act, Start) and act.flow in ("cancel", "reschedule")
-
-
 def _pointed_at(number: int, acts: list[Act]) -> list[Act]:
     """The same acts, with any cancellation or move directed at this appointment."""
     pointed: list[Act] = []
     for act in acts:
-        pointed += [act, Give("appointment", f"id{number}")] if _is_a_change(act) else [act]
+        pointed += [act, Give("appointment", f"id{number}")] if act in _CHANGES else [act]
     return [act for act in pointed if act != Mention()]
 
 
@@ -174,38 +171,27 @@ def _to_a_person(scene: Scene) -> list[Act]:
 
 
 UNPROMPTED = Table(
-    Rule("a tap", "", _tap, ["offered: :pass:1"]),
-    Rule("the host has chosen", "HOSTED", None, ["hosted: stop the reminders"]),
-    Rule(
-        "wrong number",
+    a_tap=Rule("", _tap, ["offered: :pass:1"]),
+    the_host_has_chosen=Rule("HOSTED", None, ["hosted: stop the reminders"]),
+    wrong_number=Rule(
         "wrong_number PROMPTED !verb|code / wrong_number IDLE BOOKED !verb|code|mine|apology",
         [Remind(is_wanted=False), StopWaiting(is_quiet=True)],
         ["reminded: wrong number, I don't know any Robin", "es reminded: número equivocado"],
     ),
-    Rule(
-        "reminders",
+    reminders=Rule(
         "reminders|stop_word|opt_out|opt_in !erase",
         _about_reminders,
         ["booked: no more reminders, and when do you close?"],
     ),
-    Rule(
-        "waiting",
-        "waiting_list|COULD_WAIT",
-        subscriptions.WAITING.first,
-        ["classes: waiting list please"],
+    waiting=Rule(
+        "waiting_list|COULD_WAIT", subscriptions.WAITING.first, ["classes: waiting list please"]
     ),
-    Rule("an option of a notice", "JUST_PROMPTED", _option, ["reminded: 1"]),
-    Rule("to an offer", "PROMPTED !another", _about_a_proposal, ["offered: yes please"]),
-    Rule(
-        "to a reminder",
+    an_option_of_a_notice=Rule("JUST_PROMPTED", _option, ["reminded: 1"]),
+    to_an_offer=Rule("PROMPTED !another", _about_a_proposal, ["offered: yes please"]),
+    to_a_reminder=Rule(
         "PROMPTED BOOKED !another|other_one|all_of_them",
         _about_their_own,
         ["reminded: ok", "es reminded: sí"],
     ),
-    Rule(
-        "to a person's message",
-        f"{_YES_OR_NO} / -JUST_PROMPTED",
-        _to_a_person,
-        ["written: yes"],
-    ),
+    to_a_persons_message=Rule(f"{_YES_OR_NO} / -JUST_PROMPTED", _to_a_person, ["written: yes"]),
 )

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from msgspec.structs import replace
 
 from booking.appointments.actions import Locate, Narrow, Rename, RuleOut, Usual, Visit
+from booking.appointments.found import Found
 from booking.appointments.rules import appointments, timing, visits
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import fits, where
@@ -22,6 +23,13 @@ def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     return [*zone_named(clauses, situation), *_values(clauses, situation)]
 
 
+def bare(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
+    """For a message that is only a day, a time or a name."""
+    name = _name(clauses, situation) if clauses[0].name else None
+    found: Found = {"name": name} if name else {}
+    return [*timing.acts_for(clauses, situation, found), Mention(found)]
+
+
 def zone_named(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     """The business's own zone is no news, unless that is where the customer now is."""
     zone = next((clause.zone for clause in clauses if clause.zone), None)
@@ -36,7 +44,7 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     if situation.kind == "cancel":
         which = appointments.to_cancel(clauses, situation)
         return [Mention({"appointment": which} if which else {})]
-    found: dict[str, object] = {}
+    found: Found = {}
     if situation.kind == "reschedule" and _is_of_another(clauses, situation):
         afresh = replace(situation.within("reschedule", is_new=True), slots={})
         return [Start("reschedule", slots={}), *_values(clauses, afresh)]
@@ -58,14 +66,10 @@ def _is_of_another(clauses: Sequence[Clause], situation: Situation) -> bool:
     return any(not appointments.at(each.when, situation.chosen_parts) for each in naming)
 
 
-def _booking(
-    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
-) -> list[Act]:
+def _booking(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     """A booking may be a visit of several parts, or join one that stands."""
     if not situation.day and (joined := visits.added_to(clauses, situation.booked)):
-        acts: list[Act] = [
-            a for a in _any_flow(clauses, situation, found) if not isinstance(a, Narrow | Browse)
-        ]
+        acts = [a for a in _any_flow(clauses, situation, found) if type(a) not in (Narrow, Browse)]
         return acts + visits.joining(clauses, joined, found)
     later = visits.for_another_day(where(clauses, "sets_values"), situation)
     acts = [Say("ONE_AT_A_TIME")] if later else []
@@ -77,26 +81,21 @@ def _booking(
     return [act for act in acts if not (parts and act == Clear("service"))] + parts
 
 
-def _any_flow(
-    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
-) -> list[Act]:
+def _any_flow(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     dated = live = where(clauses, "sets_values")
     if where(live, "has_time|book|want !has_day|has_period"):  # "open on Friday? I'd like 10"
         dated = live + [each for each in where(clauses, "hours") if len(each.when.days) == 1]
     if name := _name(clauses, situation):
         found["name"] = name
+    praised = where(clauses, "praise has_staff") if where(live, "with !has_staff") else []  # "him"
     acts = timing.acts_for(dated, situation, found)
-    return [*acts, *_staff(live, found), *_service(clauses, situation, found)]
+    return [*acts, *_staff(live + praised, found), *_service(clauses, situation, found)]
 
 
-def _companion(
-    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
-) -> list[Act]:
+def _companion(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     """The names of the others in a visit, as they are asked for or put right."""
     first, *others = guests_in(situation.slots)
-    names = [
-        name for c in clauses for each in c.listed if each.kind == "person" for name in each.names
-    ]
+    names = [name for c in clauses for p in c.listed if p.kind == "person" for name in p.names]
     if situation.asked == COMPANION and (names or "name" in found):
         return [Give(COMPANION, name) for name in names or [str(found.pop("name"))]]
     wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
@@ -109,9 +108,7 @@ def _companion(
     return []
 
 
-def _service(
-    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
-) -> list[Act]:
+def _service(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     live = where(clauses, "sets_values")
     naming = where(live, "has_service")
     foremost = where(naming, "just|instead|rather") or timing.foremost(naming) or naming
@@ -140,14 +137,12 @@ def _implied(clauses: Sequence[Clause], situation: Situation) -> tuple[str, ...]
         return ()
     if where(clauses, "lesson -reason") and (classes := situation.having("classes")):
         return classes
-    asked_about = [
-        name for each in where(clauses, "a_topic|on_topic") for name in each.services.wanted
-    ]
+    asked_about = [name for c in where(clauses, "on_topic|praise") for name in c.services.wanted]
     names = tuple(asked_about or situation.in_view)
     return names if len(names) == 1 else ()
 
 
-def _staff(clauses: Sequence[Clause], found: dict[str, object]) -> list[Act]:
+def _staff(clauses: Sequence[Clause], found: Found) -> list[Act]:
     # "Thanks Jess" and "Hi Tom" speak to them.
     named = _together([c.staff for c in where(clauses, "-greeting|thanks / with|book|has_when")])
     is_about_the_offer = where(clauses, "ASKED_DATE|ASKED_TIME whichever -with")

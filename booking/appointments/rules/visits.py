@@ -6,17 +6,18 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from booking.appointments.actions import Visit
-from booking.appointments.found import Beside, Days
+from booking.appointments.found import Beside, Days, Found
 from booking.appointments.rules.appointments import at
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import Guest, also_for, guests_in, visits_of
 from booking.engine.acts import Act
-from booking.reading.result import Clause, Day, Listed, Named
+from booking.reading.result import Clause, Day, Listed, Named, When
 from booking.text import words
 
 _ADDS = "as_well|beside / and -just|instead|rather|move"
 _SOMEONE_ELSE = "relative|has_count / has_name as_well|beside -name"
+_TAKES_OUT = "denies_name / drop|cancel|skip|no|absent -just"
 _MOST_PEOPLE = 100  # far more than a business lets one customer book
 
 
@@ -38,16 +39,11 @@ def added_to(clauses: Sequence[Clause], booked: Sequence[Booked]) -> list[Booked
 
 def _visit_meant(booked: Sequence[Booked], days: list[Day], services: set[str]) -> list[Booked]:
     """Of the visits on these days, the first that has one of these services, or else the first."""
-    visits = visits_of(booked)
-    if days:
-        visits = [each for each in visits if any(day.fits(each[0].start.date()) for day in days)]
-    for visit in visits:
-        if any(part.service in services for part in visit):
-            return visit
-    return visits[0] if visits else []
+    visits = [v for v in visits_of(booked) if not days or at(When(tuple(days)), v[:1])]
+    return max(visits, key=lambda v: any(part.service in services for part in v), default=[])
 
 
-def joining(clauses: Sequence[Clause], visit: list[Booked], found: dict[str, object]) -> list[Act]:
+def joining(clauses: Sequence[Clause], visit: list[Booked], found: Found) -> list[Act]:
     """The booking next to that visit: a new service for the same person, or a new person."""
     own = {part.service for part in visit}
     named = [each for clause in clauses for each in clause.listed if each.kind == "service"]
@@ -79,23 +75,16 @@ def for_another_day(clauses: Sequence[Clause], situation: Situation) -> list[Cla
     return []
 
 
-def acts_for(
-    clauses: Sequence[Clause], situation: Situation, found: dict[str, object]
-) -> list[Act]:
+def acts_for(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     """The visit as the message leaves it. Its first service and name are put into `found`."""
     have = guests_in(situation.slots)
     clauses = where(clauses, "-reason")
-    guests = (
-        _reduced(clauses, have)
-        or _with_more_people(clauses, have, situation)
-        or _with_more_services(clauses, have, found)
-        or _restated(clauses, have, situation, found)
-    )
+    guests = _reduced(clauses, have) or _with_more_people(clauses, have)
+    guests = guests or _with_more_services(clauses, have, found)
+    guests = guests or _restated(clauses, have, situation, found)
     if guests == have and also_for(have):  # it only speaks of what is there
         found.pop("service", None)
-    if not guests or guests == have:
-        return []
-    return _acts(guests, have, found)
+    return _acts(guests, have, found) if guests and guests != have else []
 
 
 def is_about_a_part(clause: Clause, situation: Situation) -> bool:
@@ -103,7 +92,7 @@ def is_about_a_part(clause: Clause, situation: Situation) -> bool:
     return bool(_reduced([clause], guests_in(situation.slots)))
 
 
-def _acts(guests: list[Guest], have: list[Guest], found: dict[str, object]) -> list[Act]:
+def _acts(guests: list[Guest], have: list[Guest], found: Found) -> list[Act]:
     """Put the first part into `found`, and return the act that sets the others."""
     first = guests[0]
     if first.services[0]:
@@ -119,7 +108,7 @@ def _reduced(clauses: Sequence[Clause], have: list[Guest]) -> list[Guest]:
     """The guests after "no blow dry", "forget Mia" or "just the cut". Empty if it takes nothing."""
     if not also_for(have):
         return []
-    wanted = [name for c in clauses if not _takes_out(c) for name in c.services.wanted]
+    wanted = [name for c in clauses if not fits(c, _TAKES_OUT) for name in c.services.wanted]
     new = tuple(name for name in wanted if not any(name in guest.services for guest in have))
     guests = have
     for clause in clauses:
@@ -134,7 +123,7 @@ def _reduced_by(
     """`new` services take the place of those that go, as in "colour instead of the cut"."""
     services, named = clause.services, _named_in([clause], guests)
     unwanted = services.ruled_out
-    if _takes_out(clause):
+    if fits(clause, _TAKES_OUT):
         if not services:
             if not named and clause.has("relative"):  # "forget my son"
                 named = guests[-1:]
@@ -152,26 +141,18 @@ def _reduced_by(
     return guests
 
 
-def _takes_out(clause: Clause) -> bool:
-    if clause.not_name:
-        return True
-    return clause.has("drop", "cancel", "skip", "no", "absent") and not clause.has("just")
-
-
 def _without(guest: Guest, out: Sequence[str], new: tuple[str, ...]) -> Guest:
     services = [each for old in guest.services for each in (new if old in out else [old])]
     return replace(guest, services=tuple(dict.fromkeys(services)))
 
 
-def _with_more_people(
-    clauses: Sequence[Clause], have: list[Guest], situation: Situation
-) -> list[Guest]:
+def _with_more_people(clauses: Sequence[Clause], have: list[Guest]) -> list[Guest]:
     """The guests after "one for my son too". Empty if it adds nobody."""
     if not (adding := where(where(clauses, _ADDS), _SOMEONE_ELSE)):
         return []
     start = clauses.index(adding[0])
     before, after = clauses[:start], clauses[start:]
-    if not situation.slots and not any(each.has_values for each in before):
+    if have == [Guest()] and not where(clauses, "HAS_DAY") and not where(before, "has_values"):
         return []  # there is nothing to add to
     first = Guest(_first_name(before) or have[0].name, _services(before) or have[0].services)
     names = _people(after) or [_first_name(after)]
@@ -179,9 +160,7 @@ def _with_more_people(
     return [first, *have[1:], *(Guest(name, services) for name in names)]
 
 
-def _with_more_services(
-    clauses: Sequence[Clause], have: list[Guest], found: dict[str, object]
-) -> list[Guest]:
+def _with_more_services(clauses: Sequence[Clause], have: list[Guest], found: Found) -> list[Guest]:
     """The guests after "and a blow dry". Empty if it adds no service."""
     added = _services(clauses)
     if not added or not have[0].services[0] or _people(clauses):
@@ -189,14 +168,15 @@ def _with_more_services(
     if not fits(where(clauses, "has_service")[0], _ADDS) and not where(clauses, "as_well|beside"):
         return []
     whose = _named_in(clauses, have) or have[:1]
-    guests = [_with(each, added) if each in whose else each for each in have]
+    more = [replace(g, services=tuple(dict.fromkeys([*g.services, *added]))) for g in have]
+    guests = [new if old in whose else old for old, new in zip(have, more, strict=True)]
     if len(guests) == 1:
         guests[0] = replace(guests[0], name=_name(found) or guests[0].name)
     return guests
 
 
-def _with(guest: Guest, added: tuple[str, ...]) -> Guest:
-    return replace(guest, services=tuple(dict.fromkeys([*guest.services, *added])))
+def _name(found: Found) -> str | None:
+    return str(found["name"]) if "name" in found else None
 
 
 def _first_name(clauses: Sequence[Clause]) -> str | None:
@@ -204,7 +184,7 @@ def _first_name(clauses: Sequence[Clause]) -> str | None:
 
 
 def _restated(
-    clauses: Sequence[Clause], have: list[Guest], situation: Situation, found: dict[str, object]
+    clauses: Sequence[Clause], have: list[Guest], situation: Situation, found: Found
 ) -> list[Guest]:
     """What the message lists takes the place of the draft's own people, or services, or both."""
     services, names = _services(clauses), _people(clauses)
@@ -274,14 +254,5 @@ def _named_in(clauses: Sequence[Clause], guests: list[Guest]) -> list[Guest]:
 
 
 def _listed(clauses: Sequence[Clause]) -> list[Listed]:
-    return [
-        each
-        for clause in clauses
-        for each in clause.listed
-        if each.kind == "person" or each.names[0] in clause.services.wanted
-    ]
-
-
-def _name(found: dict[str, object]) -> str | None:
-    name = found.get("name")
-    return name if isinstance(name, str) else None
+    entries = ((each, c.services.wanted) for c in clauses for each in c.listed)
+    return [each for each, wanted in entries if each.kind == "person" or each.names[0] in wanted]

@@ -1,29 +1,36 @@
 """Messages that mean one thing as a whole: options, commands, remarks, and answers in free text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date
 
 from booking.appointments.actions import Ask, Introduce, OfferPerson
-from booking.appointments.rules import asides, requests
+from booking.appointments.rules import asides, requests, values
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
 from booking.appointments.rules.tags import scene_of
 from booking.engine import buttons, taps
 from booking.engine.acts import (
     Act,
+    Confirm,
     Courtesy,
     Drop,
     Give,
     HandOff,
+    Mention,
     Say,
     Start,
     Undo,
+    Unread,
 )
 from booking.engine.flow import CONFIRM
 from booking.engine.rules import described, flows_named
 from booking.reading.answers import agreement
 from booking.reading.result import Clause, Utterance
 
+_OF_VALUES = {"value", "named", "ordinal", "part_of_day", "filler", "pause", "polite"}
+_OF_A_YES = {"yes", "plain_yes", "pause", "polite", "thanks"}
+_COMMANDS: dict[str, Act] = {"start_over": Undo(everything=True), "back": Undo()}
+_COMMANDS |= {"repeat": Ask("repeat"), "help": Ask("help"), "person": HandOff()}
 # "Call me when it's ready" and, in a draft, "call me on 07700 900123" ask for nobody now.
 _FOR_A_PERSON = (
     "call_me -supposing|faq|once|code / call_me code IDLE !verb|has_values|once|supposing"
@@ -60,6 +67,16 @@ def flow_chosen(
     return named[0] if len(named) == 1 else None
 
 
+def _bare_answer(scene: Scene) -> list[Act]:
+    """The commonest message. The other rules would come to the same, at twice the cost."""
+    said, *others = scene.said.clauses
+    if others or not (said.tags <= _OF_VALUES or said.tags <= _OF_A_YES):
+        return []
+    if said.stance == "yes" and scene.situation.asked == CONFIRM:
+        return [Mention(), Confirm()]
+    return values.bare(scene.clauses, scene.situation) if said.has_values else []
+
+
 def _option(scene: Scene) -> list[Act]:
     """One that is typed by its label, or described: "the second one"."""
     situation = scene.situation
@@ -72,9 +89,7 @@ def _option(scene: Scene) -> list[Act]:
     if not situation.asked or not offers:
         return []
     index = described(scene.said, [each.label for each in offers])
-    is_proposal = (
-        own and len(offers) == 1 and situation.asked not in (CONFIRM, *situation.free_text)
-    )
+    is_proposal = own and not offers[1:] and situation.asked not in (CONFIRM, *situation.free_text)
     if is_proposal and agreement(scene.clauses) and not scene.where("has_values / -plain"):
         index = 0
     return (
@@ -98,9 +113,9 @@ def _names(clause: Clause, flow: str, kind: str | None) -> bool:
     return kind == flow and requests.FLOWS.get(requests.verb_of(clause)) == kind
 
 
-def _command(role: str, act: Act) -> Callable[[Scene], list[Act]]:
-    """It must be the whole message, and a host's own meaning of the words comes first."""
-    return lambda scene: [act] if scene.said.is_only(role) and not scene.where("trigger") else []
+def _command(scene: Scene) -> list[Act]:
+    """It must be the whole message."""
+    return [act for role, act in _COMMANDS.items() if scene.said.is_only(role)][:1]
 
 
 def _free_text(scene: Scene) -> list[Act]:
@@ -143,44 +158,46 @@ def _is_something_else(scene: Scene) -> bool:
 
 
 WHOLE = Table(
-    Rule("an option described", "OPTIONS !unknown2", _option, ["time: the second one"]),
-    Rule("a reaction to a message", "reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
-    Rule("a paused flow", "PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
-    Rule("start over", "start_over", _command("start_over", Undo(True)), ["time: start again"]),
-    Rule("back", "back", _command("back", Undo()), ["time: go back"]),
-    Rule("repeat", "repeat", _command("repeat", Ask("repeat")), ["time: say that again"]),
-    Rule("help", "help", _command("help", Ask("help")), ["idle: help"]),
-    Rule("the word for a person", "person", _command("person", HandOff()), ["idle: human"]),
-    Rule("free text", "FREE_TEXT", _free_text, ["plate: AB 12 MAR"]),
-    Rule(
-        "erase my data",
+    an_option_described=Rule("OPTIONS !unknown2", _option, ["time: the second one"]),
+    a_bare_answer=Rule(
+        "IN_BOOK plain ASKED_DATE|ASKED_TIME|ASKED_NAME|ASKED_CONFIRM unless ASKED_CONFIRM -yes"
+        " / any_service|has_staff|rules_out_staff|has_need|has_list|has_count|has_zone|faq|trigger",
+        _bare_answer,
+        ["day: Tuesday at 4pm", "name: Robin Hale", "summary: yes", "es summary: sí"],
+    ),
+    a_reaction_to_a_message=Rule("reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
+    a_paused_flow=Rule("PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
+    a_command=Rule("start_over|back|repeat|help|person !trigger", _command, ["time: go back"]),
+    free_text=Rule("FREE_TEXT", _free_text, ["plate: AB 12 MAR"]),
+    erase_my_data=Rule(
         "erase -supposing|recalled|faq|appointment !trigger",
         [HandOff("erase")],
         ["booked: delete all the data you hold on me", "es booked: borren mis datos"],
     ),
-    Rule("back to the bot", "back_to_bot !verb|has_values", [Ask("help")], ["idle: bot please"]),
-    Rule(
-        "a person, now",
+    back_to_the_bot=Rule("back_to_bot !verb|has_values", [Ask("help")], ["idle: bot please"]),
+    a_person_now=Rule(
         _FOR_A_PERSON,
         lambda scene: [*(Introduce(c.name) for c in scene.clauses if c.name), HandOff()],
         ["time: can I talk to someone", "es idle: que me llamen por favor"],
     ),
-    Rule(
-        "an emergency",
+    an_emergency=Rule(
         f"emergency remark !late {_NO_REQUEST}",
         [OfferPerson("EMERGENCY")],
         ["idle: my scalp is burning since Saturday", "es idle: no deja de sangrar la endodoncia"],
         is_guess=True,
     ),
-    Rule(
-        "a complaint",
+    a_complaint=Rule(
         "complaint remark !verb|available|own_left|faq|trigger|says_yes unless +late !recalled",
         [OfferPerson("COMPLAINT")],
         ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
         is_guess=True,
     ),
-    Rule(
-        "praise",
+    a_memory=Rule(
+        f"IDLE recalled bygone has_service !suggests|symptom|praise|thanks|usual {_NO_REQUEST}",
+        [Unread("noise")],
+        ["garage: paid for a service last week, oil everywhere"],
+    ),
+    praise=Rule(
         f"praise remark IDLE !asks|another|usual {_NO_REQUEST}",
         [Say("PRAISED")],
         ["idle: best cut I've had, thank Tom for me", "es idle: la limpieza quedó perfecta"],
