@@ -89,7 +89,7 @@ def check(due, events, killed):
 async def _drive(url, log, steps, random):
     async with bot_on(url, SHOP, now=START - timedelta(weeks=1)) as bot:
         soon = [
-            await bot.desk.book(_start(n, 0), "Robin", customer_id=f"c{n}")
+            await bot.desk.book(_start(n, 0), "Robin", customer_id=f"c{n}", notify=False)
             for n in range(CUSTOMERS)
         ]
     began, killed = time.monotonic(), set()
@@ -119,7 +119,7 @@ async def _write(bot, number, soon, steps, random):
     """One customer's messages, from every source, each perhaps outdating the last of its kind."""
     customer, standing = f"c{number}", {}
     due = [reminder := Due(customer, "A reminder", None)]
-    later = await bot.desk.book(_start(number, 3000), "Robin", customer_id=customer)
+    later = await bot.desk.book(_start(number, 3000), "Robin", customer_id=customer, notify=False)
     for step in range(1, steps + 1):
         start = _start(number, step + 1)
         day = f"{start.day} {start:%B %Y}"
@@ -129,13 +129,13 @@ async def _write(bot, number, soon, steps, random):
         elif kind == "question":
             await bot.handle(customer, f"book another on {day}", deliver=True)
         else:
-            await bot.desk.move(later.id, start, notify=True)
+            await bot.desk.move(later.id, start)
         if kind != "message" and kind in standing:
             standing[kind].outdated_at = time.monotonic()
         standing[kind] = Due(customer, f" {start.day} {start:%B}", step)
         due.append(standing[kind])
         if step == 1 and number % 2:
-            await bot.desk.cancel(soon.id)
+            await bot.desk.cancel(soon.id, notify=False)
             reminder.outdated_at = time.monotonic()
         await asyncio.sleep(random.random() * 2)
     return due
