@@ -36,8 +36,8 @@ class DeskPart:
         return other
 
     async def _run(self, query: Query, **values: Any) -> list[Row]:
-        values.setdefault("now", self._now())
-        return await self._database.run(query, business=self._settings.id, **values)
+        usual = {"business": self._settings.id, "now": self._now()}
+        return await self._database.run(query, **usual | values)
 
     async def _run_for(self, customer_id: str, query: Query, **values: Any) -> list[Row]:
         return await self._run(query, customer_id=checked_id(customer_id, "customer_id"), **values)

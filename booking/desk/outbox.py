@@ -123,6 +123,7 @@ class Outbox(Records):
         wait for their earlier ones from the businesses that `in_order_with` names. With
         `failed`, their failed notices that still hold get another try.
         """
+        await self._before_claiming()
         search = self._search(prefix, limit, in_order_with)
         now = search["now"]
         claim = {"claim": secrets.token_hex(8), "due_at": _after(now, retry_after)}
@@ -150,9 +151,7 @@ class Outbox(Records):
                 return False
             if rows[0]["kind"] != "reply":  # which is in the transcript already
                 message_id = f"{sql.UNPROMPTED}{claimed['id']:012}"
-                await self._database.run(
-                    sql.RECORD, **rows[0], message_id=message_id, now=self._now()
-                )
+                await self._run(sql.RECORD, **rows[0], message_id=message_id)
         return not rows[0]["is_untrue"]
 
     async def mark_seen(self, message: Outgoing) -> None:
@@ -183,7 +182,7 @@ class Outbox(Records):
             "message_id": f"{sql.UNPROMPTED}{message.id:012}",
         }
         async with self._database.transaction():
-            rows = await self._database.run(
+            rows = await self._run(
                 sql.BOUNCE_REPLY if message.kind == "reply" else sql.BOUNCE,
                 id=message.id,
                 kind=message.kind,
@@ -192,7 +191,7 @@ class Outbox(Records):
                 **which | terms | self._ending(reason, retry_after),
             )
             if rows:
-                await self._database.run(sql.UNRECORD, **which)
+                await self._run(sql.UNRECORD, **which)
                 await self._note_unsent(rows[0])
 
     @property
@@ -211,14 +210,14 @@ class Outbox(Records):
         """What the customer says next is no answer to it."""
         if row["kind"] != "reply":
             unsent = to_json(Prompt("unsent", self._now().timestamp()))
-            await self._database.run(sql.REPLACE_PROMPT, **row, prompt=unsent)
+            await self._run(sql.REPLACE_PROMPT, **row, prompt=unsent)
 
     async def outbox(
         self, customer_id: str | None = None, *, failed: bool | None = None, limit: int = 200
     ) -> list[Outgoing]:
         """The latest undelivered messages, oldest first: the failed, the pending, or both."""
         query = sql.LISTED if customer_id is None else sql.LISTED_FOR
-        which = {"limit": checked_limit(limit), "customer_id": customer_id, "now": self._now()}
+        which = {"limit": checked_limit(limit), "customer_id": customer_id}
         if customer_id is not None:
             checked_id(customer_id, "customer_id")
         rows = []
@@ -240,6 +239,9 @@ class Outbox(Records):
             "queue": businesses[0],
             "now": self._now(),
         }
+
+    async def _before_claiming(self) -> None:
+        """Where a desk with a waiting list makes its offers, outside the claim's transaction."""
 
     async def _queue_due(self, search: Row) -> None:
         """Where a desk with a calendar adds the messages whose time has come."""

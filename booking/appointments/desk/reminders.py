@@ -11,7 +11,6 @@ from booking.appointments.sql import reminders, waiting
 from booking.db import outbox
 from booking.db.link import Row
 from booking.db.models import Appointment
-from booking.desk.outbox import RETRY_AFTER, Outgoing
 
 SETTLING = timedelta(hours=2)  # no reminder follows a booking or a move sooner than this
 LEAST_NOTICE = timedelta(hours=2)  # a reminder with less has come too late
@@ -24,24 +23,9 @@ _start = attrgetter("starts_at")
 class Reminders(DeskBase):
     _any_work = outbox.any_work(reminders.DUE)
 
-    async def claim_outgoing(
-        self,
-        *,
-        prefix: str = "",
-        limit: int = 100,
-        retry_after: timedelta = RETRY_AFTER,
-        failed: bool = False,
-        in_order_with: Sequence[str] = (),
-    ) -> list[Outgoing]:
+    async def _before_claiming(self) -> None:
         if self._business.waiting_list:
             await Offering(self._calendar(), self._notices()).run()
-        return await super().claim_outgoing(
-            prefix=prefix,
-            limit=limit,
-            retry_after=retry_after,
-            failed=failed,
-            in_order_with=in_order_with,
-        )
 
     def _search(self, prefix: str, limit: int, peers: Sequence[str]) -> Row:
         search = super()._search(prefix, limit, peers)
@@ -98,4 +82,4 @@ class Reminders(DeskBase):
         await super()._drop(row)
         if row["kind"] in _NEVER_AT_NIGHT:
             query = reminders.GIVE_BACK if row["kind"] == "reminder" else waiting.UNTELL
-            await self._database.run(query, **row)
+            await self._run(query, **row)
