@@ -22,17 +22,13 @@ def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
 
 def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     """A bare number is what its neighbour makes it, or else what was asked for."""
-    if not any(mention.kind == "number" for mention in mentions):
-        return mentions
     # A part of the day has one hour: in "for 2 at evening 6", it is not the 2.
     has_hour = [p for p, n in pairwise(mentions) if p.window and n.times and p.end == n.start]
     for first, second in pairwise(mentions):
         if "number" in (first.kind, second.kind) and not any(second is p for p in has_hour):
             _settle_pair(message, first, second)
     stated = {mention.kind for mention in mentions}
-    for mention in mentions:
-        if mention.kind != "number":
-            continue
+    for mention in [each for each in mentions if each.kind == "number"]:
         is_alone = message.stands_free(mention.start, mention.end)
         is_alone = is_alone or message.has(mention.end, "except")
         is_bound = message.follows(mention.start, "after|before|onwards|at_latest", GLUE)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from booking.reading.mention import GLUE, Mention, leads_to, link
 from booking.reading.message import Cursor, Message
 
-_PHRASE_ENDS = ("pause", "contrast", "change", "because", "conjunction", "and", "polite")
+_PHRASE_ENDS = ("pause", "contrast", "change", "because", "conjunction", "and", "polite", *GLUE)
 _BOUNDS = ("after", "before", "between", "from")
 
 
@@ -61,11 +61,8 @@ def _refusal_after(message: Message, mention: Mention) -> int | None:
         return None
     # A bare "no" must end its phrase: not so in "el martes no hay problema".
     start = message.ending[c.i]["ruled_out"]
-    if message.end_of(start, "yes", "polite", "doubt") > c.i:
-        return None
-    if c.i == start + 1 and not c.sees(*_PHRASE_ENDS, *GLUE):
-        return None
-    return c.i
+    is_part_of_more = message.end_of(start, "yes", "polite", "doubt") > c.i
+    return None if is_part_of_more or (c.i == start + 1 and not c.sees(*_PHRASE_ENDS)) else c.i
 
 
 def _groups(message: Message, mentions: list[Mention]) -> list[list[Mention]]:

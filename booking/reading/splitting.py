@@ -118,7 +118,7 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
         return True
     # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".
-    openers = (question_opener(message, j) for j in range(start, i))
+    openers = (question_opener(message, j) or message.has(j, "cost") for j in range(start, i))
     if message.has(i, "and", "supposing") and any(openers):
         following = message.end_of(i, "and")
         return bool(following) and (_opens(message, following) or message.has(following, *_VERBS))

@@ -7,10 +7,11 @@ from booking.engine.acts import Act, Clarify, Give, Mention, Unread
 
 # Every word of these has a part to play, but the rules often get their sense wrong.
 _INTRICATE = (
-    "because|bygone|recalled|supposing|figure|remark|deadline|has_need|someday"
+    "because|bygone|recalled|supposing|figure|remark|deadline|has_need|someday|denies"
     " / contrast|or|occupied has_when / says_doubt -only_wait|talk|call_me"
     " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
     " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
+    " / has_service -on_topic +on_topic / available verify -has_values"
     " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
 )
 # Everyday words that are left over could still turn a request, but seldom an outright one.

@@ -50,7 +50,8 @@ def meaning(scene: Scene) -> Any:
 
 THEIR_OWN = Table(
     running_late=Rule(
-        "late BOOKED !offers_time / late !comes / late !has_day|BOOKED",
+        "late BOOKED !offers_time / late !comes / late !has_day|BOOKED"
+        " / DUE_TODAY attend has_time -has_day|own_time !suggests|to_miss",
         RunningLate(),
         ["booked: running late for my cut", "es booked: voy a llegar 10 minutos tarde"],
     ),
@@ -116,7 +117,7 @@ THEIR_OWN = Table(
         ["idle: when is my appointment?"],
     ),
     its_own_time_stated=Rule(
-        "own_time sets_values plain -asks !other_when|seeks|their_own",
+        "own_time sets_values plain -asks|denial !other_when|seeks|their_own",
         SeeYou(),
         ["booked: Tuesday at 4 then"],
     ),

@@ -58,7 +58,9 @@ def _yes_to_a_change(scene: Scene) -> Confirm | None:
     is_clear = again or scene.where("plain_yes")
     # An apology may come with a yes, and so may the reason for cancelling: "yes, I'm not well".
     reasons = " / IN_CANCEL someday / IN_CANCEL -says_doubt|move|reschedule|wait|propose"
-    excuses = scene.where(f"apology{reasons if is_clear else ''} unless {_NO_EXCUSE}")
+    excuses = scene.where(
+        f"apology / IN_CANCEL someday verb{reasons if is_clear else ''} unless {_NO_EXCUSE}"
+    )
     rest = [each for each in scene.clauses if each not in again and each not in excuses]
     if not is_clear and any(fits(each, "IN_CANCEL as_is|attend") for each in rest):
         return None  # "it's fine" and "see you" may mean that it is to stand
@@ -105,7 +107,7 @@ REPLIES = Table(
         ["time: never mind", "es time: olvídalo"],
     ),
     do_not_do_it=Rule(
-        "IN_CANCEL|IN_RESCHEDULE not_cancel|not_move|not_reschedule !wait"
+        "IN_CANCEL|IN_RESCHEDULE not_cancel|not_move|not_reschedule -wait"
         " / not_book -IN_CANCEL|IN_RESCHEDULE !wait / IN_OTHER only_cancel !wait"
         " / IN_CANCEL denial negation plain short change -not_want|not_attend !verb"
         " / IN_BOOK drop plain another|this_one -a_slot|date|time|name|service|staff !wait",

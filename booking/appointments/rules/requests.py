@@ -123,7 +123,8 @@ def _by_verb(clauses: Sequence[Clause]) -> list[Request]:
     requests = [Request()]
     for clause in clauses:
         verb, last = verb_of(clause), requests[-1]
-        is_for_later = last.verb != "NO_VERB" and fits(clause, "someday -has_day")
+        is_second = last.verb != "NO_VERB" or where(last.clauses, "IN_CANCEL says_yes")
+        is_for_later = is_second and fits(clause, "someday -has_day")
         # "I was going to move it, but there's no need any more" is about the move.
         is_recalled = where(last.clauses, "recalled move|cancel|reschedule")
         is_about_that = is_recalled and fits(clause, "to_cancel denies -appointment")

@@ -20,7 +20,7 @@ DEFINED = {
     "remark": "praise|complaint|emergency -supposing|faq|trigger",
     # "Is spin still 9 quid?", "is the massage a full hour?"
     "cost": "money has_service -proposing|has_when"
-    " / price question topic plain -payment|describe|duration|notice|lasting|supposing",
+    " / price question topic plain|has_service -payment|describe|duration|notice|lasting|supposing",
     "duration": "lasting asks has_service -proposing|has_when|hours|cost",
     "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
     # "Is there a fee to cancel?", "how long does it take to book?"
@@ -40,7 +40,7 @@ DEFINED = {
     # A question sets nothing, unless it proposes. Nor does "that's all for today".
     "sets_values": "on_topic plain -asks|want|a_topic|follow_up|places_left"
     " / on_topic acting -enquiry|counts_places|timetable / -on_topic|question / proposing -on_topic"
-    " / ASKED_TIME has_time -on_topic / ASKED_DATE has_day -on_topic"
+    " / hours attend -asks / ASKED_TIME has_time -on_topic / ASKED_DATE has_day -on_topic"
     " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
@@ -78,7 +78,7 @@ VERBS = Table(
     cannot_come=Rule("absent / not_attend -asks", "to_miss", ["booked: I won't make it"]),
     no_longer_wanted=Rule(
         "not_want|not_book anymore|stop -enough / not_want an_appointment -rules_out_time|enough"
-        " / IDLE not_want own_service -has_when"
+        " / IDLE not_want own_service -has_when / IDLE not_want own_time"
         " unless not_cancel|not_move|not_reschedule|not_attend|not_keep|not_drop|not_another",
         "to_cancel",
         ["booked: I don't want to any more", "es booked: ya no la necesito"],
@@ -105,6 +105,7 @@ def _state(situation: Situation) -> list[str]:
     facts = {
         f"IN_{kind or 'other'}".upper() if situation.flow else "IDLE": True,
         f"ASKED_{situation.asked}".upper(): situation.asked,
+        "DUE_TODAY": any(each.start.date() == situation.today for each in situation.booked),
         "HOSTED": situation.is_only_flow,
         "BOOKED": situation.booked,
         "SUMMARY": situation.was_summary,

@@ -34,7 +34,8 @@ _COMMANDS |= {"repeat": Ask("repeat"), "help": Ask("help"), "person": HandOff()}
 # "Call me when it's ready" and, in a draft, "call me on 07700 900123" ask for nobody now.
 _FOR_A_PERSON = (
     "call_me -supposing|faq|once|code / call_me code IDLE !verb|has_values|once|supposing"
-    " / talk person|someone|staff|has_staff|trade / talk +person"
+    " / talk person|someone|staff|has_staff|trade|anyone / talk +person"
+    " / talk propose -relative|mine|beforehand|wait|back_to_bot|someday"
     " / person with rather|want -appointment|has_values|verify|price|book"
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
     " unless bot|has_name / recalled -want|propose"
