@@ -3,6 +3,8 @@
 import ast
 import importlib
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -107,3 +109,11 @@ def test_a_reading_that_accounts_for_every_word_is_sure(example):
 def test_any_other_is_in_doubt(example, left):
     reading = understood(example)
     assert not reading.is_sure and list(reading.left) == left
+
+
+def test_the_chat_shows_why(tmp_path):
+    command = [sys.executable, "-m", "booking", "chat", "--why"]
+    lines = "book me in for the christening\n"
+    done = subprocess.run(command, cwd=tmp_path, input=lines, capture_output=True, text=True)
+    assert "rules (in doubt): book; a_booking" in done.stdout
+    assert "left: christening" in done.stdout and not done.stderr

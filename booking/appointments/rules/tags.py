@@ -18,6 +18,7 @@ DEFINED = {
     "proposing": "acting|propose|attend|want|instead|rather|absent|appointment",
     "suggests": "asks|propose|instead|rather|available|want",
     "remark": "praise|complaint|emergency -supposing|faq|trigger",
+    "orders": "want has_service|has_need|trade -remark",
     # "Is spin still 9 quid?", "is the massage a full hour?"
     "cost": "money has_service -proposing|has_when"
     " / price question topic plain|has_service -payment|describe|duration|notice|lasting|supposing",

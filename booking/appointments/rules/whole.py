@@ -41,7 +41,7 @@ _FOR_A_PERSON = (
     " unless bot|has_name / recalled -want|propose"
 )
 _NO_REQUEST = (
-    "!verb|available|appointment|own_left|faq|a_topic|trigger"
+    "!verb|orders|available|appointment|own_left|faq|a_topic|trigger"
     " unless +propose|attend|therefore|want +has_when|asks -emergency / +propose +has_when"
 )
 
