@@ -37,7 +37,7 @@ _RESPONDING = (
 
 @dataclass(frozen=True)
 class Gist:
-    """What a message is about. docs/toolkit.md explains each field."""
+    """What a message is about. docs/reference.md explains each field."""
 
     claims: Mapping[str, Claim]
     services: Mapping[str, str]
