@@ -106,7 +106,8 @@ def _person(scene: Scene) -> list[Act]:
     """Within an answer in free text, only a clause that plainly asks for it counts."""
     live = [each for each in scene.said.clauses if not each.has("recalled", "supposing")]
     if _takes_any_text(scene.ctx):
-        live = [c for c in live if c.has("erase") or (c.has(*_ASKING) and not c.unknown)]
+        own = [each for each in live if not each.unknown and not each.has("bygone")]
+        live = [each for each in live if each.has("erase") or (each in own and each.has(*_ASKING))]
     if any(each.has("erase") for each in live):
         return [HandOff("erase")]
     is_somebody = any(each.has("person", "someone") for each in live)

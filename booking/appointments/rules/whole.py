@@ -70,8 +70,10 @@ def flow_chosen(
 
 def _bare_answer(scene: Scene) -> list[Act]:
     """The commonest message. The other rules would come to the same, at twice the cost."""
-    said, *others = scene.said.clauses
-    if others or not (said.tags <= _OF_VALUES or said.tags <= _OF_A_YES):
+    if len(scene.said.clauses) != 1:
+        return []
+    said = scene.said.clauses[0]
+    if not (said.tags <= _OF_VALUES or said.tags <= _OF_A_YES):
         return []
     if said.stance == "yes" and scene.situation.asked == CONFIRM:
         return [Mention(), Confirm()]
