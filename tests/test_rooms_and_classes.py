@@ -8,8 +8,8 @@ import pytest
 
 from booking import BookingError, Business, Taken
 from booking.appointments.schedule.availability import obstacle, runs_on
-from booking.appointments.schedule.calendar import Calendar, need_to_move
-from booking.appointments.schedule.need import Need
+from booking.appointments.schedule.request import Request, request_to_move
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.cli import main
 from booking.db.database import Database
 from tests.storage.helpers import at, count
@@ -35,12 +35,12 @@ STUDIO = studio()
 
 def need_of(*names, staff=None, **more):
     first, *rest = map(STUDIO.service, names)
-    return Need(STUDIO, first, STUDIO.person(staff), then=rest, **more)
+    return Request(STUDIO, first, STUDIO.person(staff), then=rest, **more)
 
 
 @asynccontextmanager
 async def locked_calendar(url):
-    calendar = Calendar(database := Database(url), STUDIO, START.replace(tzinfo=STUDIO.zone))
+    calendar = StoredCalendar(database := Database(url), STUDIO, START.replace(tzinfo=STUDIO.zone))
     try:
         async with calendar.locked():
             yield calendar
@@ -48,16 +48,16 @@ async def locked_calendar(url):
         await database.close()
 
 
-async def visit(url, need, start, **more):
-    about = {"names": ["Ola"] * len(need.parts), "customer_id": "a", "details": {}}
+async def visit(url, request, start, **more):
+    about = {"names": ["Ola"] * len(request.parts), "customer_id": "a", "details": {}}
     async with locked_calendar(url) as calendar:
-        return await calendar.book_visit(need, start.date(), start.time(), **about, **more)
+        return await calendar.book_visit(request, start.date(), start.time(), **about, **more)
 
 
 async def moved(url, parts, start):
     async with locked_calendar(url) as calendar:
-        need = need_to_move(STUDIO, parts)
-        return await calendar.move_visit(parts, need, start.date(), start.time())
+        request = request_to_move(STUDIO, parts)
+        return await calendar.move_visit(parts, request, start.date(), start.time())
 
 
 def listed(rows):
@@ -173,8 +173,8 @@ async def test_work_goes_to_the_least_booked(url):
     ],
 )
 def test_the_true_reason(services, day, start, expected):
-    need = need_of(*services.split())
-    assert obstacle(need, day and date(2027, 1, day), time.fromisoformat(start)) == expected
+    request = need_of(*services.split())
+    assert obstacle(request, day and date(2027, 1, day), time.fromisoformat(start)) == expected
 
 
 def test_whether_a_service_runs_that_day():
@@ -197,9 +197,12 @@ async def test_a_visit_prefers_one_person_and_falls_back_on_several(url, desk):
 async def test_a_visit_is_booked_whole_or_not_at_all(url, desk):
     await desk.book(at(11), "Pat", service="Physio")
     await desk.book(at(17, 15), "Pat", service="Yoga")
-    for need, start in (need_of("Call", "Physio"), at(10)), (need_of("Yoga", "Yoga"), at(17, 15)):
+    for request, start in (
+        (need_of("Call", "Physio"), at(10)),
+        (need_of("Yoga", "Yoga"), at(17, 15)),
+    ):
         with pytest.raises(Taken):
-            await visit(url, need, start)
+            await visit(url, request, start)
     assert await count(url, "appointments") == 2
 
 

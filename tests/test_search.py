@@ -7,10 +7,10 @@ from functools import cache
 import pytest
 
 from booking import Business
-from booking.appointments.schedule import busy
+from booking.appointments.schedule import busy_times
 from booking.appointments.schedule.availability import obstacle
-from booking.appointments.schedule.calendar import Calendar, need_to_move
-from booking.appointments.schedule.need import Need
+from booking.appointments.schedule.request import Request, request_to_move
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.db.database import Database
 from tests.support import bot_on, business, sql
 from tests.test_availability import DAYS, as_hours, random_periods
@@ -90,21 +90,21 @@ def blocks(shop, row, person):
     return not owners or person in owners
 
 
-def naive(need, day, rows):
+def naive(request, day, rows):
     """Each (time, instant, person's name) that the hours and these rows allow."""
-    shop, seen = need.business, first_seen(need.business.zone, day)
-    for person in [need.staff] if need.staff else shop.staff or [None]:
+    shop, seen = request.business, first_seen(request.business.zone, day)
+    for person in [request.staff] if request.staff else shop.staff or [None]:
         if day in shop.closed or (
-            person and (day in person.days_off or person.name in need.without)
+            person and (day in person.days_off or person.name in request.without)
         ):
             continue
         own = person.week[day.weekday()] if person and person.week else [(0, 1440)]
         taken = [
             (row.starts_at, row.ends_at + MINUTE * row.buffer_minutes)
             for row in rows
-            if row.id not in need.moving and blocks(shop, row, person)
+            if row.id not in request.moving and blocks(shop, row, person)
         ]
-        for service in [need.service] if need.service else shop.services:
+        for service in [request.service] if request.service else shop.services:
             listed = person.services if person and shop.service(service.name) else None
             if listed is not None and service.name not in listed:
                 continue
@@ -123,8 +123,8 @@ def naive(need, day, rows):
 def random_need(chance, shop, rows):
     staff = chance.choice([None, chance.choice([None, *shop.staff])])
     if rows and chance.random() < 0.25:
-        return need_to_move(shop, [chance.choice(rows)], staff)
-    return Need(
+        return request_to_move(shop, [chance.choice(rows)], staff)
+    return Request(
         shop,
         chance.choice([None, *shop.services]),
         staff,
@@ -136,7 +136,7 @@ def random_need(chance, shop, rows):
 @pytest.mark.parametrize("seed", range(24))
 async def test_the_search_agrees_with_a_naive_one(url, seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(busy, "ROWS_A_READ", chance.choice([1, 5, 15, 4000]))
+    monkeypatch.setattr(busy_times, "ROWS_A_READ", chance.choice([1, 5, 15, 4000]))
     zone, change = CHANGES[seed % len(CHANGES)]
     days = [change + timedelta(n) for n in range(-2, 4)]
     shop = random_business(chance, zone, days)
@@ -145,13 +145,13 @@ async def test_the_search_agrees_with_a_naive_one(url, seed, monkeypatch):
     async with bot_on(url, shop) as bot:
         await store_random_rows(chance, url, noon)
         rows = await bot.desk.agenda(date.min, date.max)
-    calendar = Calendar(database := Database(url), shop, now)
+    calendar = StoredCalendar(database := Database(url), shop, now)
     for _ in range(8):
-        need = random_need(chance, shop, rows)
+        request = random_need(chance, shop, rows)
         free = {
             day: [
                 (at, name)
-                for at, start, name in naive(need, day, rows)
+                for at, start, name in naive(request, day, rows)
                 if start >= now + MINUTE * shop.notice_minutes and day <= calendar.last_day
             ]
             for day in days
@@ -162,20 +162,20 @@ async def test_the_search_agrees_with_a_naive_one(url, seed, monkeypatch):
             d for d in days if d != skipped and any(first <= at <= last for at, _ in free[d])
         ]
         found = await calendar.free_days(
-            need, date.min, date.max, count, between=(first, last), skip=skipped.__eq__
+            request, date.min, date.max, count, between=(first, last), skip=skipped.__eq__
         )
         assert found == suitable[:count]
         for day in days:
             times = sorted({at for at, _ in free[day]})
-            assert await calendar.free_times(need, day) == times
-            assert await calendar.is_free(need, day) == bool(times)
-            in_hours = {at for at, _, _ in naive(need, day, [])}
+            assert await calendar.free_times(request, day) == times
+            assert await calendar.is_free(request, day) == bool(times)
+            in_hours = {at for at, _, _ in naive(request, day, [])}
             for at in [*times[:2], *times[-2:], *sorted(in_hours)[::5], time(4, 20), time(22)]:
                 names = list(dict.fromkeys(name for when, name in free[day] if when == at))
-                people, *_ = await calendar.people_for(need, day, at, []) or [[]]
+                people, *_ = await calendar.people_for(request, day, at, []) or [[]]
                 assert sorted(p and p.name for p in people) == names
-                assert await calendar.is_free(need, day, at) == bool(names)
-                assert (obstacle(need, day, at) is None) == (at in in_hours)
+                assert await calendar.is_free(request, day, at) == bool(names)
+                assert (obstacle(request, day, at) is None) == (at in in_hours)
     await database.close()
 
 
@@ -200,8 +200,8 @@ async def test_the_search_agrees_with_a_naive_one(url, seed, monkeypatch):
 def test_the_hours_give_the_nearest_miss(staff, day, at, expected):
     bo = {"name": "Bo", "hours": {"mon-thu": "9-12", "fri": "9-13"}, "days_off": ["2027-01-05"]}
     shop = business(hours={"mon-fri": "9-17"}, closed=["2027-01-06"], staff=[{"name": "Al"}, bo])
-    need = Need(shop, staff=shop.person(staff))
-    assert obstacle(need, day and date(2027, 1, day), time.fromisoformat(at)) == expected
+    request = Request(shop, staff=shop.person(staff))
+    assert obstacle(request, day and date(2027, 1, day), time.fromisoformat(at)) == expected
 
 
 async def test_a_block_of_millennia_is_respected(url):

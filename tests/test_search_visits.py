@@ -11,8 +11,8 @@ import pytest
 
 from booking import Business
 from booking.appointments.schedule.availability import obstacle, runs_on
-from booking.appointments.schedule.calendar import Calendar, need_to_move
-from booking.appointments.schedule.need import Need
+from booking.appointments.schedule.request import Request, request_to_move
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.db.database import Database
 from booking.errors import Taken
 from tests.support import bot_on
@@ -135,13 +135,13 @@ class NaiveDay:
         is_theirs = teacher == (person and person.name) or stands_in
         return is_theirs and taken + places <= service.capacity
 
-    def people(self, need, start, *, hours_only=False):
+    def people(self, request, start, *, hours_only=False):
         """For each part, the names of those who could take it."""
-        parts = [self.shop.service(part.name) for part in need.parts]
+        parts = [self.shop.service(part.name) for part in request.parts]
         is_on_grid = start % 30 == 0 or any(part.capacity for part in parts)
         if not is_on_grid or start not in minutes_of(self.shop.hours, self.day):
             return [[]]
-        if need.staff and not any(need.staff in self.who_does(part) for part in parts):
+        if request.staff and not any(request.staff in self.who_does(part) for part in parts):
             return [[]]
         found, classes = [], {}
         for part in parts:
@@ -149,7 +149,7 @@ class NaiveDay:
                 found.append(classes[part.name])
                 continue
             people = self.who_does(part)
-            people = [need.staff] if need.staff and need.staff in people else people
+            people = [request.staff] if request.staff and request.staff in people else people
             people = [person for person in people if self.works(person, part, start)]
             if part.capacity and start not in self.starts_of(part):
                 people = []
@@ -166,9 +166,9 @@ def random_need(chance, shop, visits):
     staff = chance.choice([None, None, chance.choice([None, *shop.staff])])
     if visits and chance.random() < 0.3:
         parts = visits[chance.randrange(len(visits))]
-        return need_to_move(shop, parts, staff), parts
+        return request_to_move(shop, parts, staff), parts
     first, *rest = chance.choices(shop.services, k=chance.choice([1, 1, 2, 3]))
-    return Need(shop, first, staff, then=chance.choice([rest, rest, [first]])), None
+    return Request(shop, first, staff, then=chance.choice([rest, rest, [first]])), None
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -177,32 +177,32 @@ async def test_visits_agree_with_a_naive_search(url, seed):
     shop, visits = random_business(chance), []
     async with bot_on(url, shop):
         database = Database(url)
-    calendar = Calendar(database, shop, datetime(2027, 1, 1, tzinfo=shop.zone))
+    calendar = StoredCalendar(database, shop, datetime(2027, 1, 1, tzinfo=shop.zone))
     times = {time(*divmod(start, 60)): start for start in range(8 * 60, 17 * 60, TICK)}
     for _ in range(40):
-        (need, moving), day = random_need(chance, shop, visits), chance.choice(DAYS)
+        (request, moving), day = random_need(chance, shop, visits), chance.choice(DAYS)
         others = [row for visit in visits if visit is not moving for row in visit]
         naive = NaiveDay(shop, day, others)
-        free = [at for at, start in times.items() if all(naive.people(need, start))]
-        assert await calendar.free_times(need, day) == free
-        assert await calendar.free_days(need, day, day, 1) == [day] * bool(free)
-        assert runs_on(need, day) or not free
+        free = [at for at, start in times.items() if all(naive.people(request, start))]
+        assert await calendar.free_times(request, day) == free
+        assert await calendar.free_days(request, day, day, 1) == [day] * bool(free)
+        assert runs_on(request, day) or not free
         for at in [*free[:1], *chance.sample([*times], 4)]:
-            assert await calendar.is_free(need, day, at) == (at in free)
-            in_hours = all(naive.people(need, times[at], hours_only=True))
-            assert (obstacle(need, day, at) is None) == in_hours
+            assert await calendar.is_free(request, day, at) == (at in free)
+            in_hours = all(naive.people(request, times[at], hours_only=True))
+            assert (obstacle(request, day, at) is None) == in_hours
         at = chance.choice(free or [*times])
-        about = {"names": ["Ola"] * len(need.parts), "customer_id": "a", "details": {}}
+        about = {"names": ["Ola"] * len(request.parts), "customer_id": "a", "details": {}}
         try:
             async with calendar.locked():
                 if moving:
-                    rows = await calendar.move_visit(moving, need, day, at)
+                    rows = await calendar.move_visit(moving, request, day, at)
                 else:
-                    rows = await calendar.book_visit(need, day, at, **about)
+                    rows = await calendar.book_visit(request, day, at, **about)
         except Taken:
             assert not free
             continue
-        allowed = naive.people(need, times[at])
+        allowed = naive.people(request, times[at])
         assert all(row.staff in names for row, names in zip(rows, allowed, strict=True))
         visits = [visit for visit in visits if visit is not moving] + [rows]
     assert visits

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from booking.appointments import answers, draft, prompts, zones
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Discussed, Wishes
-from booking.appointments.schedule.wishes import Wish
+from booking.appointments.schedule.waiting import Wish
 from booking.appointments.visit import ALSO
 from booking.engine.acts import Action, Courtesy, Explain, Give, Politeness
 from booking.engine.replies import Prompt

@@ -6,11 +6,11 @@ from datetime import date
 from msgspec.structs import replace
 
 from booking.appointments import draft
-from booking.appointments.business import Service
+from booking.appointments.business import Service, does
 from booking.appointments.context import IntentContext
 from booking.appointments.own_calendar import OwnCalendar
-from booking.appointments.schedule.availability import periods, runs_on
-from booking.appointments.schedule.need import Need, does, duration
+from booking.appointments.schedule.availability import runs_on
+from booking.appointments.schedule.request import Request
 
 MOST_NAMES = 30  # in one sentence, so that a reply fits any channel
 _MOST_SERVICES, _MOST_DAYS = 12, 3  # in one answer
@@ -45,7 +45,7 @@ async def places(ctx: IntentContext, service: Service, days: Sequence[date]) -> 
     """How many places each of a class's sessions has, on these days or else on its next."""
     if not isinstance(ctx.calendar, OwnCalendar):
         return ctx.message("OFF_TOPIC")
-    stored, one, lines = ctx.calendar.stored, Need(ctx.business, service), []
+    stored, one, lines = ctx.calendar.stored, Request(ctx.business, service), []
     days = days or await stored.free_days(one, stored.today, stored.last_day, 1)
     for day in days[:_MOST_DAYS]:
         starts = await stored.free_times(one, day)
@@ -71,7 +71,7 @@ def _listed(names: list[str]) -> str:
 def hours(ctx: IntentContext, days: Sequence[date], named: Sequence[str] = ()) -> str:
     """The hours of these days if all are open, and otherwise the week's, or the services' own."""
     business, wording = ctx.business, ctx.wording
-    open_then = {day: periods(business, day) for day in days}
+    open_then = {day: business.hours_on(day) for day in days}
     if days and all(open_then.values()) and not named:
         return " ".join(
             ctx.message("DAY_HOURS", day=wording.day(day), periods=wording.periods(each))
@@ -85,7 +85,7 @@ def hours(ctx: IntentContext, days: Sequence[date], named: Sequence[str] = ()) -
 def unusual_hours(ctx: IntentContext, day: date) -> str:
     """That the day is closed or has hours of its own. Empty for an ordinary day."""
     business, wording = ctx.business, ctx.wording
-    if not (open_then := periods(business, day)):
+    if not (open_then := business.hours_on(day)):
         return ctx.message("DAY_CLOSED", day=wording.day(day))
     if open_then == business.week[day.weekday()]:
         return ""
@@ -119,7 +119,7 @@ def _about(ctx: IntentContext, topic: str, service: Service) -> str | None:
     if topic == "description":
         text = service.description
         return text and message("DESCRIPTION", service=name, description=text)
-    return message("SERVICE_DURATION", service=name, minutes=duration(ctx.business, service))
+    return message("SERVICE_DURATION", service=name, minutes=ctx.business.minutes_of(service))
 
 
 def _timetable(ctx: IntentContext, service: Service) -> str:

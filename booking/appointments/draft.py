@@ -6,11 +6,10 @@ from datetime import date, time
 import msgspec
 from msgspec.structs import replace
 
-from booking.appointments.business import Service
+from booking.appointments.business import Service, does
 from booking.appointments.context import IntentContext
 from booking.appointments.found import as_day, as_time
-from booking.appointments.schedule.calendar import need_to_move
-from booking.appointments.schedule.need import Need, does
+from booking.appointments.schedule.request import Request, request_to_move
 from booking.appointments.visit import ALSO, Guest, chosen_among, guests_in
 from booking.db.models import Appointment
 from booking.engine.flow import Step
@@ -111,20 +110,22 @@ async def to_move(ctx: IntentContext) -> list[Appointment]:
     return chosen_among(own, ctx.slots.get("appointment"))
 
 
-async def need(ctx: IntentContext) -> Need:
+async def request(ctx: IntentContext) -> Request:
     """What the draft asks of the business's hours, people and rooms."""
     business, without = ctx.business, ctx.notes(Wishes).not_staff
     staff = business.person(ctx.slots.get("staff"))
     if ctx.kind != "reschedule" or not ctx.calendar.is_ours:
         first, *rest = services(ctx)
-        return Need(business, first, staff, without=without, then=rest)
+        return Request(business, first, staff, without=without, then=rest)
     if not (old := await to_move(ctx)):
         # Until it is known which one moves, any of them might give up its time.
         moving = [each.id for each in await ctx.calendar.upcoming()]
-        return Need(business, None, staff, moving, without)
-    need = need_to_move(business, old, staff)
+        return Request(business, None, staff, moving, without)
+    request = request_to_move(business, old, staff)
     if has_built_in(ctx, "service") and (other := business.service(ctx.slots.get("service"))):
-        need = replace(need, service=other, staff=need.staff if does(need.staff, other) else staff)
-    if need.staff and need.staff.name in without:
-        need = replace(need, staff=None)
-    return replace(need, without=without)
+        request = replace(
+            request, service=other, staff=request.staff if does(request.staff, other) else staff
+        )
+    if request.staff and request.staff.name in without:
+        request = replace(request, staff=None)
+    return replace(request, without=without)

@@ -12,8 +12,7 @@ from booking.appointments import diary
 from booking.appointments.calendar import Calendar
 from booking.appointments.context import IntentContext
 from booking.appointments.own_calendar import details
-from booking.appointments.schedule.availability import Obstacle, bookable_days, instant
-from booking.appointments.schedule.need import duration
+from booking.appointments.schedule.availability import Obstacle
 from booking.db.models import Appointment
 from booking.engine.flow import CONFIRM
 from booking.engine.replies import KEPT_FOR
@@ -37,7 +36,7 @@ class HostCalendar(Calendar):
     def __init__(self, ctx: IntentContext, host: diary.Diary) -> None:
         self._ctx, self._host, self._zone = ctx, host, ctx.business.zone
         self.earliest = ctx.now
-        self.today, self.last_day = bookable_days(ctx.business, ctx.now)
+        self.today, self.last_day = ctx.business.bookable_days(ctx.now)
         self._free: dict[date, list[time]] = {}
         self._range: tuple[date, date] | None = None  # that `_free` covers
         self._range_is_for = ""  # these slots
@@ -123,7 +122,7 @@ class HostCalendar(Calendar):
     def appointment(self, id: Any, start: datetime, **about: Any) -> Appointment:
         """One of the diary's in our own shape. It is never stored."""
         business, start = self._ctx.business, start.astimezone(UTC)
-        minutes = duration(business, business.service(about.get("service")))
+        minutes = business.minutes_of(business.service(about.get("service")))
         return Appointment(
             id=id,
             business=business.id,
@@ -162,7 +161,7 @@ class HostCalendar(Calendar):
         return dict(free)
 
     def _midnight(self, day: date) -> datetime:
-        return instant(day, time(), self._zone).astimezone(self._zone)
+        return self._ctx.business.instant(day).astimezone(self._zone)
 
     async def _as_listed(self) -> dict[Any, datetime]:
         if self._upcoming is None:

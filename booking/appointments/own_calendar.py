@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 from msgspec.structs import replace
 
@@ -12,10 +12,10 @@ from booking.appointments.calendar import Calendar
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
 from booking.appointments.schedule import availability
-from booking.appointments.schedule.availability import Obstacle, instant
-from booking.appointments.schedule.calendar import Calendar as Stored
-from booking.appointments.schedule.need import Need, length_of
+from booking.appointments.schedule.availability import Obstacle
+from booking.appointments.schedule.request import Request, end_of_buffer
 from booking.appointments.schedule.search import Searches
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.visit import visit_with
 from booking.db.models import Appointment
 from booking.engine.flow import Slots
@@ -27,17 +27,17 @@ class OwnCalendar(Calendar):
 
     def __init__(self, ctx: IntentContext, searches: Searches, now: datetime) -> None:
         self._ctx, self._customer_id = ctx, ctx.conversation.customer_id
-        self.stored = stored = Stored(ctx.database, ctx.business, now, searches)
+        self.stored = stored = StoredCalendar(ctx.database, ctx.business, now, searches)
         stored.asker = self._customer_id
         self.today, self.last_day, self.earliest = stored.today, stored.last_day, stored.earliest
 
     async def free(self, day: date) -> list[time]:
-        return await self.stored.free_times(await draft.need(self._ctx), day)
+        return await self.stored.free_times(await draft.request(self._ctx), day)
 
     async def book(self, start: datetime) -> list[Appointment]:
         ctx, day, at = self._ctx, start.date(), start.time()
         return await self.stored.book_visit(
-            await draft.need(ctx),
+            await draft.request(ctx),
             day,
             at,
             names=draft.people(ctx),
@@ -51,15 +51,15 @@ class OwnCalendar(Calendar):
         return own if known is None else [each for each in own if each.id in known]
 
     async def move(self, parts: Sequence[Appointment], start: datetime) -> list[Appointment]:
-        need = await draft.need(self._ctx)
-        return await self.stored.move_visit(parts, need, start.date(), start.time())
+        request = await draft.request(self._ctx)
+        return await self.stored.move_visit(parts, request, start.date(), start.time())
 
     async def cancel(self, appointment: Appointment) -> Appointment:
         return await self.stored.cancel(appointment)
 
     async def is_free(self, day: date | None, at: time | None = None) -> bool:
         if day:
-            return await self.stored.is_free(await self._need_at(day, at), day, at)
+            return await self.stored.is_free(await self._request_at(day, at), day, at)
         return at is None or not await self.obstacle(None, at)
 
     async def free_days(
@@ -70,19 +70,19 @@ class OwnCalendar(Calendar):
         between: Window | None,
         skip: Callable[[date], bool] | None,
     ) -> list[date]:
-        need = await draft.need(self._ctx)
-        return await self.stored.free_days(need, first, last, count, between=between, skip=skip)
+        request = await draft.request(self._ctx)
+        return await self.stored.free_days(request, first, last, count, between, skip)
 
     async def obstacle(self, day: date | None, at: time) -> Obstacle | None:
-        return availability.obstacle(await self._need_at(day, at), day, at)
+        return availability.obstacle(await self._request_at(day, at), day, at)
 
     def locked(self) -> AbstractAsyncContextManager[None]:
         return self.stored.locked()
 
-    async def _need_at(self, day: date | None, at: time | None) -> Need:
-        need = await draft.need(self._ctx)
+    async def _request_at(self, day: date | None, at: time | None) -> Request:
+        request = await draft.request(self._ctx)
         is_joined = day and at is not None and await self._joined(day, at)
-        return replace(need, off_grid=True) if is_joined else need
+        return replace(request, off_grid=True) if is_joined else request
 
     async def _joined(self, day: date, at: time) -> Appointment | None:
         """The appointment whose visit a booking at this time becomes part of."""
@@ -90,14 +90,13 @@ class OwnCalendar(Calendar):
         beside = ctx.notes(Progress).beside
         if not beside or not (visit := visit_with(await self.upcoming(), beside)):
             return None
-        starts = adjoining(visit, await draft.need(ctx))
-        return visit[-1] if instant(day, at, ctx.business.zone) in starts else None
+        starts = adjoining(visit, await draft.request(ctx))
+        return visit[-1] if ctx.business.instant(day, at) in starts else None
 
 
-def adjoining(visit: Sequence[Appointment], need: Need) -> tuple[datetime, datetime]:
+def adjoining(visit: Sequence[Appointment], request: Request) -> tuple[datetime, datetime]:
     """The starts that put a booking straight after that visit, and straight before it."""
-    end = max(each.ends_at + timedelta(minutes=each.buffer_minutes) for each in visit)
-    return end, visit[0].starts_at - timedelta(minutes=length_of(need))
+    return max(map(end_of_buffer, visit)), visit[0].starts_at - request.length()
 
 
 def details(ctx: IntentContext) -> Slots:

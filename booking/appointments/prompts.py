@@ -1,14 +1,13 @@
 """What a customer says about their own booking, often in answer to a reminder or a notice."""
 
 from collections.abc import Sequence
-from datetime import time
 
 from booking.appointments.button_values import LEAVE
 from booking.appointments.context import IntentContext
+from booking.appointments.desk.notices import answers_about
 from booking.appointments.own_calendar import OwnCalendar
-from booking.appointments.schedule.calendar import Calendar
-from booking.appointments.schedule.notices import answers_about
-from booking.appointments.schedule.wishes import Waiting, Wish
+from booking.appointments.schedule.stored import StoredCalendar
+from booking.appointments.schedule.waiting import ALL_DAY, Waiting, Wish
 from booking.appointments.visit import chosen_among, visit_with, visits_of
 from booking.db.models import Appointment
 from booking.engine import buttons
@@ -17,7 +16,7 @@ from booking.engine.replies import Option, Prompt, Reply
 _LONGEST_NOTE = 500
 
 
-def stored_calendar(ctx: IntentContext) -> Calendar | None:
+def stored_calendar(ctx: IntentContext) -> StoredCalendar | None:
     """None on a host's diary, which has nowhere to keep any of this."""
     return ctx.calendar.stored if isinstance(ctx.calendar, OwnCalendar) else None
 
@@ -107,7 +106,7 @@ async def entries(ctx: IntentContext) -> list[Waiting]:
 def _described(ctx: IntentContext, wish: Wish) -> str:
     if wish.earliest == wish.latest:
         return ctx.wording.when(wish.day, wish.earliest)
-    if (wish.earliest, wish.latest) == (time.min, time(23, 59)):
+    if (wish.earliest, wish.latest) == ALL_DAY:
         return ctx.wording.day(wish.day)
     clock = ctx.language.clock
     return f"{ctx.wording.day(wish.day)} ({clock(wish.earliest)}–{clock(wish.latest)})"

@@ -11,6 +11,7 @@ from booking.appointments.business.wording import Wording, zone_in
 from booking.appointments.button_values import HOURS, PAGES
 from booking.appointments.context import IntentContext
 from booking.appointments.desk import Desk
+from booking.appointments.desk.offers import LEFT_AT
 from booking.appointments.draft import AddedStep, Wishes
 from booking.appointments.edits import check_against_stored
 from booking.appointments.flows import definitions, waiting
@@ -19,7 +20,6 @@ from booking.appointments.own_calendar import OwnCalendar
 from booking.appointments.rules import flow_chosen
 from booking.appointments.rules.subscriptions import opts_out
 from booking.appointments.schedule.search import Searches
-from booking.appointments.schedule.waiting import LEFT_AT
 from booking.appointments.sql import appointments as sql
 from booking.appointments.steps import existing
 from booking.appointments.visit import ALSO, COMPANION

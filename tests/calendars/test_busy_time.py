@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from booking import BookingError, Taken
-from booking.appointments.schedule import busy
+from booking.appointments.schedule import busy_times
 from tests.support import bot_on, business, tell
 
 DAY = date(2027, 1, 5)
@@ -171,7 +171,7 @@ async def test_force_prefers_someone_who_is_not_busy(url):
 
 
 async def test_a_search_misses_none_when_a_read_is_cut_short(url, monkeypatch):
-    monkeypatch.setattr(busy, "ROWS_A_READ", 5)
+    monkeypatch.setattr(busy_times, "ROWS_A_READ", 5)
     async with bot_on(url, PAIR) as bot:
         away = datetime(2026, 12, 1), datetime(2027, 2, 2)
         await bot.desk.set_busy("crm", [(*away, "Jess"), (*away, "Sam")])

@@ -1,6 +1,6 @@
 """A turn as it is usually written: load, validate, write back. The checker must catch it."""
 
-from booking.appointments.schedule.calendar import Calendar
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.db import leases
 from booking.db.link import Query
 from tests.support import sql
@@ -24,7 +24,7 @@ _WRITE_BACK = Query(f"{_RECORD}; {_WRITE}", postgres=f"WITH recorded AS ({_RECOR
 
 def remove_guards_in_code():
     leases._CLAIM, leases._SAVE = _LOAD, _WRITE_BACK
-    Calendar._forget_reads = lambda self: None  # trusts what it read before it had the lock
+    StoredCalendar._forget_reads = lambda self: None  # trusts what it read before it had the lock
 
 
 async def remove_guards_in_database(url):

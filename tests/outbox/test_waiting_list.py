@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from booking import Taken
-from booking.appointments.schedule.waiting import Offering
+from booking.appointments.desk.offers import Offering
 from tests.outbox.conftest import drain
 from tests.support import bot_on, business, tell
 

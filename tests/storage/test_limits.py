@@ -81,12 +81,12 @@ def attempts(racer):
 
 
 def race(url, racer, together):
-    async def book(need, start):
-        about = {"names": ["Ola"] * len(need.parts), "customer_id": f"c{racer}", "details": {}}
+    async def book(request, start):
+        about = {"names": ["Ola"] * len(request.parts), "customer_id": f"c{racer}", "details": {}}
         together.wait(60)
         with suppress(Taken):
             async with locked_calendar(url) as calendar:
-                return len(await calendar.book_visit(need, start.date(), start.time(), **about))
+                return len(await calendar.book_visit(request, start.date(), start.time(), **about))
         return 0
 
     return [asyncio.run(book(*attempt)) for attempt in attempts(racer)]

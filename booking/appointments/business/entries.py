@@ -60,6 +60,10 @@ class Staff(Checked):
         self.week: Week | None = self.timetable.week if self.timetable else None
 
 
+def does(person: Staff | None, service: Service | None) -> bool:
+    return not person or not service or person.services is None or service.name in person.services
+
+
 @dataclass(kw_only=True)
 class Question(Checked):
     slot: Name

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -23,7 +23,7 @@ from booking.appointments.business.entries import (
     Staff,
     Text,
 )
-from booking.appointments.business.hours import MINUTES_A_DAY, Week
+from booking.appointments.business.hours import MINUTES_A_DAY, Periods, Week, shared
 from booking.appointments.business.quiet import quiet_hours_in
 from booking.appointments.business.tables import (
     as_listed,
@@ -149,6 +149,33 @@ class Business(tables.Checked):
         by_id = (person for person in self.staff if id and person.id == id)
         return next(by_id, None) or next((each for each in self.staff if each.name == name), None)
 
+    def minutes_of(self, service: Service | None) -> int:
+        return (service and service.duration_minutes) or self.duration_minutes
+
+    def buffer_of(self, service: Service | None) -> int:
+        own = service.buffer_minutes if service else None
+        return self.buffer_minutes if own is None else own
+
+    def hours_on(
+        self, day: date | int, person: Staff | None = None, service: Service | None = None
+    ) -> Periods:
+        """When it is open, the person is in and the service may be booked. 0 is any Monday."""
+        if isinstance(day, date) and (day in self.closed or (person and day in person.days_off)):
+            return ()
+        hours = self.timetable.on(day)
+        for each in person, service:
+            if each and each.timetable:
+                hours = shared(hours, each.timetable.on(day))
+        return hours
+
+    def instant(self, day: date, at: time = time.min) -> datetime:
+        """A local time, in UTC."""
+        return datetime.combine(day, at, self.zone).astimezone(UTC)
+
+    def bookable_days(self, now: datetime) -> tuple[date, date]:
+        today = now.astimezone(self.zone).date()
+        return today, today + timedelta(self.horizon_days)
+
     def _check_services_and_staff(self) -> None:
         refuse_repeats("services: the name", (" ".join(words(s.name)) for s in self.services))
         refuse_repeats("staff: the name", (" ".join(words(p.name)) for p in self.staff))
@@ -199,7 +226,7 @@ class Business(tables.Checked):
     def _doubts(self) -> Iterator[str]:
         """What is valid, but is probably not what the owner meant."""
         yield from self.timetable.doubts
-        lengths = {s.name: s.duration_minutes or self.duration_minutes for s in self.services}
+        lengths = {s.name: self.minutes_of(s) for s in self.services}
         yield from fit.doubts_about_lengths(self.week, lengths or {"": self.duration_minutes})
         for number, service in enumerate(self.services, 1):
             doubts = list(service.timetable.doubts if service.timetable else ())

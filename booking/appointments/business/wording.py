@@ -70,10 +70,13 @@ class Wording(wording.Wording):
 
     def appointment(self, appointment: Appointment) -> str:
         start = appointment.starts_at.astimezone(self._business.zone)
-        staff = appointment.staff and self.message("WITH_STAFF", staff=appointment.staff)
-        what = " ".join(filter(None, [appointment.service, staff]))
-        about = ", ".join(filter(None, [appointment.name, what]))
-        return self.when(start.date(), start.time()) + (f" ({about})" if about else "")
+        about = self.in_brackets(appointment.name, appointment.service, appointment.staff)
+        return self.when(start.date(), start.time()) + about
+
+    def in_brackets(self, name: str | None, service: str | None, staff: str | None) -> str:
+        what = " ".join(filter(None, [service, staff and self.message("WITH_STAFF", staff=staff)]))
+        about = ", ".join(filter(None, [name, what]))
+        return f" ({about})" if about else ""
 
     def built_in(self, name: str) -> str:
         return self.week(self._business.week) if name == "hours" else super().built_in(name)

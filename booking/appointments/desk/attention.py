@@ -1,7 +1,7 @@
 """What the calendar adds to the desk's tasks and bars, such as bookings that an edit strands."""
 
 from booking.appointments.desk.base import DeskBase
-from booking.appointments.schedule.busy import lapsed_calendars
+from booking.appointments.schedule.request import in_order
 from booking.appointments.schedule.stranding import misfits, overruled
 from booking.appointments.sql import edits, waiting
 from booking.db.models import Appointment
@@ -12,8 +12,7 @@ from booking.errors import BookingError
 class Attention(DeskBase):
     async def stranded(self) -> list[Appointment]:
         """Those that nobody has yet moved, cancelled or kept, in order. `.stranded` says why."""
-        found = await self._calendar().select(edits.STRANDED)
-        return sorted(found, key=lambda row: (row.starts_at, row.id))
+        return sorted(await self._calendar().select(edits.STRANDED), key=in_order)
 
     async def keep(self, appointment_id: int) -> Appointment:
         """Let a stranded booking stand as it is. It is reminded like any other."""
@@ -30,7 +29,7 @@ class Attention(DeskBase):
 
     async def tasks(self) -> list[Task]:
         """Outside calendars with no recent copy come first, and messages stay last."""
-        lapsed = await lapsed_calendars(self._database, self._business, self._now())
+        lapsed = await self._calendar().lapsed_calendars()
         found = [
             Task(f"calendar-{name or ''}", "calendar", since, text=name or "")
             for name, since in lapsed.items()

@@ -1,16 +1,16 @@
 """What the parts of a business's desk share. A change counts once, and whom it affects is told."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from hashlib import sha256
 from typing import TypeVar
 
 import msgspec
 
 from booking.appointments.business import Business, Service, Staff
+from booking.appointments.desk.notices import News, Notices
 from booking.appointments.schedule import availability
-from booking.appointments.schedule.calendar import Calendar
-from booking.appointments.schedule.notices import News, Notices
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.sql import appointments
 from booking.appointments.visit import visits_of
 from booking.db.database import Database
@@ -36,11 +36,26 @@ class DeskBase(BaseDesk):
         super().__init__(database, leases, business, flows, now)
         self._business = business
 
-    def _calendar(self) -> Calendar:
-        return Calendar(self._database, self._business, self._now())
+    def _calendar(self) -> StoredCalendar:
+        return StoredCalendar(self._database, self._business, self._now())
 
     def _notices(self) -> Notices:
-        return Notices(self._database, self._business, self._now())
+        return Notices(self._calendar())
+
+    async def appointment(self, appointment_id: int) -> Appointment | None:
+        """A booking or a block, even a cancelled one."""
+        is_an_id = 0 < appointment_id < 2**63
+        rows = await self._run(appointments.ONE, id=appointment_id) if is_an_id else []
+        return Appointment(**rows[0]) if rows else None
+
+    async def visit_of(self, appointment: Appointment) -> list[Appointment]:
+        """What moves or is cancelled with it, in order: not earlier parts that have begun."""
+        if not appointment.visit:
+            return [appointment]
+        start, end, day = appointment.starts_at, appointment.ends_at, timedelta(days=1)
+        nearby = await self._calendar().between(start - day, end + day)
+        since = min(start, self._now())
+        return [a for a in nearby if a.visit == appointment.visit and a.starts_at >= since]
 
     async def requested(self, request_id: str) -> Appointment | None:
         """What the call with that `request_id` made or moved, if it went through."""
@@ -52,7 +67,7 @@ class DeskBase(BaseDesk):
 
     async def _once(
         self,
-        calendar: Calendar,
+        calendar: StoredCalendar,
         write: Callable[[], Awaitable[Appointment]],
         request_id: str | None,
         asked: Sequence[object],
@@ -78,9 +93,9 @@ class DeskBase(BaseDesk):
         return Appointment(**earlier[0])
 
     async def _existing(
-        self, calendar: Calendar, number: int, *statuses: str, revision: int | None = None
+        self, number: int, *statuses: str, revision: int | None = None
     ) -> Appointment:
-        if not (found := await calendar.one(number)):
+        if not (found := await self.appointment(number)):
             problem = f"There is no appointment {number}. `booking agenda` lists them."
             raise BookingError(problem, reason="gone")
         if found.status not in statuses:
@@ -96,7 +111,7 @@ class DeskBase(BaseDesk):
         for visit in visits_of(each for each in affected if each.ends_at > self._now()):
             first = visit[0]
             if first.customer_id:
-                await self._notices().changed(visit, news)
+                await self._notices().about(visit, news)
             elif news != "booked":  # whoever books by phone has just heard it
                 was = (first.starts_at - shift).astimezone(self._business.zone)
                 await self.add_task(
@@ -111,7 +126,7 @@ class DeskBase(BaseDesk):
 
     def _midnight(self, day: date, offset: int) -> datetime:
         day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1)) + timedelta(offset)
-        return availability.instant(day, time(), self._business.zone)
+        return self._business.instant(day)
 
     def _instant(self, moment: datetime) -> datetime:
         zone = self._business.zone

@@ -1,13 +1,21 @@
 """Keeping time free of bookings."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Any
 
+from msgspec.structs import replace
+
+from booking.appointments.business import Staff
 from booking.appointments.desk.base import DeskBase, find
-from booking.appointments.schedule import displacing
-from booking.appointments.schedule.held import OFFERED, OUTSIDE
+from booking.appointments.desk.placing import hand_over_class, who_can_take
+from booking.appointments.schedule.busy_day import OFFERED, OUTSIDE
+from booking.appointments.schedule.request import Request, end_of_buffer, request_to_move, staff_of
+from booking.appointments.schedule.stored import StoredCalendar, place_for
 from booking.db.models import Appointment
 from booking.errors import BookingError, Taken
 from booking.text import storable
+
+_LONGEST_BUFFER = timedelta(days=1)
 
 
 class Blocks(DeskBase):
@@ -25,7 +33,8 @@ class Blocks(DeskBase):
     ) -> Appointment:
         """For one person or for everyone. The block that it is `replacing` is lifted.
 
-        With `displace`, the bookings in the way go to someone else or are cancelled.
+        With `displace`, the bookings in the way go to someone else or are cancelled, and the block
+        starts after any that is over.
         """
         start, end, calendar = self._instant(start), self._instant(end), self._calendar()
         if end <= start:
@@ -33,37 +42,78 @@ class Blocks(DeskBase):
         person = find("staff", staff, self._business.staff)
         reason = reason and storable(reason)
 
-        async def clear() -> datetime:
-            """Returns where the block can start, which is after any appointment that is over."""
-            found = await displacing.in_the_way(calendar, start, end, person)
-            found = [each for each in found if each.id != replacing]
-            over = [each for each in found if each.ends_at <= calendar.now]
-            if (first := max([start, *map(displacing.held_until, over)])) >= end:
-                raise Taken("That overlaps an appointment that is already over.", reason="over")
-            coming = [each for each in found if each not in over]
-            reassigned, cancelled = await displacing.clear(calendar, coming, person)
-            if notify:
-                await self._tell(reassigned, "reassigned")
-                await self._tell(cancelled, "displaced")
-            return first
-
         async def write() -> Appointment:
-            old = await self._existing(calendar, replacing, "blocked") if replacing else None
-            first = await clear() if displace else start
+            old = await self._existing(replacing, "blocked") if replacing else None
+            first = start
+            if displace:
+                found = await self.in_the_way(start, end, staff=staff)
+                found = [each for each in found if each.id != replacing]
+                over = [each for each in found if each.ends_at <= calendar.now]
+                if (first := max([start, *map(end_of_buffer, over)])) >= end:
+                    raise Taken("That overlaps an appointment that is already over.", reason="over")
+                await self._displace(calendar, [a for a in found if a not in over], person, notify)
             ignored = [OUTSIDE, OFFERED, old.id] if old else [OUTSIDE, OFFERED]
             if not await calendar.who_is_clear([person], first, end, ignored):
                 problem = "That overlaps a booking or a block. Move, cancel or displace it."
                 raise Taken(problem, reason="taken")
             if old:
                 await calendar.cancel(old)
-            return await calendar.block(first, end, person, reason)
+            place = place_for(Request(self._business), None, first, person)
+            place |= {"ends_at": end, "any_staff": False, "buffer_minutes": 0}
+            about: dict[str, Any] = {"customer_id": None, "name": reason, "details": {}}
+            return await calendar.add(place | about, "blocked")
 
         return await self._once(calendar, write, request_id, ["block", start, end, staff, reason])
 
     async def in_the_way(
         self, start: datetime, end: datetime, *, staff: str | None = None
     ) -> list[Appointment]:
-        """The bookings and blocks that such a block would overlap."""
+        """The bookings and blocks that such a block would overlap, their buffers included."""
         start, end = self._instant(start), self._instant(end)
         person = find("staff", staff, self._business.staff)
-        return await displacing.in_the_way(self._calendar(), start, end, person)
+        return [
+            each
+            for each in await self._calendar().between(start - _LONGEST_BUFFER, end)
+            if end_of_buffer(each) > start
+            if not person or staff_of(self._business, each) in (person, None)
+        ]
+
+    async def _displace(
+        self, calendar: StoredCalendar, found: list[Appointment], person: Staff | None, notify: bool
+    ) -> None:
+        """Give these to someone else, or else cancel their visits."""
+        if blocks := [each for each in found if each.status == "blocked"]:
+            raise Taken(f"That overlaps block {blocks[0].id}. Lift it first.", reason="blocked")
+        if person and (unowned := [a for a in found if not staff_of(self._business, a)]):
+            problem = f"Appointment {unowned[0].id} is with nobody in the file. Reassign it first."
+            raise Taken(problem, reason="unassigned")
+        reassigned: dict[int, Appointment] = {}
+        cancelled: dict[int, Appointment] = {}
+        for old in found:
+            if person and old.id not in reassigned:
+                reassigned |= {each.id: each for each in await _reassign(calendar, old, person)}
+        for old in found:
+            if old.id not in reassigned and old.id not in cancelled:
+                for part in await self.visit_of(old):
+                    cancelled[part.id] = await calendar.cancel(part)
+        if notify:
+            standing = [each for each in reassigned.values() if each.id not in cancelled]
+            await self._tell(standing, "reassigned")
+            await self._tell([*cancelled.values()], "displaced")
+
+
+async def _reassign(calendar: StoredCalendar, old: Appointment, absent: Staff) -> list[Appointment]:
+    """A class goes on if anyone can teach it. Any other booking, if it was for anyone."""
+    try:
+        if old.capacity:
+            return await hand_over_class(calendar, old, away_from=absent)
+        if not old.any_staff:
+            return []
+        request = request_to_move(calendar.business, [old])
+        request = replace(request, without=[absent.name], moving=[old.id, OFFERED])
+        person, *_ = await who_can_take(calendar, request, old.starts_at, force=False)
+    except BookingError as error:
+        if not error.reason:  # a fault, and no refusal
+            raise
+        return []
+    return await calendar.move([(old, place_for(request, request.service, old.starts_at, person))])

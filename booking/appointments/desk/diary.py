@@ -7,11 +7,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from booking.appointments.desk.base import DeskBase, find
-from booking.appointments.desk.finding import details_of
-from booking.appointments.schedule import moving as moves
-from booking.appointments.schedule.calendar import need_to_move, staff_of
-from booking.appointments.schedule.need import Need
-from booking.appointments.schedule.notices import News
+from booking.appointments.desk.notices import News
+from booking.appointments.desk.placing import (
+    hand_over_class,
+    move_with_visit,
+    refuse_if_nobody_does,
+    who_can_take,
+)
+from booking.appointments.schedule.request import Request, details_of, request_to_move, staff_of
+from booking.appointments.schedule.stored import place_for
 from booking.appointments.sql import appointments
 from booking.db import inbox
 from booking.db.models import Appointment
@@ -38,7 +42,7 @@ class Diary(DeskBase):
         self, day: date, *, service: str | None = None, staff: str | None = None
     ) -> list[time]:
         """What the chat would offer."""
-        return await self._calendar().free_times(self._need(service, staff), day)
+        return await self._calendar().free_times(self._request(service, staff), day)
 
     async def openings(
         self,
@@ -54,16 +58,16 @@ class Diary(DeskBase):
         calendar.earliest, calendar.last_day = calendar.now, _LAST_DAY
         calendar.needs_recent_copies = False
         if moving is None:
-            return await calendar.free_times(self._need(service, staff), day)
-        old = await self._existing(calendar, moving, "booked")
-        visit = [old] if alone else await moves.whole_visit(calendar, old)
+            return await calendar.free_times(self._request(service, staff), day)
+        old = await self._existing(moving, "booked")
+        visit = [old] if alone else await self.visit_of(old)
         person = find("staff", staff, self._business.staff)
         if any(part.staff != old.staff for part in visit):
             person = None  # who would be given every part
-        need = need_to_move(self._business, visit, person)
+        request = request_to_move(self._business, visit, person)
         if len(visit) == 1 and service not in (None, old.service):
-            need = replace(need, service=find("service", service, self._business.services))
-        starts, later = await calendar.free_times(need, day), old.starts_at - visit[0].starts_at
+            request = replace(request, service=find("service", service, self._business.services))
+        starts, later = await calendar.free_times(request, day), old.starts_at - visit[0].starts_at
         return [(datetime.combine(day, each) + later).time() for each in starts]
 
     async def book(
@@ -80,8 +84,8 @@ class Diary(DeskBase):
         request_id: str | None = None,
     ) -> Appointment:
         """Needs no notice and no grid. `force` allows the past, closed hours and busy time."""
-        need, calendar = self._need(service, staff), self._calendar()
-        if self._business.services and not need.service:
+        request, calendar = self._request(service, staff), self._calendar()
+        if self._business.services and not request.service:
             names = ", ".join(each.name for each in self._business.services)
             raise BookingError(f"Say which service: {names}.")
         if customer_id is not None:
@@ -95,8 +99,8 @@ class Diary(DeskBase):
         start = self._instant(start)
 
         async def write() -> Appointment:
-            people = await calendar.who_can_take(need, start, force)
-            made = await calendar.book(need, start, people[0], **about)
+            people = await who_can_take(calendar, request, start, force)
+            made = await calendar.add(place_for(request, request.service, start, people[0]) | about)
             if notify:
                 await self._tell([made], "booked")
             return made
@@ -122,15 +126,15 @@ class Diary(DeskBase):
         wanted = find("service", service, business.services)
 
         async def write() -> Appointment:
-            old = await self._existing(calendar, appointment_id, "booked", revision=revision)
+            old = await self._existing(appointment_id, "booked", revision=revision)
             other = wanted if wanted and wanted.name != old.service else None
             news: News = "moved" if start != old.starts_at else "edited" if other else "reassigned"
             is_handed_over = news == "reassigned" and person not in (None, staff_of(business, old))
             if old.capacity and is_handed_over:
-                changed = await moves.hand_over_class(calendar, old, to=person, force=force)
+                changed = await hand_over_class(calendar, old, to=person, force=force)
             else:
-                visit = [old] if alone else await moves.whole_visit(calendar, old)
-                changed = await moves.move(calendar, visit, old, start, person, other, force)
+                visit = [old] if alone else await self.visit_of(old)
+                changed = await move_with_visit(calendar, visit, old, start, person, other, force)
             if notify:
                 await self._tell(changed, news, start - old.starts_at)
             return next((each for each in changed if each.id == old.id), old)
@@ -150,8 +154,8 @@ class Diary(DeskBase):
         name = None if name is None else _checked_name(name)
         details, calendar = checked_json(dict(details or {}), "details"), self._calendar()
         async with calendar.locked():
-            old = await self._existing(calendar, appointment_id, "booked")
-            for part in await moves.whole_visit(calendar, old):
+            old = await self._existing(appointment_id, "booked")
+            for part in await self.visit_of(old):
                 its_name = name if name and part.name == old.name else part.name
                 its_details = _merged(details_of(part), details)
                 if (its_name, its_details) != (part.name, details_of(part)):
@@ -161,7 +165,7 @@ class Diary(DeskBase):
                     await self._run(appointments.SET_CONFIRMED, id=part.id, at=at)
             if old.customer_id:
                 await self._correct_remembered(old, details | ({"name": name} if name else {}))
-            return await self._existing(calendar, appointment_id, "booked")
+            return await self._existing(appointment_id, "booked")
 
     async def _correct_remembered(self, old: Appointment, changes: Mapping[str, Any]) -> None:
         """Or the bot would put the same slip in their next booking."""
@@ -185,22 +189,20 @@ class Diary(DeskBase):
         """Cancel a booking, with its visit unless `alone`, or lift a block."""
         calendar, statuses = self._calendar(), ("booked", "blocked")
         async with calendar.locked():
-            old = await self._existing(calendar, appointment_id, *statuses, revision=revision)
-            visit = [old] if alone else await moves.whole_visit(calendar, old)
+            old = await self._existing(appointment_id, *statuses, revision=revision)
+            visit = [old] if alone else await self.visit_of(old)
             cancelled = [await calendar.cancel(part) for part in visit]
             if notify and old.status == "booked":
                 await self._tell(cancelled, "cancelled")
             return next(each for each in cancelled if each.id == old.id)
 
-    def _need(self, service: str | None, staff: str | None) -> Need:
+    def _request(self, service: str | None, staff: str | None) -> Request:
         business = self._business
         only = business.services[0] if len(business.services) == 1 else None
         wanted = find("service", service, business.services) or only
-        need = Need(business, wanted, find("staff", staff, business.staff))
-        if not need.people():
-            problem = f"{staff} does not do {service or 'any service'}."
-            raise BookingError(problem, reason="does_not_do")
-        return need
+        request = Request(business, wanted, find("staff", staff, business.staff))
+        refuse_if_nobody_does(request)
+        return request
 
 
 def _checked_name(name: str) -> str:

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cache
 
 from booking.appointments.desk.waiting_list import WaitingList
-from booking.appointments.schedule.moving import whole_visit
+from booking.appointments.schedule.request import details_of
 from booking.appointments.sql import finding as sql
 from booking.db.models import Appointment
 from booking.desk.base import checked_limit
@@ -32,14 +32,6 @@ class Contact:
 
 
 class Finding(WaitingList):
-    async def appointment(self, appointment_id: int) -> Appointment | None:
-        """A booking or a block, even a cancelled one."""
-        return await self._calendar().one(appointment_id)
-
-    async def visit_of(self, appointment: Appointment) -> list[Appointment]:
-        """What would be moved or cancelled with it, itself included."""
-        return await whole_visit(self._calendar(), appointment)
-
     async def search(self, text: str, *, limit: int = 50) -> list[Appointment]:
         """Bookings by parts of a name or of a phone number: the upcoming, then the latest."""
         if len(text) > LONGEST_SEARCH:
@@ -93,7 +85,7 @@ class Finding(WaitingList):
             return bool(has_number or (customer_id and customer_id == other.customer_id))
 
         day = self._days(start.astimezone(zone).date(), None)
-        booked = await self._calendar().between(*day, cancelled=False)
+        booked = await self._calendar().between(*day)
         return [each for each in booked if each.status == "booked" and is_theirs(each)]
 
     def phone_of(self, appointment: Appointment) -> str | None:
@@ -136,11 +128,6 @@ class Finding(WaitingList):
 
 def _digits(text: str) -> str:
     return re.sub("[^0-9]", "", text)
-
-
-def details_of(appointment: Appointment) -> Mapping[str, object]:
-    """Plain SQL may have left anything there."""
-    return appointment.details if isinstance(appointment.details, dict) else {}
 
 
 def _address(customer_id: str | None) -> str:

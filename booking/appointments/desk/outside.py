@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from booking.appointments.business import Staff
 from booking.appointments.desk.base import DeskBase, find
-from booking.appointments.schedule.held import Roster
+from booking.appointments.schedule.busy_day import Roster
 from booking.appointments.sql import outside as sql
 from booking.db.models import Appointment
 from booking.errors import BookingError

@@ -3,6 +3,7 @@
 from typing import Any
 
 from booking.appointments.desk.finding import Finding
+from booking.appointments.schedule.request import in_order
 from booking.appointments.sql import appointments, waiting
 from booking.db.link import Query
 from booking.desk.records import MESSAGE_ID_DAYS
@@ -41,7 +42,7 @@ class Records(Finding):
         calendar = self._calendar()
         async with calendar.locked():
             found = await calendar.select(query, **which)
-            for each in sorted(found, key=lambda each: each.starts_at):
+            for each in sorted(found, key=in_order):
                 await self._run(appointments.FORGET_TASKS, id=each.id)
                 if each.status == "booked" and each.starts_at > calendar.now:
                     await calendar.cancel(each)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from operator import attrgetter
 
 from booking.appointments.business.quiet import Night
 from booking.appointments.desk.base import DeskBase
-from booking.appointments.schedule.waiting import Offering
+from booking.appointments.desk.offers import Offering
+from booking.appointments.schedule.request import in_order
 from booking.appointments.sql import reminders, waiting
 from booking.db import outbox
 from booking.db.link import Row
@@ -17,7 +17,6 @@ LEAST_NOTICE = timedelta(hours=2)  # a reminder with less has come too late
 LAST_CALL = timedelta(hours=1)  # before the quiet, for those that would be too late after it
 _LOOK_AGAIN = timedelta(hours=1)  # plain SQL, or an edit of the file, may bring one forward
 _NEVER_AT_NIGHT = ("reminder", "opening")
-_start = attrgetter("starts_at")
 
 
 class Reminders(DeskBase):
@@ -25,7 +24,7 @@ class Reminders(DeskBase):
 
     async def _before_claiming(self) -> None:
         if self._business.waiting_list:
-            await Offering(self._calendar(), self._notices()).run()
+            await Offering(self._calendar()).run()
 
     def _search(self, prefix: str, limit: int, peers: Sequence[str]) -> Row:
         search = super()._search(prefix, limit, peers)
@@ -48,7 +47,7 @@ class Reminders(DeskBase):
                     continue
                 which = {"id": one.id, "customer_id": one.customer_id, "visit": one.visit}
                 visit = await calendar.select(reminders.TAKE, now=now, **which)
-                await notices.reminder(sorted(visit, key=_start))
+                await notices.about(sorted(visit, key=in_order), "reminder")
                 taken |= {part.id for part in visit}
                 room -= 1
 

@@ -7,11 +7,8 @@ from functools import cache, partial
 
 from booking.appointments.business import Business, Staff
 from booking.appointments.desk.base import DeskBase
-from booking.appointments.schedule import availability
-from booking.appointments.schedule.busy import BusyTimes
-from booking.appointments.schedule.held import Roster
+from booking.appointments.schedule.busy_day import OFFERED, name_of
 from booking.appointments.schedule.minutes import day_in
-from booking.appointments.schedule.need import duration
 from booking.db.models import Appointment
 
 
@@ -41,10 +38,10 @@ class Sheet(DeskBase):
         start, end = self._days(day, None)
         day = start.astimezone(business.zone).date()  # within the range that can be reckoned
         people: list[Staff | None] = [*business.staff] or [None]
-        listed = [Column(p.name if p else None, _hours(business, day, p)) for p in people]
+        listed = [Column(name_of(p), _hours(business, day, p)) for p in people]
         columns = {column.staff: column for column in listed}
         column_name = cache(partial(_column_name, business))
-        rows = await self._calendar().between(start, end, cancelled=False)
+        rows = await self._calendar().between(start, end)
         await asyncio.sleep(0)
         for each in rows:
             if each.status == "blocked" and not each.staff:
@@ -60,13 +57,13 @@ class Sheet(DeskBase):
 
     async def _empty_classes(self, day: date, end: datetime) -> list[tuple[str | None, Meeting]]:
         business, found = self._business, []
-        held = await BusyTimes(self._database, Roster(business)).through(day, end, ())
-        for (name, second), session in held.sessions.items():
+        busy = await self._calendar().busy_through(day, end, [OFFERED])
+        for (name, second), session in busy.sessions.items():
             if not session.taken and (service := business.service(name)):
                 start, teacher = datetime.fromtimestamp(second, UTC), session.teachers[0]
-                length = timedelta(minutes=duration(business, service))
+                length = timedelta(minutes=business.minutes_of(service))
                 meeting = Meeting(name, start, start + length, service.capacity or 0)
-                found.append((teacher.name if teacher else None, meeting))
+                found.append((name_of(teacher), meeting))
         return found
 
 
@@ -76,7 +73,7 @@ def _hours(business: Business, day: date, person: Staff | None) -> list[tuple[da
     def moment(wall: int) -> datetime:
         return datetime.fromtimestamp(midnight + 60 * clock.real(wall), UTC)
 
-    periods = availability.periods(business, day, person)
+    periods = business.hours_on(day, person)
     return [(moment(opens), moment(closes)) for opens, closes in periods]
 
 

@@ -7,8 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from booking.appointments.desk.base import DeskBase
-from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.wishes import Waiting, Wish, entry_from
+from booking.appointments.schedule.waiting import ALL_DAY, Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
 from booking.errors import BookingError
 from booking.phones import chat_id
@@ -40,7 +39,7 @@ class WaitingList(DeskBase):
         for named, found in (service, business.service(service)), (staff, business.person(staff)):
             if named and not found:
                 raise BookingError(f"{named!r} is not a name in the business file.")
-        earliest, latest = sorted(between or (time.min, time(23, 59)))
+        earliest, latest = sorted(between or ALL_DAY)
         given = checked_json(dict(details or {}), "details")
         name = name and storable(name)
         wish = Wish(day, earliest, latest, service, staff, name, appointment_id, given)
@@ -53,7 +52,7 @@ class WaitingList(DeskBase):
                 if replace(entry.wish, details=given) == wish:
                     wish = replace(wish, details=entry.wish.details | given)
                     query, which = sql.SET_WISH, {"id": entry.id}
-            expires_at = instant(day, latest, business.zone) + timedelta(seconds=1)
+            expires_at = business.instant(day, latest) + timedelta(seconds=1)
             [row] = await self._run(query, wish=to_json(wish), expires_at=expires_at, **which)
         return entry_from(row)
 
@@ -74,7 +73,7 @@ class WaitingList(DeskBase):
         ]
         for entry in leaving:
             async with (calendar := self._calendar()).locked():
-                await calendar.waiting_list.remove(entry)
+                await calendar.end_wait(entry)
         return bool(leaving)
 
     async def pass_on(self, customer_id: str, *, entry_id: int | None = None) -> bool:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from booking.appointments.business import Business
 from booking.appointments.edits.outline import Outline
 from booking.appointments.edits.review import Review
-from booking.appointments.schedule.calendar import Calendar
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.stranding import stranding
 from booking.appointments.sql import edits as sql
 from booking.db.database import Database
@@ -29,7 +29,7 @@ async def check_against_stored(
     database: Database, business: Business, now: datetime, answers: Collection[str] = ()
 ) -> None:
     """Carry the bookings over to this file, or raise a `BookingError` that says what to do."""
-    calendar = Calendar(database, business, now)
+    calendar = StoredCalendar(database, business, now)
     recorded = await calendar.run(sql.RECORDED)
     is_unedited = recorded and recorded[0]["outline"] == to_json(Outline.of(business))
     if is_unedited and await _is_reviewed(calendar, recorded[0]):
@@ -63,7 +63,7 @@ async def migrated(url: str, schema: str | None) -> AsyncIterator[Database]:
         await database.close()
 
 
-async def _is_reviewed(calendar: Calendar, record: Row) -> bool:
+async def _is_reviewed(calendar: StoredCalendar, record: Row) -> bool:
     reviewed, last = record["reviewed_change"], record["last_change"]
     if not 0 < last - reviewed <= _MOST_UNREVIEWED:
         return bool(last == reviewed)

@@ -11,7 +11,7 @@ import msgspec
 from booking.appointments.business.model import DEMO_ID
 from booking.appointments.edits import outline
 from booking.appointments.edits.outline import Outline
-from booking.appointments.schedule.calendar import Calendar
+from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.stranding import overruled, stranding
 from booking.appointments.sql import appointments, waiting
 from booking.appointments.sql import edits as sql
@@ -28,7 +28,7 @@ _EVER, _NEVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UT
 class Review:
     """`answers` are the flags of `booking accept`. A refusal must roll the transaction back."""
 
-    def __init__(self, calendar: Calendar, answers: Collection[str]) -> None:
+    def __init__(self, calendar: StoredCalendar, answers: Collection[str]) -> None:
         self._calendar, self._run, self._answers = calendar, calendar.run, answers
         self._business, self._now = calendar.business, calendar.now
         self._new = Outline.of(self._business)
@@ -151,7 +151,7 @@ class Review:
         ]
         if "keep-clock-times" in self._answers:
             changes: dict[Appointment, Row] = {}
-            for row in await self._calendar.between(_EVER, _NEVER, cancelled=False):
+            for row in await self._calendar.between(_EVER, _NEVER):
                 start = same_clock(row.starts_at)
                 end = start + (row.ends_at - row.starts_at)
                 changes[row] = {
@@ -192,7 +192,7 @@ class Review:
                 await self._run(appointments.RECORD_CHANGE, kind="moved", id=row.id)
 
     async def _upcoming(self) -> list[Appointment]:
-        return await self._calendar.between(self._now, _NEVER, cancelled=False)
+        return await self._calendar.between(self._now, _NEVER)
 
     def _refusal(self, problem: str) -> BookingError:
         return BookingError(f"{self._business.file or self._business.name}: {problem}")

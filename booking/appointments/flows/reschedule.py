@@ -8,7 +8,7 @@ from booking import Flow, IntentContext, IntentResult, Invalid, Step, handle_flo
 from booking.appointments import draft
 from booking.appointments.draft import Progress, Wishes
 from booking.appointments.flows.book import BOOK
-from booking.appointments.schedule.calendar import staff_of
+from booking.appointments.schedule.request import staff_of
 from booking.appointments.steps import existing, names, summary, times
 
 _IN_PLACE = {"staff", "service"}  # changes that can keep both the day and the time

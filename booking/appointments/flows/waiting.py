@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import replace
-from datetime import date, time
+from datetime import date
 
 from booking.appointments import draft, prompts
 from booking.appointments.business import Business
 from booking.appointments.context import IntentContext
+from booking.appointments.desk.offers import free_for
 from booking.appointments.draft import Wishes
 from booking.appointments.rules.subscriptions import WAITING_LIST
-from booking.appointments.schedule.waiting import free_for, proposal_for
-from booking.appointments.schedule.wishes import Wish
+from booking.appointments.schedule.waiting import ALL_DAY, Wish
 from booking.appointments.steps import days, names, questions, times
 from booking.engine.flow import UNCHANGED, Flow, Step, found_for
 from booking.engine.replies import Invalid, Option, Prompt, Reply, Stop
@@ -46,7 +46,7 @@ async def _join(ctx: IntentContext) -> Reply:
     stored = prompts.stored_calendar(ctx)
     if stored and (free := await free_for(stored, customer_id, wish)):
         question = Reply(ctx.message("NO_NEED_TO_WAIT", when=ctx.wording.when(wish.day, free[0])))
-        prompt = Prompt("free", ctx.now.timestamp(), proposal=proposal_for(wish, free[0]))
+        prompt = Prompt("free", ctx.now.timestamp(), proposal=wish.proposal(free[0]))
         ctx.follow_up(question, prompt)
         return Reply("")
     if len(await ctx.desk.waiting(customer_id)) >= MOST_ENTRIES:
@@ -74,7 +74,7 @@ async def give_up_what_is_held(ctx: IntentContext) -> None:
 def _wish(ctx: IntentContext) -> Wish:
     slots, asked = ctx.slots, _contact_slots(ctx.business)
     at, moving = draft.chosen_time(ctx), slots.get("appointment")
-    between = ctx.notes(Wishes).window or (time.min, time(23, 59))
+    between = ctx.notes(Wishes).window or ALL_DAY
     if at is not None:
         between = at, at
     return Wish(

@@ -5,14 +5,14 @@ is never offered, and one that it repeats means its first occurrence.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from booking.appointments.business import Business, Service, Staff
-from booking.appointments.business.hours import Periods, shared
+from booking.appointments.business.hours import Periods
 from booking.appointments.schedule.minutes import Clock, day_in
-from booking.appointments.schedule.need import Leg, Need, Task, duration
+from booking.appointments.schedule.request import Leg, Request, Task
 
 Obstacle = Literal["closed", "off", "service_hours", "no_class", "overruns", "off_grid"]
 _NEAREST_MISS_FIRST: Sequence[Obstacle] = (
@@ -25,38 +25,12 @@ _NEAREST_MISS_FIRST: Sequence[Obstacle] = (
 )
 
 
-def instant(day: date, at: time, zone: ZoneInfo) -> datetime:
-    return datetime.combine(day, at, zone).astimezone(UTC)
-
-
 def exists(day: date, at: time, zone: ZoneInfo) -> bool:
-    return instant(day, at, zone).astimezone(zone).time() == at
+    return datetime.combine(day, at, zone).astimezone(UTC).astimezone(zone).time() == at
 
 
 def minute_of(at: time) -> int:
     return at.hour * 60 + at.minute
-
-
-def bookable_days(business: Business, now: datetime) -> tuple[date, date]:
-    today = now.astimezone(business.zone).date()
-    return today, today + timedelta(business.horizon_days)
-
-
-def periods(
-    business: Business, day: date | int, person: Staff | None = None, service: Service | None = None
-) -> Periods:
-    """When the business is open, the person is in and the service may be booked.
-
-    A number is an ordinary weekday, Monday being 0.
-    """
-    is_date = isinstance(day, date)
-    if is_date and (day in business.closed or (person and day in person.days_off)):
-        return ()
-    hours = business.timetable.on(day)
-    for each in person, service:
-        if each and each.timetable:
-            hours = shared(hours, each.timetable.on(day))
-    return hours
 
 
 def class_starts(service: Service, day: date | int, clock: Clock) -> list[int]:
@@ -65,16 +39,16 @@ def class_starts(service: Service, day: date | int, clock: Clock) -> list[int]:
     return [clock.real(wall) for wall, _ in starts if not clock.skips(wall)]
 
 
-def runs_on(need: Need, day: date) -> bool:
+def runs_on(request: Request, day: date) -> bool:
     """Whether each part's service or class is offered at all that day, whoever is in."""
-    return all(_runs_on(need.business, part, day) for part in need.parts)
+    return all(_runs_on(request.business, part, day) for part in request.parts)
 
 
 def _runs_on(business: Business, service: Service | None, day: date) -> bool:
-    hours = periods(business, day, None, service)
+    hours = business.hours_on(day, None, service)
     if not service or not service.classes:
         return bool(hours)
-    clock, minutes = day_in(business.zone, day).clock, duration(business, service)
+    clock, minutes = day_in(business.zone, day).clock, business.minutes_of(service)
     return any(
         minutes_left(hours, at, clock) >= minutes for at in class_starts(service, day, clock)
     )
@@ -88,18 +62,18 @@ def minutes_left(hours: Periods, start: int, clock: Clock) -> int:
     return 0
 
 
-def obstacle(need: Need, day: date | None, at: time) -> Obstacle | None:
+def obstacle(request: Request, day: date | None, at: time) -> Obstacle | None:
     """Why the hours rule out this start, if they do. With no day, the least reason on any day."""
-    legs = need.legs()
-    days = [day] if day else _kinds_of_day(need)
-    return _nearest(_against_visit(need, legs, each, minute_of(at)) for each in days)
+    legs = request.legs()
+    days = [day] if day else _kinds_of_day(request)
+    return _nearest(_against_visit(request, legs, each, minute_of(at)) for each in days)
 
 
-def _kinds_of_day(need: Need) -> Iterator[date | int]:
+def _kinds_of_day(request: Request) -> Iterator[date | int]:
     """The seven weekdays, and each date that has hours of its own."""
     yield from range(7)
-    tables = [need.business.timetable, need.staff and need.staff.timetable]
-    tables += [table for s in need.parts if s for table in (s.timetable, s.classes)]
+    tables = [request.business.timetable, request.staff and request.staff.timetable]
+    tables += [table for s in request.parts if s for table in (s.timetable, s.classes)]
     for day in {day for table in tables if table for day in table.dated}:
         yield day if isinstance(day, date) else date(2000, *day)  # a leap year
 
@@ -113,33 +87,35 @@ def _nearest(misses: Iterable[Obstacle | None]) -> Obstacle | None:
     return min(found, key=_NEAREST_MISS_FIRST.index)
 
 
-def _against_visit(need: Need, legs: list[Leg], day: date | int, wall: int) -> Obstacle | None:
-    business = need.business
+def _against_visit(
+    request: Request, legs: list[Leg], day: date | int, wall: int
+) -> Obstacle | None:
+    business = request.business
     clock = day_in(business.zone, day).clock if isinstance(day, date) else Clock()
-    opened = [opens for opens, closes in periods(business, day) if opens <= wall < closes]
+    opened = [opens for opens, closes in business.hours_on(day) if opens <= wall < closes]
     if not opened:
         return "closed"
     for leg in legs:
-        miss = _against_leg(need, leg, day, clock.real(wall) + leg.offset, clock)
+        miss = _against_leg(request, leg, day, clock.real(wall) + leg.offset, clock)
         if leg.offset and miss in ("closed", "off"):
             return "overruns"
         if miss:
             return miss
-    is_off_grid = need.keeps_to_grid and (wall - opened[0]) % business.step_minutes
+    is_off_grid = request.keeps_to_grid and (wall - opened[0]) % business.step_minutes
     return "off_grid" if is_off_grid else None
 
 
 def _against_leg(
-    need: Need, leg: Leg, day: date | int, start: int, clock: Clock
+    request: Request, leg: Leg, day: date | int, start: int, clock: Clock
 ) -> Obstacle | None:
-    business = need.business
-    if not minutes_left(periods(business, day), start, clock):
+    business = request.business
+    if not minutes_left(business.hours_on(day), start, clock):
         return "closed"
     if miss := _against_service(leg.service, day, start, 1, clock):
         return miss
 
     def misses(person: Staff | None, tasks: list[Task]) -> Iterator[Obstacle | None]:
-        if not (left := minutes_left(periods(business, day, person), start, clock)):
+        if not (left := minutes_left(business.hours_on(day, person), start, clock)):
             return
         for minutes, _, service in tasks:
             if minutes > left:
@@ -150,7 +126,7 @@ def _against_leg(
     nearest = _nearest(miss for taker in leg.takers for miss in misses(*taker))
     if nearest != "closed":
         return nearest
-    if need.staff:
+    if request.staff:
         return "off"
     return "no_class" if leg.service and leg.service.classes else "closed"
 

@@ -20,13 +20,13 @@ def span(first: int, end: int) -> Minutes:
     return (1 << end) - (1 << first) if first < end else 0
 
 
-def running_into(held: Minutes, length: int) -> Minutes:
-    """The starts from which `length` minutes would touch a held one."""
+def running_into(taken: Minutes, length: int) -> Minutes:
+    """The starts from which `length` minutes would touch a taken one."""
     covered = 1
     while covered * 2 < length:
-        held |= held >> covered
+        taken |= taken >> covered
         covered *= 2
-    return held | (held >> (length - covered))
+    return taken | (taken >> (length - covered))
 
 
 class Clock(NamedTuple):

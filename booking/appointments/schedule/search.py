@@ -1,4 +1,4 @@
-"""Free starts: those that the hours allow, less those that run into held time. Pure."""
+"""Free starts: those that the hours allow, less those that run into taken time. Pure."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from datetime import date, time
@@ -9,9 +9,9 @@ from typing import NamedTuple
 from booking.appointments.business import Business, Service, Staff
 from booking.appointments.business.hours import Periods, shared
 from booking.appointments.schedule.availability import class_starts
-from booking.appointments.schedule.held import Held, Roster
+from booking.appointments.schedule.busy_day import BusyDay, Roster, name_of
 from booking.appointments.schedule.minutes import Clock, Minutes, day_in, running_into, span
-from booking.appointments.schedule.need import Leg, Need, Task
+from booking.appointments.schedule.request import Leg, People, Request, Task
 
 _MOST_KEPT = 32
 
@@ -32,35 +32,35 @@ class _Hours(NamedTuple):
 
 
 class Search:
-    """For one need. What it remembers follows from the business file alone."""
+    """For one request. What it remembers follows from the business file alone."""
 
-    def __init__(self, need: Need) -> None:
-        self.need, self.legs = need, need.legs()
-        self._business = need.business
-        self._step = need.business.step_minutes if need.keeps_to_grid else 1
+    def __init__(self, request: Request) -> None:
+        self.request, self.legs = request, request.legs()
+        self._business = request.business
+        self._step = request.business.step_minutes if request.keeps_to_grid else 1
         # Bounded, since a rota may give every date its own hours.
         self._hours_by_kind_of_day = lru_cache(_MOST_KEPT)(self._work_out_hours)
 
     def allowed(self, day: date) -> Minutes:
-        """The starts that the hours leave, if nothing is held."""
+        """The starts that the hours leave, if nothing is booked."""
         return 0 if day in self._business.closed else self._hours(day).starts
 
-    def starts(self, day: date, held: Held, among: Minutes) -> Minutes:
+    def starts(self, day: date, busy: BusyDay, among: Minutes) -> Minutes:
         """The free starts `among` these. Legs never overlap, so each is looked at by itself."""
         for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
             anyones = 0
             for way in ways:
                 if way.starts & among:
-                    anyones |= self._free(leg, way, day, held)
+                    anyones |= self._free(leg, way, day, busy)
             among &= anyones
         return among
 
-    def takers(self, day: date, held: Held, starts: Minutes) -> list[list[Staff | None]]:
+    def takers(self, day: date, busy: BusyDay, starts: Minutes) -> list[People]:
         """For each leg, those who are free for it, in the file's order."""
         takers = []
         for leg, ways in zip(self.legs, self._hours(day).ways, strict=True):
-            free = [way.person for way in ways if self._free(leg, way, day, held) & starts]
-            takers.append(list({person and person.name: person for person in free}.values()))
+            free = [way.person for way in ways if self._free(leg, way, day, busy) & starts]
+            takers.append(list({name_of(person): person for person in free}.values()))
         return takers
 
     def times(self, day: date, starts: Minutes) -> list[time]:
@@ -68,24 +68,24 @@ class Search:
         grid = _grid(self._business.timetable.on(day), self._step, clock)
         return [at for minute, at in grid.items() if starts & minute]
 
-    def _free(self, leg: Leg, way: _Way, day: date, held: Held) -> Minutes:
-        person, (_, held_for, service), allowed = way
+    def _free(self, leg: Leg, way: _Way, day: date, busy: BusyDay) -> Minutes:
+        person, (_, with_buffer, service), allowed = way
         if person and day in person.days_off:
             return 0
         if service and service.classes:
-            free = self._with_places(service, person, len(leg.parts), day, held)
+            free = self._with_places(service, person, len(leg.parts), day, busy)
         else:
-            free = ~running_into(held.of(person) | held.lacking(service), held_for)
+            free = ~running_into(busy.of(person) | busy.lacking(service), with_buffer)
         return allowed & (free >> leg.offset)
 
     def _with_places(
-        self, service: Service, person: Staff | None, places: int, day: date, held: Held
+        self, service: Service, person: Staff | None, places: int, day: date, busy: BusyDay
     ) -> Minutes:
         midnight, _, clock = day_in(self._business.zone, day)
         return sum(
             1 << start
             for start in class_starts(service, day, clock)
-            if person in held.teachers(service, midnight + start * 60, places)
+            if person in busy.teachers(service, midnight + start * 60, places)
         )
 
     def _hours(self, day: date) -> _Hours:
@@ -123,14 +123,14 @@ class Searches:
         self.roster = Roster(business)
         self._kept: dict[Hashable, Search] = {}
 
-    def of(self, need: Need) -> Search:
-        # A search holds on to its need, so these identities cannot pass to other objects.
-        people_and_parts = tuple(map(id, (need.staff, need.service, *need.then)))
-        key = people_and_parts, tuple(need.moving), tuple(need.without), need.off_grid
+    def of(self, request: Request) -> Search:
+        # A search holds on to its request, so these identities cannot pass to other objects.
+        people_and_parts = tuple(map(id, (request.staff, request.service, *request.then)))
+        key = people_and_parts, tuple(request.moving), tuple(request.without), request.off_grid
         if key not in self._kept:
             if len(self._kept) == _MOST_KEPT:
                 self._kept.clear()
-            self._kept[key] = Search(need)
+            self._kept[key] = Search(request)
         return self._kept[key]
 
 

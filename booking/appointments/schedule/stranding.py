@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
-from booking.appointments.business import Business, Service, Staff
-from booking.appointments.schedule.availability import class_starts, minutes_left, periods
+from booking.appointments.business import Business, Service, Staff, does
+from booking.appointments.schedule.availability import class_starts, minutes_left
 from booking.appointments.schedule.minutes import day_in
-from booking.appointments.schedule.need import does
+from booking.appointments.schedule.request import end_of_buffer, in_order
 from booking.db.models import Appointment
 
 REASONS = {
@@ -42,7 +42,7 @@ def misfits(business: Business, row: Appointment) -> Iterator[str]:
 
 def stranding(business: Business, rows: Sequence[Appointment]) -> dict[int, str]:
     """The first reason that the desk has not overruled, for each row that has one."""
-    rows = sorted(rows, key=lambda row: (row.starts_at, row.id))
+    rows = sorted(rows, key=in_order)
     reasons = {row.id: list(misfits(business, row)) for row in rows}
     for reason, surplus in ("room", _without_a_resource), ("full", _without_a_place):
         for row in surplus(business, rows):
@@ -65,14 +65,14 @@ def _against_the_hours(
     midnight, _, clock = day_in(business.zone, day)
     start = (int(row.starts_at.timestamp()) - midnight) // 60
     length = (row.ends_at - row.starts_at) // timedelta(minutes=1)
-    if not periods(business, day):
+    if not business.hours_on(day):
         yield "closed"
     is_class = service and (row.capacity or service.classes)
     if service and is_class and start not in class_starts(service, day, clock):
         yield "class"
-    if minutes_left(periods(business, day, None, service), start, clock) < length:
+    if minutes_left(business.hours_on(day, None, service), start, clock) < length:
         yield "hours"
-    is_in = minutes_left(periods(business, day, person), start, clock) >= length
+    is_in = minutes_left(business.hours_on(day, person), start, clock) >= length
     if person and not (is_in and does(person, service)):
         yield "off"
 
@@ -97,7 +97,7 @@ def _without_a_resource(business: Business, rows: Iterable[Appointment]) -> Iter
             users = {user: end for user, end in in_use[name].items() if end > row.starts_at}
             in_use[name] = users
             if _session(row) in users or len(users) < business.resources[name]:
-                users[_session(row)] = row.ends_at + timedelta(minutes=row.buffer_minutes)
+                users[_session(row)] = end_of_buffer(row)
             else:
                 yield row
 

@@ -1,164 +1,64 @@
-"""Whose turn it is to be offered a free time, which is then held for them."""
+"""The waiting list's entries. Pure."""
 
-import asyncio
-from datetime import time, timedelta
-from functools import partial
-from operator import itemgetter
+from dataclasses import dataclass
+from datetime import date, datetime, time, tzinfo
 from typing import Any
 
-from msgspec.structs import replace
+import msgspec
 
-from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.calendar import Calendar, need_to_move
-from booking.appointments.schedule.held import OFFERED
-from booking.appointments.schedule.need import Need
-from booking.appointments.schedule.notices import Notices
-from booking.appointments.schedule.wishes import Waiting, Wish, entry_from
-from booking.appointments.sql import waiting as sql
 from booking.db.link import Row
-from booking.text import to_json
+from booking.db.models import Appointment
+from booking.text import words
 
-HELD_FOR = timedelta(minutes=30)
-REVIEW_EVERY = timedelta(minutes=5)  # time also comes free without a change at the desk
-# In a customer's store, when they said STOP to a person. It ends the entries made until then.
-LEFT_AT = "left_waiting_list_at"
-_UNTOLD = dict.fromkeys(["told_at", "offered", "message", "held_until", "hold"])
+ALL_DAY = time.min, time(23, 59)
 
 
-async def _need_for(calendar: Calendar, customer_id: str, wish: Wish) -> Need | None:
-    """None if its service or person has left the file, or there is nothing left to move."""
-    business = calendar.business
-    service, staff = business.service(wish.service), business.person(wish.staff)
-    if (wish.service and not service) or (wish.staff and not staff):
-        return None
-    if not wish.appointment:
-        return Need(business, service, staff)
-    own = await calendar.upcoming(customer_id)
-    if not (old := next((each for each in own if each.id == wish.appointment), None)):
-        return None
-    visit = [each for each in own if each == old or (old.visit and each.visit == old.visit)]
-    return need_to_move(business, visit, staff)
+class Wish(msgspec.Struct, frozen=True):
+    day: date
+    earliest: time = ALL_DAY[0]
+    latest: time = ALL_DAY[1]
+    service: str | None = None
+    staff: str | None = None
+    name: str | None = None
+    appointment: int | None = None  # the one that would move there, with its visit
+    details: dict[str, Any] = {}  # answers to the business's questions, such as a phone number
 
+    def holds(self, at: time) -> bool:
+        return self.earliest <= at <= self.latest
 
-async def _free(calendar: Calendar, need: Need, wish: Wish) -> list[time]:
-    return list(filter(wish.holds, await calendar.free_times(need, wish.day)))
-
-
-async def free_for(calendar: Calendar, customer_id: str, wish: Wish) -> list[time]:
-    need = await _need_for(calendar, customer_id, wish)
-    return await _free(calendar, need, wish) if need else []
-
-
-def proposal_for(wish: Wish, at: time) -> dict[str, Any]:
-    """The slots that would take the time."""
-    slots = {name: getattr(wish, name) for name in ("service", "staff", "name")}
-    slots["appointment"] = wish.appointment and f"id{wish.appointment}"  # its whole visit
-    slots |= {"date": wish.day.isoformat(), "time": f"{at:%H:%M}"}
-    return wish.details | {slot: value for slot, value in slots.items() if value is not None}
-
-
-class Offering:
-    """Goes through the days that are due, each in the order of its queue.
-
-    It reads without a lock, so that it holds nobody up, and takes the calendar's for each write.
-    """
-
-    def __init__(self, calendar: Calendar, notices: Notices) -> None:
-        self._calendar, self._notices, self._now = calendar, notices, calendar.now
-
-    async def run(self) -> None:
-        calendar, again = self._calendar, self._now + REVIEW_EVERY
-        while due := await calendar.run(sql.NEXT_DUE):
-            day = entry_from(due[0]).wish.day
-            bounds = calendar.waiting_list.days(day, day)
-            async with calendar.locked():
-                rows = await calendar.run(sql.TAKE_DAY, id=due[0]["id"], again=again, **bounds)
-            for row in sorted(rows, key=itemgetter("id")):
-                await self._look_at(row)
-                await asyncio.sleep(0)
-
-    async def _look_at(self, row: Row) -> None:
-        calendar, entry = self._calendar, entry_from(row)
-        if not (need := await _need_for(calendar, entry.customer_id, entry.wish)):
-            if entry.wish.appointment:
-                await self._end(entry)
-            return
-        wish, free = entry.wish, await _free(calendar, need, entry.wish)
-        if await calendar.is_called_off(need, wish.day, (wish.earliest, wish.latest)):
-            if await self._may_be_told(entry):
-                await self._end(entry, is_called_off=True)
-            return
-        if row["offered"] and await self._follow_up(row, need, free):
-            return
-        is_held = entry.held_until and entry.held_until > self._now
-        news = [at for at in free if at not in _times(row["offered"]) and self._time_left(wish, at)]
-        if news and not is_held and await self._may_be_told(entry):
-            await self._offer(row, need, max(news, key=partial(self._time_left, wish)), free)
-
-    def _time_left(self, wish: Wish, at: time) -> timedelta:
-        """For how long an offer could be held, before it is too soon to book."""
-        left = instant(wish.day, at, self._calendar.business.zone) - self._calendar.earliest
-        return max(timedelta(0), min(left, HELD_FOR))
-
-    async def _follow_up(self, row: Row, need: Need, free: list[time]) -> bool:
-        """Keep an earlier offer true. If that changes the entry, its day is looked at again."""
-        calendar, wish = self._calendar, entry_from(row).wish
-        unbooked = await _free(calendar, replace(need, moving=[*need.moving, OFFERED]), wish)
-        told, *others = _times(row["offered"])
-        is_ahead = bool(self._time_left(wish, told))
-        is_held = row["held_until"] and row["held_until"] > self._now
-        changes: Row = {"offered": _listed([told, *(at for at in others if at in unbooked)])}
-        if is_ahead and told not in unbooked:
-            changes = _UNTOLD
-        elif is_ahead and told not in free and not is_held:  # it has passed to the next in line
-            changes["message"] = None
-        if row | changes == row:
+    def is_settled_by(self, new: Appointment, zone: tzinfo) -> bool:
+        """Whether they now have what they waited for, or nothing left to move."""
+        if new.status == "cancelled":
+            return new.id == self.appointment
+        start = new.starts_at.astimezone(zone)
+        if start.date() != self.day or not self.holds(start.time()):
             return False
-        async with calendar.locked():
-            if await self._is_as_read(row):
-                await calendar.run(sql.SET_OFFER, **row | changes)
-        return True
-
-    async def _may_be_told(self, entry: Waiting) -> bool:
-        left_at = (await self._notices.store_of(entry.customer_id)).get(LEFT_AT)
-        if isinstance(left_at, int) and int(entry.created_at.timestamp()) <= left_at:
-            await self._end(entry)
+        if self.staff not in (None, new.staff):
             return False
-        night = await self._notices.night_of(entry.customer_id)
-        return not night or self._now < night.start
+        if self.appointment:
+            return new.id == self.appointment
+        is_for_them = not (self.name and new.name) or words(self.name)[:1] == words(new.name)[:1]
+        return is_for_them and self.service in (None, new.service)
 
-    async def _offer(self, row: Row, need: Need, at: time, free: list[time]) -> None:
-        """The other times that are free count as told too: to hear of each in turn would nag."""
-        entry = entry_from(row)
-        until, slots = self._now + self._time_left(entry.wish, at), proposal_for(entry.wish, at)
-        async with self._calendar.locked():
-            hold = await self._calendar.would_take(need, entry.wish.day, at)
-            if not (hold and await self._is_as_read(row)):
-                return
-            told = {
-                "told_at": self._now,
-                "offered": _listed([at, *(each for each in free if each != at)]),
-                "message": await self._notices.opening(entry, at, until, slots),
-                "held_until": until,
-                "hold": to_json(hold),
-            }
-            await self._calendar.run(sql.SET_OFFER, **row | told)
-
-    async def _end(self, entry: Waiting, *, is_called_off: bool = False) -> None:
-        async with self._calendar.locked():
-            if is_called_off and await self._calendar.run(sql.ONE, id=entry.id):
-                await self._notices.called_off(entry)
-            await self._calendar.waiting_list.remove(entry)
-
-    async def _is_as_read(self, row: Row) -> bool:
-        """Whether the entry has been left alone since, by its customer and by other senders."""
-        rows = await self._calendar.run(sql.ONE, id=row["id"])
-        return bool(rows) and all(rows[0][column] == row[column] for column in _UNTOLD)
+    def proposal(self, at: time) -> dict[str, Any]:
+        """The slots that would take the time."""
+        slots = {"service": self.service, "staff": self.staff, "name": self.name}
+        slots["appointment"] = f"id{self.appointment}" if self.appointment else None  # its visit
+        slots |= {"date": self.day.isoformat(), "time": f"{at:%H:%M}"}
+        return self.details | {slot: value for slot, value in slots.items() if value is not None}
 
 
-def _times(listed: str | None) -> list[time]:
-    return [time.fromisoformat(each) for each in (listed or "").split()]
+@dataclass(frozen=True)
+class Waiting:
+    id: int
+    customer_id: str
+    wish: Wish
+    created_at: datetime
+    told_at: datetime | None  # of a time that is still free
+    held_until: datetime | None  # until when that time is theirs alone
 
 
-def _listed(times: list[time]) -> str:
-    return " ".join(f"{at:%H:%M}" for at in times)
+def entry_from(row: Row) -> Waiting:
+    wish = msgspec.json.decode(row["wish"], type=Wish)
+    times = row["created_at"], row["told_at"], row["held_until"]
+    return Waiting(row["id"], row["customer_id"], wish, *times)

@@ -8,8 +8,8 @@ from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress, Wishes
 from booking.appointments.found import Days, Extreme, as_day
 from booking.appointments.rules.subscriptions import WAITING_LIST
-from booking.appointments.schedule.availability import periods, runs_on
-from booking.appointments.schedule.need import Need
+from booking.appointments.schedule.availability import runs_on
+from booking.appointments.schedule.request import Request
 from booking.engine import buttons
 from booking.engine.flow import UNCHANGED
 from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop
@@ -81,9 +81,13 @@ async def refusal(ctx: IntentContext, day: date) -> Invalid:
     """Say why the day cannot be had, and offer the nearest that can."""
     if reason := await why_never(ctx, day):
         return await _with_nearest(ctx, day, reason)
-    reason, need = ctx.message("DAY_FULL", day=ctx.wording.day(day)), await draft.need(ctx)
-    if need.service and need.service.classes and set(map(id, need.then)) == {id(need.service)}:
-        reason = await answers.places(ctx, need.service, [day])  # there may be room for fewer
+    reason, request = ctx.message("DAY_FULL", day=ctx.wording.day(day)), await draft.request(ctx)
+    if (
+        request.service
+        and request.service.classes
+        and set(map(id, request.then)) == {id(request.service)}
+    ):
+        reason = await answers.places(ctx, request.service, [day])  # there may be room for fewer
     return await or_wait(ctx, await _with_nearest(ctx, day, reason), day)
 
 
@@ -91,7 +95,7 @@ async def or_wait(
     ctx: IntentContext, refused: Invalid, day: date, at: time | None = None
 ) -> Invalid:
     """Add the offer of the waiting list, if there is one. It is for single appointments."""
-    if WAITING_LIST not in ctx.flows or (await draft.need(ctx)).then:
+    if WAITING_LIST not in ctx.flows or (await draft.request(ctx)).then:
         return refused
     ctx.notes(Progress).missed = {"date": day.isoformat()}
     if at is not None:
@@ -121,13 +125,13 @@ async def why_never(ctx: IntentContext, day: date) -> str | None:
         return ctx.message("DAY_TOO_FAR", last_day=ctx.wording.day(calendar.last_day))
     if not calendar.is_ours:
         return None
-    need = await draft.need(ctx)
-    if not periods(need.business, day):
+    request = await draft.request(ctx)
+    if not request.business.hours_on(day):
         return ctx.message("DAY_CLOSED", day=named)
-    if need.staff and not periods(need.business, day, need.staff):
-        return ctx.message("DAY_OFF", day=named, staff=need.staff.name)
-    for service in filter(None, need.parts):
-        if not runs_on(Need(need.business, service), day):
+    if request.staff and not request.business.hours_on(day, request.staff):
+        return ctx.message("DAY_OFF", day=named, staff=request.staff.name)
+    for service in filter(None, request.parts):
+        if not runs_on(Request(request.business, service), day):
             return ctx.message("DAY_NO_SERVICE", day=named, service=service.name)
     return None
 

@@ -1,12 +1,8 @@
 """For the name step: its question, and the check that nobody is booked twice at once."""
 
-from datetime import timedelta
-
 from booking.appointments import draft
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
-from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.need import length_of
 from booking.db.models import Appointment
 from booking.engine.replies import Invalid, Option, Reply
 from booking.text import words
@@ -54,11 +50,11 @@ async def booked_then(ctx: IntentContext, people: list[str | None]) -> Appointme
     is_one_chair = len(business.staff) < 2 and not any(each.classes for each in business.services)
     if is_one_chair or not ctx.calendar.is_ours or not day or at is None:
         return None  # which spares the query
-    need, names = await draft.need(ctx), [words(each) for each in people if each]
-    start = instant(day, at, business.zone)
-    end = start + timedelta(minutes=length_of(need))
+    request, names = await draft.request(ctx), [words(each) for each in people if each]
+    start = business.instant(day, at)
+    end = start + request.length()
     for each in await ctx.calendar.upcoming():
-        is_then = each.starts_at < end and start < each.ends_at and each.id not in need.moving
+        is_then = each.starts_at < end and start < each.ends_at and each.id not in request.moving
         if is_then and words(each.name or "") in names:
             return each
     return None

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from booking.appointments import draft, situating
 from booking.appointments.answers import MOST_NAMES
+from booking.appointments.business import does
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import AddedStep, Wishes
-from booking.appointments.schedule.need import does
 from booking.engine import buttons
 from booking.engine.flow import UNCHANGED
 from booking.engine.replies import FollowUp, Invalid, Option, Reply
@@ -72,7 +72,7 @@ async def _step_staff(ctx: IntentContext, value: object) -> str:
     if not ctx.business.person(value):
         raise Invalid(_choices(ctx, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
     if value not in able:
-        service = (await draft.need(ctx)).service
+        service = (await draft.request(ctx)).service
         reason = ctx.message("STAFF_LACKS_SERVICE", staff=value, service=service and service.name)
         raise Invalid(reason, understood=True)
     wishes.not_staff = tuple(name for name in wishes.not_staff if name != value)
@@ -82,7 +82,7 @@ async def _step_staff(ctx: IntentContext, value: object) -> str:
 async def _able(ctx: IntentContext) -> list[str]:
     """Those who do any part of the visit."""
     business = ctx.business
-    parts = [each and business.service(each.name) for each in (await draft.need(ctx)).parts]
+    parts = [each and business.service(each.name) for each in (await draft.request(ctx)).parts]
     return [person.name for person in business.staff if any(does(person, each) for each in parts)]
 
 

@@ -3,7 +3,6 @@
 from booking.appointments import draft
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
-from booking.appointments.schedule.need import duration
 from booking.engine import summary
 from booking.engine.replies import Invalid
 
@@ -17,7 +16,7 @@ def ask(ctx: IntentContext) -> str:
 
 def validate(ctx: IntentContext, value: object) -> bool:
     if value is True and ctx.notes(Progress).terms not in (None, _terms(ctx)):
-        minutes = sum(duration(ctx.business, each) for each in draft.services(ctx))
+        minutes = sum(ctx.business.minutes_of(each) for each in draft.services(ctx))
         raise Invalid(ctx.message("TERMS_CHANGED", minutes=minutes), understood=True)
     return summary.validate(ctx, value)
 
@@ -33,4 +32,4 @@ def quote(ctx: IntentContext) -> str:
 
 def _terms(ctx: IntentContext) -> str:
     services = draft.services(ctx)
-    return ";".join(f"{duration(ctx.business, s)} {(s and s.price) or ''}" for s in services)
+    return ";".join(f"{ctx.business.minutes_of(s)} {(s and s.price) or ''}" for s in services)

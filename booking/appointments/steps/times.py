@@ -8,7 +8,7 @@ from booking.appointments import answers, draft, situating, zones
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Wishes
 from booking.appointments.found import Beside, Days, Extreme, Times, as_time
-from booking.appointments.schedule.availability import exists, instant
+from booking.appointments.schedule.availability import exists
 from booking.appointments.steps import days, time_offers, visits
 from booking.appointments.zones import TIMEZONE
 from booking.engine.flow import UNCHANGED
@@ -88,7 +88,7 @@ async def refusal(ctx: IntentContext, day: date | None, at: time) -> Invalid:
         return Invalid((await days.refusal(ctx, day)).text, understood=True)
     offer = time_offers.nearest(ctx, day, free, at)
     refused = Invalid(f"{why} {offer.text}".strip(), offer.options, understood=True)
-    is_ahead = instant(day, at, ctx.business.zone) >= calendar.earliest
+    is_ahead = ctx.business.instant(day, at) >= calendar.earliest
     is_taken = is_ahead and not await calendar.obstacle(day, at)
     return await days.or_wait(ctx, refused, day, at) if is_taken else refused
 
@@ -164,7 +164,7 @@ async def _settled(ctx: IntentContext, day: date | None, hours: Sequence[time]) 
         return hours[0]
     calendar, wishes = ctx.calendar, ctx.notes(Wishes)
     is_open = [at for at in hours if await calendar.obstacle(day, at) not in ("closed", "off")]
-    ahead = [at for at in is_open if not day or instant(day, at, ctx.business.zone) > ctx.now]
+    ahead = [at for at in is_open if not day or ctx.business.instant(day, at) > ctx.now]
     possible = list(filter(wishes.suits, ahead)) or ahead
     if len(possible) < 2:
         return (possible or is_open or hours)[0]
@@ -180,20 +180,20 @@ async def _settled(ctx: IntentContext, day: date | None, hours: Sequence[time]) 
 
 
 async def _key_of_reason(ctx: IntentContext, day: date | None, at: time) -> str:
-    calendar, zone = ctx.calendar, ctx.business.zone
+    calendar, business = ctx.calendar, ctx.business
     obstacle = await calendar.obstacle(day, at) if calendar.is_ours else None
-    if day and not exists(day, at, zone):
+    if day and not exists(day, at, business.zone):
         return "TIME_SKIPPED"
-    if day and obstacle != "closed" and (start := instant(day, at, zone)) < calendar.earliest:
+    if day and obstacle != "closed" and (start := business.instant(day, at)) < calendar.earliest:
         return "TIME_PAST" if start < ctx.now else "TIME_TOO_SOON"
     if obstacle:
         return f"TIME_{obstacle.upper()}"
     if not calendar.is_ours:  # a diary does not say why
         return "TIME_NOT_FREE"
-    service = (await draft.need(ctx)).service
+    service = (await draft.request(ctx)).service
     return "TIME_CLASS_FULL" if service and service.classes else "TIME_TAKEN"
 
 
 async def _staff(ctx: IntentContext) -> str | None:
-    staff = (await draft.need(ctx)).staff
+    staff = (await draft.request(ctx)).staff
     return staff.name if staff else None

@@ -9,8 +9,7 @@ from booking.appointments.context import IntentContext
 from booking.appointments.draft import AddedStep, Progress
 from booking.appointments.found import Beside
 from booking.appointments.own_calendar import adjoining
-from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.need import Need
+from booking.appointments.schedule.request import Request
 from booking.appointments.steps import names
 from booking.appointments.visit import ALSO, COMPANION, also_for, guests_in, visit_with
 from booking.engine.flow import found_for
@@ -24,7 +23,7 @@ async def start_beside(ctx: IntentContext, wish: Beside) -> datetime:
     if not (visit := visit_with(await ctx.calendar.upcoming(), wish.appointment)):
         raise Invalid(ctx.message("NO_SUCH_APPOINTMENT"), understood=True)
     ctx.notes(Progress).beside = wish.appointment
-    after, before = adjoining(visit, await draft.need(ctx))
+    after, before = adjoining(visit, await draft.request(ctx))
     return (before if wish.is_before else after).astimezone(ctx.business.zone)
 
 
@@ -55,13 +54,13 @@ def _show_also(ctx: IntentContext, _: object) -> str:
     first, *rest = draft.services(ctx)
     people = draft.people(ctx)
     lines = {}
-    for leg in Need(ctx.business, first, then=rest).legs():
+    for leg in Request(ctx.business, first, then=rest).legs():
         for part in leg.parts:
             whose = people[part] if len(draft.guests(ctx)) > 1 else None
             about = ", ".join(filter(None, [whose, leg.service.name if leg.service else None]))
             lines[part] = about
             if day and at is not None:
-                start = instant(day, at, ctx.business.zone) + timedelta(minutes=leg.offset)
+                start = ctx.business.instant(day, at) + timedelta(minutes=leg.offset)
                 clock = ctx.wording.clock(day, start.astimezone(ctx.business.zone).time())
                 lines[part] = f"{clock} {about}"
     return "; ".join(lines[part] for part in sorted(lines)[1:])

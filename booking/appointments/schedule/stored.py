@@ -3,42 +3,27 @@
 import secrets
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from copy import copy
 from datetime import date, datetime, time, timedelta
-from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
 
-from booking.appointments.business import Business, Service, Staff
-from booking.appointments.business.timetable import Timetable
-from booking.appointments.schedule.availability import instant
-from booking.appointments.schedule.need import Need, buffer, duration
-from booking.appointments.schedule.openings import People
-from booking.appointments.schedule.placing import Placing
+from booking.appointments.business import Service, Staff
+from booking.appointments.schedule.openings import Openings
+from booking.appointments.schedule.request import People, Request, in_order, staff_of
 from booking.appointments.schedule.stranding import misfits
-from booking.appointments.schedule.wishes import WaitingEntries
+from booking.appointments.schedule.waiting import Waiting, entry_from
 from booking.appointments.sql import appointments as sql
-from booking.appointments.sql import edits
+from booking.appointments.sql import edits, waiting
 from booking.db.link import Overlap, Query
 from booking.db.models import Appointment
 from booking.errors import Taken, TryAgain
 
 _AGENDA_PAGE = 40  # rows that are built without letting the event loop run
-_in_order = attrgetter("starts_at", "id")
 Place = dict[str, Any]  # the columns that say what a row is, when, with whom, and what it takes
 
 
-class Calendar(Placing):
-    @property
-    def waiting_list(self) -> WaitingEntries:
-        return WaitingEntries(self.database, self.business, self.now)
-
-    async def one(self, appointment_id: int) -> Appointment | None:
-        """A booking or a block, even a cancelled one."""
-        found = await self.select(sql.ONE, id=appointment_id) if 0 < appointment_id < 2**63 else []
-        return found[0] if found else None
-
+class StoredCalendar(Openings):
     async def upcoming(self, customer_id: str) -> list[Appointment]:
         if customer_id not in self._upcoming:
             self._upcoming[customer_id] = await self.select(sql.UPCOMING, customer_id=customer_id)
@@ -48,9 +33,11 @@ class Calendar(Placing):
         """The latest that has begun or, failing that, the furthest ahead."""
         latest = await self.select(sql.LATEST, customer_id=customer_id)
         visit = [each for each in latest if each.visit and each.visit == latest[0].visit]
-        return sorted(visit or latest[:1], key=_in_order)
+        return sorted(visit or latest[:1], key=in_order)
 
-    async def between(self, start: datetime, end: datetime, cancelled: bool) -> list[Appointment]:
+    async def between(
+        self, start: datetime, end: datetime, cancelled: bool = False
+    ) -> list[Appointment]:
         """All that overlap a span. Paged by id, so one that moves meanwhile is listed once."""
         [listed] = await self.run(sql.AGENDA, cancelled=cancelled, **sql.bounds(start, end))
         ids = listed["ids"].split(",") if listed["ids"] else []
@@ -59,7 +46,7 @@ class Calendar(Placing):
             page = ",".join(ids[first : first + _AGENDA_PAGE])
             rows = await self.select(sql.SEVERAL, ids=page, cancelled=cancelled)
             found += [each for each in rows if each.ends_at > start and each.starts_at < end]
-        return sorted(found, key=_in_order)
+        return sorted(found, key=in_order)
 
     async def select(self, query: Query, **values: Any) -> list[Appointment]:
         return [Appointment(**row) for row in await self.run(query, **values)]
@@ -78,15 +65,13 @@ class Calendar(Placing):
             finally:
                 self._forget_reads()
 
-    async def book(
-        self, need: Need, start: datetime, person: Staff | None, **about: Any
-    ) -> Appointment:
-        """One appointment, with someone who is known to be free."""
-        return await self._add(place_for(need, need.service, start, person) | about)
+    async def add(self, columns: dict[str, Any], status: str = "booked") -> Appointment:
+        """One row, at a `Place` that is known to be free."""
+        return await self._write(sql.ADD, status, status=status, **{"visit": None} | columns)
 
     async def book_visit(
         self,
-        need: Need,
+        request: Request,
         day: date,
         at: time,
         *,
@@ -95,27 +80,19 @@ class Calendar(Placing):
         details: Mapping[str, Any],
         joining: Appointment | None = None,
     ) -> list[Appointment]:
-        """A row for each part, in the need's order. On `Taken`, roll the transaction back."""
+        """A row for each part, in the request's order. On `Taken`, roll the transaction back."""
         usual: People = []
         if joining:
-            need = replace(need, off_grid=True)
-            usual = [staff_of(self.business, joining)] * len(need.parts)
-        parts = list(zip(await self._places(need, day, at, usual), names, strict=True))
-        visit = secrets.token_hex(8) if need.then or joining else None
+            request = replace(request, off_grid=True)
+            usual = [staff_of(self.business, joining)] * len(request.parts)
+        parts = list(zip(await self._places(request, day, at, usual), names, strict=True))
+        visit = secrets.token_hex(8) if request.then or joining else None
         if joining:
             if not (joined := await self.select(sql.JOIN_VISIT, id=joining.id, visit=visit)):
                 raise Taken("The appointment that this was to follow has been cancelled.")
             visit = joined[0].visit
         about = {"customer_id": customer_id, "details": dict(details), "visit": visit}
-        return [await self._add(place | about | {"name": name}) for place, name in parts]
-
-    async def block(
-        self, start: datetime, end: datetime, person: Staff | None, reason: str | None
-    ) -> Appointment:
-        place = place_for(Need(self.business), None, start, person)
-        place |= {"ends_at": end, "any_staff": False, "buffer_minutes": 0}
-        about: dict[str, Any] = {"customer_id": None, "name": reason, "details": {}}
-        return await self._add(place | about, "blocked")
+        return [await self.add(place | about | {"name": name}) for place, name in parts]
 
     async def move(self, moves: Sequence[tuple[Appointment, Place]]) -> list[Appointment]:
         """Give each its new place, known to be free. On `Taken`, roll the transaction back."""
@@ -127,12 +104,12 @@ class Calendar(Placing):
         return [await self._move(*each, alone=False) for each in moves]
 
     async def move_visit(
-        self, parts: Sequence[Appointment], need: Need, day: date, at: time
+        self, parts: Sequence[Appointment], request: Request, day: date, at: time
     ) -> list[Appointment]:
-        """`need` is from `need_to_move`, perhaps with other services, which are stored."""
-        parts = sorted(parts, key=_in_order)
+        """`request` is from `request_to_move`, perhaps with other services, which are stored."""
+        parts = sorted(parts, key=in_order)
         usual = [staff_of(self.business, part) for part in parts]
-        places = await self._places(need, day, at, usual)
+        places = await self._places(request, day, at, usual)
         return await self.move(list(zip(parts, places, strict=True)))
 
     async def amend(
@@ -148,26 +125,28 @@ class Calendar(Placing):
     async def confirm(self, own: Appointment) -> list[Appointment]:
         """The customer will come, to this and to the rest of its visit."""
         which = {"customer_id": own.customer_id, "id": own.id, "visit": own.visit}
-        return sorted(await self.select(sql.CONFIRM, **which), key=_in_order)
+        return sorted(await self.select(sql.CONFIRM, **which), key=in_order)
 
     async def note_lateness(self, customer_id: str, note: str) -> Appointment | None:
         """Put the note on the customer's first appointment that is not over, and return that."""
         late = await self.select(sql.NOTE_LATENESS, customer_id=customer_id, note=note)
         return late[0] if late else None
 
-    async def _places(self, need: Need, day: date, at: time, usual: People) -> list[Place]:
-        if not (people := await self.people_for(need, day, at, usual)):
+    async def end_wait(self, entry: Waiting) -> None:
+        await self.run(waiting.REMOVE, id=entry.id)
+        if entry.held_until:
+            await self._wake(entry.wish.day, entry.wish.day, told_only=False)
+
+    async def _places(self, request: Request, day: date, at: time, usual: People) -> list[Place]:
+        if not (people := await self.people_for(request, day, at, usual)):
             raise Taken("That time was taken.")
-        start = instant(day, at, self.business.zone)
+        start = self.business.instant(day, at)
         places = {
-            part: place_for(need, leg.service, start + timedelta(minutes=leg.offset), best)
-            for leg, (best, *_) in zip(need.legs(), people, strict=True)
+            part: place_for(request, leg.service, start + timedelta(minutes=leg.offset), best)
+            for leg, (best, *_) in zip(request.legs(), people, strict=True)
             for part in leg.parts
         }
         return [places[part] for part in sorted(places)]
-
-    async def _add(self, columns: dict[str, Any], status: str = "booked") -> Appointment:
-        return await self._write(sql.ADD, status, status=status, **{"visit": None} | columns)
 
     async def _move(self, old: Appointment, place: Place, *, alone: bool) -> Appointment:
         """Write a row's new place. A part that goes `alone` to another day leaves its visit."""
@@ -189,59 +168,45 @@ class Calendar(Placing):
             raise TryAgain("The appointment was changed by plain SQL at the same moment.")
         [row] = written
         await self.run(sql.RECORD_CHANGE, kind=kind, id=row.id)
-        await self.waiting_list.note_change(row, old)
+        if self.business.waiting_list:
+            await self._tell_waiting_list(row, old)
         self._forget_reads()
         if kind in ("booked", "moved") and (forced := " ".join(misfits(self.business, row))):
             await self.run(edits.KEEP, id=row.id, kept=forced)  # or an edit would strand it
         return row
 
-    def _forget_reads(self) -> None:
-        self._busy = None
-        self._upcoming.clear()
+    async def _tell_waiting_list(self, new: Appointment, old: Appointment | None) -> None:
+        """End the entries that a change settles, and have those that it may affect looked at."""
+        zone = self.business.zone
+        for row in filter(None, [old, new]):
+            first, last = (at.astimezone(zone).date() for at in (row.starts_at, row.ends_at))
+            # A booking frees nothing, and a block can call off a class.
+            told_only = row is new and new.status == "booked"
+            await self._wake(max(first, self.today), min(last, self.last_day), told_only=told_only)
+        if new.customer_id:
+            rows = await self.run(waiting.THEIRS, customer_id=new.customer_id)
+            for entry in map(entry_from, rows):
+                if entry.wish.is_settled_by(new, zone):
+                    await self.end_wait(entry)
+
+    async def _wake(self, first: date, last: date, *, told_only: bool) -> None:
+        start, end = self.business.instant(first), self.business.instant(last + timedelta(1))
+        await self.run(waiting.WAKE, told_only=told_only, start=start, end=end)
 
 
-def staff_of(business: Business, appointment: Appointment) -> Staff | None:
-    return business.person(appointment.staff, appointment.staff_id)
-
-
-def need_to_move(
-    business: Business, parts: Sequence[Appointment], staff: Staff | None = None
-) -> Need:
-    """What moving these needs. They keep their order, and a person who was asked for by name."""
-    parts = sorted(parts, key=_in_order)
-    people = [staff_of(business, part) for part in parts if not part.any_staff]
-    if not staff and people and all(person is people[0] for person in people):
-        staff = people[0]
-    first, *rest = (_as_booked(business, part) for part in parts)
-    return Need(business, first, staff, moving=[part.id for part in parts], then=rest)
-
-
-def _as_booked(business: Business, old: Appointment) -> Service:
-    """An appointment's service, with the length that it had when it was booked."""
-    listed = business.service(old.service)
-    if listed and listed.classes:
-        return listed
-    kept = [name for name in old.needs or () if name in business.resources]
-    service = copy(listed) if listed else Service(name=old.service or business.name, needs=kept)
-    if old.capacity:  # a place in a class that is no more must not become a private lesson
-        service.timetable = Timetable(((),) * 7, {})
-    minutes = round((old.ends_at - old.starts_at).total_seconds() / 60)
-    service.duration_minutes = min(max(minutes, 1), 1440)
-    service.buffer_minutes = old.buffer_minutes
-    return service
-
-
-def place_for(need: Need, service: Service | None, start: datetime, person: Staff | None) -> Place:
-    business = need.business
+def place_for(
+    request: Request, service: Service | None, start: datetime, person: Staff | None
+) -> Place:
+    business = request.business
     needs = {name: business.resources[name] for name in service.needs} if service else {}
     return {
         "service": service and service.name,
         "starts_at": start,
-        "ends_at": start + timedelta(minutes=duration(business, service)),
-        "buffer_minutes": buffer(business, service),
+        "ends_at": start + timedelta(minutes=business.minutes_of(service)),
+        "buffer_minutes": business.buffer_of(service),
         "staff": person and person.name,
         "staff_id": person and person.id,
-        "any_staff": need.staff is None or person is not need.staff,
+        "any_staff": request.staff is None or person is not request.staff,
         "capacity": service and service.capacity,
         "needs": needs or None,
     }

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from booking.appointments.business import Business, Service, Staff
-from booking.appointments.schedule.availability import class_starts, minutes_left, periods
+from booking.appointments.business import Business, Service, Staff, does
+from booking.appointments.schedule.availability import class_starts, minutes_left
 from booking.appointments.schedule.minutes import Minutes, day_in, span
-from booking.appointments.schedule.need import buffer, does, task_of
+from booking.appointments.schedule.request import People, task_of
 
 Holder = str | None  # a person's name, or EVERYONE
 EVERYONE = None
@@ -39,11 +39,11 @@ class Roster:
 
     def __init__(self, business: Business) -> None:
         self.business = business
-        self.longest_buffer = max(buffer(business, each) for each in [None, *business.services])
+        self.longest_buffer = max(business.buffer_of(each) for each in [None, *business.services])
         self._names = {person.name for person in business.staff}
         self._by_id = {person.id: person.name for person in business.staff if person.id}
         self._needs = {service.name: service.needs for service in business.services}
-        self.people: list[Staff | None] = [*business.staff] or [None]
+        self.people: People = [*business.staff] or [None]
         self._teachers = {
             service.name: [p for p in self.people if does(p, service)]
             for service in business.services
@@ -76,11 +76,11 @@ class Roster:
         today = self._needs.get(row.service or "", ())
         return {*today, *row.needs} if isinstance(row.needs, dict) else today
 
-    def teachers(self, service: Service) -> list[Staff | None]:
+    def teachers(self, service: Service) -> People:
         return self._teachers[service.name]
 
 
-def _holder(person: Staff | None) -> Holder:
+def name_of(person: Staff | None) -> Holder:
     return person.name if person else EVERYONE
 
 
@@ -88,12 +88,12 @@ def _holder(person: Staff | None) -> Holder:
 class Session:
     """One meeting of a class."""
 
-    teachers: list[Staff | None]  # its own and, while it is empty, those who could stand in
+    teachers: People  # its own and, while it is empty, those who could stand in
     taken: int
     minutes: Minutes
 
 
-class Held:
+class BusyDay:
     """One day's taken time, as sets of minutes. A minute that is taken in part is taken."""
 
     def __init__(self, roster: Roster, day: date, rows: Iterable[Busy]) -> None:
@@ -127,7 +127,7 @@ class Held:
 
     def kept_for_classes(self, person: Staff | None) -> Minutes:
         """The part of their time that classes with no bookings yet take."""
-        return self._kept.get(_holder(person), 0)
+        return self._kept.get(name_of(person), 0)
 
     def lacking(self, service: Service | None) -> Minutes:
         """When every one of some resource that the service needs is in use."""
@@ -139,9 +139,9 @@ class Held:
         return full
 
     def workload(self, person: Staff | None) -> int:
-        return self._booked_seconds[_holder(person)]
+        return self._booked_seconds[name_of(person)]
 
-    def teachers(self, service: Service, start: int, places: int) -> list[Staff | None]:
+    def teachers(self, service: Service, start: int, places: int) -> People:
         """Who could teach the class at `start`, in seconds, if it has so many places left."""
         session = self.sessions.get((service.name, start))
         if not session or session.taken + places > (service.capacity or 0):
@@ -187,26 +187,26 @@ class Held:
         place = places[0]
         holders = self._roster.holders(place.staff, place.staff_id)
         minutes = self.minutes(place.start, place.end)
-        people = [p for p in self._roster.people if _holder(p) in holders]
+        people = [p for p in self._roster.people if name_of(p) in holders]
         return Session([p for p in people if not self.of(p) & minutes], len(places), minutes)
 
     def _keep_for_class(self, service: Service, start: int) -> None:
         """An empty class takes its resources, and the first person who can teach it."""
         business, clock = self._business, self._frame.clock
         key = service.name, self._frame.midnight + start * 60
-        length, held_for, _ = task_of(business, service)
-        minutes = span(start, start + held_for)
+        length, with_buffer, _ = task_of(business, service)
+        minutes = span(start, start + with_buffer)
         if key in self.sessions or self.lacking(service) & minutes:
             return
         teachers = [
             person
             for person in self._roster.teachers(service)
             if not self.of(person) & minutes
-            and minutes_left(periods(business, self._day, person, service), start, clock) >= length
+            and minutes_left(business.hours_on(self._day, person, service), start, clock) >= length
         ]
         if teachers:
             self.sessions[key] = Session(teachers, 0, minutes)
-            holder = _holder(teachers[0])
+            holder = name_of(teachers[0])
             self._people[holder] |= minutes
             self._kept[holder] |= minutes
             self._use(service.needs, minutes)

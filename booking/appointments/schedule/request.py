@@ -1,19 +1,27 @@
 """What is being looked for, and who could do each part of it. Pure."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
+from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
 
-from booking.appointments.business import Business, Service, Staff
+from booking.appointments.business import Business, Service, Staff, does
+from booking.appointments.business.timetable import Timetable
+from booking.db.models import Appointment
+
+People = list[Staff | None]  # None is the one chair of a business that lists nobody
+in_order = attrgetter("starts_at", "id")  # to sort appointments
 
 
 class Task(NamedTuple):
     """A service, with its length."""
 
     minutes: int
-    held_for: int  # with the buffer
+    with_buffer: int
     service: Service | None
 
 
@@ -22,11 +30,11 @@ class Leg(NamedTuple):
 
     service: Service | None
     offset: int  # minutes after the visit's start
-    parts: list[int]  # positions in `Need.parts`
+    parts: list[int]  # positions in `Request.parts`
     takers: list[tuple[Staff | None, list[Task]]]  # who would do, with what is worth trying
 
 
-class Need(msgspec.Struct, frozen=True):
+class Request(msgspec.Struct, frozen=True):
     """What is being looked for. `None` means any service, or anyone."""
 
     business: Business
@@ -46,7 +54,7 @@ class Need(msgspec.Struct, frozen=True):
         """Not with a class among the parts, since that sets the time of the others."""
         return not self.off_grid and not any(part and part.classes for part in self.parts)
 
-    def people(self) -> list[Staff | None]:
+    def people(self) -> People:
         """Those who would do for the first part, in the file's order."""
         return self._people_for(self.service)
 
@@ -62,11 +70,15 @@ class Need(msgspec.Struct, frozen=True):
             legs.append(Leg(service, offset, [position], self._takers(service, tasks)))
             if service and service.classes:
                 classes[service.name] = legs[-1]
-            offset += min(task.held_for for task in tasks)
+            offset += min(task.with_buffer for task in tasks)
         return legs
 
-    def _people_for(self, service: Service | None) -> list[Staff | None]:
-        """`None` stands for the one chair of a business that lists nobody."""
+    def length(self) -> timedelta:
+        """From the start of its first part to the end of its last part's buffer."""
+        last = self.legs()[-1]
+        return timedelta(minutes=last.offset + task_of(self.business, last.service).with_buffer)
+
+    def _people_for(self, service: Service | None) -> People:
         if not self.business.staff:
             return [None]
         people: Sequence[Staff] = self.business.staff
@@ -109,33 +121,54 @@ class Need(msgspec.Struct, frozen=True):
 def _easiest(tasks: Iterable[Task]) -> list[Task]:
     """The tasks worth trying: one is left out if a shorter one fits wherever it does."""
     alike: dict[object, list[Task]] = defaultdict(list)
-    for task in sorted(tasks, key=lambda task: (task.minutes, task.held_for)):
+    for task in sorted(tasks, key=lambda task: (task.minutes, task.with_buffer)):
         service = task.service
         kept = alike[service and (service.timetable, service.classes, *service.needs)]
-        if not kept or task.held_for < kept[-1].held_for:
+        if not kept or task.with_buffer < kept[-1].with_buffer:
             kept.append(task)
     return [task for kept in alike.values() for task in kept]
 
 
 def task_of(business: Business, service: Service | None) -> Task:
-    minutes = duration(business, service)
-    return Task(minutes, minutes + buffer(business, service), service)
+    minutes = business.minutes_of(service)
+    return Task(minutes, minutes + business.buffer_of(service), service)
 
 
-def length_of(need: Need) -> int:
-    """Minutes from the start of its first part until its last lets go."""
-    last = need.legs()[-1]
-    return last.offset + task_of(need.business, last.service).held_for
+def staff_of(business: Business, appointment: Appointment) -> Staff | None:
+    return business.person(appointment.staff, appointment.staff_id)
 
 
-def does(person: Staff | None, service: Service | None) -> bool:
-    return not person or not service or person.services is None or service.name in person.services
+def details_of(appointment: Appointment) -> Mapping[str, object]:
+    """Plain SQL may have left anything there."""
+    return appointment.details if isinstance(appointment.details, dict) else {}
 
 
-def duration(business: Business, service: Service | None) -> int:
-    return (service and service.duration_minutes) or business.duration_minutes
+def request_to_move(
+    business: Business, parts: Sequence[Appointment], staff: Staff | None = None
+) -> Request:
+    """What moving these needs. They keep their order, and a person who was asked for by name."""
+    parts = sorted(parts, key=in_order)
+    people = [staff_of(business, part) for part in parts if not part.any_staff]
+    if not staff and people and all(person is people[0] for person in people):
+        staff = people[0]
+    first, *rest = (_as_booked(business, part) for part in parts)
+    return Request(business, first, staff, moving=[part.id for part in parts], then=rest)
 
 
-def buffer(business: Business, service: Service | None) -> int:
-    own = service.buffer_minutes if service else None
-    return business.buffer_minutes if own is None else own
+def _as_booked(business: Business, old: Appointment) -> Service:
+    """An appointment's service, with the length that it had when it was booked."""
+    listed = business.service(old.service)
+    if listed and listed.classes:
+        return listed
+    kept = [name for name in old.needs or () if name in business.resources]
+    service = copy(listed) if listed else Service(name=old.service or business.name, needs=kept)
+    if old.capacity:  # a place in a class that is no more must not become a private lesson
+        service.timetable = Timetable(((),) * 7, {})
+    minutes = round((old.ends_at - old.starts_at).total_seconds() / 60)
+    service.duration_minutes = min(max(minutes, 1), 1440)
+    service.buffer_minutes = old.buffer_minutes
+    return service
+
+
+def end_of_buffer(appointment: Appointment) -> datetime:
+    return appointment.ends_at + timedelta(minutes=appointment.buffer_minutes)
