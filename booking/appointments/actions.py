@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import date, time
 from typing import Any, Literal, get_args
 
+from booking import Appointment
 from booking.appointments import answers, draft, prompts, zones
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Discussed, Wishes
 from booking.appointments.schedule.waiting import Wish
-from booking.appointments.visit import ALSO
+from booking.appointments.visit import ALSO, chosen_among, visit_with, visits_of
 from booking.engine.acts import Action, Courtesy, Explain, Give, Politeness
 from booking.engine.replies import Prompt
 from booking.reading.result import Day, Period, Window, Zone
@@ -20,6 +21,7 @@ Topic = (
 _TOPICS = [topic for part in get_args(Topic) for topic in get_args(part)]
 _FOLLOWED_UP = ("hours", "duration", "price", "description", "places")
 _MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
+_LONGEST_NOTE = 500
 
 
 class _ForHostsToo(Action):
@@ -105,7 +107,7 @@ class Usual(_ForHostsToo):
     async def apply(self, ctx: IntentContext) -> None:
         if not ctx.business.services and not ctx.business.staff:
             return
-        stored = prompts.stored_calendar(ctx)
+        stored = ctx.calendar.stored
         if not (visit := stored and await stored.last_visit(ctx.conversation.customer_id)):
             return ctx.say(ctx.message("NO_USUAL"))
         first, *rest = [each for each in visit if each.name == visit[0].name]
@@ -211,9 +213,28 @@ class Attend(Action):
 
     async def apply(self, ctx: IntentContext) -> None:
         if self.is_coming:
-            await prompts.confirm(ctx, self.appointment, self.start)
-        else:
-            await prompts.ask_what_instead(ctx, self.appointment)
+            return await self._confirm(ctx)
+        if ctx.prompt and ctx.prompt.kind == "moved":  # they may leave it at that, so tell the desk
+            customer_id = ctx.conversation.customer_id
+            await ctx.desk.add_task("answer", customer_id=customer_id, text=ctx.text)
+        if own := await _own(ctx, self.appointment):
+            text = ctx.message("NOT_COMING", appointment=ctx.wording.appointment(own))
+            prompts.ask_about(ctx, own, text)
+
+    async def _confirm(self, ctx: IntentContext) -> None:
+        """The customer will come, if it is still at the `start` which they were shown."""
+        async with ctx.calendar.locked():
+            own, stored = await _own(ctx, self.appointment), ctx.calendar.stored
+            if not own or not stored or self.start not in (None, int(own.starts_at.timestamp())):
+                return ctx.say(ctx.message("OLD_OPTION"))
+            upcoming = await ctx.calendar.upcoming()
+            if prompts.warn_if_stranded(ctx, visit_with(upcoming, own.id)):
+                return
+            visit = await stored.confirm(own)
+        ctx.say(ctx.message("ATTENDING", appointment=ctx.wording.visit(visit)), lasting=True)
+        is_chosen = chosen_among(visit, ctx.slots.get("appointment", 0))
+        if ctx.flow and ctx.kind == "cancel" and is_chosen:
+            ctx.drop(ctx.flow.name)
 
 
 @dataclass(frozen=True)
@@ -224,7 +245,18 @@ class Rename(Action):
     name: str
 
     async def apply(self, ctx: IntentContext) -> None:
-        await prompts.rename(ctx, self.appointment, self.name)
+        """On each part of its visit that is under the same name."""
+        if not (stored := ctx.calendar.stored):
+            return ctx.say(prompts.needs_a_person(ctx))
+        async with stored.locked():
+            if not (own := await _own(ctx, self.appointment)):
+                return ctx.say(ctx.message("NO_SUCH_APPOINTMENT"))
+            visit = visit_with(await ctx.calendar.upcoming(), self.appointment)
+            misnamed = [part for part in visit if part.name == own.name]
+            ctx.changed = [await stored.amend(part, name=self.name) for part in misnamed]
+        if ctx.store.get("name") == own.name:
+            ctx.store["name"] = self.name
+        ctx.say(ctx.message("RENAMED", appointment=ctx.wording.visit(ctx.changed)), lasting=True)
 
 
 @dataclass(frozen=True)
@@ -292,7 +324,13 @@ class SeeYou(_ForHostsToo, Courtesy):
     kind: Politeness = "noted"
 
     async def apply(self, ctx: IntentContext) -> None:
-        await prompts.see_you(ctx)
+        """With the appointment named, so as to promise no other."""
+        if not ctx.calendar.can("list"):
+            ctx.say(ctx.message("ACKNOWLEDGED"))
+        elif not (visits := visits_of(await ctx.calendar.upcoming())):
+            ctx.say(ctx.message("NO_APPOINTMENTS"))
+        elif not prompts.warn_if_stranded(ctx, visits[0]):
+            ctx.say(ctx.message("SEE_YOU", appointment=ctx.wording.visit(visits[0])))
 
 
 @dataclass(frozen=True)
@@ -302,7 +340,19 @@ class RunningLate(_ForHostsToo, Courtesy):
     counts_when_late = True
 
     async def apply(self, ctx: IntentContext) -> None:
-        await prompts.note_lateness(ctx)
+        """Keep the customer's words on their next appointment, which may have begun by now."""
+        if not (stored := ctx.calendar.stored):
+            return ctx.say(prompts.needs_a_person(ctx))
+        async with stored.locked():
+            own = await stored.note_lateness(ctx.conversation.customer_id, ctx.text[:_LONGEST_NOTE])
+        if own:
+            ctx.say(ctx.message("RUNNING_LATE", appointment=ctx.wording.visit([own])), lasting=True)
+        elif ctx.kind != "book":  # otherwise it is about the one being made
+            ctx.say(ctx.message("NO_APPOINTMENTS"))
+
+
+async def _own(ctx: IntentContext, number: int) -> Appointment | None:
+    return next((each for each in await ctx.calendar.upcoming() if each.id == number), None)
 
 
 def _is_span(span: Any, kind: type) -> bool:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from booking import Appointment, Context
 from booking.appointments.business import Business
 from booking.appointments.business.wording import Wording
 from booking.appointments.calendar import Calendar
 from booking.appointments.desk import Desk
-from booking.db.models import Appointment
-from booking.engine.context import Context
 
 
 class IntentContext(Context):

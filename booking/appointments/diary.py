@@ -6,7 +6,7 @@ from datetime import datetime
 from inspect import isawaitable, signature
 from typing import Any, Protocol
 
-from booking.errors import BookingError, TryAgain
+from booking import BookingError, TryAgain
 
 READ_SECONDS = 10
 METHODS = {

@@ -6,13 +6,14 @@ from datetime import date, time
 import msgspec
 from msgspec.structs import replace
 
+from booking import Appointment, Step
 from booking.appointments.business import Service, does
+from booking.appointments.business.model import BUILT_IN_SLOTS
 from booking.appointments.context import IntentContext
 from booking.appointments.found import as_day, as_time
 from booking.appointments.schedule.request import Request, request_to_move
 from booking.appointments.visit import ALSO, Guest, chosen_among, guests_in
-from booking.db.models import Appointment
-from booking.engine.flow import Step
+from booking.engine.flow import Slots
 from booking.reading.result import Day, Period, Window
 
 
@@ -129,3 +130,13 @@ async def request(ctx: IntentContext) -> Request:
     if request.staff and request.staff.name in without:
         request = replace(request, staff=None)
     return replace(request, without=without)
+
+
+def details(ctx: IntentContext) -> Slots:
+    """The slots that have no column of their own."""
+    return {
+        slot: ctx.slots[slot]
+        for slot, step in (ctx.flow.steps.items() if ctx.flow else ())
+        if ctx.slots.get(slot) is not None and not step.only_says
+        if slot not in BUILT_IN_SLOTS and not has_built_in(ctx, slot)
+    }

@@ -2,21 +2,20 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 import msgspec
 
-from booking.appointments import diary
+from booking import Appointment, BookingError, Taken
+from booking.appointments import diary, draft
 from booking.appointments.calendar import Calendar
 from booking.appointments.context import IntentContext
-from booking.appointments.own_calendar import details
 from booking.appointments.schedule.availability import Obstacle
-from booking.db.models import Appointment
+from booking.appointments.schedule.openings import IsRuledOut
 from booking.engine.flow import CONFIRM
 from booking.engine.replies import KEPT_FOR
-from booking.errors import BookingError, Taken
 from booking.reading.result import Window
 from booking.text import to_json
 
@@ -69,12 +68,7 @@ class HostCalendar(Calendar):
         return bool(times) if at is None else at in times
 
     async def free_days(
-        self,
-        first: date,
-        last: date,
-        count: int,
-        between: Window | None,
-        skip: Callable[[date], bool] | None,
+        self, first: date, last: date, count: int, between: Window | None, skip: IsRuledOut | None
     ) -> list[date]:
         day, (earliest, latest) = max(first, self.today), between or (time.min, time.max)
         last, found = min(last, self.last_day), list[date]()
@@ -109,7 +103,7 @@ class HostCalendar(Calendar):
         if (id := await self._change("book", start)) is None:
             raise BookingError("The calendar's book() must return the new appointment's id.")
         about = {slot: ctx.slots.get(slot) for slot in ("name", "service", "staff")}
-        return [self.appointment(id, start, details=details(ctx), **about)]
+        return [self.appointment(id, start, details=draft.details(ctx), **about)]
 
     async def move(self, parts: Sequence[Appointment], start: datetime) -> list[Appointment]:
         await self._change("move", start, parts[0])

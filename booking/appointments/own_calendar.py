@@ -1,29 +1,29 @@
 """Our own calendar, as one turn sees it: the stored one, searched for what the draft needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import date, datetime, time
 
 from msgspec.structs import replace
 
+from booking import Appointment
 from booking.appointments import draft
-from booking.appointments.business import BUILT_IN_SLOTS
 from booking.appointments.calendar import Calendar
 from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
 from booking.appointments.schedule import availability
 from booking.appointments.schedule.availability import Obstacle
+from booking.appointments.schedule.openings import IsRuledOut
 from booking.appointments.schedule.request import Request, end_of_buffer
 from booking.appointments.schedule.search import Searches
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.visit import visit_with
-from booking.db.models import Appointment
-from booking.engine.flow import Slots
 from booking.reading.result import Window
 
 
 class OwnCalendar(Calendar):
     is_ours = True
+    stored: StoredCalendar
 
     def __init__(self, ctx: IntentContext, searches: Searches, now: datetime) -> None:
         self._ctx, self._customer_id = ctx, ctx.conversation.customer_id
@@ -42,7 +42,7 @@ class OwnCalendar(Calendar):
             at,
             names=draft.people(ctx),
             customer_id=self._customer_id,
-            details=details(ctx),
+            details=draft.details(ctx),
             joining=await self._joined(day, at),
         )
 
@@ -63,12 +63,7 @@ class OwnCalendar(Calendar):
         return at is None or not await self.obstacle(None, at)
 
     async def free_days(
-        self,
-        first: date,
-        last: date,
-        count: int,
-        between: Window | None,
-        skip: Callable[[date], bool] | None,
+        self, first: date, last: date, count: int, between: Window | None, skip: IsRuledOut | None
     ) -> list[date]:
         request = await draft.request(self._ctx)
         return await self.stored.free_days(request, first, last, count, between, skip)
@@ -97,13 +92,3 @@ class OwnCalendar(Calendar):
 def adjoining(visit: Sequence[Appointment], request: Request) -> tuple[datetime, datetime]:
     """The starts that put a booking straight after that visit, and straight before it."""
     return max(map(end_of_buffer, visit)), visit[0].starts_at - request.length()
-
-
-def details(ctx: IntentContext) -> Slots:
-    """The slots that have no column of their own."""
-    return {
-        slot: ctx.slots[slot]
-        for slot, step in (ctx.flow.steps.items() if ctx.flow else ())
-        if ctx.slots.get(slot) is not None and not step.only_says
-        if slot not in BUILT_IN_SLOTS and not draft.has_built_in(ctx, slot)
-    }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, ClassVar
 
+from booking import Appointment, BookingError, Flow, Option
 from booking.appointments import diary, glossary, situating
 from booking.appointments.actions import SeeYou
 from booking.appointments.business import BUILT_IN_SLOTS, Business
@@ -25,16 +26,13 @@ from booking.appointments.steps import existing
 from booking.appointments.visit import ALSO, COMPANION
 from booking.db.database import Database
 from booking.db.leases import Leases
-from booking.db.models import Appointment
 from booking.desk import BaseDesk
 from booking.engine import buttons
 from booking.engine.acts import Understanding
 from booking.engine.buttons import START, Button
-from booking.engine.flow import CONFIRM, Flow
-from booking.engine.replies import Option
+from booking.engine.flow import CONFIRM
 from booking.engine.script import Script
 from booking.engine.turn import Turn
-from booking.errors import BookingError
 from booking.locales import templates
 
 _OWN_KEYS = ("name", "timezone", "no_reminders")  # of the customer's store
@@ -180,7 +178,7 @@ class Appointments(Script):
         """Ours as they are now, and a diary's as they were."""
         found: list[Appointment] = []
         for each in references:
-            if isinstance(ctx.calendar, OwnCalendar) and isinstance(each, int):
+            if ctx.calendar.stored and isinstance(each, int):
                 found += await ctx.calendar.stored.select(sql.ONE, id=each)
             elif isinstance(ctx.calendar, HostCalendar) and isinstance(each, dict):
                 start = datetime.fromisoformat(each.pop("start"))

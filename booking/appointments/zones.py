@@ -2,13 +2,12 @@
 
 from datetime import date, datetime, time, tzinfo
 
+from booking import FollowUp, Invalid, Option, Reply, found_for
 from booking.appointments import draft
 from booking.appointments.business.wording import zone_called
 from booking.appointments.context import IntentContext
-from booking.appointments.draft import Wishes
-from booking.appointments.found import as_day, as_time
+from booking.appointments.draft import AddedStep, Wishes
 from booking.engine import buttons
-from booking.engine.replies import FollowUp, Option, Reply
 from booking.reading.result import Window, Zone
 
 TIMEZONE = "timezone"
@@ -73,7 +72,7 @@ def our_window(ctx: IntentContext, window: Window) -> Window:
     """The customer's window on the business's clock. If it spans midnight, its longer part."""
     if not ctx.wording.zone:
         return window
-    day = as_day(ctx.slots.get("date")) or ctx.calendar.today
+    day = draft.chosen_day(ctx) or ctx.calendar.today
     first, last = (ours(ctx, day, at).time() for at in window)
     if first <= last:
         return first, last
@@ -84,7 +83,7 @@ def our_window(ctx: IntentContext, window: Window) -> Window:
 
 def _take_time_as_theirs(ctx: IntentContext) -> None:
     """Have the draft's time converted again, as after "at 9" and then "that's New York time"."""
-    day, at = as_day(ctx.slots.get("date")), as_time(ctx.slots.get("time"))
+    day, at = draft.chosen_day(ctx), draft.chosen_time(ctx)
     if at is None or not draft.has_built_in(ctx, TIMEZONE):
         return
     there = ctx.wording.there(day or ctx.calendar.today, at)
@@ -106,3 +105,18 @@ def _distinct(ctx: IntentContext, names: tuple[str, ...]) -> list[str]:
 
 def _offsets(zone: tzinfo, year: int) -> object:
     return zone.utcoffset(datetime(year, 1, 1)), zone.utcoffset(datetime(year, 7, 1))
+
+
+def _step_timezone(ctx: IntentContext, value: object) -> str:
+    if not zone_called(value):
+        raise Invalid(question(ctx, str(value), []).text)
+    settle(ctx, str(value))
+    return str(value)
+
+
+def _show(ctx: IntentContext, value: str) -> str:
+    return "" if value == ctx.business.zone.key else label(value)
+
+
+# Taken when mentioned, and asked about only when that was unclear.
+STEP = AddedStep(_step_timezone, extract=found_for(TIMEZONE), recheck=True, show=_show)

@@ -1,12 +1,13 @@
 """What the parts of the desk share."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from copy import copy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
 from booking.db.database import Database
-from booking.db.leases import Leases
+from booking.db.leases import Lease, Leases
 from booking.db.link import Query, Row
 from booking.engine.wording import Settings
 from booking.errors import BookingError
@@ -41,6 +42,10 @@ class DeskPart:
 
     async def _run_for(self, customer_id: str, query: Query, **values: Any) -> list[Row]:
         return await self._run(query, customer_id=checked_id(customer_id, "customer_id"), **values)
+
+    def _between_turns(self, customer_id: str) -> AbstractAsyncContextManager[Lease]:
+        """Waits for the customer's turn to end, and keeps the next from beginning."""
+        return self._leases.hold(customer_id, "", self._now(), "")
 
 
 def checked_limit(limit: int) -> int:

@@ -46,7 +46,7 @@ class HandOffs(DeskPart):
         now = self._now()
         until = now + timedelta(hours=self._settings.handoff_hours)
         theirs = {"customer_id": checked_id(customer_id, "customer_id"), "until": until}
-        async with self._leases.hold(customer_id, "", now, "") as lease:
+        async with self._between_turns(customer_id) as lease:
             memo = lease.row["memo"] if isinstance(lease.row["memo"], dict) else {}
             memo.pop("waiting", None)  # so the bot no longer serves them meanwhile
             if (lease.row["handed_off_until"] or now) <= now:  # they are waiting for nobody
@@ -58,7 +58,7 @@ class HandOffs(DeskPart):
         """End a hand-off, and tell the customer so. False if there was none."""
         checked_id(customer_id, "customer_id")
         business, now = self._settings.id, self._now()
-        async with self._leases.hold(customer_id, "", now, ""), self._database.transaction():
+        async with self._between_turns(customer_id), self._database.transaction():
             await self._run_for(customer_id, sql.CLEAR_LAPSED)
             was_with_a_person = bool(await self._run_for(customer_id, conversations.RELEASE))
             if was_with_a_person and notify:

@@ -21,16 +21,18 @@ class Notes(DeskPart):
         """
         if until and until.utcoffset() is None:
             raise BookingError("until must be an aware datetime, or None.")
-        note = {
-            "key": checked_id(key, "key"),
-            "value": storable(value),
-            "customer_id": None if customer_id is None else checked_id(customer_id, "customer_id"),
-            "expires": int(until.timestamp()) if until else _NEVER,
-        }
-        while not await self._run(notes.REMEMBER, second=self._second(), **note):
+        key, value = checked_id(key, "key"), storable(value)
+        if customer_id is not None:
+            checked_id(customer_id, "customer_id")
+        while not await self._note(key, value, customer_id, until):
             if (held := await self.recall(key)) is not None:  # or it has just been erased
                 return held
-        return storable(value)
+        return value
+
+    async def _note(self, key: str, value: str, whose: str | None, until: datetime | None) -> bool:
+        times = {"second": self._second(), "expires": int(until.timestamp()) if until else _NEVER}
+        rows = await self._run(notes.REMEMBER, key=key, value=value, customer_id=whose, **times)
+        return bool(rows)
 
     async def count(self, key: str, *, until: datetime) -> int:
         """Add one to a count that lapses at `until`, and return it."""

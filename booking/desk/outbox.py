@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from booking.db import notes
 from booking.db import outbox as sql
 from booking.db.database import Database
 from booking.db.link import Row
 from booking.db.models import Appointment
 from booking.desk.base import checked_limit
+from booking.desk.notes import Notes
 from booking.desk.records import Records
 from booking.engine.replies import KEPT_FOR, IntentResult, Prompt, Reply, pack, unpack
 from booking.errors import BookingError
@@ -82,7 +82,7 @@ async def enqueue(
     return int(row["id"])
 
 
-class Outbox(Records):
+class Outbox(Notes, Records):
     _any_work = sql.any_work()
 
     async def send(self, customer_id: str, text: str, *, request_id: str | None = None) -> None:
@@ -97,16 +97,9 @@ class Outbox(Records):
                 await enqueue(self._database, self._settings.id, now, customer_id, "message", reply)
 
     async def _is_first(self, request_id: str, customer_id: str) -> bool:
-        now = self._now()
-        noted = await self._run(
-            notes.REMEMBER,
-            key=f"send:{checked_id(request_id, 'request_id')}",
-            value=secrets.token_hex(8),  # which no later attempt has
-            customer_id=customer_id,
-            second=int(now.timestamp()),
-            expires=int((now + KEPT_FOR).timestamp()),
-        )
-        return bool(noted)
+        key, until = f"send:{checked_id(request_id, 'request_id')}", self._now() + KEPT_FOR
+        ours = secrets.token_hex(8)  # which no later attempt has
+        return await self._note(key, ours, customer_id, until)
 
     async def claim_outgoing(
         self,

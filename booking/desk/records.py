@@ -72,7 +72,7 @@ class Records(DeskPart):
         """Carry a customer's conversation, bookings and messages over. Their notes are dropped."""
         if checked_id(old, "old") == checked_id(new, "new"):
             return
-        async with self._leases.hold(old, "", self._now(), ""), self._database.transaction():
+        async with self._between_turns(old), self._database.transaction():
             for query in CHANGE_ID:
                 await self._run(query, old=old, new=new)
 
@@ -81,10 +81,7 @@ class Records(DeskPart):
         self._refuse_to_erase_in_a_transaction()
         # Looking first, since the lease alone would write their id into the file.
         if is_known := bool(await self._run_for(customer_id, sql.IS_KNOWN)):
-            async with (
-                self._leases.hold(customer_id, "", self._now(), ""),
-                self._database.transaction(),
-            ):
+            async with self._between_turns(customer_id), self._database.transaction():
                 await self._erase(customer_id)
         await self._database.scrub(has_erased=is_known)
         return is_known

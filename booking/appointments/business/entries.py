@@ -64,6 +64,10 @@ def does(person: Staff | None, service: Service | None) -> bool:
     return not person or not service or person.services is None or service.name in person.services
 
 
+def name_of(person: Staff | None) -> str | None:
+    return person.name if person else None
+
+
 @dataclass(kw_only=True)
 class Question(Checked):
     slot: Name

@@ -3,16 +3,15 @@
 A datetime without a zone is the business's local time.
 """
 
-from booking.appointments.desk.attention import Attention
+from booking.appointments.desk.agenda import Agenda
 from booking.appointments.desk.blocks import Blocks
-from booking.appointments.desk.diary import Diary
-from booking.appointments.desk.feeds import Feeds
-from booking.appointments.desk.neighbours import Neighbours
+from booking.appointments.desk.bookings import Bookings
+from booking.appointments.desk.customers import Customers
+from booking.appointments.desk.finding import Finding
 from booking.appointments.desk.outside import Outside
-from booking.appointments.desk.records import Records
 from booking.appointments.desk.reminders import Reminders
-from booking.appointments.desk.sheet import Sheet
+from booking.appointments.desk.tasks import Tasks
 
 
-class Desk(Attention, Blocks, Diary, Feeds, Neighbours, Outside, Records, Reminders, Sheet):
+class Desk(Agenda, Blocks, Bookings, Customers, Finding, Outside, Reminders, Tasks):
     """What `bot.desk` is."""

@@ -7,18 +7,17 @@ from typing import TypeVar
 
 import msgspec
 
+from booking import Appointment, BookingError, Flow
 from booking.appointments.business import Business, Service, Staff
 from booking.appointments.desk.notices import News, Notices
 from booking.appointments.schedule import availability
+from booking.appointments.schedule.search import Searches
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.sql import appointments
 from booking.appointments.visit import visits_of
 from booking.db.database import Database
 from booking.db.leases import Leases
-from booking.db.models import Appointment
 from booking.desk import BaseDesk
-from booking.engine.flow import Flow
-from booking.errors import BookingError
 from booking.text import checked_id, words
 
 Named = TypeVar("Named", bound=Service | Staff)
@@ -34,13 +33,10 @@ class DeskBase(BaseDesk):
         now: Callable[[], datetime],
     ) -> None:
         super().__init__(database, leases, business, flows, now)
-        self._business = business
+        self._business, self._searches = business, Searches(business)
 
     def _calendar(self) -> StoredCalendar:
-        return StoredCalendar(self._database, self._business, self._now())
-
-    def _notices(self) -> Notices:
-        return Notices(self._calendar())
+        return StoredCalendar(self._database, self._business, self._now(), self._searches)
 
     async def appointment(self, appointment_id: int) -> Appointment | None:
         """A booking or a block, even a cancelled one."""
@@ -111,7 +107,7 @@ class DeskBase(BaseDesk):
         for visit in visits_of(each for each in affected if each.ends_at > self._now()):
             first = visit[0]
             if first.customer_id:
-                await self._notices().about(visit, news)
+                await Notices(self._calendar()).about(visit, news)
             elif news != "booked":  # whoever books by phone has just heard it
                 was = (first.starts_at - shift).astimezone(self._business.zone)
                 await self.add_task(

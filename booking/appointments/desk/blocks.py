@@ -5,14 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from booking import Appointment, BookingError, Taken
 from booking.appointments.business import Staff
 from booking.appointments.desk.base import DeskBase, find
 from booking.appointments.desk.placing import hand_over_class, who_can_take
 from booking.appointments.schedule.busy_day import OFFERED, OUTSIDE
 from booking.appointments.schedule.request import Request, end_of_buffer, request_to_move, staff_of
 from booking.appointments.schedule.stored import StoredCalendar, place_for
-from booking.db.models import Appointment
-from booking.errors import BookingError, Taken
 from booking.text import storable
 
 _LONGEST_BUFFER = timedelta(days=1)

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
+from booking import Appointment, BookingError
 from booking.appointments.desk.waiting_list import WaitingList
 from booking.appointments.schedule.request import details_of
 from booking.appointments.sql import finding as sql
-from booking.db.models import Appointment
 from booking.desk.base import checked_limit
-from booking.errors import BookingError
 from booking.phones import international
 from booking.text import checked_id, to_json, words
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, Literal
 
+from booking import Appointment, Option, Reply
 from booking.appointments.business.quiet import Night
 from booking.appointments.business.wording import Wording, zone_in
 from booking.appointments.button_values import COMING, LEAVE, PASS, TAKE
@@ -13,9 +14,7 @@ from booking.appointments.schedule.request import details_of
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.waiting import Waiting
 from booking.db import outbox as sql
-from booking.db.models import Appointment
 from booking.desk.outbox import enqueue
-from booking.engine.replies import Option, Reply
 
 News = Literal["reminder", "booked", "moved", "reassigned", "edited", "cancelled", "displaced"]
 _NEWS = {  # its kind in the outbox, and its message

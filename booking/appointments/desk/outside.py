@@ -8,12 +8,10 @@ from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
+from booking import Appointment, BookingError
 from booking.appointments.business import Staff
 from booking.appointments.desk.base import DeskBase, find
-from booking.appointments.schedule.busy_day import Roster
 from booking.appointments.sql import outside as sql
-from booking.db.models import Appointment
-from booking.errors import BookingError
 from booking.text import checked_id, to_json
 
 MAX_PERIODS = 50_000
@@ -53,11 +51,10 @@ class Outside(DeskBase):
     async def busy_times(self, first: date, last: date | None = None) -> list[BusyTime]:
         """Outside busy time on these days, both included, cut to them and in order."""
         start, end = (int(moment.timestamp()) for moment in self._days(first, last))
-        roster = Roster(self._business)
         by_source: dict[str, list[_Span]] = {}
         for row in await self._run(sql.BETWEEN, first_second=start, end_second=end):
             within = max(row["start_s"], start), min(row["end_s"], end)
-            for holder in roster.outside_holders(row["staff"], row["staff_id"]):
+            for holder in self._searches.roster.outside_holders(row["staff"], row["staff_id"]):
                 by_source.setdefault(row["source"], []).append(_Span(holder or "", None, *within))
         found = [
             BusyTime(_moment(span.start), _moment(span.end), span.staff or None, source)

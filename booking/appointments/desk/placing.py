@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from booking.appointments.business import Service, Staff, does
+from booking import Appointment, BookingError, Taken
+from booking.appointments.business import Service, Staff, does, name_of
 from booking.appointments.schedule import availability
-from booking.appointments.schedule.busy_day import OFFERED, OUTSIDE, name_of
+from booking.appointments.schedule.busy_day import OFFERED, OUTSIDE
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.request import (
     People,
@@ -18,8 +19,6 @@ from booking.appointments.schedule.request import (
     task_of,
 )
 from booking.appointments.schedule.stored import StoredCalendar, place_for
-from booking.db.models import Appointment
-from booking.errors import BookingError, Taken
 
 
 async def who_can_take(

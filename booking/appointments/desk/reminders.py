@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from booking import Appointment
 from booking.appointments.business.quiet import Night
 from booking.appointments.desk.base import DeskBase
+from booking.appointments.desk.notices import Notices
 from booking.appointments.desk.offers import Offering
 from booking.appointments.schedule.request import in_order
 from booking.appointments.sql import reminders, waiting
 from booking.db import outbox
 from booking.db.link import Row
-from booking.db.models import Appointment
 
 SETTLING = timedelta(hours=2)  # no reminder follows a booking or a move sooner than this
 LEAST_NOTICE = timedelta(hours=2)  # a reminder with less has come too late
@@ -34,8 +35,8 @@ class Reminders(DeskBase):
         return search | {"until": search["now"] + ahead}
 
     async def _queue_due(self, search: Row) -> None:
-        calendar, notices, now = self._calendar(), self._notices(), search["now"]
-        room = search["limit"]
+        calendar, now, room = self._calendar(), search["now"], search["limit"]
+        notices = Notices(calendar)
         while room > 0 and (candidates := await calendar.select(reminders.CANDIDATES, **search)):
             taken: set[int] = set()
             for one in candidates:
@@ -71,7 +72,7 @@ class Reminders(DeskBase):
             return True
         if row["kind"] not in _NEVER_AT_NIGHT:
             return False
-        night = await self._notices().night_of(row["customer_id"])
+        night = await Notices(self._calendar()).night_of(row["customer_id"])
         if not night or now < night.start:
             return False
         await (self._drop(row) if night.end < row["expires_at"] else self._expire(row, now))

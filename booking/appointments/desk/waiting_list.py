@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from booking import BookingError
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule.waiting import ALL_DAY, Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
-from booking.errors import BookingError
 from booking.phones import chat_id
 from booking.text import checked_id, checked_json, storable, to_json
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
+from booking import BookingError, TryAgain
 from booking.appointments.business import Business
 from booking.appointments.edits.outline import Outline
 from booking.appointments.edits.review import Review
@@ -13,7 +14,6 @@ from booking.appointments.sql import edits as sql
 from booking.db.database import Database
 from booking.db.link import Row
 from booking.db.migrate import ensure_schema
-from booking.errors import BookingError, TryAgain
 from booking.text import to_json
 
 ANSWERS = {

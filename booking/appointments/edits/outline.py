@@ -7,9 +7,9 @@ from typing import Self
 
 import msgspec
 
+from booking import BookingError
 from booking.appointments.business import Business
 from booking.appointments.business.model import NO_ID, id_in
-from booking.errors import BookingError
 from booking.text import words
 
 Names = dict[str, list[str]]  # each with its aliases

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from booking import Appointment, BookingError
 from booking.appointments.business.model import DEMO_ID
 from booking.appointments.edits import outline
 from booking.appointments.edits.outline import Outline
@@ -16,8 +17,6 @@ from booking.appointments.schedule.stranding import overruled, stranding
 from booking.appointments.sql import appointments, waiting
 from booking.appointments.sql import edits as sql
 from booking.db.link import Overlap, Row
-from booking.db.models import Appointment
-from booking.errors import BookingError
 from booking.locales.zones import zone_as_typed
 from booking.text import to_json
 

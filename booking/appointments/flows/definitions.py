@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 
+from booking import BookingError, Flow, Step
+from booking.appointments import zones
 from booking.appointments.business import Business
 from booking.appointments.flows.book import BOOK
 from booking.appointments.flows.cancel import CANCEL
 from booking.appointments.flows.listing import LIST
 from booking.appointments.flows.reschedule import DAY_AND_TIME, RESCHEDULE, for_a_move, unchangeable
 from booking.appointments.flows.waiting import WAITING, contact_steps
-from booking.appointments.steps import questions, services, visits, zones
+from booking.appointments.steps import questions, services, visits
 from booking.appointments.visit import ALSO
 from booking.appointments.zones import TIMEZONE
 from booking.engine import checks
-from booking.engine.flow import CONFIRM, Flow, Step
-from booking.errors import BookingError
+from booking.engine.flow import CONFIRM
 
 MAY_HAVE = ("service", "staff", ALSO, TIMEZONE)
 _BUILT_IN = (BOOK, CANCEL, RESCHEDULE, LIST)

@@ -4,16 +4,15 @@ import re
 from dataclasses import replace
 from datetime import date
 
+from booking import UNCHANGED, Flow, IntentContext, Invalid, Option, Reply, Step, Stop, found_for
 from booking.appointments import draft, prompts
 from booking.appointments.business import Business
-from booking.appointments.context import IntentContext
 from booking.appointments.desk.offers import free_for
 from booking.appointments.draft import Wishes
 from booking.appointments.rules.subscriptions import WAITING_LIST
 from booking.appointments.schedule.waiting import ALL_DAY, Wish
 from booking.appointments.steps import days, names, questions, times
-from booking.engine.flow import UNCHANGED, Flow, Step, found_for
-from booking.engine.replies import Invalid, Option, Prompt, Reply, Stop
+from booking.engine.replies import Prompt
 from booking.reading import read_contacts
 
 MOST_ENTRIES = 10  # of one customer
@@ -43,7 +42,7 @@ async def _step_time(ctx: IntentContext, value: str) -> str:
 
 async def _join(ctx: IntentContext) -> Reply:
     customer_id, wish = ctx.conversation.customer_id, _wish(ctx)
-    stored = prompts.stored_calendar(ctx)
+    stored = ctx.calendar.stored
     if stored and (free := await free_for(stored, customer_id, wish)):
         question = Reply(ctx.message("NO_NEED_TO_WAIT", when=ctx.wording.when(wish.day, free[0])))
         prompt = Prompt("free", ctx.now.timestamp(), proposal=wish.proposal(free[0]))

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from booking.appointments.business import Business, Service, Staff, does
+from booking.appointments.business import Business, Service, Staff, does, name_of
 from booking.appointments.schedule.availability import class_starts, minutes_left
 from booking.appointments.schedule.minutes import Minutes, day_in, span
 from booking.appointments.schedule.request import People, task_of
@@ -78,10 +78,6 @@ class Roster:
 
     def teachers(self, service: Service) -> People:
         return self._teachers[service.name]
-
-
-def name_of(person: Staff | None) -> Holder:
-    return person.name if person else EVERYONE
 
 
 @dataclass

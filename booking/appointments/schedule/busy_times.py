@@ -10,15 +10,9 @@ from typing import Any
 
 import msgspec
 
-from booking.appointments.business import Business
-from booking.appointments.schedule.busy_day import (
-    EVERYONE,
-    OUTSIDE,
-    Busy,
-    BusyDay,
-    Holder,
-    name_of,
-)
+from booking import Appointment
+from booking.appointments.business import Business, name_of
+from booking.appointments.schedule.busy_day import EVERYONE, OUTSIDE, Busy, BusyDay, Holder
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.request import People, Request
 from booking.appointments.schedule.search import Searches
@@ -26,7 +20,6 @@ from booking.appointments.sql import appointments as sql
 from booking.appointments.sql import outside, waiting
 from booking.db.database import Database
 from booking.db.link import Query, Row
-from booking.db.models import Appointment
 
 log = logging.getLogger("booking")
 ROWS_A_READ = 4000

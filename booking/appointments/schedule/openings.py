@@ -7,9 +7,9 @@ from datetime import date, datetime, time, timedelta
 from math import ceil
 from time import monotonic
 
-from booking.appointments.business import Staff
+from booking.appointments.business import Staff, name_of
 from booking.appointments.schedule import availability
-from booking.appointments.schedule.busy_day import OFFERED, Busy, BusyDay, name_of
+from booking.appointments.schedule.busy_day import OFFERED, Busy, BusyDay
 from booking.appointments.schedule.busy_times import BusyTimes
 from booking.appointments.schedule.minutes import Minutes, day_in, span
 from booking.appointments.schedule.request import Leg, People, Request, task_of
@@ -17,6 +17,7 @@ from booking.appointments.schedule.search import Search
 from booking.reading.result import Window
 
 _SLICE_SECONDS = 0.0005  # how long a search runs before other customers get a turn
+IsRuledOut = Callable[[date], bool]
 
 
 class Openings(BusyTimes):
@@ -36,7 +37,7 @@ class Openings(BusyTimes):
         last: date,
         count: int,
         between: Window | None = None,
-        skip: Callable[[date], bool] | None = None,
+        skip: IsRuledOut | None = None,
     ) -> list[date]:
         """The first days with a free start `between` two times."""
         search = self._searches.of(request)

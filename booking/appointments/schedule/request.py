@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from booking import Appointment
 from booking.appointments.business import Business, Service, Staff, does
 from booking.appointments.business.timetable import Timetable
-from booking.db.models import Appointment
 
 People = list[Staff | None]  # None is the one chair of a business that lists nobody
 in_order = attrgetter("starts_at", "id")  # to sort appointments

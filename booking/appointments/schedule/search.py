@@ -6,10 +6,10 @@ from functools import lru_cache, reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from booking.appointments.business import Business, Service, Staff
+from booking.appointments.business import Business, Service, Staff, name_of
 from booking.appointments.business.hours import Periods, shared
 from booking.appointments.schedule.availability import class_starts
-from booking.appointments.schedule.busy_day import BusyDay, Roster, name_of
+from booking.appointments.schedule.busy_day import BusyDay, Roster
 from booking.appointments.schedule.minutes import Clock, Minutes, day_in, running_into, span
 from booking.appointments.schedule.request import Leg, People, Request, Task
 

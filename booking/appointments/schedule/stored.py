@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from booking import Appointment, Taken, TryAgain
 from booking.appointments.business import Service, Staff
 from booking.appointments.schedule.openings import Openings
 from booking.appointments.schedule.request import People, Request, in_order, staff_of
@@ -16,8 +17,6 @@ from booking.appointments.schedule.waiting import Waiting, entry_from
 from booking.appointments.sql import appointments as sql
 from booking.appointments.sql import edits, waiting
 from booking.db.link import Overlap, Query
-from booking.db.models import Appointment
-from booking.errors import Taken, TryAgain
 
 _AGENDA_PAGE = 40  # rows that are built without letting the event loop run
 Place = dict[str, Any]  # the columns that say what a row is, when, with whom, and what it takes

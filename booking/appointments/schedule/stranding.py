@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
+from booking import Appointment
 from booking.appointments.business import Business, Service, Staff, does
 from booking.appointments.schedule.availability import class_starts, minutes_left
 from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.request import end_of_buffer, in_order
-from booking.db.models import Appointment
 
 REASONS = {
     "clock": "the new time zone puts it at another time of day",

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from booking import Appointment
 from booking.db.link import Row
-from booking.db.models import Appointment
 from booking.text import words
 
 ALL_DAY = time.min, time(23, 59)

@@ -2,17 +2,15 @@
 
 from datetime import date, time
 
+from booking import UNCHANGED, FollowUp, IntentContext, Invalid, Option, Reply, Stop
 from booking.appointments import answers, draft, situating
 from booking.appointments.button_values import WAIT
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress, Wishes
 from booking.appointments.found import Days, Extreme, as_day
 from booking.appointments.rules.subscriptions import WAITING_LIST
 from booking.appointments.schedule.availability import runs_on
 from booking.appointments.schedule.request import Request
 from booking.engine import buttons
-from booking.engine.flow import UNCHANGED
-from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop
 from booking.reading.days import DAY, WEEK, week_of
 from booking.reading.result import Period
 

@@ -3,20 +3,16 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from booking import Appointment, FollowUp, IntentContext, Invalid, Option, Reply, Step, Stop
 from booking.appointments import prompts
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
 from booking.appointments.found import Among
 from booking.appointments.visit import chosen_among, visit_with, visits_of
-from booking.db.models import Appointment
-from booking.engine.flow import Step
-from booking.engine.replies import FollowUp, Invalid, Option, Reply, Stop
 
 
 async def own_appointments(ctx: IntentContext) -> list[Appointment]:
     if not ctx.calendar.can(ctx.kind or "list"):
-        refusal = prompts.needs_a_person(ctx)
-        raise Stop(refusal.text, refusal.options)
+        raise prompts.stop_for_a_person(ctx)
     if own := await ctx.calendar.upcoming():
         return own
     raise Stop(ctx.message("NO_APPOINTMENTS"))
@@ -110,8 +106,7 @@ async def _step_appointment(ctx: IntentContext, value: object) -> object:
     _ask_if_several(ctx, fitting, own, may_be_several=True)
     _refuse_too_close(ctx, fitting)
     if ctx.kind == "reschedule" and any(each.stranded == "service" for each in fitting):
-        refusal = prompts.needs_a_person(ctx)  # its rules have gone with it
-        raise Stop(refusal.text, refusal.options)
+        raise prompts.stop_for_a_person(ctx)  # its rules have gone with it
     return _as_stored(fitting)
 
 
@@ -136,7 +131,7 @@ def _refuse_too_close(ctx: IntentContext, appointments: list[Appointment]) -> No
         raise Stop(ctx.message("TOO_LATE_TO_CHANGE", notice=f"{hours:g}", appointment=first))
 
 
-APPOINTMENT = Step(
+APPOINTMENT: Step = Step(
     _step_appointment,
     ask=_ask,
     extract=_meant,

@@ -1,10 +1,8 @@
 """For the name step: its question, and the check that nobody is booked twice at once."""
 
+from booking import Appointment, IntentContext, Invalid, Option, Reply
 from booking.appointments import draft
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
-from booking.db.models import Appointment
-from booking.engine.replies import Invalid, Option, Reply
 from booking.text import words
 
 LONGEST = 100

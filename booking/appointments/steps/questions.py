@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from booking import validators
+from booking import IntentContext, Step, validators
 from booking.appointments.business import Business, Question
-from booking.appointments.context import IntentContext
 from booking.appointments.visit import guests_in
-from booking.engine.flow import Step, Validator
+from booking.engine.flow import Validator
 from booking.reading import read_contacts
 
 _VALIDATORS: dict[str, Callable[..., Validator]] = {

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
+from booking import UNCHANGED, FollowUp, IntentContext, Invalid, Option, Reply
 from booking.appointments import draft, situating
 from booking.appointments.answers import MOST_NAMES
 from booking.appointments.business import does
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import AddedStep, Wishes
 from booking.engine import buttons
-from booking.engine.flow import UNCHANGED
-from booking.engine.replies import FollowUp, Invalid, Option, Reply
 from booking.reading.result import Named
 
 _ON_A_PAGE = buttons.MAX_OPTIONS - 1

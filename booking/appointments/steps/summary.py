@@ -1,10 +1,9 @@
 """The confirm step of a booking: the engine's, with a price that must still hold at the yes."""
 
+from booking import IntentContext, Invalid
 from booking.appointments import draft
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import Progress
 from booking.engine import summary
-from booking.engine.replies import Invalid
 
 
 def ask(ctx: IntentContext) -> str:

@@ -2,15 +2,14 @@
 
 from datetime import date, time
 
+from booking import IntentContext, Option, Reply
 from booking.appointments import draft
 from booking.appointments.button_values import OTHER_DAYS
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import Wishes
 from booking.appointments.found import as_day, as_time
 from booking.appointments.schedule.availability import minute_of
 from booking.appointments.steps import days
 from booking.engine import buttons
-from booking.engine.replies import Option, Reply
 
 OFFERED = 6
 OFFERED_ON_A_PAGE = buttons.MAX_OPTIONS - 1
@@ -32,8 +31,8 @@ async def ask(ctx: IntentContext) -> Reply | None:
     return Reply(f"{ctx.message('NOTHING_THEN')} {offer.text}", offer.options)
 
 
-def day_and_time(value: object) -> tuple[date | None, time | None]:
-    """Read a stored time, or a button's, which carries its own day."""
+def read_value(value: object) -> tuple[date | None, time | None]:
+    """A stored time, or a button's, which carries its own day."""
     if isinstance(value, str) and " " in value:
         day, _, at = value.rpartition(" ")
         if day and not as_day(day):
@@ -50,7 +49,7 @@ async def free_on(ctx: IntentContext, day: date) -> list[time]:
 
 def on_offer(ctx: IntentContext, day: date) -> list[time]:
     """That day's times among the options of the last question."""
-    offered = map(day_and_time, draft.on_offer(ctx, "time"))
+    offered = map(read_value, draft.on_offer(ctx, "time"))
     return [at for on, at in offered if at and on == day]
 
 

@@ -4,16 +4,14 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import date, datetime, time
 
+from booking import UNCHANGED, FollowUp, IntentContext, Invalid, Taken
 from booking.appointments import answers, draft, situating, zones
-from booking.appointments.context import IntentContext
+from booking.appointments.business import name_of
 from booking.appointments.draft import Wishes
 from booking.appointments.found import Beside, Days, Extreme, Times, as_time
 from booking.appointments.schedule.availability import exists
 from booking.appointments.steps import days, time_offers, visits
 from booking.appointments.zones import TIMEZONE
-from booking.engine.flow import UNCHANGED
-from booking.engine.replies import FollowUp, Invalid
-from booking.errors import Taken
 
 _TOO_EARLY = ("TIME_PAST", "TIME_TOO_SOON")
 
@@ -54,7 +52,7 @@ async def left_open(ctx: IntentContext) -> str | None:
 
 async def day_and_time(ctx: IntentContext, found: object) -> tuple[date | None, time | None]:
     chosen, wishes = draft.chosen_day(ctx), ctx.notes(Wishes)
-    day, at = time_offers.day_and_time(found)
+    day, at = time_offers.read_value(found)
     if at is not None:
         return chosen if ctx.is_late and chosen else day or chosen, at  # a late tap keeps the day
     wishes.hours, wishes.hours_are_theirs = (), False
@@ -95,7 +93,8 @@ async def refusal(ctx: IntentContext, day: date | None, at: time) -> Invalid:
 
 async def reason(ctx: IntentContext, day: date | None, at: time) -> str:
     """Why this start cannot be had, in words."""
-    key, business, staff = await _key_of_reason(ctx, day, at), ctx.business, await _staff(ctx)
+    key, business = await _key_of_reason(ctx, day, at), ctx.business
+    staff = name_of((await draft.request(ctx)).staff)
     minutes = business.notice_minutes if key in _TOO_EARLY else business.step_minutes
     why = ctx.message(key, at=ctx.wording.clock(day, at), minutes=minutes, staff=staff)
     if day and key in ("TIME_CLOSED", "TIME_OVERRUNS"):
@@ -192,8 +191,3 @@ async def _key_of_reason(ctx: IntentContext, day: date | None, at: time) -> str:
         return "TIME_NOT_FREE"
     service = (await draft.request(ctx)).service
     return "TIME_CLASS_FULL" if service and service.classes else "TIME_TAKEN"
-
-
-async def _staff(ctx: IntentContext) -> str | None:
-    staff = (await draft.request(ctx)).staff
-    return staff.name if staff else None

@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from booking import IntentContext, Invalid, found_for
 from booking.appointments import draft
-from booking.appointments.context import IntentContext
 from booking.appointments.draft import AddedStep, Progress
 from booking.appointments.found import Beside
 from booking.appointments.own_calendar import adjoining
 from booking.appointments.schedule.request import Request
 from booking.appointments.steps import names
 from booking.appointments.visit import ALSO, COMPANION, also_for, guests_in, visit_with
-from booking.engine.flow import found_for
-from booking.engine.replies import Invalid
 
 
 async def start_beside(ctx: IntentContext, wish: Beside) -> datetime:

@@ -1,4 +1,4 @@
-"""Reading the calendar, and making, changing and cancelling bookings."""
+"""Finding a time, and making, changing and cancelling bookings."""
 
 from collections.abc import Mapping
 from datetime import date, datetime, time
@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from booking import Appointment, BookingError
 from booking.appointments.desk.base import DeskBase, find
 from booking.appointments.desk.notices import News
 from booking.appointments.desk.placing import (
@@ -18,26 +19,13 @@ from booking.appointments.schedule.request import Request, details_of, request_t
 from booking.appointments.schedule.stored import place_for
 from booking.appointments.sql import appointments
 from booking.db import inbox
-from booking.db.models import Appointment
-from booking.errors import BookingError
 from booking.phones import chat_id
 from booking.text import checked_id, checked_json, storable
 
 _LAST_DAY = date(8999, 1, 1)
 
 
-class Diary(DeskBase):
-    async def agenda(
-        self, first: date, last: date | None = None, *, cancelled: bool = False
-    ) -> list[Appointment]:
-        """Bookings and blocks that touch these days, both included, in order."""
-        start, end = self._days(first, last)
-        return await self._calendar().between(start, end, cancelled)
-
-    async def appointments_of(self, customer_id: str) -> list[Appointment]:
-        """The customer's upcoming bookings."""
-        return await self._calendar().upcoming(checked_id(customer_id, "customer_id"))
-
+class Bookings(DeskBase):
     async def free_times(
         self, day: date, *, service: str | None = None, staff: str | None = None
     ) -> list[time]:

@@ -1,15 +1,14 @@
-"""What the calendar adds to the desk's tasks and bars, such as bookings that an edit strands."""
+"""What the calendar adds to the desk's tasks, such as bookings that an edit strands."""
 
+from booking import Appointment, BookingError
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule.request import in_order
 from booking.appointments.schedule.stranding import misfits, overruled
-from booking.appointments.sql import edits, waiting
-from booking.db.models import Appointment
-from booking.desk.tasks import Task
-from booking.errors import BookingError
+from booking.appointments.sql import edits
+from booking.desk.inbox import Task
 
 
-class Attention(DeskBase):
+class Tasks(DeskBase):
     async def stranded(self) -> list[Appointment]:
         """Those that nobody has yet moved, cancelled or kept, in order. `.stranded` says why."""
         return sorted(await self._calendar().select(edits.STRANDED), key=in_order)
@@ -48,15 +47,3 @@ class Attention(DeskBase):
         for each in await self.stranded():
             if task_id == f"stranded-{each.id}":
                 await self.keep(each.id)
-
-    async def bar(self, customer_id: str, *, cancel: bool = False, notify: bool = True) -> None:
-        """They also leave the waiting list. `cancel` cancels their upcoming bookings."""
-        await super().bar(customer_id)
-        calendar = self._calendar()
-        # The lease waits for a turn that began before the bar, and that may yet book.
-        async with self._leases.hold(customer_id, "", calendar.now, ""), calendar.locked():
-            await self._run(waiting.FORGET, customer_id=customer_id)
-            theirs = await calendar.upcoming(customer_id) if cancel else []
-            cancelled = [await calendar.cancel(each) for each in theirs]
-            if notify:
-                await self._tell(cancelled, "cancelled")
