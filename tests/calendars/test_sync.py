@@ -91,6 +91,13 @@ async def test_a_copy_goes_with_its_calendar_but_not_before_its_replacement_work
     assert await after_syncing() == [16]
 
 
+async def test_ticking_off_a_calendar_that_has_no_copy_says_what_to_do(url, tmp_path):
+    async with bot_on(url, salon(tmp_path / "jess.ics"), START) as bot:
+        [task] = await bot.desk.tasks()
+        with pytest.raises(BookingError, match="booking sync"):
+            await bot.desk.tick_off(task.id)
+
+
 async def test_the_chat_stops_offering_a_person_whose_calendar_has_no_good_copy(url, tmp_path):
     file = tmp_path / "jess.ics"
 

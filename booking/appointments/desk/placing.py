@@ -14,9 +14,9 @@ from booking.appointments.schedule.minutes import day_in
 from booking.appointments.schedule.request import (
     People,
     Request,
+    job_of,
     request_to_move,
     staff_of,
-    task_of,
 )
 from booking.appointments.schedule.stored import StoredCalendar, place_for
 
@@ -57,7 +57,7 @@ async def _free_among(
     ignored: Collection[int],
 ) -> People:
     local, service = start.astimezone(calendar.business.zone), request.service
-    end = start + timedelta(minutes=task_of(calendar.business, service).with_buffer)
+    end = start + timedelta(minutes=job_of(calendar.business, service).with_buffer)
     busy = await calendar.busy_through(local.date(), end, ignored)
     first, when = int(start.timestamp()), f"{local:%a %F %R}"
     if service and service.classes and (session := busy.sessions.get((service.name, first))):
@@ -125,7 +125,7 @@ async def move_with_visit(
         current, request = staff_of(business, part), request_to_move(business, [part])
         is_chosen, begins = part.id == chosen.id, part.starts_at + shift
         if is_chosen and service:
-            old, new = task_of(business, request.service), task_of(business, service)
+            old, new = job_of(business, request.service), job_of(business, service)
             shift += timedelta(minutes=new.with_buffer - old.with_buffer)
             request = replace(request, service=service)
         if staff and (is_chosen or (part.staff == chosen.staff and does(staff, request.service))):

@@ -42,6 +42,8 @@ class Tasks(DeskBase):
 
     async def tick_off(self, task_id: str) -> None:
         """A stranded booking is kept as it is."""
+        if task_id.startswith("calendar-"):
+            raise BookingError("That task goes once `booking sync` has read the calendar.")
         if not task_id.startswith("stranded-"):
             return await super().tick_off(task_id)
         for each in await self.stranded():

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from booking.appointments.business import Business, Service, Staff
 from booking.appointments.business.hours import Periods
 from booking.appointments.schedule.minutes import Clock, day_in
-from booking.appointments.schedule.request import Leg, Request, Task
+from booking.appointments.schedule.request import Job, Leg, Request
 
 Obstacle = Literal["closed", "off", "service_hours", "no_class", "overruns", "off_grid"]
 _NEAREST_MISS_FIRST: Sequence[Obstacle] = (
@@ -114,10 +114,10 @@ def _against_leg(
     if miss := _against_service(leg.service, day, start, 1, clock):
         return miss
 
-    def misses(person: Staff | None, tasks: list[Task]) -> Iterator[Obstacle | None]:
+    def misses(person: Staff | None, jobs: list[Job]) -> Iterator[Obstacle | None]:
         if not (left := minutes_left(business.hours_on(day, person), start, clock)):
             return
-        for minutes, _, service in tasks:
+        for minutes, _, service in jobs:
             if minutes > left:
                 yield "overruns"
             else:

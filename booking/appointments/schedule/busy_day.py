@@ -11,7 +11,7 @@ import msgspec
 from booking.appointments.business import Business, Service, Staff, does, name_of
 from booking.appointments.schedule.availability import class_starts, minutes_left
 from booking.appointments.schedule.minutes import Minutes, day_in, span
-from booking.appointments.schedule.request import People, task_of
+from booking.appointments.schedule.request import People, job_of
 
 Holder = str | None  # a person's name, or EVERYONE
 EVERYONE = None
@@ -190,7 +190,7 @@ class BusyDay:
         """An empty class takes its resources, and the first person who can teach it."""
         business, clock = self._business, self._frame.clock
         key = service.name, self._frame.midnight + start * 60
-        length, with_buffer, _ = task_of(business, service)
+        length, with_buffer, _ = job_of(business, service)
         minutes = span(start, start + with_buffer)
         if key in self.sessions or self.lacking(service) & minutes:
             return

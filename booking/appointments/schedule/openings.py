@@ -12,7 +12,7 @@ from booking.appointments.schedule import availability
 from booking.appointments.schedule.busy_day import OFFERED, Busy, BusyDay
 from booking.appointments.schedule.busy_times import BusyTimes
 from booking.appointments.schedule.minutes import Minutes, day_in, span
-from booking.appointments.schedule.request import Leg, People, Request, task_of
+from booking.appointments.schedule.request import Leg, People, Request, job_of
 from booking.appointments.schedule.search import Search
 from booking.reading.result import Window
 
@@ -65,7 +65,7 @@ class Openings(BusyTimes):
         people = await self.people_for(request, day, at, [])
         for leg, (person, *_) in zip(request.legs(), people, strict=False):
             first = start + leg.offset * 60
-            end = first + task_of(self.business, leg.service).with_buffer * 60
+            end = first + job_of(self.business, leg.service).with_buffer * 60
             busy = Busy(OFFERED, name_of(person), person.id if person else None, first, end)
             if leg.service:
                 busy.service, busy.capacity = leg.service.name, leg.service.capacity

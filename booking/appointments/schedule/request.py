@@ -17,7 +17,7 @@ People = list[Staff | None]  # None is the one chair of a business that lists no
 in_order = attrgetter("starts_at", "id")  # to sort appointments
 
 
-class Task(NamedTuple):
+class Job(NamedTuple):
     """A service, with its length."""
 
     minutes: int
@@ -31,7 +31,7 @@ class Leg(NamedTuple):
     service: Service | None
     offset: int  # minutes after the visit's start
     parts: list[int]  # positions in `Request.parts`
-    takers: list[tuple[Staff | None, list[Task]]]  # who would do, with what is worth trying
+    takers: list[tuple[Staff | None, list[Job]]]  # who would do, with what is worth trying
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -66,17 +66,17 @@ class Request(msgspec.Struct, frozen=True):
             if service and service.name in classes:
                 classes[service.name].parts.append(position)
                 continue
-            tasks = self._tasks(service)
-            legs.append(Leg(service, offset, [position], self._takers(service, tasks)))
+            jobs = self._jobs(service)
+            legs.append(Leg(service, offset, [position], self._takers(service, jobs)))
             if service and service.classes:
                 classes[service.name] = legs[-1]
-            offset += min(task.with_buffer for task in tasks)
+            offset += min(job.with_buffer for job in jobs)
         return legs
 
     def length(self) -> timedelta:
         """From the start of its first part to the end of its last part's buffer."""
         last = self.legs()[-1]
-        return timedelta(minutes=last.offset + task_of(self.business, last.service).with_buffer)
+        return timedelta(minutes=last.offset + job_of(self.business, last.service).with_buffer)
 
     def _people_for(self, service: Service | None) -> People:
         if not self.business.staff:
@@ -97,41 +97,41 @@ class Request(msgspec.Struct, frozen=True):
             return True  # a booking for a service that has left the file can still be moved
         return does(person, service)
 
-    def _tasks(self, service: Service | None) -> list[Task]:
+    def _jobs(self, service: Service | None) -> list[Job]:
         services = [service] if service or not self.business.services else self.business.services
-        return [task_of(self.business, each) for each in services]
+        return [job_of(self.business, each) for each in services]
 
     def _takers(
-        self, service: Service | None, tasks: list[Task]
-    ) -> list[tuple[Staff | None, list[Task]]]:
+        self, service: Service | None, jobs: list[Job]
+    ) -> list[tuple[Staff | None, list[Job]]]:
         people = self._people_for(service)
         if service or not self.business.services:
-            return [(person, tasks) for person in people]
-        by_name = {task.service.name: task for task in tasks if task.service}
-        of_all = _easiest(tasks)
+            return [(person, jobs) for person in people]
+        by_name = {job.service.name: job for job in jobs if job.service}
+        of_all = _easiest(jobs)
 
-        def tasks_of(person: Staff | None) -> list[Task]:
+        def jobs_of(person: Staff | None) -> list[Job]:
             if person and person.services:
                 return _easiest(by_name[name] for name in person.services)
             return of_all
 
-        return [(person, tasks_of(person)) for person in people]
+        return [(person, jobs_of(person)) for person in people]
 
 
-def _easiest(tasks: Iterable[Task]) -> list[Task]:
-    """The tasks worth trying: one is left out if a shorter one fits wherever it does."""
-    alike: dict[object, list[Task]] = defaultdict(list)
-    for task in sorted(tasks, key=lambda task: (task.minutes, task.with_buffer)):
-        service = task.service
+def _easiest(jobs: Iterable[Job]) -> list[Job]:
+    """The jobs worth trying: one is left out if a shorter one fits wherever it does."""
+    alike: dict[object, list[Job]] = defaultdict(list)
+    for job in sorted(jobs, key=lambda job: (job.minutes, job.with_buffer)):
+        service = job.service
         kept = alike[service and (service.timetable, service.classes, *service.needs)]
-        if not kept or task.with_buffer < kept[-1].with_buffer:
-            kept.append(task)
-    return [task for kept in alike.values() for task in kept]
+        if not kept or job.with_buffer < kept[-1].with_buffer:
+            kept.append(job)
+    return [job for kept in alike.values() for job in kept]
 
 
-def task_of(business: Business, service: Service | None) -> Task:
+def job_of(business: Business, service: Service | None) -> Job:
     minutes = business.minutes_of(service)
-    return Task(minutes, minutes + business.buffer_of(service), service)
+    return Job(minutes, minutes + business.buffer_of(service), service)
 
 
 def staff_of(business: Business, appointment: Appointment) -> Staff | None:

@@ -11,7 +11,7 @@ from booking.appointments.business.hours import Periods, shared
 from booking.appointments.schedule.availability import class_starts
 from booking.appointments.schedule.busy_day import BusyDay, Roster
 from booking.appointments.schedule.minutes import Clock, Minutes, day_in, running_into, span
-from booking.appointments.schedule.request import Leg, People, Request, Task
+from booking.appointments.schedule.request import Job, Leg, People, Request
 
 _MOST_KEPT = 32
 
@@ -20,7 +20,7 @@ class _Way(NamedTuple):
     """One way to do a leg, and the starts of the visit that the hours allow it."""
 
     person: Staff | None
-    task: Task
+    job: Job
     starts: Minutes
 
 
@@ -100,20 +100,20 @@ class Search:
     def _ways(self, leg: Leg, day: date | int, clock: Clock) -> Iterator[_Way]:
         opening = self._business.timetable.on(day)
         on_grid = _on_grid(opening, self._step, clock)
-        for person, tasks in leg.takers:
+        for person, jobs in leg.takers:
             shift = opening
             if person and person.timetable:
                 shift = shared(opening, person.timetable.on(day))
-            for task in tasks:
-                service, hours, starts = task.service, shift, on_grid
+            for job in jobs:
+                service, hours, starts = job.service, shift, on_grid
                 if service and service.timetable:
                     hours = shared(shift, service.timetable.on(day))
                 if service and service.classes:
                     starts = sum(1 << at for at in class_starts(service, day, clock)) >> leg.offset
                     starts &= _on_grid(opening, 1, clock)
-                starts &= _fitting(hours, task.minutes, clock) >> leg.offset
+                starts &= _fitting(hours, job.minutes, clock) >> leg.offset
                 if starts:
-                    yield _Way(person, task, starts)
+                    yield _Way(person, job, starts)
 
 
 class Searches:
