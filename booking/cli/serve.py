@@ -89,7 +89,7 @@ async def serve(options: argparse.Namespace) -> None:
 
 def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | None, str]:
     """The desk page's password, unless it is closed, and the line that says how to get in."""
-    from booking.contrib.web.desk import one_time_token
+    from booking.contrib.web.desk.sessions import one_time_token
 
     url = f"{_url(listener)}desk/"
     if password := os.environ.get("BOOKING_DESK_PASSWORD", "").strip():

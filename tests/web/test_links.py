@@ -6,7 +6,7 @@ from datetime import date, datetime
 import pytest
 
 from booking.contrib.web import create_app
-from booking.contrib.web.delivery import deliver
+from booking.contrib.web.chat import deliver
 from tests.channels.support import Clock
 from tests.support import bot_on, business, sql
 from tests.web.conftest import TO_A_BOOKING, post, say, two_businesses

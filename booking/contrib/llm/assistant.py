@@ -3,21 +3,39 @@
 import hashlib
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from itertools import takewhile
+from typing import Annotated, Literal
+
+import msgspec
 
 from booking import BookingError, Business, Context, IntentContext, IntentResult, Reply, toolkit
 from booking.contrib.llm import prompts
-from booking.contrib.llm.facts import Facts, claims_in, quotes
+from booking.contrib.llm.facts import Facts, promises_in, quotes
 from booking.contrib.llm.model import Messages, Model
-from booking.contrib.llm.plans import Plan, Refused, Scope, entries_in
-from booking.contrib.llm.settings import settings_of
+from booking.contrib.llm.plans import UNCONFIRMED, Plan, Refused, Scope, entries_in
 from booking.contrib.providers import Provider, ask_all
 from booking.toolkit import Act, Ask, Clear, Drop, Give, Start, eager, words
 
+# What a yes refers to, and what says that it took effect. The first is any flow's summary.
+_ALWAYS_STATIC = ("CONFIRM", "CONFIRMED", "CANCELLED", "MOVED", "SERVICE_CHANGED")
+Cap = Annotated[int, msgspec.Meta(ge=0)]
 MAX_ADDED_CHARACTERS = 600
 _CAPPED = "It has had its {} requests for today (requests_in_all). The rules answer until midnight."
 log = logging.getLogger("booking")
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
+    """The [settings.llm] table of a business file."""
+
+    instructions: str = ""
+    unconfirmed_flows: tuple[str, ...] = UNCONFIRMED
+    messages: dict[str, Literal["static", "rephrased", "generated"]] = {}
+    # Each is for one day.
+    requests_per_customer: Cap = 40
+    requests_per_address: Cap = 120
+    requests_in_all: Cap = 1000
 
 
 class Assistant:
@@ -37,7 +55,7 @@ class Assistant:
         if not isinstance(model, Model) or not isinstance(business, Business | None):
             raise BookingError("Use Assistant(Model(base_url, name), business).")
         self._model, self._providers = model, list(providers)
-        self._settings = settings_of(business, settings)
+        self._settings = _settings_of(business, settings)
         if "generated" in self._settings.messages.values() and not self._providers:
             raise BookingError("settings.llm: a generated message needs Assistant(providers=...).")
 
@@ -105,7 +123,7 @@ class Assistant:
             raise Refused("it repeats its instructions")
         known = [each for each in [instructions, *sources] if each]
         for text in plan.texts:
-            if not known or claims_in(text) or not Facts(ctx, ()).are_from(text, known):
+            if not known or promises_in(text) or not Facts(ctx, ()).are_from(text, known):
                 raise Refused("its text has a fact or a claim that it was not given")
             # The customer's yes to a question would land on the flow's.
             if "?" in text or not words(text) or len(text) > MAX_ADDED_CHARACTERS:
@@ -186,3 +204,18 @@ def _corrects(ctx: Context, act: Act) -> bool:
         before = ctx.slots.get(act.slot)
         return words(str(act.value)) != words(str(before))  # an id may come in a list
     return isinstance(act, Clear | toolkit.Narrow | toolkit.RuleOut)
+
+
+def _settings_of(business: Business | None, given: Mapping[str, object]) -> Settings:
+    try:
+        table = business.settings.get("llm", {}) if business else {}
+        settings = msgspec.convert({**msgspec.convert(table, dict), **given}, Settings)
+        if business:  # it refuses a message that does not exist, and suggests the right one
+            replace(business, messages=dict.fromkeys(settings.messages, ""))
+    except (msgspec.ValidationError, BookingError) as error:
+        raise BookingError(f"settings.llm: {error}") from None
+    modes = {key.upper(): mode for key, mode in settings.messages.items() if mode != "static"}
+    for key in modes:
+        if key.endswith(_ALWAYS_STATIC):
+            raise BookingError(f"settings.llm: {key} is a summary or a receipt, and stays static.")
+    return msgspec.structs.replace(settings, messages=modes)

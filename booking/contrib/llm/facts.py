@@ -23,7 +23,7 @@ _OF_TIME_OR_MONEY = frozenset(
         "free discount half percent pounds quid dollars euros gratis descuento mitad pesos dólares"
     )
 )
-_CLAIMS = (
+_PROMISES = (
     *("booked", "confirmed", "cancelled", "canceled", "rescheduled", "reserved", "scheduled"),
     *("moved", "all set", "reservado", "reservada", "confirmado", "confirmada", "cancelado"),
     *("cancelada", "agendado", "agendada", "reprogramado", "reprogramada", "cambiada", "movida"),
@@ -49,7 +49,7 @@ class Facts:
         exact = [*_QUOTED.findall(static), *(name for name in names if name in static)]
         if any(part not in new for part in exact) or ("?" in static) != ("?" in new):
             return False
-        if claims_in(new) - claims_in(static):
+        if promises_in(new) - promises_in(static):
             return False
         kept, found = self._in(static), self._in(new)
         if not (sources := list(sources)):
@@ -75,9 +75,9 @@ class Facts:
         return found
 
 
-def claims_in(text: str) -> set[str]:
+def promises_in(text: str) -> set[str]:
     """The words that could tell a customer that their appointment is made, moved or cancelled."""
-    return _found_in(text, _CLAIMS)
+    return _found_in(text, _PROMISES)
 
 
 def quotes(text: str, source: str) -> bool:

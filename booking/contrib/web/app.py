@@ -55,7 +55,7 @@ def create_app(
             Route("/page/appointment.ics", chat.appointment),
             Route("/page/visit", visit.show),
             Route("/page/visit", visit.change, methods=["POST"]),
-            Route("/page/{name}", page.asset),
+            Route("/page/{name}", page.assets_in()),
         ],
         middleware=[Middleware(responses.Faults)],
         exception_handlers={HTTPException: responses.refusal},

@@ -13,7 +13,7 @@ MAX_BYTES = 64 * 1024
 MAX_SECONDS = 10
 MAX_PAYLOAD_DEPTH = 32
 Id = Annotated[str, Meta(max_length=255)]
-T = TypeVar("T")
+T = TypeVar("T", bound=msgspec.Struct)
 
 
 class VisitorMessage(msgspec.Struct, forbid_unknown_fields=True):
@@ -51,7 +51,11 @@ async def from_a_page(request: Request) -> VisitorMessage:
 
 
 async def read(request: Request, kind: type[T]) -> T:
+    """The JSON of a POST, or else the parameters of the query string that `kind` has."""
     try:
+        if request.method != "POST":
+            query = {k: v for k, v in request.query_params.items() if k in kind.__struct_fields__}
+            return msgspec.convert(query, kind, strict=False)
         async with asyncio.timeout(MAX_SECONDS):
             return msgspec.json.decode(await _bytes(request), type=kind)
     except TimeoutError:

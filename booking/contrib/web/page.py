@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from html import escape
 from pathlib import Path
 from string import Template
@@ -23,11 +23,6 @@ _WORDS = tomllib.loads((_FOLDER / "words.toml").read_text("utf-8"))
 _ORIGIN = re.compile(r"https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?/?", re.I | re.ASCII)
 # Not left to `mimetypes`: on some Windows machines it calls scripts text, and browsers refuse them.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_ASSETS = {
-    file.name: (file.read_bytes(), _TYPES[file.suffix])
-    for file in _FOLDER.iterdir()
-    if file.suffix in _TYPES
-}
 
 
 def words_for(bot: AnyBot) -> dict[str, Any]:
@@ -58,8 +53,8 @@ def html(name: str, bot: AnyBot, status: int = 200, headers: Mapping[str, str] =
 def frame_policy(bot: AnyBot) -> dict[str, str]:
     """Several businesses share one chat page, which any of their sites may frame."""
     origins = [origin for each in by_business(bot).values() for origin in _frame_origins(each)]
-    # Ours ends in frame-ancestors.
-    return {"Content-Security-Policy": " ".join([responses.POLICY, *dict.fromkeys(origins)])}
+    allowed = dict.fromkeys(["'self'", *origins])
+    return {"Content-Security-Policy": " ".join([responses.POLICY, *allowed])}
 
 
 def _frame_origins(bot: Bot) -> list[str]:
@@ -74,7 +69,14 @@ def _frame_origins(bot: Bot) -> list[str]:
     return [origin.removesuffix("/") for origin in origins]
 
 
-async def asset(request: Request) -> Response:
-    if request.path_params["name"] not in _ASSETS:
-        raise HTTPException(404)
-    return responses.respond(*_ASSETS[request.path_params["name"]])
+def assets_in(folder: Path = _FOLDER) -> Callable[[Request], Awaitable[Response]]:
+    """The route of a page's styles, scripts and icon."""
+    files = [file for file in folder.iterdir() if file.suffix in _TYPES]
+    assets = {file.name: (file.read_bytes(), _TYPES[file.suffix]) for file in files}
+
+    async def asset(request: Request) -> Response:
+        if request.path_params["name"] not in assets:
+            raise HTTPException(404)
+        return responses.respond(*assets[request.path_params["name"]])
+
+    return asset

@@ -3,6 +3,7 @@
 import logging
 import traceback
 from collections.abc import AsyncIterator, Mapping
+from typing import Any
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -12,11 +13,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from booking import BookingError, TryAgain
 
+Json = dict[str, Any]
 log = logging.getLogger("booking.web")
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+# It goes on with who may frame the page.
+POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors"
 _EVERY_RESPONSE = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": POLICY,
+    "Content-Security-Policy": f"{POLICY} 'self'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }

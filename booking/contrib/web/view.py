@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any
 
 from booking import SLOT_ORDER, Appointment, Bot, Conversation, Option
 from booking.contrib import links
 from booking.contrib.bots import AnyBot, by_business, with_our_calendar
+from booking.contrib.links import Visit
 from booking.contrib.web import lines, page
+from booking.contrib.web.responses import Json
 from booking.toolkit import Exchange
 
 MAX_EXCHANGES = 100
-Json = dict[str, Any]
 
 
 async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
@@ -30,9 +30,9 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
     if handed_off and not any(each.value.endswith(lines.BACK_TO_BOT) for each in options):
         options.append(Option(words["back_to_bot"], _button(bot, handed_off[0], lines.BACK_TO_BOT)))
     cards = []
-    for each, parts in await upcoming(bot, customer_id):
-        shown = card(bot, each, parts)
-        shown["link"] = await links.token_for(bot.desk, parts[0])
+    for visit in await upcoming(bot, customer_id):
+        each, shown = visit.bot, card(bot, visit)
+        shown["link"] = await links.token_for(bot.desk, visit.parts[0])
         shown["buttons"] = {flow: _button(bot, each, to) for flow, to in shown["buttons"].items()}
         if each in handed_off and await each.desk.is_with_a_person(customer_id):
             shown |= {"buttons": {}, "note": words["person_has_it"]}
@@ -47,19 +47,18 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
     }
 
 
-async def upcoming(bot: AnyBot, customer_id: str) -> list[tuple[Bot, list[Appointment]]]:
-    """The customer's visits, each with its parts."""
-    visits: dict[object, tuple[Bot, list[Appointment]]] = {}
+async def upcoming(bot: AnyBot, customer_id: str) -> list[Visit]:
+    visits: dict[object, Visit] = {}
     for each in with_our_calendar(bot).values():
         for part in await each.desk.appointments_of(customer_id):
-            _, parts = visits.setdefault(part.visit or part.id, (each, []))
-            parts.append(part)
-    return sorted(visits.values(), key=lambda visit: visit[1][0].starts_at)
+            new = Visit(part.id, each, customer_id, [])
+            visits.setdefault(part.visit or part.id, new).parts.append(part)
+    return sorted(visits.values(), key=lambda visit: visit.parts[0].starts_at)
 
 
-def card(served: AnyBot, bot: Bot, parts: Sequence[Appointment]) -> Json:
+def card(served: AnyBot, visit: Visit) -> Json:
     """The buttons of its first part stand for the whole visit."""
-    first = parts[0]
+    bot, parts, first = visit.bot, visit.parts, visit.parts[0]
     about = [
         ", ".join(dict.fromkeys(filter(None, (getattr(part, column) for part in parts))))
         for column in ("name", "service", "staff")

@@ -18,7 +18,7 @@ from booking.contrib.links import Visit
 from booking.contrib.web import bodies, lines, page, responses, view
 from booking.contrib.web.bodies import VisitorMessage
 from booking.contrib.web.rate_limit import VisitorLimits
-from booking.contrib.web.view import Json
+from booking.contrib.web.responses import Json
 
 HEADER = "Booking-Link"
 _HANDLERS = {"reschedule": handle_reschedule, "cancel": handle_cancel}
@@ -89,7 +89,7 @@ class VisitPage:
         return {"reply": Reply(page.words_for(self._bot)[key], options)}
 
     def _page(self, visit: Visit | None, answer: Json) -> Response:
-        cards = [view.card(self._bot, visit.bot, visit.parts)] if visit else []
+        cards = [view.card(self._bot, visit)] if visit else []
         person = visit and Option(page.words_for(self._bot)["ask_for_a_person"], lines.PERSON)
         return responses.json(answer | {"appointments": cards, "person": person})
 

@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Mount, Route
 
 from booking.contrib.web import create_app
-from booking.contrib.web.desk import door
+from booking.contrib.web.desk import sessions
 from tests.support import bot_on, business, sql, tell
 from tests.web.browser import button, converse
 from tests.web.conftest import two_businesses
@@ -325,7 +325,7 @@ async def test_signing_out_and_guessing(page, app, bot):
     async with at_the_desk(page, app):
         await page.get_by_label("Menu").click()
         await button(page, "Sign out").click()
-        for _ in range(door.ATTEMPTS_A_MINUTE - 1):
+        for _ in range(sessions.ATTEMPTS_A_MINUTE - 1):
             async with page.expect_response("**/sign-in"):
                 await sign_in(page, "guess")
             await expect(page.get_by_role("alert")).to_have_text("That is not the password.")

@@ -94,9 +94,9 @@ async def test_bad_input_is_refused_with_a_reason(desk):
         ("block", BLOCK | {"end": "9999-12-31T23:59:00"}),
         ("reply", {"customer_id": "a", "text": "x" * 4097, "request_id": "r"}),
         ("hand-back", {"customer_id": "\0"}),
-        ("tick-off", {"id": "miss-\0"}),
-        ("tick-off", {"id": "task-²"}),
-        ("teach", {"id": "", "questions": "parking", "answer": "Yes"}),
+        ("tick-off", {"task_id": "miss-\0"}),
+        ("tick-off", {"task_id": "task-²"}),
+        ("teach", {"answer_id": "", "questions": "parking", "answer": "Yes"}),
         ("edit", {"id": 99, "revision": 0}),
     ]:
         response = await desk.post(f"/desk/api/{name}", json=body)
@@ -152,7 +152,7 @@ async def test_misses_are_grouped_and_return_after_they_were_dismissed(url, bot,
     await tell(bot, "a", "Qwfp zxcv?")
     await tell(bot, "b", "qwfp zxcv")
     [miss] = (await get(desk, "inbox"))["misses"]
-    await post(desk, "tick-off", {"id": miss["id"]})
+    await post(desk, "tick-off", {"task_id": miss["id"]})
     assert miss["times"] == 2 and (await get(desk, "inbox"))["misses"] == []
     async with bot_on(url, bot.business, now=at(9, day=TUESDAY)) as later:
         await tell(later, "c", "qwfp zxcv")
@@ -205,6 +205,6 @@ def test_both_languages_have_every_word_with_the_same_blanks():
         return set(re.findall(r"\{\w+\}", str(words)))
 
     assert blanks(page.WORDS["es"]) == blanks(page.WORDS["en"])
-    scripts = "".join(file.read_text("utf-8") for file in page._FOLDER.glob("*.js"))
+    scripts = "".join(file.read_text("utf-8") for file in page.FOLDER.glob("*.js"))
     used = set(re.findall(r'(?:(?<!/)\bwords\.|say\(")(\w+)', scripts))
     assert len(used) > 50 and used <= page.WORDS["en"].keys()

@@ -3,60 +3,26 @@
 from dataclasses import asdict
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta
-from starlette.requests import Request
 
 from booking import Bot
 from booking.contrib.bots import AnyBot
-from booking.contrib.web import bodies
-from booking.contrib.web.desk.reading import asked
-from booking.contrib.web.desk.shapes import Json, card, full_card, wall
+from booking.contrib.web.desk.cards import card, full_card, local
 from booking.contrib.web.lines import as_typed
 from booking.contrib.web.page import words_for
+from booking.contrib.web.responses import Json
 
 MAX_EXCHANGES = 100
 MAX_LISTED = 100
+RequestId = Annotated[str, Meta(max_length=64)]
 
 
-class _About(msgspec.Struct, forbid_unknown_fields=True):
-    customer_id: str
-
-
-class _Reply(_About):
-    text: str
-    request_id: Annotated[str, Meta(max_length=64)]
-
-
-class _Leaving(_About):
-    entry_id: int
-
-
-class _Bar(_About):
-    cancel: bool
-    notify: bool
-
-
-class _Erasure(msgspec.Struct, forbid_unknown_fields=True):
-    customer_id: str = ""
-    appointment_id: int = 0  # of someone who has no chat
-
-
-class _Item(msgspec.Struct, forbid_unknown_fields=True):
-    id: str
-
-
-class _Lesson(_Item):
-    questions: str
-    answer: str
-
-
-async def lists(bot: Bot, request: Request) -> dict[str, list[Json]]:
+async def lists(bot: Bot) -> dict[str, list[Json]]:
     desk = bot.desk
     found: dict[str, list[Json]] = {
         "tasks": await _tasks(bot),
         "people": [
-            {"customer": each.customer_id, "at": wall(bot.business, each.updated_at)}
+            {"customer": each.customer_id, "at": local(bot, each.updated_at)}
             for each in await desk.hand_offs(limit=MAX_LISTED)
             if not each.has_lapsed
         ],
@@ -70,8 +36,7 @@ async def lists(bot: Bot, request: Request) -> dict[str, list[Json]]:
             for each in (await desk.waiting())[:MAX_LISTED]
         ],
         "misses": [
-            asdict(each)
-            | {"id": each.id, "customer": each.customer_id, "at": wall(bot.business, each.at)}
+            asdict(each) | {"id": each.id, "customer": each.customer_id, "at": local(bot, each.at)}
             for each in await desk.still_not_understood()
         ],
         "barred": [{"customer": each} for each in (await desk.barred())[:MAX_LISTED]],
@@ -83,78 +48,41 @@ async def lists(bot: Bot, request: Request) -> dict[str, list[Json]]:
     return found | {"answers": [asdict(each) for each in await desk.taught()]}
 
 
-async def conversation(bot: Bot, request: Request) -> Json:
-    who = asked(request, "customer", str)
-    held, lines = await bot.desk.conversation(who), await _lines(bot, who, MAX_EXCHANGES)
-    await _add_unsent(bot, who, lines)
+async def conversation(bot: Bot, customer: str) -> Json:
+    held, lines = await bot.desk.conversation(customer), await _lines(bot, customer, MAX_EXCHANGES)
+    await _add_unsent(bot, customer, lines)
     return {
-        "customer": (await _customers(bot, [who]))[who],
+        "customer": (await _customers(bot, [customer]))[customer],
         "is_with_a_person": bool(held and held.handed_off_until),
-        "is_barred": await bot.desk.is_barred(who),
+        "is_barred": await bot.desk.is_barred(customer),
         "lines": lines,
-        "appointments": [card(bot.business, each) for each in await bot.desk.appointments_of(who)],
+        "appointments": [card(bot, each) for each in await bot.desk.appointments_of(customer)],
     }
 
 
-async def same_network(bot: Bot, request: Request) -> list[Json]:
+async def same_network(bot: Bot, customer: str) -> list[Json]:
     """What is upcoming for the other visitors who have booked from where this one did."""
-    others = await bot.desk.sharing_a_note(asked(request, "customer", str), "origin:")
+    others = await bot.desk.sharing_a_note(customer, "origin:")
     booked = [each for who in others for each in await bot.desk.appointments_of(who)]
     return [full_card(bot, each) for each in sorted(booked, key=lambda each: each.starts_at)]
 
 
-async def reply(bot: Bot, request: Request) -> None:
+async def reply(bot: Bot, customer_id: str, text: str, request_id: RequestId) -> None:
     """A customer who was waiting stays with a person, even if their hand-off had lapsed."""
-    message = await bodies.read(request, _Reply)
-    is_waiting = any(each.customer_id == message.customer_id for each in await bot.desk.hand_offs())
-    await bot.desk.send(message.customer_id, message.text, request_id=message.request_id)
+    is_waiting = any(each.customer_id == customer_id for each in await bot.desk.hand_offs())
+    await bot.desk.send(customer_id, text, request_id=request_id)
     if is_waiting:
-        await bot.desk.take_over(message.customer_id)
+        await bot.desk.take_over(customer_id)
 
 
-async def take_over(bot: Bot, request: Request) -> None:
-    await bot.desk.take_over((await bodies.read(request, _About)).customer_id)
-
-
-async def hand_back(bot: Bot, request: Request) -> None:
-    await bot.desk.release((await bodies.read(request, _About)).customer_id)
-
-
-async def stop_waiting(bot: Bot, request: Request) -> None:
-    leaving = await bodies.read(request, _Leaving)
-    await bot.desk.stop_waiting(leaving.customer_id, entry_id=leaving.entry_id)
-
-
-async def tick_off(bot: Bot, request: Request) -> None:
-    await bot.desk.tick_off((await bodies.read(request, _Item)).id)
-
-
-async def teach(bot: Bot, request: Request) -> None:
-    lesson = await bodies.read(request, _Lesson)
-    await bot.desk.teach(lesson.questions, lesson.answer, answer_id=lesson.id)
-
-
-async def unteach(bot: Bot, request: Request) -> None:
-    await bot.desk.unteach((await bodies.read(request, _Item)).id)
-
-
-async def bar(bot: Bot, request: Request) -> None:
-    wanted = await bodies.read(request, _Bar)
-    await bot.desk.bar(wanted.customer_id, cancel=wanted.cancel, notify=wanted.notify)
-
-
-async def unbar(bot: Bot, request: Request) -> None:
-    await bot.desk.unbar((await bodies.read(request, _About)).customer_id)
-
-
-async def erase(whole: AnyBot, bot: Bot, request: Request) -> None:
-    whom = await bodies.read(request, _Erasure)
-    if not whom.customer_id:
-        await bot.desk.forget_booking(whom.appointment_id)
+async def erase(whole: AnyBot, bot: Bot, customer_id: str = "", appointment_id: int = 0) -> None:
+    """Someone who has no chat is known only by their appointment."""
+    if not customer_id:
+        await bot.desk.forget_booking(appointment_id)
     elif isinstance(whole, Bot):
-        await bot.desk.forget(whom.customer_id)
+        await bot.desk.forget(customer_id)
     else:  # a switchboard has its own copy of the conversation
-        await whole.forget(whom.customer_id, business=bot.id)
+        await whole.forget(customer_id, business=bot.id)
 
 
 async def _customers(bot: Bot, ids: list[str]) -> dict[str, Json]:
@@ -167,7 +95,7 @@ async def _tasks(bot: Bot) -> list[Json]:
     items = []
     for task in (await bot.desk.tasks())[:MAX_LISTED]:
         booking = await bot.desk.appointment(task.appointment_id or 0)
-        item = asdict(task) | {"customer": task.customer_id, "at": wall(bot.business, task.at)}
+        item = asdict(task) | {"customer": task.customer_id, "at": local(bot, task.at)}
         if task.kind == "person" and task.customer_id:
             lines = await _lines(bot, task.customer_id, 5)
             item["text"] = next((a["text"] for a in lines[::-1] if a["from"] == "customer"), "")
@@ -178,7 +106,7 @@ async def _tasks(bot: Bot) -> list[Json]:
 async def _lines(bot: Bot, customer_id: str, limit: int) -> list[Json]:
     said, lines = await bot.desk.transcript(customer_id, limit), []
     for each, text in zip(said, as_typed(said, words_for(bot)), strict=True):
-        at = wall(bot.business, each.at)
+        at = local(bot, each.at)
         if each.text:
             lines.append({"from": "customer", "text": text, "at": at})
         if each.reply:
@@ -190,7 +118,7 @@ async def _lines(bot: Bot, customer_id: str, limit: int) -> list[Json]:
 async def _add_unsent(bot: Bot, customer_id: str, lines: list[Json]) -> None:
     """A reply is in the transcript before it is sent, so it is marked there and not added."""
     for each in await bot.desk.outbox(customer_id, limit=MAX_EXCHANGES):
-        text, at = each.reply.text, wall(bot.business, each.created_at)
+        text, at = each.reply.text, local(bot, each.created_at)
         mark = {"from": "failed" if each.failed_at else "queued", "reason": each.reason}
         ours = (line for line in lines if line["from"] in ("bot", "person") and line["at"] >= at)
         shown = next((line for line in ours if text in line["text"]), None)

@@ -49,7 +49,7 @@ function showBooking(booking) {
   const talk = leaveFor(() => go({ view: "inbox", list: "", text: "", customer }));
   const locate = leaveFor(() => goToDay(dayOf(booking.start), { view: "", text: "" }));
   const confirm = posting("edit", { id, revision, confirmed: !confirmed });
-  const keep = posting("tick-off", { id: `stranded-${id}` });
+  const keep = posting("tick-off", { task_id: `stranded-${id}` });
   openPanel(
     nameOf(booking),
     badge(booking),

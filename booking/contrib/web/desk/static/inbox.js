@@ -81,7 +81,7 @@ const ITEMS = {
       actions: [
         phoneLink(booking?.phone ?? customer?.phone),
         own.action,
-        own.done && posting(own.done, "tick-off", { id }),
+        own.done && posting(own.done, "tick-off", { task_id: id }),
       ],
     });
   },
@@ -115,7 +115,7 @@ const ITEMS = {
     lines: [excerpt(reply), times > 1 && h("span.badge", say("times", { count: times }))],
     actions: [
       button(".link", words.teach, () => openTeaching({ questions: [text.replace(/\s+/g, " ")] })),
-      posting(words.dealt_with, "tick-off", { id }),
+      posting(words.dealt_with, "tick-off", { task_id: id }),
     ],
   }),
 

@@ -11,7 +11,7 @@ export function openTeaching({ id = newId(), questions = [], answer = "" } = {})
   const asked = box(questions.join("\n"), 1000, !questions.length);
   const answered = box(answer, 4096, questions.length > 0);
   async function teach() {
-    await post("teach", { id, questions: asked.value, answer: answered.value });
+    await post("teach", { answer_id: id, questions: asked.value, answer: answered.value });
     finish(words.was_taught);
   }
   const fields = [
@@ -24,6 +24,6 @@ export function openTeaching({ id = newId(), questions = [], answer = "" } = {})
 
 export function askToUnteach({ id, questions, answer }) {
   const about = h("p.summary", h("strong", questions.join(" · ")), answer);
-  const unteach = () => post("unteach", { id }).then(() => finish(words.was_untaught));
+  const unteach = () => post("unteach", { answer_id: id }).then(() => finish(words.was_untaught));
   askFirst(words.unteach_question, about, words.yes_remove, unteach);
 }

@@ -37,7 +37,7 @@ def _links(password: str) -> URLSafeTimedSerializer:
     return URLSafeTimedSerializer(password, salt="desk link")
 
 
-class Door:
+class Sessions:
     def __init__(self, bot: AnyBot, password: str) -> None:
         self._bot, self._password = bot, password
         self._attempts = RateLimit(ATTEMPTS_A_MINUTE, "attempts")
@@ -58,10 +58,10 @@ class Door:
 
     async def sign_out(self, request: Request) -> Response:
         """A copy of the cookie stops working too."""
-        await self._spend(await self.admit(request))
+        await self._spend(await self.require(request))
         return _with_cookie(request, "", timedelta(0))
 
-    async def admit(self, request: Request) -> str:
+    async def require(self, request: Request) -> str:
         """The id of the request's session, or a refusal."""
         cookie = request.cookies.get(COOKIE)
         session = cookie and _signed_in(cookie, await self._cookies())

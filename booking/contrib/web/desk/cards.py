@@ -1,32 +1,25 @@
 """What the page is told. Times are the business's wall time, whatever the browser's zone."""
 
 from datetime import datetime
-from typing import Any
 
-from booking import Appointment, Bot, Business
+from starlette.exceptions import HTTPException
 
-Json = dict[str, Any]
-
-
-class Refusal(Exception):
-    """`code` is a key of the page's words, so that it has both languages."""
-
-    def __init__(self, code: str, about: Json) -> None:
-        self.code, self.about = code, about
+from booking import Appointment, Bot
+from booking.contrib.web.responses import Json
 
 
-def wall(business: Business, moment: datetime | None) -> str | None:
+def local(bot: Bot, moment: datetime | None) -> str | None:
     """As in 2027-01-05T16:00."""
-    return moment.astimezone(business.zone).isoformat()[:16] if moment else None
+    return moment.astimezone(bot.zone).isoformat()[:16] if moment else None
 
 
-def span(business: Business, start: datetime, end: datetime) -> Json:
-    return {"start": wall(business, start), "end": wall(business, end)}
+def span(bot: Bot, start: datetime, end: datetime) -> Json:
+    return {"start": local(bot, start), "end": local(bot, end)}
 
 
-def card(business: Business, appointment: Appointment) -> Json:
+def card(bot: Bot, appointment: Appointment) -> Json:
     return {
-        **span(business, appointment.starts_at, appointment.ends_at),
+        **span(bot, appointment.starts_at, appointment.ends_at),
         "id": appointment.id,
         "status": appointment.status,
         "name": appointment.name,
@@ -40,7 +33,7 @@ def card(business: Business, appointment: Appointment) -> Json:
 
 
 def full_card(bot: Bot, appointment: Appointment) -> Json:
-    return card(bot.business, appointment) | {
+    return card(bot, appointment) | {
         "customer": appointment.customer_id,
         "phone": bot.desk.phone_of(appointment),
         "details": appointment.details if isinstance(appointment.details, dict) else {},
@@ -48,3 +41,9 @@ def full_card(bot: Bot, appointment: Appointment) -> Json:
         "is_for_anyone": bool(appointment.any_staff),
         "revision": appointment.revision,
     }
+
+
+async def existing(bot: Bot, appointment_id: int) -> Appointment:
+    if not (found := await bot.desk.appointment(appointment_id)):
+        raise HTTPException(404, "gone")
+    return found

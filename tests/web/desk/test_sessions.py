@@ -7,7 +7,8 @@ import pytest
 
 from booking import BookingError
 from booking.contrib.web import create_app, rate_limit
-from booking.contrib.web.desk import door, one_time_token
+from booking.contrib.web.desk import sessions
+from booking.contrib.web.desk.sessions import one_time_token
 from tests.support import BUSINESSES
 from tests.web.conftest import API_TOKEN, BEARER, FEED_TOKEN
 from tests.web.desk.conftest import FROM_THE_PAGE, PASSWORD, app_of, at, physio, signed_in
@@ -47,7 +48,7 @@ async def test_no_other_secret_opens_it(app, visit):
     visitor = await visit(app, headers=FROM_THE_PAGE)
     assert await statuses(app, visitor, headers=BEARER, params={"token": FEED_TOKEN}) == {401}
     for secret in API_TOKEN, FEED_TOKEN, PASSWORD, visitor.cookies["booking_visitor"], "é.é.é":
-        cookie = {"Cookie": f"{door.COOKIE}={secret}".encode()}
+        cookie = {"Cookie": f"{sessions.COOKIE}={secret}".encode()}
         assert await statuses(app, visitor, headers=cookie) == {401}
     for body in {}, {"password": API_TOKEN}, {"password": FEED_TOKEN}, {"token": "é.é"}:
         assert (await attempt(app, **body)).status_code == 401
@@ -86,7 +87,7 @@ async def test_a_request_from_another_page_is_refused(app, bot, desk, headers):
 
 
 async def test_guessing_from_one_address_is_cut_short(app, monkeypatch):
-    for _ in range(door.ATTEMPTS_A_MINUTE):
+    for _ in range(sessions.ATTEMPTS_A_MINUTE):
         assert (await attempt(app, password="guess")).status_code == 401
     assert (await attempt(app, password=PASSWORD)).status_code == 429
     assert (await attempt(app, "192.0.2.1", password=PASSWORD)).status_code == 200
@@ -95,16 +96,16 @@ async def test_guessing_from_one_address_is_cut_short(app, monkeypatch):
 
 
 async def test_guessing_from_many_addresses_signs_nobody_out(app, desk, monkeypatch):
-    for number in range(door.FAILURES_A_MINUTE):
+    for number in range(sessions.FAILURES_A_MINUTE):
         await attempt(app, f"192.0.2.{number}", password="guess")
     assert (await attempt(app, "192.0.2.200", password=PASSWORD)).status_code == 429
     assert (await desk.get("/desk/api/pulse")).status_code == 200
-    monkeypatch.setattr(door, "monotonic", lambda: time.monotonic() + 61)
+    monkeypatch.setattr(sessions, "monotonic", lambda: time.monotonic() + 61)
     assert (await attempt(app, "192.0.2.200", password=PASSWORD)).status_code == 200
 
 
 async def test_a_session_outlives_a_restart_and_nothing_else(bot, desk, monkeypatch):
-    copy = {"Cookie": f"{door.COOKIE}={desk.cookies[door.COOKIE]}"} | FROM_THE_PAGE
+    copy = {"Cookie": f"{sessions.COOKIE}={desk.cookies[sessions.COOKIE]}"} | FROM_THE_PAGE
 
     async def is_open(app):
         async with client_of(app, headers=copy) as client:
@@ -113,7 +114,7 @@ async def test_a_session_outlives_a_restart_and_nothing_else(bot, desk, monkeypa
     assert await is_open(app_of(bot))
     assert not await is_open(create_app(bot, desk_password="a new password"))
     with monkeypatch.context() as later:
-        then = time.time() + door.LIFETIME.total_seconds() + 5
+        then = time.time() + sessions.LIFETIME.total_seconds() + 5
         later.setattr(time, "time", lambda: then)
         assert not await is_open(app_of(bot))
     await desk.post("/desk/sign-out")
