@@ -8,9 +8,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from booking import Bot
-from booking.cli.common import Commands, add_command, bots_of, printable
-from booking.cli.model import add_model_options, assisted
+from booking.cli.opening import bot_or_switchboard, model_if_named
+from booking.cli.options import Commands, add_command, add_model_options
+from booking.cli.output import printable
+from booking.contrib.bots import AnyBot, by_business
 
 
 def add_commands(commands: Commands) -> None:
@@ -27,7 +28,7 @@ async def chat(options: argparse.Namespace) -> None:
         log = logging.getLogger("booking.rules")
         log.setLevel(logging.DEBUG)
         log.addFilter(_print_reading)
-    async with assisted(options) as bot:
+    async with model_if_named(options) as model, bot_or_switchboard(options, model) as bot:
         if sys.stdin.isatty():
             print(f'{bot.business.name}. Say "hi" to start; Ctrl-D leaves.')
             draft = await bot.desk.conversation(options.customer)
@@ -38,7 +39,7 @@ async def chat(options: argparse.Namespace) -> None:
             result = await bot.handle(options.customer, line)
             print(printable(result.reply.text) if result.reply else "(no reply)", flush=True)
             if options.slots:
-                await _print_slots(bots_of(bot), options.customer)
+                await _print_slots(bot, options.customer)
 
 
 def _print_reading(record: logging.LogRecord) -> bool:
@@ -50,8 +51,9 @@ def _print_reading(record: logging.LogRecord) -> bool:
     return False
 
 
-async def _print_slots(bots: list[Bot], customer_id: str) -> None:
+async def _print_slots(served: AnyBot, customer_id: str) -> None:
     """Behind a switchboard, a customer may have a draft with each business."""
+    bots = by_business(served).values()
     conversations = [await bot.desk.conversation(customer_id) for bot in bots]
     drafts = [each.slots_filled for each in conversations if each and each.intent]
     for slots in drafts or [{}]:

@@ -3,13 +3,12 @@
 import argparse
 from argparse import BooleanOptionalAction
 from collections.abc import Awaitable
-from dataclasses import asdict
 from typing import Any
 
 from booking import Appointment, Bot
-from booking.cli.common import Commands, Run, add_command, add_formats, printable
-from booking.cli.desks import DAY_HELP, desk_with, moment_from, one_desk
-from booking.cli.output import local, show
+from booking.cli.opening import desk_with, one_desk
+from booking.cli.options import DAY_HELP, Commands, Run, add_command, add_formats, moment_from
+from booking.cli.output import printable, row, show
 
 _OPTIONS: dict[str, dict[str, Any]] = {  # each is the desk's argument of the same name
     "service": {},
@@ -89,9 +88,9 @@ async def todo(options: argparse.Namespace) -> None:
     async with one_desk(options) as bot:
         for task_id in options.done:
             await bot.desk.tick_off(task_id)
-        rows = [asdict(t) | {"at": local(bot.business, t.at)} for t in await bot.desk.tasks()]
+        tasks = await bot.desk.tasks()
     columns = "id", "kind", "at", "customer_id", "appointment_id", "text", "reason"
-    show(rows, columns, options.format, "Nothing to do.")
+    show([row(bot, task, columns) for task in tasks], columns, options.format, "Nothing to do.")
 
 
 def _given(options: argparse.Namespace) -> dict[str, Any]:

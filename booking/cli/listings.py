@@ -3,10 +3,17 @@
 import argparse
 import sys
 
-from booking import Appointment, BookingError, Bot, Conversation, TryAgain
-from booking.cli import output
-from booking.cli.common import Commands, add_command, add_formats, bot_or_switchboard, bots_of
-from booking.cli.desks import DAY_HELP, day_from, every_desk, one_desk
+from booking import Appointment, BookingError, Bot, TryAgain
+from booking.cli.opening import bot_or_switchboard, every_desk, one_desk
+from booking.cli.options import DAY_HELP, Commands, add_command, add_formats, day_from
+from booking.cli.output import Row, row, show, whose
+from booking.contrib.bots import by_business
+
+_APPOINTMENT = (
+    *("id", "starts_at", "ends_at", "status", "name", "service", "staff"),
+    *("customer_id", "details", "confirmed_at", "late_note"),
+)
+_CONVERSATION = "customer_id", "intent", "step", "updated_at", "handed_off_until", "slots_filled"
 
 
 def add_commands(commands: Commands) -> None:
@@ -39,10 +46,10 @@ async def agenda(options: argparse.Namespace) -> None:
     async with every_desk(options) as bots:
         found = [(bot, each) for bot in bots for each in await _agenda_of(bot, options)]
     found.sort(key=lambda pair: pair[1].starts_at)
-    rows = [output.whose(bot, bots) | output.appointment_row(bot.business, a) for bot, a in found]
-    columns = (*output.whose(bots[0], bots), *output.APPOINTMENT)
+    columns = (*whose(bots), *_APPOINTMENT)
+    rows = [row(bot, each, columns) for bot, each in found]
     names = ", ".join(bot.business.name for bot in bots)
-    output.show(rows, columns, options.format, f"Nothing for {names}.")
+    show(rows, columns, options.format, f"Nothing for {names}.")
 
 
 async def _agenda_of(bot: Bot, options: argparse.Namespace) -> list[Appointment]:
@@ -55,7 +62,7 @@ async def free(options: argparse.Namespace) -> None:
     lines, refusals = [], []
     async with every_desk(options) as bots:
         for bot in bots:
-            day, lead = day_from(bot, options.day), output.whose(bot, bots).values()
+            day, lead = day_from(bot, options.day), [bot.id] if whose(bots) else []
             try:
                 found = await bot.desk.free_times(day, service=options.service, staff=options.staff)
                 lines += [" ".join([*lead, f"{at:%H:%M}"]) for at in found]
@@ -72,34 +79,20 @@ async def conversations(options: argparse.Namespace) -> None:
     """list open conversations and the step that each has reached"""
     # Only a switchboard loads the plugins, which know the steps of their own flows.
     async with bot_or_switchboard(options) as served:
-        bots = bots_of(served)
+        bots = by_business(served).values()
         rows = [
-            output.whose(bot, bots) | _conversation_row(bot, each)
+            row(bot, each, (*whose(bots), *_CONVERSATION), step=bot.desk.step_of(each))
             for bot in bots
             for each in await bot.desk.conversations()
         ]
-    output.show(rows, rows[0] if rows else (), options.format, "No open conversations.")
-
-
-def _conversation_row(bot: Bot, conversation: Conversation) -> output.Row:
-    return {
-        "customer_id": conversation.customer_id,
-        "intent": conversation.intent,
-        "step": bot.desk.step_of(conversation),
-        "updated_at": output.local(bot.business, conversation.updated_at),
-        "handed_off_until": output.local(bot.business, conversation.handed_off_until),
-        "slots_filled": conversation.slots_filled,
-    }
+    show(rows, rows[0] if rows else (), options.format, "No open conversations.")
 
 
 async def changes(options: argparse.Namespace) -> None:
     """list what was booked, moved or cancelled since a cursor"""
-    rows: list[output.Row] = []
+    rows: list[Row] = []
+    columns = "cursor", "kind", *_APPOINTMENT
     async with one_desk(options) as bot:
         while found := await bot.desk.changes(rows[-1]["cursor"] if rows else options.after):
-            rows += [
-                {"cursor": each.cursor, "kind": each.kind}
-                | output.appointment_row(bot.business, each.appointment)
-                for each in found
-            ]
-    output.show(rows, ("cursor", "kind", *output.APPOINTMENT), options.format, "No changes.")
+            rows += [row(bot, c.appointment, columns, cursor=c.cursor, kind=c.kind) for c in found]
+    show(rows, columns, options.format, "No changes.")

@@ -4,36 +4,31 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
-from booking import Appointment, Bot, Business
-from booking.cli.common import printable
+from booking import Bot
+from booking.contrib.bots import AnyBot
 
 Row = dict[str, Any]
-APPOINTMENT = (
-    *("id", "starts_at", "ends_at", "status", "name"),
-    *("service", "staff", "customer_id", "details"),
-    *("confirmed_at", "late_note"),
-)
 _STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 
 
-def local(business: Business, moment: datetime | None) -> datetime | None:
-    return moment and moment.astimezone(business.zone).replace(microsecond=0)
-
-
-def whose(bot: Bot, among: Collection[Bot]) -> Row:
-    """The first column of a listing that covers several businesses."""
-    return {"business": bot.business.id} if len(among) > 1 else {}
-
-
-def appointment_row(business: Business, appointment: Appointment) -> Row:
-    row = {column: getattr(appointment, column) for column in APPOINTMENT}
-    return row | {
-        column: local(business, row[column]) for column in ("starts_at", "ends_at", "confirmed_at")
+def row(bot: AnyBot, record: object, columns: Iterable[str], **given: object) -> Row:
+    """A column that is not `given` is the record's attribute. Times are the business's."""
+    cells = {name: given[name] if name in given else getattr(record, name) for name in columns}
+    return {
+        name: cell.astimezone(bot.zone).replace(microsecond=0)
+        if isinstance(cell, datetime)
+        else cell
+        for name, cell in cells.items()
     }
+
+
+def whose(bots: Collection[Bot]) -> tuple[str, ...]:
+    """The first column of a listing that covers several businesses."""
+    return ("business",) if len(bots) > 1 else ()
 
 
 def show(rows: list[Row], columns: Collection[str], form: str | None, if_empty: str) -> None:
@@ -41,7 +36,7 @@ def show(rows: list[Row], columns: Collection[str], form: str | None, if_empty: 
         print(_json(rows))
     elif form == "csv":
         text = io.StringIO()
-        cells = ([_inert(_cell(row[column])) for column in columns] for row in rows)
+        cells = ([_inert(_cell(each[column])) for column in columns] for each in rows)
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows([list(columns), *cells])
         # Without the byte order mark, Excel reads "José" in the local code page.
         sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))
@@ -56,8 +51,8 @@ def _json(rows: list[Row]) -> str:
 
 
 def _table(rows: list[Row], columns: Collection[str]) -> str:
-    used = [column for column in columns if any(_cell(row[column]) for row in rows)]
-    lines = [used, *([_cell(row[column]) for column in used] for row in rows)]
+    used = [column for column in columns if any(_cell(each[column]) for each in rows)]
+    lines = [used, *([_cell(each[column]) for column in used] for each in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
@@ -72,3 +67,8 @@ def _cell(value: object) -> str:
 
 def _inert(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(_STARTS_A_FORMULA) else cell
+
+
+def printable(text: str) -> str:
+    """Customers' text must not carry control codes to a terminal."""
+    return "".join(c if c == "\n" or c.isprintable() else " " for c in text)

@@ -6,14 +6,12 @@ import logging
 import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from booking import BookingError
-from booking.cli import output
-from booking.cli.common import Commands, printable
-from booking.cli.model import model_of
+from booking.cli.opening import model_of
+from booking.cli.options import Commands, add_bare_command
+from booking.cli.output import Row, printable, show
 
 if TYPE_CHECKING:
     from booking.contrib.llm.scoring import Outcome
@@ -22,8 +20,7 @@ _COLUMNS = ("kind", "conversations", "right_without", "right_with", "helped", "h
 
 
 def add_commands(commands: Commands) -> None:
-    parser = commands.add_parser("score", help=score.__doc__, description=score.__doc__)
-    parser.set_defaults(run=score)
+    parser = add_bare_command(commands, score)
     for name, variable in ("model_url", "BOOKING_MODEL_URL"), ("model", "BOOKING_MODEL"):
         default = os.environ.get(variable)
         parser.add_argument(name, nargs="?", default=default, help=f"default: ${variable}")
@@ -41,18 +38,10 @@ def add_commands(commands: Commands) -> None:
 
 async def score(options: argparse.Namespace) -> None:
     """play sample conversations with your language model and without it"""
-    with _counted_notes() as notes:
-        await _play(options)
-    for note, times in notes.most_common():  # refused plans look like empty ones in the table
-        print(f"{times} of the requests: {note}")
-
-
-@contextmanager
-def _counted_notes() -> Iterator[Counter[str]]:
-    """Each warning is shown once, when it first occurs."""
-    notes: Counter[str] = Counter()
+    log, notes = logging.getLogger("booking"), Counter[str]()
 
     def count(record: logging.LogRecord) -> bool:
+        """Each warning is shown once, when it first occurs."""
         if record.levelno < logging.WARNING:
             return True
         if (note := record.getMessage()) not in notes:
@@ -60,12 +49,13 @@ def _counted_notes() -> Iterator[Counter[str]]:
         notes[note] += 1
         return False
 
-    log = logging.getLogger("booking")
     log.addFilter(count)
     try:
-        yield notes
+        await _play(options)
     finally:
         log.removeFilter(count)
+    for note, times in notes.most_common():  # refused plans look like empty ones in the table
+        print(f"{times} of the requests: {note}")
 
 
 async def _play(options: argparse.Namespace) -> None:
@@ -86,7 +76,7 @@ async def _play(options: argparse.Namespace) -> None:
                 print(printable(f"{label}: {outcome.with_model}"), flush=True)
     played, used = [each for outcomes in kinds.values() for each in outcomes], model.usage
     rows = [_row(*each) for each in (kinds | {"all": played}).items()]
-    output.show(rows, _COLUMNS, None, "")
+    show(rows, _COLUMNS, None, "")
     print(
         f"{used['requests']} requests in {sum(each.turns for each in played)} turns, "
         f"of {used['milliseconds'] / 1000 / (used['requests'] or 1):.1f} s on average. "
@@ -94,7 +84,7 @@ async def _play(options: argparse.Namespace) -> None:
     )
 
 
-def _row(kind: str, played: "list[Outcome]") -> output.Row:
+def _row(kind: str, played: "list[Outcome]") -> Row:
     pairs = [(not each.without_model, not each.with_model) for each in played]
     right_without, right_with = map(sum, zip(*pairs, strict=True))
     helped, harmed = pairs.count((False, True)), pairs.count((True, False))

@@ -9,15 +9,12 @@ import signal
 import socket
 from functools import partial
 from ipaddress import ip_address
-from typing import TYPE_CHECKING
 
 from booking import BookingError, Bot
-from booking.cli.check import stranded_lines
-from booking.cli.common import DEMO, Commands, add_command, bots_of
-from booking.cli.model import add_model_options, assisted
-
-if TYPE_CHECKING:
-    from booking.contrib.businesses import Switchboard
+from booking.cli.opening import DEMO, bot_or_switchboard, model_if_named
+from booking.cli.options import Commands, add_command, add_model_options
+from booking.cli.setup import stranded_lines
+from booking.contrib.bots import AnyBot, by_business
 
 SHUTDOWN_SECONDS = 10
 SHORTEST_GOOD_PASSWORD = 12
@@ -41,9 +38,9 @@ def add_commands(commands: Commands) -> None:
 
 async def serve(options: argparse.Namespace) -> None:
     """serve the chat page, the desk page, the HTTP API, the calendar feed and the channels"""
+    from booking.contrib import needs_extra
     from booking.contrib.calendars import keep_synced
     from booking.contrib.channels.running import configured, run_beside
-    from booking.contrib.extras import needs_extra
     from booking.contrib.web import create_app
 
     with needs_extra("web"):
@@ -51,7 +48,11 @@ async def serve(options: argparse.Namespace) -> None:
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     with _listen(options.host, options.port) as listener:
-        async with assisted(options) as bot, keep_synced(bot):
+        async with (
+            model_if_named(options) as model,
+            bot_or_switchboard(options, model) as bot,
+            keep_synced(bot),
+        ):
             channels = configured(bot)
             password, about_the_desk = _desk(options, listener)
             app = create_app(
@@ -80,7 +81,7 @@ async def serve(options: argparse.Namespace) -> None:
                 names = ", ".join(channel.name for channel in channels)
                 print(f"Channels: {names}", flush=True)
             print(about_the_desk, flush=True)
-            for each in bots_of(bot):
+            for each in by_business(bot).values():
                 for line in await stranded_lines(each):
                     print(line, flush=True)
             stop = partial(setattr, server, "should_exit", True)
@@ -104,7 +105,7 @@ def _desk(options: argparse.Namespace, listener: socket.socket) -> tuple[str | N
     return None, f"The front desk is closed. Set BOOKING_DESK_PASSWORD to open it at {url}"
 
 
-def _feed_tokens(bot: "Bot | Switchboard") -> dict[str, str]:
+def _feed_tokens(bot: AnyBot) -> dict[str, str]:
     ids = [] if isinstance(bot, Bot) else bot.bots
     names = {id: "BOOKING_FEED_TOKEN_" + re.sub(r"[^A-Z0-9]", "_", id.upper()) for id in ids}
     return {id: os.environ[name] for id, name in names.items() if name in os.environ}

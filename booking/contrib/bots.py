@@ -29,7 +29,8 @@ def desks_of(bot: AnyBot) -> "list[Desk]":
     return list(dict.fromkeys([*(each.desk for each in by_business(bot).values()), bot.desk]))
 
 
-def outbox_of(bot: AnyBot) -> "Desk | Switchboard":
+def records_of(bot: AnyBot) -> "Desk | Switchboard":
+    """What holds all of a customer's data, and every business's outbox."""
     return bot.desk if isinstance(bot, Bot) else bot
 
 

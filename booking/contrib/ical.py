@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import islice
 
 from booking import Appointment, Bot, Business
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 with needs_extra("ical"):
     from icalendar import Calendar, Event, Timezone, vCalAddress

@@ -23,7 +23,7 @@ from booking.reading.message import Message
 from booking.reading.phrases import Phrases
 from booking.reading.result import Clause, Utterance, together
 from booking.text import words
-from booking.toolkit.claims import ALIAS, FULL_NAME, Claim, Claims, Vocabulary, folded
+from booking.toolkit.mentions import ALIAS, FULL_NAME, Manner, Mentions, Vocabulary, folded
 
 Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye", "person"]
 _BUILT_IN: tuple[str, ...] = ("book", "cancel", "reschedule", "list")
@@ -39,7 +39,7 @@ _RESPONDING = (
 class Gist:
     """What a message is about. docs/reference.md explains each field."""
 
-    claims: Mapping[str, Claim]
+    claims: Mapping[str, Manner]
     services: Mapping[str, str]
     is_only_names: bool
     is_response: bool
@@ -72,7 +72,7 @@ class Reader:
             languages.setdefault((each.language.code, each.language_file), each.language)
         for code in "en", "es":
             languages.setdefault((code, None), load_language(code))
-        self._tongues = [_Tongue(each, self._businesses, own) for each in languages.values()]
+        self._lexicons = [_Lexicon(each, self._businesses, own) for each in languages.values()]
 
     def read(
         self,
@@ -89,17 +89,17 @@ class Reader:
         """Pure. The other arguments are the customer's bookings, their draft and its question."""
         if now.utcoffset() is None:
             raise BookingError("`now` must be an aware datetime.")
-        tongue, said = self._in_its_language(text, now, asked)
-        message = Message(text, tongue.language, now, None)
+        lexicon, said = self._in_its_language(text, now, asked)
+        message = Message(text, lexicon.language, now, None)
         clauses = scene_of(said, Situation(message.today)).clauses
-        claims = Claims(
+        mentions = Mentions(
             message,
             clauses[: len(said.clauses)],
-            tongue.places,
+            lexicon.places,
+            self._vocabularies,
             is_in_a_draft=bool(flow),
             is_free_text=is_free_text,
         )
-        namings = claims.on(self._vocabularies)
         situation = Situation(
             now.date(),
             self._kinds,
@@ -111,22 +111,22 @@ class Reader:
             was_summary=asked == CONFIRM,
         )
         about, among = _about_their_own(said, situation)
-        has_a_reason = any(each.claim == "passing" for each in namings.values())
+        has_a_reason = "passing" in mentions.manners.values()
         # However it is asked for, one business's list would pass for the whole.
         is_a_listing = about == "list" and said.has("appointment") and not has_a_reason
         if not (is_a_listing or _is_explicit(clauses, situation, has_a_reason=has_a_reason)):
             about, among = None, None
-        is_only_names = claims.are_all_of_it()
+        is_only_names = mentions.are_all_of_it()
         when = together([each.when for each in said.clauses])
         return Gist(
-            claims={id: each.claim for id, each in namings.items()},
-            services={id: each.service for id, each in namings.items() if each.service},
+            claims=mentions.manners,
+            services=mentions.services,
             is_only_names=is_only_names,
             is_response=bool(where(clauses, _RESPONDING))
             or any(c.text.isdecimal() for c in clauses),
             has_yes_or_no=any(each.stance for each in said.clauses),
-            option=_option(said, options, tongue.language),
-            wish=tongue.wish_in(message, said, is_free_text=is_free_text),
+            option=_option(said, options, lexicon.language),
+            wish=lexicon.wish_in(message, said, is_free_text=is_free_text),
             flow=about if among or not is_only_names else None,
             appointments=[each for each in appointments if each.id in among.ids] if among else None,
             means_all=bool(among and among.every),
@@ -136,12 +136,12 @@ class Reader:
 
     def _in_its_language(
         self, text: str, now: datetime, asked: str | None
-    ) -> tuple["_Tongue", Utterance]:
+    ) -> tuple["_Lexicon", Utterance]:
         """The first that knows the most of its words."""
         readings = []
-        for tongue in self._tongues:
-            said = read_clauses(text, tongue.language, now, asked, tongue.glossary)
-            readings.append((tongue, said))
+        for lexicon in self._lexicons:
+            said = read_clauses(text, lexicon.language, now, asked, lexicon.glossary)
+            readings.append((lexicon, said))
             if not said.unknown:
                 break
         return min(readings, key=lambda reading: len(reading[1].unknown))
@@ -158,7 +158,7 @@ class Reader:
         )
 
 
-class _Tongue:
+class _Lexicon:
     """One language, with the names of all the businesses."""
 
     def __init__(

@@ -85,6 +85,14 @@ async def test_check_tries_the_model(run, endpoint, sqlite_url):
     assert "Every check passed" in await run("check", "--db", sqlite_url)
 
 
+async def test_check_refuses_the_settings_that_serve_would(run, sqlite_url, tmp_path):
+    file = tmp_path / "shop.toml"
+    barber = (ROOT / "tests/businesses/barber.toml").read_text("utf-8")
+    file.write_text(f"{barber}\n[settings.llm]\nrequests_in_all = -1\n", "utf-8")
+    printed = await run("check", "--db", sqlite_url, "--business", file, status=1)
+    assert "settings.llm" in printed and "requests_in_all" in printed
+
+
 def conversation(kind, text, **expected):
     turns = [{"say": "hello"}, {"say": text, **expected}]
     return {"kind": kind, "business": "barber", "turns": turns}

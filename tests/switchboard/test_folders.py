@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from booking import SLOT_ORDER, BookingError, Bot, Business
-from booking.contrib.businesses import rating
+from booking.contrib.businesses import members
 from tests.support import ROOT, tell
 from tests.switchboard.conftest import NOW, drafts
 
@@ -132,7 +132,7 @@ def create(ctx):
     "body", ["raise ValueError(text)", "return True", "await __import__('asyncio').sleep(60)"]
 )
 async def test_a_broken_detector_leaves_the_default(switchboard, folder, body, caplog, monkeypatch):
-    monkeypatch.setattr(rating, "DETECTOR_SECONDS", 0.2)
+    monkeypatch.setattr(members, "DETECTOR_SECONDS", 0.2)
     source = f"async def detect(text, payload): {body}\n"
     write_plugin(folder, source + "def create(ctx): return Plugin(detector=detect)")
     async with switchboard() as board:

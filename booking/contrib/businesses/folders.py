@@ -1,15 +1,22 @@
 """The parent folder: a business in each subfolder, and an optional switchboard.toml."""
 
+import re
+import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
 from pathlib import Path
 
 import msgspec
 
 from booking import BookingError, Business
-from booking.toolkit import read_toml
+from booking.toolkit import read_toml, words
 
 ROUTES_SUFFIX = ":routes"
+_LANGUAGES: dict[str, dict[str, str]] = tomllib.loads(
+    files(__package__).joinpath("wording.toml").read_text("utf-8")
+)
+VARIABLE = re.compile(r"\{(\w*)\}")
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
@@ -75,3 +82,18 @@ def front_business(settings: Settings, businesses: Sequence[Business]) -> Busine
         )
     except BookingError as error:
         raise BookingError(f"switchboard.toml: {error}") from None
+
+
+def wording(locale: str, own: Mapping[str, str]) -> dict[str, str]:
+    """The switchboard's messages, with those of switchboard.toml in place of the built-in ones."""
+    messages = dict(_LANGUAGES.get("".join(words(locale)[:1]), _LANGUAGES["en"]))
+    for key, text in own.items():
+        where = f"switchboard.toml: messages.{key}"
+        if (built_in := messages.get(key.upper())) is None:
+            raise BookingError(f"{where}: unknown. Use one of: {', '.join(messages)}.")
+        if unknown := set(VARIABLE.findall(text)) - set(VARIABLE.findall(built_in)):
+            raise BookingError(
+                f"{where}: there is no {{{min(unknown)}}}. It replaces {built_in!r}."
+            )
+        messages[key.upper()] = text
+    return messages

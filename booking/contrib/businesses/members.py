@@ -1,8 +1,12 @@
 """One business behind the switchboard: its bot, and what routing needs to know about it."""
 
+import asyncio
+import inspect
+import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import deepcopy
 
 from booking import (
     BOOK,
@@ -17,6 +21,9 @@ from booking import (
 from booking.contrib.businesses.plugins import Handler, Plugin
 from booking.contrib.businesses.state import PERSON, Route
 from booking.toolkit import Act, Ask, Courtesy, Drop, Give, HandOff, Start, words
+
+DETECTOR_SECONDS = 5.0
+log = logging.getLogger("booking")
 
 
 class Member:
@@ -59,6 +66,24 @@ class Member:
             settable.add("service")
         gives = [Give(slot, each) for slot, each in route.errand.slots.items() if slot in settable]
         return [Start(flow.name), *gives]
+
+    async def detect(self, ctx: IntentContext) -> str | None:
+        """One business's broken detector must not stop the others' messages."""
+        assert self.detector
+        try:
+            async with asyncio.timeout(DETECTOR_SECONDS):
+                # On a thread, since a plain function may run a model.
+                answer = await asyncio.to_thread(self.detector, ctx.text, deepcopy(ctx.payload))
+                fit = await answer if inspect.isawaitable(answer) else answer
+        except Exception as error:
+            log.warning("The detector of %s failed with %s.", self.bot.id, type(error).__name__)
+            return None
+        if fit not in (None, "none", "weak", "strong"):
+            log.warning(
+                'The detector of %s must give "none", "weak", "strong" or None.', self.bot.id
+            )
+            return None
+        return fit
 
     async def _drop_own_name(self, ctx: IntentContext) -> None:
         """The name was for the switchboard: "Studio 5" is no time, and no customer's name."""

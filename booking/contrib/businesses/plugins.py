@@ -31,7 +31,7 @@ class PluginContext:
 class Plugin:
     """What `create` returns. The flows, gates and fallbacks go to this business's `Bot`.
 
-    `detector(text, payload)` gives "none", "weak" or "strong", or None for the default rating.
+    `detector(text, payload)` gives "none", "weak" or "strong", or None for the usual reading.
     """
 
     flows: Sequence[Flow] = ()

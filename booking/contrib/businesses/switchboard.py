@@ -32,12 +32,11 @@ from booking import (
     Step,
     TryAgain,
 )
-from booking.contrib.businesses import appointments, buttons, folders, listeners, routing
-from booking.contrib.businesses.call import Call
+from booking.contrib.businesses import addressees, buttons, calendars, folders, routing
+from booking.contrib.businesses.caller import Caller
 from booking.contrib.businesses.members import Member, first_result
 from booking.contrib.businesses.plugins import Handler, load_plugin
 from booking.contrib.businesses.state import FLOW, Route, State
-from booking.contrib.businesses.wording import Wording
 from booking.toolkit import Reader
 
 
@@ -61,7 +60,7 @@ class Switchboard:
         self.clock = clock
         self.bots: dict[str, Bot] = {}
         self._shared, self._fallbacks = shared, fallbacks or (lambda _: ())
-        self._wording = Wording(self.business.locale, settings.messages)
+        self._wording = folders.wording(self.business.locale, settings.messages)
         self._members: dict[str, Member] = {}
         self._front = front = Bot(
             url,
@@ -122,11 +121,11 @@ class Switchboard:
             if ctx.previous:
                 return await self._again(ctx, ctx.previous, route)
             state = State.of(ctx, self._members)
-            call = Call(ctx, state, self._members, self._wording, self._reader, received)
+            caller = Caller(ctx, state, self._members, self._wording, self._reader, received)
             if route is None:
-                decision = await routing.decide(call)
+                decision = await routing.decide(caller)
                 if isinstance(decision, Reply):
-                    return await call.respond(replace(decision, lasting=""))
+                    return await caller.respond(replace(decision, lasting=""))
                 route = decision
                 if message_id:  # without an id there can be no redelivery
                     await self._record(ctx, route)
@@ -140,7 +139,7 @@ class Switchboard:
                 origin=origin,
                 acts=self._members[route.business].acts_for(route, text),
             )
-            return await self._pass_back(call, route, result)
+            return await self._pass_back(caller, route, result)
 
     async def claim_outgoing(
         self,
@@ -233,28 +232,29 @@ class Switchboard:
         own = route and await first_result(self.bots[route.business], customer_id, ctx.message_id)
         return replace(own or front, reply=front.reply, duplicate=True)
 
-    async def _pass_back(self, call: Call, route: Route, result: IntentResult) -> IntentResult:
-        ctx, reply = call.ctx, result.reply or (Reply("") if route.preface else None)
-        name = call.name_of(route.business)
+    async def _pass_back(self, caller: Caller, route: Route, result: IntentResult) -> IntentResult:
+        ctx, reply = caller.ctx, result.reply or (Reply("") if route.preface else None)
+        name = caller.name_of(route.business)
+        needs_naming = reply and name not in reply.text and len(self.bots) > 1
         ctx.say(route.preface)
         if route.drops and reply:
             ctx.say(reply.text)
-            call.state = State()
-            reply = call.ask_which_business()
-        elif call.follow(route, result) and reply and name not in reply.text and len(self.bots) > 1:
-            ctx.say(self._wording.message("NOW_WITH", business=name))
-        listeners.note_contact(ctx, route.business)
+            caller.state = State()
+            reply = caller.ask_which_business()
+        elif caller.follow(route, result) and needs_naming:
+            ctx.say(caller.message("NOW_WITH", business=name))
+        addressees.note_contact(ctx, route.business)
         if reply and not route.drops:
             if result.duplicate and not result.appointment:  # it may have been a question
                 reply = replace(reply, lasting="")
             reply = buttons.with_tags(ctx, route.business, reply)
-            if question := await appointments.ask_for_the_next(call, result):
+            if question := await calendars.ask_for_the_next(caller, result):
                 text = f"{reply.text}\n{question.text}"
                 reply = Reply(text, question.options, lasting=reply.text)
             elif not route.preface:  # what speaks of other businesses stays the front's
                 ctx.speaker = route.business
         ctx.appointment = result.appointment
-        sent = await call.respond(reply, result.understood)
+        sent = await caller.respond(reply, result.understood)
         # The business's duplicate is the retry after a crash, whose reply nobody has had yet.
         return replace(result, reply=sent.reply, duplicate=False)
 
@@ -266,7 +266,7 @@ class Switchboard:
                 reply = replace(reply, text=f"{sender.name}: {reply.text}")
             message_id = f"outbox:{message.id:012}"
             async with self._front.turn(message.customer_id, "", message_id=message_id) as ctx:
-                listeners.note_contact(ctx, message.business)
+                addressees.note_contact(ctx, message.business)
                 await ctx.respond(reply := buttons.with_tags(ctx, message.business, reply))
         return replace(message, token=f"{message.token}@{message.business}", reply=reply)
 

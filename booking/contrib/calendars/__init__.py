@@ -1,6 +1,5 @@
 """Outside calendars as busy time. Reading one needs the `calendars` extra."""
 
-from booking.contrib.calendars.periodic import keep_synced
-from booking.contrib.calendars.syncing import sync
+from booking.contrib.calendars.syncing import keep_synced, sync
 
 __all__ = ["keep_synced", "sync"]

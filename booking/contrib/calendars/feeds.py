@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 from booking import BookingError, Business
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 READ_SECONDS = 90
 SOURCE_PREFIX = "calendars/"

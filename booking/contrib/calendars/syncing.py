@@ -1,12 +1,16 @@
-"""One pass over a business's calendars, into its stored busy time."""
+"""Reading calendars into stored busy time: once, or for as long as a server runs."""
 
 import asyncio
+import logging
 from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from weakref import WeakKeyDictionary
 
 from booking import Appointment, BookingError, Bot
+from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.calendars.feeds import SOURCE_PREFIX, Copy, Feed, feeds_of, read
 
 AT_ONCE = 4
@@ -21,6 +25,7 @@ _REMARKS = {
     "odd": "events with no readable date, which block nothing",
 }
 _copies: WeakKeyDictionary[Bot, dict[Feed, Copy]] = WeakKeyDictionary()
+log = logging.getLogger("booking")
 
 
 @dataclass(frozen=True)
@@ -108,11 +113,46 @@ def failure_lines(report: Report) -> list[str]:
     ]
 
 
-def clash_lines(bot: Bot, report: Report) -> list[str]:
-    """Without the customers' names, since these also go into logs."""
-    lines = []
+def finding_lines(bot: Bot, report: Report) -> list[str]:
+    """The remarks and the clashes. Without customers' names, since these also go into logs."""
+    lines = list(report.remarks)
     for each in report.clashes:
         start = each.starts_at.astimezone(bot.business.zone)
         whose = f" with {each.staff}" if each.staff else ""
         lines.append(f"Appointment {each.id} ({start:%a %F %R}{whose}) clashes with busy time.")
     return lines
+
+
+@asynccontextmanager
+async def keep_synced(
+    served: AnyBot, *, every: timedelta = timedelta(minutes=5)
+) -> AsyncIterator[None]:
+    """Sync now, without waiting for it, and again `every` so often until the block ends."""
+    if every <= timedelta():
+        raise BookingError("every must be longer than nothing.")
+    bots = list(by_business(served).values())
+    for bot in bots:
+        feeds_of(bot.business)  # a missing extra stops the start, where someone will see it
+    task = asyncio.create_task(_repeat(bots, every))
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def _repeat(bots: list[Bot], every: timedelta) -> None:
+    logged: dict[Bot, list[str]] = {}
+    while True:
+        for bot in bots:
+            try:
+                report = await sync(bot)
+            except Exception:  # or one bad moment would end all syncing
+                log.exception("%s: the calendars could not be synced.", bot.business.name)
+                continue
+            found = finding_lines(bot, report)
+            news = [line for line in found if line not in logged.get(bot, ())]
+            for line in failure_lines(report) + news:
+                log.warning("%s: %s", bot.business.name, line)
+            logged[bot] = found
+        await asyncio.sleep(every.total_seconds())

@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
+import os
 import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import MISSING, fields
 from datetime import datetime, timedelta
 from importlib.resources import files
 from typing import Any
 
 from booking import BookingError, Outgoing
-from booking.contrib.bots import AnyBot, by_business, outbox_of
+from booking.contrib.bots import AnyBot, by_business, records_of
 
 SENDS_AT_ONCE = 10
 SEND_SECONDS = 30
@@ -41,7 +43,7 @@ class Channel(ABC):
 
     def __init__(self, bot: AnyBot) -> None:
         self.bot, self.name = bot, self.name or type(self).__name__
-        self._outbox = outbox_of(bot)
+        self._outbox = records_of(bot)
         self._has_news = asyncio.Event()
         self._problems: dict[bool, str | None] = {}  # by whether it is in receiving
 
@@ -123,6 +125,10 @@ class Channel(ABC):
         log.warning("%s met %s.", self.name, cause(error))
         return self.words("unavailable")
 
+    def _speaker(self, message: Outgoing) -> AnyBot:
+        """The business whose message it is. A switchboard's own words are nobody else's."""
+        return by_business(self.bot).get(message.business, self.bot)
+
     async def _claim(self, limit: int) -> list[Outgoing]:
         if not limit:
             return []
@@ -161,11 +167,6 @@ class Channel(ABC):
         return refusal
 
 
-def sender_of(bot: AnyBot, message: Outgoing) -> AnyBot:
-    """The business whose message it is. A switchboard's own words are nobody else's."""
-    return by_business(bot).get(message.business, bot)
-
-
 def wording(bot: AnyBot) -> dict[str, str]:
     """The channels' own few words, in the bot's language or else in English."""
     return _WORDING.get(bot.language.code, _WORDING["en"])
@@ -183,3 +184,21 @@ def cause(error: BaseException) -> str:
 
 def in_parts(text: str, size: int) -> list[str]:
     return [text[at : at + size] for at in range(0, len(text), size)]
+
+
+def read_settings(kind: Any, prefix: str) -> Any:
+    """Each field of the dataclass comes from the variable `prefix` + its name in capitals."""
+    given: dict[str, object] = {}
+    for each in fields(kind):
+        variable = prefix + each.name.upper()
+        if value := os.environ.get(variable, "").strip():
+            given[each.name] = _number(variable, value) if each.type is int else value
+        elif each.default is MISSING:
+            raise BookingError(f"Set {variable}. docs/channels.md says where to find it.")
+    return kind(**given)
+
+
+def _number(variable: str, value: str) -> int:
+    if not value.isdecimal() or len(value) > 5 or int(value) > 65535:
+        raise BookingError(f"{variable} must be a whole number up to 65535, not {value!r}.")
+    return int(value)

@@ -11,7 +11,7 @@ from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from booking import BookingError
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 Messages = list[dict[str, Any]]
 PATIENCE = 180  # seconds for a trial request. Ollama stops loading a model if its client leaves.

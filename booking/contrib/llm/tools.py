@@ -8,12 +8,13 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from booking import BookingError, Bot, Context, IntentResult, TryAgain
-from booking.contrib.arguments import arguments_of
+from booking.contrib import arguments_of
 from booking.contrib.llm.plans import Entry, Refused, Scope
 from booking.contrib.llm.prompts import about_appointment, about_business, as_json
 from booking.toolkit import Action
@@ -55,10 +56,12 @@ class Tools:
         if not isinstance(bot, Bot):
             raise BookingError("Tools needs a Bot. Behind a switchboard, use one of its bots.")
         self.result: IntentResult | None = None
-        self._bot, self._customer_id, self._text = bot, customer_id, text
-        self._sent_at, self._payload = sent_at, payload
+        self._bot, self._customer_id, self._sent_at = bot, customer_id, sent_at
         # With an id the message counts once, however often the agent passes it.
-        self._message_id = secrets.token_hex(8) if message_id is None else message_id
+        message_id = secrets.token_hex(8) if message_id is None else message_id
+        self._turn = partial(
+            bot.handle, customer_id, text, message_id=message_id, sent_at=sent_at, payload=payload
+        )
         self._tools = [*(["list_services"] if bot.business else []), *_FOR_ANY_BOT]
         if bot.business or bot.calendar:
             self._tools += _WITH_A_CALENDAR
@@ -180,14 +183,7 @@ class Tools:
         return self._bot.turn(self._customer_id, "", sent_at=self._sent_at)
 
     async def _handle(self, *acts: Action) -> dict[str, Any]:
-        result = await self._bot.handle(
-            self._customer_id,
-            self._text,
-            message_id=self._message_id,
-            sent_at=self._sent_at,
-            payload=self._payload,
-            acts=acts,
-        )
+        result = await self._turn(acts=acts)
         self.result = self.result or result
         made, zone = result.appointment, self._bot.zone
         return {

@@ -1,6 +1,6 @@
 """A chat page, an HTTP API and a calendar feed, as one ASGI app. Needs the `web` extra."""
 
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 with needs_extra("web"):
     import icalendar  # noqa: F401  (here, so that the advice names this extra and not `ical`)

@@ -7,19 +7,20 @@ itself. The page shows the transcript, so to deliver a message of the outbox is 
 import hashlib
 import re
 import secrets
+from datetime import timedelta
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from booking.contrib import links
-from booking.contrib.bots import AnyBot, by_business, desks_of, outbox_of
+from booking.contrib.bots import AnyBot, by_business, desks_of, records_of
 from booking.contrib.ical import for_customer
 from booking.contrib.web import bodies, lines, page, responses, view
 from booking.contrib.web.rate_limit import VisitorLimits, network_of
 
 COOKIE, HEADER = "booking_visitor", "Booking-Visitor"
-_LIFETIME_SECONDS = 400 * 24 * 3600  # the most that browsers allow; each visit renews it
+_LIFETIME = timedelta(days=400)  # the most that browsers allow; each visit renews it
 
 
 class VisitorChat:
@@ -29,16 +30,8 @@ class VisitorChat:
 
     async def home(self, request: Request) -> Response:
         response = page.html("index", self._bot, headers=page.frame_policy(self._bot))
-        response.set_cookie(
-            COOKIE,
-            _secret(request) or secrets.token_hex(32),
-            max_age=_LIFETIME_SECONDS,
-            path=None,  # the browser then takes the page's folder, under whatever prefix it sees
-            secure=request.url.scheme == "https",
-            httponly=True,
-            samesite="lax",
-        )
-        return response
+        secret = _secret(request) or secrets.token_hex(32)
+        return responses.set_cookie(request, response, COOKIE, secret, _LIFETIME, strict=False)
 
     async def conversation(self, request: Request) -> Response:
         self._limits.reads.count(request)
@@ -96,7 +89,7 @@ def _secret(request: Request) -> str | None:
 
 
 async def deliver(bot: AnyBot, customer_id: str, *, failed: bool = False) -> None:
-    outbox = outbox_of(bot)
+    outbox = records_of(bot)
     while messages := await outbox.claim_outgoing(prefix=customer_id, failed=failed):
         for message in messages:
             await outbox.acknowledge(message.token)

@@ -3,6 +3,7 @@
 import logging
 import traceback
 from collections.abc import AsyncIterator, Mapping
+from datetime import timedelta
 from typing import Any
 
 import msgspec
@@ -37,6 +38,27 @@ def stream(body: AsyncIterator[bytes], media_type: str, headers: Mapping[str, st
 
 def json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return respond(msgspec.json.encode(value), "application/json", status, headers)
+
+
+def set_cookie(
+    request: Request,
+    response: Response,
+    name: str,
+    value: str,
+    lifetime: timedelta,
+    *,
+    strict: bool,
+) -> Response:
+    response.set_cookie(
+        name,
+        value,
+        max_age=int(lifetime.total_seconds()),
+        path=None,  # the browser then takes the page's folder, under whatever prefix it sees
+        secure=request.url.scheme == "https",
+        httponly=True,
+        samesite="strict" if strict else "lax",
+    )
+    return response
 
 
 async def refusal(request: Request, error: Exception) -> Response:

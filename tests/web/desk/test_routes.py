@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from booking.contrib.web.desk import page
+from booking.contrib.web.desk import WORDS
 from tests.support import ROOT, START, bot_on, business, sql, tell
 from tests.web.conftest import two_businesses
 from tests.web.desk.conftest import STUDIO, TODAY, TUESDAY, app_of, at, physio, signed_in
@@ -195,7 +195,7 @@ def test_the_page_can_word_every_refusal():
         if "desk" in file.parts or "schedule" in file.parts
     )
     reasons = set(re.findall(r'reason="(\w+)"', text))
-    assert len(reasons) > 15 and reasons <= page.WORDS["en"]["errors"].keys()
+    assert len(reasons) > 15 and reasons <= WORDS["en"]["errors"].keys()
 
 
 def test_both_languages_have_every_word_with_the_same_blanks():
@@ -204,7 +204,9 @@ def test_both_languages_have_every_word_with_the_same_blanks():
             return {key: blanks(each) for key, each in words.items()}
         return set(re.findall(r"\{\w+\}", str(words)))
 
-    assert blanks(page.WORDS["es"]) == blanks(page.WORDS["en"])
-    scripts = "".join(file.read_text("utf-8") for file in page.FOLDER.glob("*.js"))
+    assert blanks(WORDS["es"]) == blanks(WORDS["en"])
+    scripts = "".join(
+        file.read_text("utf-8") for file in ROOT.glob("booking/contrib/web/desk/static/*.js")
+    )
     used = set(re.findall(r'(?:(?<!/)\bwords\.|say\(")(\w+)', scripts))
-    assert len(used) > 50 and used <= page.WORDS["en"].keys()
+    assert len(used) > 50 and used <= WORDS["en"].keys()

@@ -1,6 +1,6 @@
 """Email to web customers who have given an address. Needs the `email` extra."""
 
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 with needs_extra("email"):
     import icalendar  # noqa: F401  (here, so that the advice names this extra and not `ical`)

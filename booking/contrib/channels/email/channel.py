@@ -15,10 +15,9 @@ from aiosmtplib import SMTPRecipientsRefused, SMTPResponseException
 from booking import Appointment, BookingError, Bot, Outgoing, TryAgain
 from booking.contrib import links
 from booking.contrib.bots import AnyBot
-from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
+from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, read_settings
 from booking.contrib.channels.email import addresses
 from booking.contrib.channels.email.letter import letter
-from booking.contrib.channels.settings import from_environment
 
 IMPLICIT_TLS_PORTS = (465, 2465)  # the second is Amazon SES's
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -58,7 +57,7 @@ class Email(Channel):
 
     @classmethod
     def from_environment(cls, bot: AnyBot) -> Self:
-        settings = from_environment(Settings, "BOOKING_SMTP_")
+        settings = read_settings(Settings, "BOOKING_SMTP_")
         if not (page_url := os.environ.get("BOOKING_PAGE_URL", "").strip()):
             log.warning("Emails will have no private link until BOOKING_PAGE_URL is set.")
         return cls(bot, settings, page_url=page_url)
@@ -70,7 +69,7 @@ class Email(Channel):
     async def send(self, address: str, message: Outgoing) -> None:
         if not (given := await self._address(message)):
             raise NotSent(self.words("email_no_address"))
-        bot = cast(Bot, sender_of(self.bot, message))
+        bot = cast(Bot, self._speaker(message))
         if not (to := addresses.checked(given)):
             raise NotSent(self.words("email_not_an_address"))
         if not await addresses.is_within_allowance(bot, to, message):
@@ -91,7 +90,7 @@ class Email(Channel):
             await super()._settle(message)
 
     async def _address(self, message: Outgoing) -> str | None:
-        bot = sender_of(self.bot, message)
+        bot = self._speaker(message)
         return await addresses.address_for(bot, message) if isinstance(bot, Bot) else None
 
     async def _link_for(self, message: Outgoing) -> str | None:

@@ -1,6 +1,6 @@
 """The bot on Telegram, by long polling. Needs the `telegram` extra."""
 
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 with needs_extra("telegram"):
     from booking.contrib.channels.telegram.channel import Telegram

@@ -15,8 +15,7 @@ from aiogram.utils.token import TokenValidationError
 from booking import BookingError, Outgoing, Reply
 from booking.contrib.bots import AnyBot
 from booking.contrib.channels.channel import Channel, NotSent, backoff, in_parts, log
-from booking.contrib.channels.telegram.polling import WRONG_TOKEN, Poller
-from booking.contrib.channels.telegram.updates import Update
+from booking.contrib.channels.telegram.polling import WRONG_TOKEN, Poller, Update
 
 API_URL = "https://api.telegram.org"
 MAX_CALLBACK_BYTES = 64

@@ -1,6 +1,6 @@
 """The bot on the WhatsApp Cloud API. Needs the `whatsapp` extra."""
 
-from booking.contrib.extras import needs_extra
+from booking.contrib import needs_extra
 
 with needs_extra("whatsapp"):
     from booking.contrib.channels.whatsapp.channel import WhatsApp

@@ -13,13 +13,11 @@ from starlette.routing import Route
 
 from booking import Outgoing
 from booking.contrib.bots import AnyBot
-from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, sender_of
-from booking.contrib.channels.settings import from_environment
+from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, read_settings
 from booking.contrib.channels.whatsapp import deliveries, forms
 from booking.contrib.channels.whatsapp.deliveries import Incoming, Status
 from booking.contrib.channels.whatsapp.graph import TRACKER, Graph, Settings, meaning, read_error
-from booking.contrib.channels.whatsapp.records import PREFIX, Records
-from booking.contrib.channels.whatsapp.users import SET_ASIDE, Users
+from booking.contrib.channels.whatsapp.records import PREFIX, SET_ASIDE, Records
 
 MAX_DELIVERY_BYTES = 3 * 1024 * 1024
 TURNS_AT_ONCE = 5  # of one batch, which may hold a thousand
@@ -37,12 +35,12 @@ class WhatsApp(Channel):
             Route("/webhook", self._verify, methods=["GET"]),
             Route("/webhook", self._accept, methods=["POST"]),
         ]
-        self._graph, self._records, self._users = Graph(settings), Records(bot), Users(bot)
+        self._graph, self._records = Graph(settings), Records(bot)
         self._has_heard = self._is_checked = False
 
     @classmethod
     def from_environment(cls, bot: AnyBot) -> Self:
-        return cls(bot, from_environment(Settings, "WHATSAPP_"))
+        return cls(bot, read_settings(Settings, "WHATSAPP_"))
 
     async def aclose(self) -> None:
         await self._graph.http.aclose()
@@ -75,7 +73,7 @@ class WhatsApp(Channel):
 
     async def _forms(self, address: str, message: Outgoing) -> list[forms.Form]:
         """Decided beforehand: outside the window WhatsApp accepts free text, and drops it later."""
-        sender, settings = sender_of(self.bot, message), self.settings
+        sender, settings = self._speaker(message), self.settings
         is_open = await self._records.is_window_open(address)
         # A template that keeps failing must not hold up the replies behind it.
         prefers_text = is_open and message.attempts > 1
@@ -120,7 +118,7 @@ class WhatsApp(Channel):
             read_error(error)
         done = [await _is_done(self._on_status(status)) for status in delivery.statuses]
         for change in delivery.changes:  # first, since they say whose the messages are
-            if not await _is_done(self._users.follow(change)):
+            if not await _is_done(self._records.follow(change)):
                 return Response(status_code=503)
         done += await self._on_messages(delivery.messages)
         return Response(status_code=200 if all(done) else 503)  # 503 brings the batch again
@@ -142,7 +140,7 @@ class WhatsApp(Channel):
         return await asyncio.gather(*map(in_turn, messages))
 
     async def _on_message(self, message: Incoming) -> None:
-        address = await self._users.address_of(message)
+        address = await self._records.address_of(message)
         await self._records.open_window(address, message)
         text, payload = await self._records.meaning_of(message, address), message.payload
         if payload and payload["type"] == "request_welcome":  # they have only opened the chat
@@ -154,7 +152,7 @@ class WhatsApp(Channel):
     async def _on_status(self, status: Status) -> None:
         sent, tracker = await self._records.sent(status.id), status.biz_opaque_callback_data or ""
         if sent and status.recipient_user_id:
-            await self._users.link(status.recipient_user_id, sent.customer_id.removeprefix(PREFIX))
+            await self._records.link(status.recipient_user_id, sent.customer_id)
         if status.status != "failed" or not tracker.startswith(TRACKER):
             return
         if await self._records.is_handled(status.id):  # a repeat would send it once more

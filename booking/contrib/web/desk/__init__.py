@@ -1,7 +1,13 @@
 """The receptionist's page. All that is under /desk/api/ belongs to it, and changes with it."""
 
+import json
+import re
+import tomllib
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
+from html import escape
+from pathlib import Path
+from string import Template
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -10,10 +16,10 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from booking import BookingError, Desk, TryAgain
-from booking.contrib.arguments import arguments_of
+from booking.contrib import arguments_of
 from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web import bodies, responses
-from booking.contrib.web.desk import changing, inbox, page, reading
+from booking.contrib.web.desk import changing, inbox, reading
 from booking.contrib.web.desk.sessions import Sessions
 from booking.contrib.web.page import assets_in
 
@@ -28,6 +34,10 @@ _DESK_METHODS: dict[str, Handler] = {  # which the page calls as they are
     "bar": Desk.bar,
     "unbar": Desk.unbar,
 }
+_FOLDER = Path(__file__).with_name("static")
+_PAGE = Template((_FOLDER / "index.html").read_text("utf-8"))
+WORDS = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in _FOLDER.glob("*.toml")}
+_NEVER_FRAMED = {"Content-Security-Policy": f"{responses.POLICY} 'none'"}
 
 
 def routes(
@@ -68,8 +78,8 @@ def routes(
     }
     return [
         Route("/desk", _to_the_folder),
-        Route("/desk/", partial(page.home, bot)),
-        Route("/desk/static/{name}", assets_in(page.FOLDER)),
+        Route("/desk/", partial(_home, bot)),
+        Route("/desk/static/{name}", assets_in(_FOLDER)),
         # Directly in /desk/, which the browser then takes as the cookie's path.
         Route("/desk/sign-in", sessions.sign_in, methods=["POST"]),
         Route("/desk/sign-out", sessions.sign_out, methods=["POST"]),
@@ -111,3 +121,20 @@ async def _to_the_folder(request: Request) -> Response:
 async def _closed(request: Request) -> Response:
     advice = "The desk is closed: the server has no BOOKING_DESK_PASSWORD."
     return responses.respond(advice, "text/plain", 403)
+
+
+async def _home(bot: AnyBot, request: Request) -> Response:
+    """It and its files hold nothing of any customer, and need no password."""
+    locale = _locale(bot.business.locale, request.query_params.get("lang"))
+    words = WORDS[locale.partition("-")[0]]
+    values = words | {"name": bot.business.name, "locale": locale, "words": json.dumps(words)}
+    html = _PAGE.substitute({key: escape(str(value)) for key, value in values.items()})
+    return responses.respond(html, "text/html", headers=_NEVER_FRAMED)
+
+
+def _locale(business: str, chosen: str | None) -> str:
+    """The business's region stays, for the order of dates and the form of times."""
+    language, *rest = re.findall("[a-z0-9]+", business.partition(".")[0].lower())
+    regions = [part.upper() for part in rest if re.fullmatch("[a-z]{2}|[0-9]{3}", part)]
+    spoken = next(each for each in (chosen, language, "en") if each in WORDS)
+    return "-".join([spoken, *regions[:1]])

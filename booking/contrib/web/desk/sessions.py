@@ -109,14 +109,4 @@ def _is_from_elsewhere(request: Request) -> bool:
 
 
 def _with_cookie(request: Request, value: str, lifetime: timedelta) -> Response:
-    response = responses.json({})
-    response.set_cookie(
-        COOKIE,
-        value,
-        max_age=int(lifetime.total_seconds()),
-        path=None,  # the browser then takes the desk's folder, under whatever prefix it sees
-        secure=request.url.scheme == "https",
-        httponly=True,
-        samesite="strict",
-    )
-    return response
+    return responses.set_cookie(request, responses.json({}), COOKIE, value, lifetime, strict=True)

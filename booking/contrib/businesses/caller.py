@@ -1,4 +1,4 @@
-"""One message at the switchboard, and the ways of passing it on or of asking about it."""
+"""A customer at the switchboard, and the ways of passing their message on or asking about it."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,9 @@ import msgspec
 
 from booking import Appointment, Conversation, IntentContext, IntentResult, Reply
 from booking.contrib.businesses import buttons
+from booking.contrib.businesses.folders import VARIABLE
 from booking.contrib.businesses.members import Member
 from booking.contrib.businesses.state import FLOW, Departure, Errand, Message, Request, Route, State
-from booking.contrib.businesses.wording import Wording
 from booking.toolkit import Gist, Reader, fitted
 
 MAX_WAITING_TEXT = 4000
@@ -25,11 +25,11 @@ class Choice(NamedTuple):
 
 
 @dataclass
-class Call:
+class Caller:
     ctx: IntentContext
     state: State
     members: Mapping[str, Member]
-    wording: Wording
+    wording: Mapping[str, str]
     reader: Reader
     received: float  # by the machine's clock, before the wait for the customer's earlier turns
     here: str | None = None  # the business that it is for, unless it says otherwise
@@ -50,6 +50,9 @@ class Call:
 
     def name_of(self, business: str) -> str:
         return self.members[business].business.name
+
+    def message(self, key: str, **values: str) -> str:
+        return VARIABLE.sub(lambda found: values[found[1]], self.wording[key])
 
     async def turn_to(self, business: str | None) -> None:
         if business and business != self.here:
@@ -119,7 +122,7 @@ class Call:
 
     def forget_question(self) -> None:
         if self.state.is_private:
-            self.ctx.say(self.wording.message("NOT_PASSED_ON"))
+            self.ctx.say(self.message("NOT_PASSED_ON"))
         self.state.message, self.state.choices, self.state.is_private = None, [], False
 
     def ask_which_business(self, among: Sequence[str] = (), key: str = "WHICH_BUSINESS") -> Reply:
@@ -130,7 +133,7 @@ class Call:
         self.state.choices = [(each.business, each.request) for each in choices]
         shown = self.state.choices[:_MAX_OPTIONS]
         options = [(self.name_of(id), buttons.tagged(self.ctx, id, asks)) for id, asks in shown]
-        text = self.wording.message(key, choices=self.listed(choices), **values)
+        text = self.message(key, choices=self.listed(choices), **values)
         return Reply(text, fitted(options), lasting="")
 
     def answer(self, text: str) -> Route | Reply:

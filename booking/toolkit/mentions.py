@@ -9,9 +9,9 @@ from booking.reading.phrases import Phrases
 from booking.reading.result import Clause, Named
 from booking.text import words
 
-Claim = Literal["name", "staff", "service", "passing", "refused"]
+Manner = Literal["name", "staff", "service", "passing", "refused"]
 FULL_NAME, ALIAS = "name", "alias"  # the keys of a business's own terms in its glossary
-_BY_STRENGTH: tuple[Claim, ...] = ("name", "staff", "service", "refused", "passing")
+_BY_STRENGTH: tuple[Manner, ...] = ("name", "staff", "service", "refused", "passing")
 _EXCUSING = ("having", "because", "recalled", "supposing")
 _TURNING = ("book", "appointment", "instead", "rather", "change", "talk")
 _IDLE = (
@@ -27,23 +27,19 @@ class Vocabulary(NamedTuple):
     spellings: frozenset[str]  # of its services and staff, as `folded` gives them
 
 
-class Naming(NamedTuple):
-    claim: Claim
-    service: str | None
-
-
 def folded(text: str) -> str:
     return " ".join(words(text)).removesuffix("s")
 
 
-class Claims:
-    """One message's. Its clauses have the rules' tags too."""
+class Mentions:
+    """How one message mentions each business. Its clauses have the rules' tags too."""
 
     def __init__(
         self,
         message: Message,
         clauses: Sequence[Clause],
         places: Mapping[str, Phrases],
+        businesses: Mapping[str, Vocabulary],
         *,
         is_in_a_draft: bool,
         is_free_text: bool,
@@ -53,24 +49,21 @@ class Claims:
         self._after_a_cue = {match.end for match in message.find(places["in_passing"])}
         self._turning = [range(m.start, m.end) for m in message.find(places["turning_to"])]
         self._starts = list(_starts(message.text, clauses))
-        self._names: set[range] = set()
-
-    def on(self, businesses: Mapping[str, Vocabulary]) -> dict[str, Naming]:
-        """The strongest claim on each business that has one."""
-        found = {id: each.glossary.find(self._message) for id, each in businesses.items()}
-        for terms in found.values():
-            self._names |= {each.tokens for each in terms if each.term.kind == "business"}
-        namings = {}
+        found = {id: each.glossary.find(message) for id, each in businesses.items()}
+        self._names = {
+            f.tokens for terms in found.values() for f in terms if f.term.kind == "business"
+        }
+        self.manners: dict[str, Manner] = {}  # the strongest, for each business that has one
+        self.services: dict[str, str] = {}
         for id, terms in found.items():
-            terms = [each for each in terms if self._counts(each)]
-            if claims := {self._claim(each, terms, businesses[id]) for each in terms}:
-                services = self._named("service", terms).wanted
-                strongest = min(claims, key=_BY_STRENGTH.index)
-                namings[id] = Naming(strongest, services[0] if services else None)
-        return namings
+            if terms := [each for each in terms if self._counts(each)]:
+                manners = [self._manner(each, terms, businesses[id]) for each in terms]
+                self.manners[id] = min(manners, key=_BY_STRENGTH.index)
+                if services := self._named("service", terms).wanted:
+                    self.services[id] = services[0]
 
     def are_all_of_it(self) -> bool:
-        """Whether the names that `on` found are the whole message: "back to the barber, please"."""
+        """Whether the businesses' names are the whole message: "back to the barber, please"."""
         known = {i for tokens in (*self._names, *self._turning) for i in tokens}
         i = 0
         while i < self._message.size:
@@ -88,7 +81,7 @@ class Claims:
         own_name = self._clause_of(found).name or ""
         return self._typed(found) not in own_name
 
-    def _claim(self, found: Found, beside: list[Found], vocabulary: Vocabulary) -> Claim:
+    def _manner(self, found: Found, beside: list[Found], vocabulary: Vocabulary) -> Manner:
         kind = found.term.kind
         is_ruled_out = found.term.key in self._named(kind, beside).ruled_out
         if is_ruled_out and not self._clause_of(found).has("to_miss", "anymore"):
