@@ -1,24 +1,13 @@
 """Acts from outside meet the checks that typed words meet; and the reader, used by itself."""
 
-from datetime import date, time, timedelta
+from datetime import UTC, date, time, timedelta
 
 import pytest
 
 from booking import BookingError, Flow
 from booking.appointments.actions import Attend
 from booking.engine.acts import Confirm, Mention
-from booking.toolkit import (
-    Ask,
-    Clear,
-    Courtesy,
-    Drop,
-    Give,
-    HandOff,
-    Narrow,
-    Reader,
-    Start,
-    eager,
-)
+from booking.toolkit import Ask, Clear, Courtesy, Drop, Give, HandOff, Narrow, Reader, Start, eager
 from tests.support import START, bot_on, business, stored_slots, tell
 
 UP_TO_THE_SUMMARY = "book Tuesday at 4pm", "Robin Hale"
@@ -134,3 +123,9 @@ def test_a_reader_needs_no_bot():
     assert reader.read("cancel my order", now=now).flow is None
     with pytest.raises(BookingError, match="aware"):
         reader.read("hi", now=START)
+
+
+@pytest.mark.parametrize("text", ["", " ", "?!", "📷"])
+def test_a_message_without_words_is_about_nothing(text):
+    gist = Reader([business()]).read(text, now=START.replace(tzinfo=UTC))
+    assert (gist.claims, gist.wish, gist.flow) == ({}, None, None)
