@@ -146,16 +146,9 @@ class Reader:
                 break
         return min(readings, key=lambda reading: len(reading[1].unknown))
 
-    def _booked(self, appointment: Appointment) -> Booked:
-        start = appointment.starts_at.astimezone(self._businesses[appointment.business].zone)
-        return Booked(
-            appointment.id,
-            start,
-            appointment.name,
-            appointment.service,
-            appointment.staff,
-            appointment.visit,
-        )
+    def _booked(self, own: Appointment) -> Booked:
+        start = own.starts_at.astimezone(self._businesses[own.business].zone)
+        return Booked(own.id, start, own.name, own.service, own.staff, own.visit)
 
 
 class _Lexicon:
@@ -176,7 +169,7 @@ class _Lexicon:
         self.places = {key: Phrases(phrases) for key, phrases in language.places.items()}
 
     def wish_in(self, message: Message, said: Utterance, *, is_free_text: bool) -> Wish | None:
-        if said.clauses and HandOff() in interpret(said, Situation(message.today)).acts:
+        if HandOff() in interpret(said, Situation(message.today)).acts:
             return "person"
         if message.find(self.places["who_is_free"]):
             return "anywhere" if message.find(self.places["anywhere"]) else "anyone"
@@ -225,7 +218,7 @@ def _spelt(*names: str) -> list[str]:
 def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None, Among | None]:
     """The flow, if the message lists, moves or cancels; and the appointments that it points at."""
     flow, among, is_started = situation.kind, None, False
-    for act in interpret(said, situation).acts if said.clauses else ():
+    for act in interpret(said, situation).acts:
         if isinstance(act, Start) and not among:
             flow, is_started = situation.flows[act.flow], True
         elif isinstance(act, Mention) and isinstance(found := act.found.get("appointment"), Among):

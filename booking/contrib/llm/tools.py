@@ -21,8 +21,6 @@ from booking.toolkit import Action
 
 MAX_KEYS, MAX_VALUE_BYTES, MAX_DAYS = 200, 4000, 14
 Key = Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
-_FOR_ANY_BOT = ("pass_message", "store_get", "store_set", "store_list", "store_delete")
-_WITH_A_CALENDAR = ("free_times", "list_appointments", "propose")
 
 
 @dataclass(frozen=True)
@@ -62,25 +60,28 @@ class Tools:
         self._turn = partial(
             bot.handle, customer_id, text, message_id=message_id, sent_at=sent_at, payload=payload
         )
-        self._tools = [*(["list_services"] if bot.business else []), *_FOR_ANY_BOT]
+        tools: list[Any] = [self._list_services] if bot.business else []
+        tools.append(self._pass_message)
+        tools += self._store_get, self._store_set, self._store_list, self._store_delete
         if bot.business or bot.calendar:
-            self._tools += _WITH_A_CALENDAR
+            tools += self._free_times, self._list_appointments, self._propose
+        self._tools = {each.__name__.removeprefix("_"): each for each in tools}
 
     @property
     def definitions(self) -> list[dict[str, Any]]:
         """For the `tools` argument of a chat completion."""
-        return [_definition(name) for name in self._tools]
+        return [_definition(name, tool) for name, tool in self._tools.items()]
 
     async def call(self, name: str, arguments: str | Mapping[str, Any] = "") -> str:
         """Run a tool call, and return JSON for the agent. Its mistakes come back as "error"."""
-        if name not in self._tools:
+        if not (tool := self._tools.get(name)):
             return as_json({"error": f"There is no such tool. Use: {', '.join(self._tools)}."})
         try:
             given = arguments if isinstance(arguments, str) else as_json(dict(arguments))
-            checked = msgspec.json.decode(given or "{}", type=arguments_of(_tool(name)))
+            checked = msgspec.json.decode(given or "{}", type=arguments_of(tool.__func__))
         except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
             return as_json({"error": f"Wrong arguments: {error}."})
-        return as_json(await _tool(name)(self, **msgspec.structs.asdict(checked)))
+        return as_json(await tool(**msgspec.structs.asdict(checked)))
 
     async def respond(self, text: str) -> IntentResult:
         """Answer in the agent's own words. An open question follows them, so a yes is to that."""
@@ -194,13 +195,9 @@ class Tools:
         }
 
 
-def _tool(name: str) -> Any:
-    return getattr(Tools, f"_{name}")
-
-
-def _definition(name: str) -> dict[str, Any]:
-    [schema] = msgspec.json.schema_components([arguments_of(_tool(name))])[1].values()
+def _definition(name: str, tool: Any) -> dict[str, Any]:
+    [schema] = msgspec.json.schema_components([arguments_of(tool.__func__)])[1].values()
     del schema["title"]
-    description = " ".join(_tool(name).__doc__.split())
+    description = " ".join(tool.__doc__.split())
     function = {"name": name, "description": description, "parameters": schema}
     return {"type": "function", "function": function}
