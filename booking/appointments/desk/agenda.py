@@ -12,7 +12,6 @@ from booking.appointments.business import Business, Staff, name_of
 from booking.appointments.desk.base import DeskBase
 from booking.appointments.schedule.busy_day import OFFERED
 from booking.appointments.schedule.minutes import day_in
-from booking.appointments.schedule.request import People
 from booking.appointments.sql import appointments
 from booking.db import inbox
 
@@ -63,7 +62,7 @@ class Agenda(DeskBase):
         business = self._business
         start, end = self._days(day, None)
         day = start.astimezone(business.zone).date()  # within the range that can be reckoned
-        people: People = [*business.staff] or [None]
+        people = self._searches.roster.people
         listed = [Column(name_of(p), _hours(business, day, p)) for p in people]
         columns = {column.staff: column for column in listed}
         column_name = cache(partial(_column_name, business))

@@ -13,6 +13,7 @@ from booking.appointments.schedule.request import Request, request_to_move
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.waiting import Waiting, Wish, entry_from
 from booking.appointments.sql import waiting as sql
+from booking.appointments.visit import visit_with
 from booking.db.link import Row
 from booking.text import to_json
 
@@ -31,11 +32,8 @@ async def _request_for(calendar: StoredCalendar, customer_id: str, wish: Wish) -
         return None
     if not wish.appointment:
         return Request(business, service, staff)
-    own = await calendar.upcoming(customer_id)
-    if not (old := next((each for each in own if each.id == wish.appointment), None)):
-        return None
-    visit = [each for each in own if each == old or (old.visit and each.visit == old.visit)]
-    return request_to_move(business, visit, staff)
+    visit = visit_with(await calendar.upcoming(customer_id), wish.appointment)
+    return request_to_move(business, visit, staff) if visit else None
 
 
 async def _free(calendar: StoredCalendar, request: Request, wish: Wish) -> list[time]:

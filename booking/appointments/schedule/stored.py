@@ -16,6 +16,7 @@ from booking.appointments.schedule.stranding import misfits
 from booking.appointments.schedule.waiting import Waiting, entry_from
 from booking.appointments.sql import appointments as sql
 from booking.appointments.sql import edits, waiting
+from booking.appointments.visit import visit_with
 from booking.db.link import Overlap, Query
 
 _AGENDA_PAGE = 40  # rows that are built without letting the event loop run
@@ -31,8 +32,7 @@ class StoredCalendar(Openings):
     async def last_visit(self, customer_id: str) -> list[Appointment]:
         """The latest that has begun or, failing that, the furthest ahead."""
         latest = await self.select(sql.LATEST, customer_id=customer_id)
-        visit = [each for each in latest if each.visit and each.visit == latest[0].visit]
-        return sorted(visit or latest[:1], key=in_order)
+        return sorted(visit_with(latest, latest[0].id), key=in_order) if latest else []
 
     async def between(
         self, start: datetime, end: datetime, cancelled: bool = False
