@@ -47,6 +47,12 @@ class Database:
         """Run a query by itself, or inside the transaction that this task has open."""
         if transaction := self.current_transaction():
             return await transaction.run(query, **parameters)
+        return await self._pool.run(query, parameters, may_overtake=query.only_reads)
+
+    async def run_in_line(self, query: Query, parameters: Row) -> list[Row]:
+        """For one who must write next. On SQLite a read that overtakes costs everyone time."""
+        if transaction := self.current_transaction():
+            return await transaction.run(query, **parameters)
         return await self._pool.run(query, parameters)
 
     def current_transaction(self) -> Transaction | None:

@@ -278,9 +278,12 @@ class InTurn(Database):
         return getattr(self._lease.database, name)
 
     async def run(self, query: Query, **parameters: Any) -> list[Row]:
-        if not query.only_reads and self._lease.is_open:
-            await self._lease.begin()
-        return await self._lease.database.run(query, **parameters)
+        lease = self._lease
+        if lease.is_open and not query.only_reads:
+            await lease.begin()
+        if lease.is_open and not lease.transaction:
+            return await lease.database.run_in_line(query, parameters)
+        return await lease.database.run(query, **parameters)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:

@@ -29,20 +29,20 @@ class Pool(ABC, Generic[L]):
         self._waiting = self._lent = 0
         self._closed = False
 
-    async def run(self, query: Query, parameters: Row) -> list[Row]:
-        """One query, which commits by itself."""
-        return await uninterrupted(self._run(query, parameters))
+    async def run(self, query: Query, parameters: Row, *, may_overtake: bool = False) -> list[Row]:
+        """One query, which commits by itself. Only a read `may_overtake` those who write."""
+        return await uninterrupted(self._run(query, parameters, may_overtake))
 
-    async def borrow(self, *, to_read: bool = False) -> L:
+    async def borrow(self, *, may_overtake: bool = False) -> L:
         if self._closed:
             raise BookingError("The bot is closed. Use it inside `async with Bot(...) as bot:`.")
         self._waiting += 1
         try:
             if self._is_ready():
-                link = await self._next_link(to_read)
+                link = await self._next_link(may_overtake)
             else:
                 async with asyncio.timeout(CONNECTION_WAIT_SECONDS):
-                    link = await self._next_link(to_read)
+                    link = await self._next_link(may_overtake)
         except (TimeoutError, exc.TimeoutError):
             raise TryAgain("No database connection became free in time.") from None
         finally:
@@ -87,14 +87,14 @@ class Pool(ABC, Generic[L]):
         """Whether `_next_link` will have the spare one at once."""
 
     @abstractmethod
-    async def _next_link(self, to_read: bool) -> L: ...
+    async def _next_link(self, may_overtake: bool) -> L: ...
 
     def _is_awaited(self) -> bool:
         """Whether anyone waits in the engine's pool, where a spare would not reach them."""
         return False
 
-    async def _run(self, query: Query, parameters: Row) -> list[Row]:
-        link = await self.borrow(to_read=query.only_reads)
+    async def _run(self, query: Query, parameters: Row, may_overtake: bool) -> list[Row]:
+        link = await self.borrow(may_overtake=may_overtake)
         try:
             return await link.run(query, parameters)
         finally:

@@ -203,7 +203,7 @@ class PostgresPool(Pool[PostgresLink]):
             return False
         return spare.is_open() and time.monotonic() - spare.checked_out_at < TRUSTED_SECONDS
 
-    async def _next_link(self, to_read: bool) -> PostgresLink:
+    async def _next_link(self, may_overtake: bool) -> PostgresLink:
         is_ready = self._is_ready()
         if spare := self._take_spare():
             if is_ready:

@@ -141,8 +141,8 @@ class SqlitePool(Pool[SqliteLink]):
                 return
             await asyncio.sleep(pause)
 
-    async def run(self, query: Query, parameters: Row) -> list[Row]:
-        step = self._run(query, parameters)
+    async def run(self, query: Query, parameters: Row, *, may_overtake: bool = False) -> list[Row]:
+        step = self._run(query, parameters, may_overtake)
         return await (step if self._is_ready() else uninterrupted(step))
 
     async def scrub(self, *, has_erased: bool) -> None:
@@ -174,8 +174,8 @@ class SqlitePool(Pool[SqliteLink]):
     def _is_ready(self) -> bool:
         return bool(self._spare) and not self._writing.locked()
 
-    async def _next_link(self, to_read: bool) -> SqliteLink:
-        overtakes = to_read and self._in_wal and self._writing.locked()
+    async def _next_link(self, may_overtake: bool) -> SqliteLink:
+        overtakes = may_overtake and self._in_wal and self._writing.locked()
         lock = self._reading if overtakes else self._writing
         await lock.acquire()
         try:
