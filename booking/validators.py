@@ -52,6 +52,7 @@ class _Ready:
     find: Callable[[Context, str], Any] | None = None  # its one value in any text, or None
     takes_a_part: bool = True  # of an answer, whose rest may be for other slots
     is_literal: bool = False  # its value is a piece of the text, which no other step may read
+    is_a_count: bool = False  # in passing, its number must stand before what its question counts
     like: str = ""  # the slot of a booking that reads the same words
     needs_zone: bool = False
 
@@ -155,7 +156,7 @@ def number(low: float | None = None, high: float | None = None, *, whole: bool =
             raise Invalid(ctx.message("NUMBER_TOO_HIGH", limit=high), understood=True)
         return int(found) if found.is_integer() else found
 
-    return _Ready(validate)
+    return _Ready(validate, find=lambda ctx, text: read_number(text, ctx.language), is_a_count=True)
 
 
 def email() -> Validator:
@@ -213,19 +214,25 @@ def pattern(regex: str | re.Pattern[str]) -> Validator:
     return _Ready(validate, find=find, is_literal=True)
 
 
-def date() -> Validator:
-    """The one day in the message, as YYYY-MM-DD."""
+def date(*, past: bool = True) -> Validator:
+    """The one day in the message, as YYYY-MM-DD. Without `past`, it is today or later."""
+
+    def is_allowed(ctx: Context, day: datetime.date) -> bool:
+        return past or day >= ctx.now.date()
 
     def days(ctx: Context, text: str, asked: str | None) -> list[datetime.date]:
         return list(dict.fromkeys(day.on for day in _when(ctx, text, asked).days))
 
     def validate(ctx: Context, value: object) -> str:
-        found = days(ctx, str(value), "date")
+        named = days(ctx, str(value), "date")
+        found = [day for day in named if is_allowed(ctx, day)]
+        if named and not found:
+            raise Invalid(ctx.message("DAY_PAST", day=ctx.wording.day(named[0])), understood=True)
         options = [Option(ctx.wording.day(day, short=True), day.isoformat()) for day in found]
         return _one_of(ctx, options, "NEED_DATE")
 
     def find(ctx: Context, text: str) -> str | None:
-        return _only([day.isoformat() for day in days(ctx, text, None)])
+        return _only([day.isoformat() for day in days(ctx, text, None) if is_allowed(ctx, day)])
 
     def show(ctx: Context, value: str) -> str:
         return ctx.wording.day(datetime.date.fromisoformat(value))

@@ -117,7 +117,9 @@ async def _free_text_slots(ctx: IntentContext, said: Utterance) -> list[str]:
         found = asked.extract(ctx)
         if (await found if isawaitable(found) else found) is not None:
             slots.append(ctx.asked)
-    says_when = ctx.kind and any(clause.when for clause in said.clauses)
-    if says_when and await passing.value_for(ctx, ctx.asked) is not None:
-        slots.remove(ctx.asked)  # "Dr Vega, on Tuesday at 4"
+    whens = [clause.when for clause in said.clauses if clause.when]
+    if ctx.kind and whens and passing.can_find(ctx, asked):
+        is_only_when = not said.unknown and any(when.days or when.times for when in whens)
+        if is_only_when or await passing.value_for(ctx, ctx.asked) is not None:
+            slots.remove(ctx.asked)  # "Tuesday at 4", or "Dr Vega, on Tuesday at 4"
     return slots

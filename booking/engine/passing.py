@@ -8,6 +8,8 @@ from inspect import isawaitable
 from typing import Any
 
 from booking.engine.flow import Step
+from booking.reading.message import Message
+from booking.reading.numbers import counts_in
 from booking.text import words
 
 
@@ -18,23 +20,23 @@ def leaves_a_rest(step: Step) -> bool:
 
 async def holds_a_value(ctx: Any, text: str) -> bool:
     """Whether any step of the open flow finds one in this text."""
-    steps = [step for step in ctx.flow.steps.values() if _can_find(ctx, step)] if ctx.flow else []
-    return any([await _find(ctx, step, text) is not None for step in steps])
+    steps = [step for step in ctx.flow.steps.values() if can_find(ctx, step)] if ctx.flow else []
+    return any([await find(ctx, step, text) is not None for step in steps])
 
 
 async def value_for(ctx: Any, slot: str) -> Any:
     steps = ctx.flow.steps
-    if not _can_find(ctx, steps[slot]):
+    if not can_find(ctx, steps[slot]):
         return None
     if ctx.asked in ctx.found and steps[ctx.asked].free_text:
         return None  # the message was its answer: "Ada Small" is no size
     text = ctx.text
     for taken in ctx.found.values():  # nor is "Priya Patel" Dr Patel
         text = text.replace(taken, ",") if isinstance(taken, str) else text
-    if (value := await _find(ctx, steps[slot], text)) is None or slot == ctx.asked:
+    if (value := await find(ctx, steps[slot], text)) is None or slot == ctx.asked:
         return value
     for other, step in steps.items():
-        if other != slot and _can_find(ctx, step) and await _find(ctx, step, text) == value:
+        if other != slot and can_find(ctx, step) and await find(ctx, step, text) == value:
             return None
     return value
 
@@ -43,22 +45,25 @@ async def without_choices(ctx: Any) -> dict[str, object]:
     """`ctx.found`, less any text that is another step's choice: "Dr Soto" is not the name."""
     found = dict(ctx.found)
     for slot, text in ctx.found.items():
-        if isinstance(text, str) and slot != ctx.asked:
-            for step in ctx.flow.steps.values():
-                if _can_find(ctx, step) and await _is_all_of(ctx, step, text):
-                    found.pop(slot, None)
+        for step in ctx.flow.steps.values() if isinstance(text, str) else ():
+            is_a_choice = can_find(ctx, step) and await _is_all_of(ctx, step, text)
+            if is_a_choice and not _is_offered_as_such(ctx, slot):
+                found.pop(slot, None)
     return found
 
 
-def _can_find(ctx: Any, step: Any) -> bool:
+def can_find(ctx: Any, step: Any) -> bool:
     if not leaves_a_rest(step) or not step.validate.find:
         return False
     rival = ctx.flow.steps.get(step.validate.like)  # a booking's "date" takes any day first
     return not (rival and rival.extract) and ctx.flow.applies(step, ctx.slots)
 
 
-async def _find(ctx: Any, step: Any, text: str) -> Any:
-    if not step.validate.is_literal:  # the "12 MAR" of a plate is no date
+async def find(ctx: Any, step: Any, text: str) -> Any:
+    """A step's one value in the text, or None."""
+    if step.validate.is_a_count:
+        text = counts_in(text, step.ask if isinstance(step.ask, str) else "", ctx.language)
+    elif not step.validate.is_literal:  # the "12 MAR" of a plate is no date
         for other in ctx.flow.steps.values():
             is_literal = getattr(other.validate, "is_literal", False)
             if is_literal and (code := other.validate.find(ctx, text)):
@@ -67,8 +72,16 @@ async def _find(ctx: Any, step: Any, text: str) -> Any:
     return await found if isawaitable(found) else found
 
 
+def _is_offered_as_such(ctx: Any, slot: str) -> bool:
+    """A customer may share a choice's name: "I'm Sam", or "Sam" when asked, but not "no, Sam"."""
+    roles = Message(ctx.text, ctx.language).roles
+    if slot == "name" and not roles.isdisjoint(("name_intro", "name_hint")):
+        return True
+    return slot == ctx.asked and roles.isdisjoint(("change", "no"))
+
+
 async def _is_all_of(ctx: Any, step: Any, text: str) -> bool:
-    if (value := await _find(ctx, step, text)) is None:
+    if (value := await find(ctx, step, text)) is None:
         return False
     shown = step.validate.show(ctx, value) if step.validate.show else value
     return set(words(text)) <= set(words(f"{value} {shown}"))

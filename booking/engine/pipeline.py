@@ -1,4 +1,4 @@
-"""One turn: understand, admit, apply, ask. `bot.handle` and `handle_flow` both end up here."""
+"""One turn, for `bot.handle` and `handle_flow`: understand, admit, apply, validate, ask, save."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

@@ -36,6 +36,7 @@ _COMMANDS: dict[str, Act] = {
 _SMALL_TALK: tuple[Politeness, ...] = ("wait", "thanks", "goodbye", "greeting")
 _PROPOSING = ("propose", "want", "request", "instead", "rather", "change")
 _ASKING = ("propose", "want", "request", "call_me")
+_CORRECTING = ("change", "instead", "rather")
 _LONGEST_CORRECTION = 5  # words. More are the answer in free text that they seem to be.
 
 
@@ -57,6 +58,12 @@ def understand(scene: Scene) -> Understanding:
             is_sure = rule in _TAKE_IT_WHOLE or not (left or Unread in map(type, acts))
             return Understanding(acts, is_sure, [rule.__name__.strip("_")], () if is_sure else left)
     return Understanding([Unread("noise")], is_sure=False)
+
+
+def is_put_as_a_correction(said: Utterance) -> bool:
+    """As "actually Friday" and "wait, Friday" are, but not "wait, let me check Friday"."""
+    waits = [clause.has("wait", "doubt") for clause in said.clauses]
+    return said.has(*_CORRECTING) or (waits == [True, False] and said.has("wait"))
 
 
 def described(said: Utterance, labels: Sequence[str]) -> int | None:
@@ -171,14 +178,16 @@ def _giving_up(scene: Scene) -> list[Act]:
     is_dropped = any(
         c.has("drop", "cancel") and ctx.flow.name in flows_named(c) for c in said.clauses
     )
-    return [Drop()] if is_dropped or (said.has("give_up") and not _takes_any_text(ctx)) else []
+    # "Leave it" gives up, and "I'll leave it at the shop" does not.
+    gives_up = any(each.has("give_up") and each.is_plain for each in said.clauses)
+    return [Drop()] if is_dropped or (gives_up and not _takes_any_text(ctx)) else []
 
 
 def _small_talk(scene: Scene) -> list[Act]:
     said = scene.said
     is_yes_or_no = agreement(said.clauses) or said.refuses or said.has("enough", "done")
-    if said.clauses and "wait" in said.clauses[0].only:  # "hang on, let me ask my wife"
-        return [Courtesy("wait")]
+    if said.clauses and "wait" in said.clauses[0].only and not scene.corrects:
+        return [Courtesy("wait")]  # "hang on, let me ask my wife", but not "no wait, Friday"
     if not said.is_only(*_SMALL_TALK) or (scene.ctx.asked and is_yes_or_no):
         return []
     return [Courtesy(next(kind for kind in _SMALL_TALK if said.has(kind)))]
@@ -198,8 +207,11 @@ def _question(scene: Scene) -> list[Act]:
 
 def _correction(scene: Scene) -> list[Act]:
     """As in "actually a refund", which would pass for an answer in free text."""
-    is_short = len(scene.said.text.split()) <= _LONGEST_CORRECTION
-    return [Mention()] if scene.corrects and is_short else []
+    said = scene.said
+    if not scene.corrects or len(said.text.split()) > _LONGEST_CORRECTION:
+        return []
+    follows_an_answer = not said.clauses[0].has(*_CORRECTING, "wait")  # "2, and make it Friday"
+    return [] if follows_an_answer and not _takes_any_text(scene.ctx) else [Mention()]
 
 
 def _answer(scene: Scene) -> list[Act]:
@@ -212,7 +224,8 @@ def _answer(scene: Scene) -> list[Act]:
 
 def _anything_else(scene: Scene) -> list[Act]:
     said, ctx = scene.said, scene.ctx
-    if said.has("wait") or (ctx.flow and any(each.stance == "doubt" for each in said.clauses)):
+    is_unsure = said.has("wait") or (ctx.flow and any(c.stance == "doubt" for c in said.clauses))
+    if is_unsure and not scene.corrects:
         return [Mention(), Courtesy("wait")]
     if ctx.flow:
         return [Mention()]

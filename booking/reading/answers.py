@@ -169,7 +169,11 @@ def yes_or_no(said: Utterance) -> bool | None:
     is_hedged = any(clause.has("contrast", "supposing", "wait", "no") for clause in rest)
     if first.stance == "yes" and first.has("plain_yes"):
         return None if is_hedged else True
-    return False if first.stance == "no" or (said.refuses and not said.has("plain_yes")) else None
+    if first.stance == "no":
+        return False
+    # "Thursday, not Friday" would refuse a summary, but is about something else here.
+    is_about_this = not said.has("plain_yes", "value", "limit", "figure", "wait")
+    return False if said.refuses and is_about_this else None
 
 
 def confirmation(said: Utterance) -> bool | None:

@@ -36,6 +36,25 @@ def read_number(text: str, language: Language) -> float | None:
     return None
 
 
+def counts_in(text: str, question: str, language: Language) -> str:
+    """The "2" of "2 road bikes on the 8th", where the question is "How many bikes?"."""
+    asked, message = Message(question, language), Message(text, language)
+    ends = [asked.end_of(i, "how_many") for i in range(asked.size)]
+    things = {asked.tokens[end].text.removesuffix("s") for end in ends if end}
+    counts = []
+    for i in range(message.size):
+        end = message.end_of(i, "number", "digits")
+        if not end or message.has(i, "ordinal") or message.follows(i, "denial|at|label"):
+            continue
+        if message.has(end, "pause", "conjunction", "with", "meridiem", "unit"):
+            following = message.tokens[end : end + 1]
+        else:
+            following = message.tokens[end : end + 2]  # one word may describe them
+        if any(token.text.removesuffix("s") in things for token in following):
+            counts.append(message.typed(i, end))
+    return " ".join(counts)
+
+
 def _spelled(message: Message) -> float | None:
     if message.size > _MOST_WORDS or "larger_number" in message.roles:
         return None

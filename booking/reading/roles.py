@@ -35,6 +35,7 @@ TABLES: dict[str, Container[int | str] | None] = {
 
 _GRAMMAR = {
     "numbers": "tens_joint ordinal_suffix one counted label street ambiguous idiom larger_number",
+    "counts": "how_many",
     "dates": "article of on in_month within hence ago counted_from last coming few",
     "shifts": "shift_after shift_before defer advance following next_one",
     "times": "at near oclock hour_mark past to_hour plus minus half_past",

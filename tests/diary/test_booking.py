@@ -102,6 +102,26 @@ async def test_a_slot_before_the_date_reaches_free_and_a_change_rechecks_the_tim
     await talk.say("Dr Vega, on Tuesday at 4", by="b", slots={"doctor": "Dr Vega"} | TUESDAY_AT_4)
 
 
+@pytest.mark.parametrize(
+    ("messages", "slots"),
+    [
+        (["book Sam Tuesday at 4", "actually Priya"], {"mechanic": "Priya"}),
+        (["book Sam Tuesday at 4", "no, Priya"], {"mechanic": "Priya"}),
+        (["book Sam Tuesday at 4", "Priya"], {"mechanic": "Sam", "name": "Priya"}),
+        (["book Sam Tuesday at 4", "no, I'm Priya"], {"mechanic": "Sam", "name": "Priya"}),
+        (["hi I'm Sam, can I book Tuesday at 4", "Priya"], {"mechanic": "Priya", "name": "Sam"}),
+        (["book", "Tuesday at 4", "Priya"], {"mechanic": "Priya"}),
+    ],
+)
+async def test_a_hosts_choice_is_told_apart_from_a_name_and_a_day(sqlite_url, messages, slots):
+    book = BOOK.copy()
+    book.order.insert(0, "mechanic")
+    book.steps["mechanic"] = Step(choice("Sam", "Priya"), ask="Which mechanic?")
+    *earlier, last = messages
+    talk = chat_on(sqlite_url, BookOnly(), flows=[book])
+    await talk.play([*earlier, {"say": last, "slots": slots | TUESDAY_AT_4}])
+
+
 async def test_a_hosts_choice_is_taken_only_where_it_is_meant(sqlite_url):
     book, diary = BOOK.copy(), Full()
     book.order.insert(0, "vet")

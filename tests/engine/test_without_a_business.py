@@ -10,7 +10,7 @@ from sqlalchemy import text
 from booking import UNCHANGED, BookingError, Bot, Flow, Option, Step, handle_flow
 from booking.testing import Chat
 from booking.toolkit import Ask, Give, Narrow, Start
-from booking.validators import choice, date, email, free_text, number, pattern, phone, time
+from booking.validators import choice, date, email, free_text, number, pattern, phone, time, yes_no
 from tests.support import START, business, sql, tell
 
 SETTINGS = {"timezone": "Europe/London", "locale": "en-GB"}
@@ -92,6 +92,10 @@ async def test_a_hosts_dispatcher_finishes_its_own_flow_once(url):
         (1, "I want to cancel the return", {"intent": ""}),
         (1, "never mind", {"intent": ""}),
         (1, "could I speak to someone?", {"handed_off": True}),
+        (2, "no wait, an exchange", {"slots": DATED | {"wish": "Exchange"}}),
+        (2, "wait, Friday", {"slots": REFUND | {"day": "2027-01-01"}}),
+        (3, "oh wait, can I make that Friday?", {"says": "email", "never_says": "your time"}),
+        (3, "hang on, let me check Friday", {"says": "Take your time"}),
         (2, "actually an exchange", {"slots": DATED | {"wish": "Exchange"}}),
         (2, "no use on Friday", {"slots": DATED | {"reason": "no use on Friday"}}),
         (2, "someone said to talk to you first", {"handed_off": False, "says": "email"}),
@@ -115,6 +119,41 @@ async def test_a_hosts_dispatcher_finishes_its_own_flow_once(url):
 async def test_what_a_message_does(sqlite_url, before, message, expected):
     earlier = ["return K4821", "a refund on Thursday", *TO_THE_SUMMARY[1:]][:before]
     await chat_on(sqlite_url).play([*earlier, {"say": message, **expected}])
+
+
+REPAIR = {
+    "day": Step(date(past=False), ask="Which day?"),
+    "battery": Step(yes_no(), ask="With the battery?"),
+    "bikes": Step(number(1, 5), ask="How many bikes?"),
+    "email": Step(email(), ask="Your email?"),
+}
+THURSDAY, FRIDAY = {"day": "2026-12-31"}, {"day": "2027-01-01"}
+WITH = {"battery": True}
+
+
+@pytest.mark.parametrize(
+    ("before", "message", "slots"),
+    [
+        (0, "repair 2 road bikes on the 31st", THURSDAY | {"bikes": 2}),
+        (0, "repair a bike at 4, I have 3 kids", {}),
+        (0, "repair, not 2 bikes", {}),
+        (0, "repair, the chain snapped yesterday", {}),
+        (1, "yesterday", {}),
+        (2, "Friday, not Thursday", FRIDAY),
+        (2, "no wait, Friday", FRIDAY),
+        (2, "no, I'll leave it at home", THURSDAY | {"battery": False}),
+        (3, "2, and make it Friday", FRIDAY | WITH | {"bikes": 2}),
+        (3, "actually make it the 1st", FRIDAY | WITH),
+        (4, "sorry, 3 bikes", THURSDAY | WITH | {"bikes": 3}),
+        (4, "actually one bike", THURSDAY | WITH | {"bikes": 1}),
+        (4, "actually 9 bikes", THURSDAY | WITH | {"bikes": 2}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_value_reaches_only_the_slot_that_it_is_for(sqlite_url, before, message, slots):
+    talk = chat_on(sqlite_url, Flow("repair", [*REPAIR], REPAIR, triggers=["repair"]))
+    earlier = ["repair", "Thursday", "yes", "2"][:before]
+    await talk.play([*earlier, {"say": message, "slots": slots, "intent": "repair"}])
 
 
 async def test_one_flow_interrupts_another_and_a_tie_is_asked(sqlite_url):

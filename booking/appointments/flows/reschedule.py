@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from booking import Flow, IntentContext, IntentResult, Invalid, Step, handle_flow
 from booking.appointments import draft
@@ -10,6 +9,7 @@ from booking.appointments.draft import Progress, Wishes
 from booking.appointments.flows.book import BOOK
 from booking.appointments.schedule.request import staff_of
 from booking.appointments.steps import existing, names, summary, times
+from booking.engine import passing
 
 _IN_PLACE = {"staff", "service"}  # changes that can keep both the day and the time
 
@@ -90,8 +90,7 @@ def unchangeable(booking_step: Step) -> Step:
     def refuse(ctx: IntentContext, value: object) -> None:
         raise Invalid(ctx.message("ONLY_THE_TIME_MOVES"), understood=True)
 
-    validator: Any = booking_step.validate
-    return Step(refuse, extract=lambda ctx: validator.find(ctx, ctx.text))
+    return Step(refuse, extract=lambda ctx: passing.find(ctx, booking_step, ctx.text))
 
 
 DAY_AND_TIME = {slot: for_a_move(slot, BOOK.steps[slot]) for slot in ("date", "time")}
