@@ -126,6 +126,7 @@ def test_a_class_outside_the_hours_gets_a_warning(load, caplog):
         ("", f'[resources]\nroom = 1\n{SERVICE}needs = ["rom"]', "Did you mean 'room'"),
         ("", f"{SERVICE}capacity = 8", r"services\[1\].starts: missing"),
         ("", f'{SERVICE}starts = {{ tue = "18:00" }}', r"services\[1\].capacity: missing"),
+        ("", f'{SERVICE}staff = ["Ana"]', r"list `services` in each"),
         ("", f'{SERVICE}capacity = 8\nstarts = "18:00"', "starts: .*days and times"),
         ("", f'{SERVICE}capacity = 8\nstarts = {{ tue = "6" }}', "starts.tue: .*am or pm"),
         ("", f'{SERVICE}capacity = 8\nstarts = {{ tue = "18-19" }}', "starts.tue: .*not a start"),

@@ -191,7 +191,7 @@ async def test_the_three_uses(url, tmp_path):
     chat = f"{add_slot}\nfrom booking.cli import main\nmain()"
     arguments = "chat", "--db", url, "--business", "barber.toml", "--customer", "+447700900123"
     said = run_python(tmp_path, "-c", chat, *arguments, input="yes\nab-12\nab 12 mar\nyes\n")
-    assert re.search("number plate.*Letters and digits.*Plate: AB 12 MAR.*booked", said, re.DOTALL)
+    assert re.search("number plate.*letters and digits.*Plate: AB 12 MAR.*booked", said, re.DOTALL)
     ((details,),) = await sql(url, "SELECT details FROM appointments")
     assert json.loads(details) == {"plate": "AB 12 MAR"}
 

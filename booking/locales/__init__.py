@@ -141,7 +141,7 @@ def _file_for(locale: str, code: str, path: Path | None) -> _File:
     tables = dict(_shipped(code if is_shipped else "en"))
     if not is_shipped:
         tables["words"] = lexicon.borrowed_from(tables["words"])
-    own = read_toml(path) if path else {}
+    own, path = read_toml(path) if path else {}, path or FOLDER / f"{code}.toml"
     for name, table in own.items():
         tables[name] = tables.get(name, {}) | table if isinstance(table, dict) else table
     try:

@@ -73,6 +73,8 @@ def plain_key(key: str) -> str:
 def _misplaced(key: str, known: Collection[str], top: Set[str]) -> BookingError:
     if key == "closed" and "days_off" in known:
         return BookingError(f"closed: a person has days_off. Is it the business's? {TO_THE_TOP}")
+    if key == "staff" and "capacity" in known:
+        return BookingError("staff: to say who does a service, list `services` in each [[staff]].")
     if key in top:
         return BookingError(f"{key}: this belongs at the top. {TO_THE_TOP}")
     if names_weekdays(key.replace("_", "-")):
