@@ -85,13 +85,9 @@ class PlainScript(Script):
         )
 
     def flow_chosen(self, ctx: Context, flows: Sequence[str]) -> str | None:
-        if tapped := buttons.tapped(ctx.text, flows):
-            return tapped.flow
         said = self.read_plainly(ctx.text)
-        if (index := rules.described(said, list(map(ctx.flow_label, flows)))) is not None:
-            return flows[index]
         named = {flow for clause in said.clauses for flow in rules.flows_named(clause)} & {*flows}
-        return named.pop() if len(named) == 1 else None
+        return rules.flow_among(said, {flow: ctx.flow_label(flow) for flow in flows}, named)
 
     async def what_next(self, ctx: Context) -> list[Option]:
         names = [flow.name for flow in self._menu[: buttons.MAX_OPTIONS - 1]]

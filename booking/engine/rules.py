@@ -1,9 +1,9 @@
 """What a message means to a bot that has only its host's flows. The first rule with acts wins."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from booking.engine import passing, taps
+from booking.engine import buttons, passing, taps
 from booking.engine.acts import (
     Act,
     Clarify,
@@ -78,6 +78,20 @@ def described(said: Utterance, labels: Sequence[str]) -> int | None:
     return None
 
 
+def flow_among(said: Utterance, labels: Mapping[str, str], named: Collection[str]) -> str | None:
+    """The answer to "which would you like?": a tap, a description, or the one flow `named`."""
+    if tapped := buttons.tapped(said.text, labels):
+        return tapped.flow
+    if (index := described(said, list(labels.values()))) is not None:
+        return list(labels)[index]
+    return next(iter(named)) if len(named) == 1 else None
+
+
+def commands(said: Utterance) -> list[Act]:
+    """One counts only as the whole message."""
+    return [act for role, act in _COMMANDS.items() if said.is_only(role)][:1]
+
+
 def _option(scene: Scene) -> list[Act]:
     ctx = scene.ctx
     # Only a plain yes or its own button may confirm.
@@ -106,7 +120,7 @@ def _command(scene: Scene) -> list[Act]:
         return []
     if said.is_only("give_up", "stop", "cancel"):
         return [Drop() if scene.ctx.flow else Courtesy("noted")]
-    return [act for role, act in _COMMANDS.items() if said.is_only(role)][:1]
+    return commands(said)
 
 
 def _person(scene: Scene) -> list[Act]:

@@ -9,10 +9,7 @@ _LISTS = ("service", "staff", "appointment")
 
 
 def wish(c: Cursor) -> Mention | None:
-    bound = c.sees("after", "before")  # "later than 4"
     value = c.take("wish")
-    if value is None or (bound and c.fork().take_after("number", "at", "near", "common")):
-        return None
     return Mention("wish", c.start, c.i, value=value)
 
 

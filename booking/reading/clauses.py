@@ -65,7 +65,10 @@ class _Reader(PlainReader):
         self._party = party = Party(message, self.terms)
         apart = list(filter(None, [*(each.name for each in party.people), *self._zone_words]))
         self._name = name = names.find_name(message, self.terms, apart)
-        self.terms = [each for each in self.terms if each.tokens.start not in name]
+        for i in name:  # Dan Price asks for no price
+            message.starting[i].clear()
+        taken = {*name, *(i for each in party.people for i in each.name)}
+        self.terms = [each for each in self.terms if each.tokens.start not in taken]
         proper = [t.tokens for t in self.terms if t.term.kind in ("service", "staff", "business")]
         self.names = [*filter(None, dict.fromkeys([name, *proper, *apart, party.count_at]))]
         if people := party.people:

@@ -9,6 +9,7 @@ from booking.reading.times import nearest
 
 _OF_A_REASON = ("occupied", "because", "negation", "having")
 _DAYS = ("relative_day", "weekday", "on")
+_FURTHEST_MONTH = 5  # tokens from the day that is in it
 
 
 def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
@@ -22,6 +23,8 @@ def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
 
 def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     """A bare number is what its neighbour makes it, or else what was asked for."""
+    pronouns = [n for each, n in pairwise(mentions) if _is_a_pronoun(message, each, n)]
+    mentions = [each for each in mentions if each not in pronouns]
     # A part of the day has one hour: in "for 2 at evening 6", it is not the 2.
     has_hour = [p for p, n in pairwise(mentions) if p.window and n.times and p.end == n.start]
     for first, second in pairwise(mentions):
@@ -77,8 +80,6 @@ def _is_a_party(message: Message, number: Mention) -> bool:
 
 
 def _answers(message: Message, number: Mention) -> bool:
-    if message.follows(number.start, "digits"):
-        return False
     doubtful = message.has(number.start, "ambiguous") and number.day  # "one", "una"
     return not doubtful or message.is_all(number.start, number.end)
 
@@ -86,8 +87,6 @@ def _answers(message: Message, number: Mention) -> bool:
 def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
     joint = link(message, first, second)
     number, other = (first, second) if first.kind == "number" else (second, first)
-    if joint == "" and _is_a_pronoun(message, first, second):
-        return
     if joint in PAIRING:
         if other.kind != "number":
             if other.kind == "time" or _is_calendar_date(message, other):
@@ -109,10 +108,10 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
 
 def _is_a_pronoun(message: Message, described: Mention, number: Mention) -> bool:
     """The "one" of "the Saturday one" is no hour."""
+    is_one = number.kind == "number" and message.has(number.start, "stand_in")
     over = ("weekday", "relative_day", "month", "ordinal", "digits")  # "the Friday morning one"
-    is_pointed_at = message.follows(described.start, "article|mine|demonstrative", over)
-    is_pointed_at |= message.has(described.start, "article", "mine", "demonstrative")
-    return is_pointed_at and message.has(number.start, "stand_in")
+    is_next = is_one and described.end == number.start
+    return is_next and message.follows(described.start, "article|mine|demonstrative", over)
 
 
 def _make(message: Message, number: Mention, kind: str | None) -> None:
@@ -127,7 +126,6 @@ def _make(message: Message, number: Mention, kind: str | None) -> None:
 def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention]:
     """As in "Tuesday next week", "the 5th of next month", "Friday in two weeks"."""
     frames = [m for m in mentions if m.period and not message.follows(m.start, "negation", GLUE)]
-    frames = [frame for frame in frames if not _is_recalled(message, frame)]
     # "The January one" and "la de enero" are appointments.
     frames = [f for f in frames if not message.has(f.end, "stand_in")]
     frames = [f for f in frames if not message.follows(f.start, "stand_in")]
@@ -140,6 +138,8 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if frame.period is None or link(message, *pair) in ("or", "to"):
             continue
         first, last = frame.period
+        if last - first >= days.WEEK and pair[1].start - pair[0].end > _FURTHEST_MONTH:
+            continue  # "I had to cancel back in November, sorry. Could you do Tuesday?"
         if mention.weekday:
             first = first if last - first < days.WEEK else max(first, message.today)
             mention.dates = (days.weekday_from(first, mention.weekday),)
@@ -154,16 +154,6 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if link(message, *pair) is not None:
             mention.start, mention.end = pair[0].start, pair[1].end
     return [mention for mention in mentions if mention not in used]
-
-
-def _is_recalled(message: Message, mention: Mention) -> bool:
-    """As in "I had to cancel back in November"."""
-    for i in reversed(range(mention.start if "recalled" in message.roles else 0)):
-        if message.has(i, "pause", "contrast", "conjunction", "want", "propose"):
-            return False
-        if message.has(i, "recalled"):
-            return True
-    return False
 
 
 def _join_weekdays(message: Message, mentions: list[Mention]) -> list[Mention]:

@@ -148,9 +148,8 @@ def numeric_date(c: Cursor) -> Mention | None:
 def _is_a_time(c: Cursor, second_part: str) -> bool:
     """As in "at 2.15" and "2.15 on Thursday"."""
     has_a_day = not c.message.roles.isdisjoint(("weekday", "relative_day"))
-    if has_a_day and second_part in ("00", "15", "30", "45"):
-        return True
-    return c.message.follows(c.start, "at|weekday|relative_day")
+    is_round = second_part in ("00", "15", "30", "45")
+    return (has_a_day and is_round) or c.message.follows(c.start, "at|weekday|relative_day")
 
 
 def _from_parts(parts: list[str], today: date, month_first: bool) -> tuple[date, ...]:

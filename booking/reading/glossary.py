@@ -124,12 +124,12 @@ def _is_meant(message: Message, found: Found) -> bool:
         return True
     i = found.tokens.start
     if found.term.kind == "service":
+        size = 0 if message.has(i, "appointment", "service") else len(message.tokens[i].text)
         if message.asked == "service":
-            return not message.has(i, "filler", "padding")
+            return size > 4 or not message.has(i, "filler", "padding")
         is_qualified = any(message.is_unknown(j) for j in (i - 1, found.tokens.stop))
         is_generic = message.has(i, "service") and not message.has(i - 1, "verify", "call_me")
-        is_rare = len(message.tokens[i].text) > 8 and not message.has(i, "appointment", "service")
-        is_apt = message.is_unknown(i) or message.has(i, "trade") or is_generic or is_rare
+        is_apt = message.is_unknown(i) or message.has(i, "trade") or is_generic or size > 8
         return is_apt and not is_qualified
     if message.asked == "staff" or message.follows(i, "with|doctor|denial|except", ["dot"]):
         return True

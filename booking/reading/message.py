@@ -50,8 +50,7 @@ class Message:
         self._find_numerals()
         for i, token in enumerate([] if text.isascii() else self.tokens[: self.size]):
             if not self.starting[i] and unicodedata.category(token.text[0]) == "So":
-                self.add("picture", i, i + 1)  # an emoji with no meaning of its own is decoration
-                self.add("polite", i, i + 1)
+                self.add("polite", i, i + 1)  # an emoji with no meaning of its own is decoration
 
     def add(self, role: str, start: int, end: int, value: Any = True) -> None:
         self.starting[start][role] = (end, value)

@@ -30,6 +30,11 @@ def find_name(message: Message, found: Collection[Found], apart: Collection[rang
     if not name and message.asked == "confirm" and "plain_yes" not in message.roles:
         name = _capitalised(message, terms)
         name = name if len(name) > 1 and message.has(name.stop, "pause", "polite") else NO_NAME
+    if not name and message.asked in ("service", "time"):  # it comes before its question
+        name = _capitalised(message, terms)
+        is_offered = len(name) == 2 or message.follows(name.start, "name_cue")
+        is_offered = is_offered and not message.holds(name, "trade")
+        name = name if is_offered and message.is_all(name.start, name.stop) else NO_NAME
     if not name or any(name.start in each or each.start in name for each in apart):
         return NO_NAME
     return name if len(message.typed(name.start, name.stop)) <= _LONGEST else NO_NAME
@@ -208,7 +213,8 @@ def _is_vouched_for(message: Message, i: int, start: int) -> bool:
     """Capitals on it and its neighbour make a name of an everyday word: "Ben Said", "Do Kim"."""
     if i > start:
         joined = message.is_capitalised(i - 1) or message.has(i - 1, "dot", "name_part")
-        return joined and not message.has(i, "name_hint", "request")
+        is_a_subject = message.has(i, "myself") and not message.has(i + 1, "pause")  # "I was"
+        return joined and not is_a_subject and not message.has(i, "name_hint", "request")
     is_grammar = message.has(i, "request", "negation", "on", "at", "article", "with")
     if len(message.tokens[i].text) > 4 or is_grammar:
         return False

@@ -67,7 +67,9 @@ class Party:
         for i in range(min(message.size, _FURTHEST)):
             end, number = message.starting[i].get("number", (message.end_of(i, "both"), 2))
             if end and number > 1 and self._counts_places(i, end):
-                return number, range(i, end)
+                joint = message.start_of(i, "and", ["mine"])  # "me and my two sons" are three
+                me = message.start_of(joint, "myself") if joint else None
+                return (number, range(i, end)) if me is None else (number + 1, range(me, end))
         for i in range(min(message.size, _FURTHEST)):
             is_wanted = message.follows(i, "name_for") or message.follows(i, "book")
             if (end := message.end_of(i, "relatives")) and (is_wanted or self._asks_next(end)):
@@ -92,9 +94,12 @@ class Party:
             return True
         if message.follows(start, "propose"):  # "let's go for 5"
             return False
-        is_ordered = message.ending[start].keys() & {"book", "name_for", "want"}
+        is_ordered = message.follows(start, "book|name_for|want")
         is_for_a_class = message.has(end, "name_for", "within") and end + 1 in self._in_services
-        return bool(is_ordered) and (is_for_a_class or self._is_timed_elsewhere(start))
+        if start - 2 in self._in_services and not message.has(start, "digits"):  # "spin for two"
+            return is_ordered
+        is_ordered = is_ordered or (is_for_a_class and not start and not message.asked)
+        return is_ordered and (is_for_a_class or self._is_timed_elsewhere(start))
 
     def _is_timed_elsewhere(self, number: int) -> bool:
         """Then "for two" is not the hour."""

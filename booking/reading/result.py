@@ -35,7 +35,7 @@ class Day(msgspec.Struct, frozen=True):
             return self.on.weekday() == other.weekday()
         if self.bare == "day":
             return self.on.day == other.day
-        return self.on == other
+        return self.on == other and not self.bare
 
 
 class When(msgspec.Struct, frozen=True):

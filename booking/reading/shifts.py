@@ -39,7 +39,8 @@ def minute_of(message: Message, span: range, mentions: list[Mention]) -> int | N
 
 
 def _shift(c: Cursor) -> timedelta | None:
-    if c.message.follows(c.start, "within|negation"):
+    is_any_other = c.sees("other_days") and not c.message.follows(c.start, "article")  # "otro día"
+    if is_any_other or c.message.follows(c.start, "within|negation"):
         return None
     units = ("day", "week") if c.sees("following") else ("day",)
     if c.take_value("which", "next"):  # "the next day"; "next week" counts from today
@@ -49,7 +50,10 @@ def _shift(c: Cursor) -> timedelta | None:
         c.skip("of", "one")
     else:
         count = c.take("number") or int(bool(c.take("one") or c.take("article")))
-        count = count or c.message.has(c.message.end_of(c.i, "unit"), "following")
+        is_bare = not c.message.follows(c.i, "which|whichever|demonstrative")  # "day after that"
+        ends = ("following", "shift_after", "shift_before") if is_bare else ("following",)
+        is_single = not c.message.tokens[c.i].text.endswith("s")
+        count = count or (is_single and c.message.has(c.message.end_of(c.i, "unit"), *ends))
     unit = _UNITS.get(c.take("unit"))
     return unit * count * _direction(c, unit) if unit and count else None
 

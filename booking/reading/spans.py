@@ -42,12 +42,13 @@ def offset(c: Cursor) -> Mention | None:
     unit = c.take("unit")
     if count is None or unit is None:
         return None
-    base = _base_day(c, unit)
+    is_back = definite and unit == "day" and c.take("before")  # "the day before Christmas"
+    base = _named_day(c, c.fork().skip("article")) if is_back else _base_day(c, unit)
     if definite and not base:
         return None
     if unit in ("minute", "hour"):
         return _from_now(c, timedelta(**{f"{unit}s": count}))
-    if c.take("ago") or message.follows(c.start, "ago"):
+    if is_back or c.take("ago") or message.follows(c.start, "ago"):
         count = -count
     elif not (c.take("hence") or base or message.follows(c.start, "within", ["near"])):
         return None

@@ -11,6 +11,8 @@ _VERBS = ("book", "cancel", "reschedule", "move")
 _UNFINISHED = ("question", "propose", "myself", "someday", *_VERBS)
 _JOINTS = ("conjunction", "and", "contrast", "because", "supposing")
 _LEAD_INS = ("pause", "polite", "ok", "yes", "and", "contrast", "conjunction")
+_ASKING = ("as_well", "question", "which_days", "lesson", "hours")
+_OPENING = (*_ASKING, "myself", "opener", "and", "contrast", "verify")
 
 
 def question_opener(message: Message, i: int) -> int:
@@ -97,24 +99,15 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
         return False  # "Ollie's still coming", "y la limpieza en cuánto sale"
     if message.has(i, "as_well", "just", "check") and not before.keys().isdisjoint(_UNFINISHED):
         return False  # "can I also ...", "I still ...", "cancel only ..."
-    if before.keys() & {
-        "as_well",
-        "question",
-        "which_days",
-        "lesson",
-        "hours",
-    } and _is_mid_question(message, start, i):
+    is_mid_question = before.keys() & _ASKING and question_opener(message, i)
+    if is_mid_question and Cursor(message, start).skip(*_OPENING, until=i).i >= i:
         return False  # "could you also find out what ..."
     if "binder" in before and (message.has(i, "opener") or i == start + 1):
         return False  # "what I've got"
-    if i == start + 1 and message.has(start, "until", "at", "from") and question_opener(message, i):
-        return False  # "until what time?"
     if before.keys() & {"yes", "go_ahead"} and message.has(i, "thanks"):
         return True  # "perfect thanks for fitting me in"
-    if "picture" in before and message.tokens[i].kind == "word" and not message.touches(i):
-        return True
-    if message.has(i, "surname") and message.is_unknown(i - 1):  # "first name Ada surname Obi"
-        return True
+    if message.has(i, "surname", "name") and message.is_unknown(i - 1):
+        return True  # "first name Ada surname Obi"
     if message.has(i, "pause") or _ends_a_plain_yes(message, start, i):
         return True
     # "How much is a cut and a blow dry?" is one question, and so is "can I cancel if I need to?".
@@ -125,23 +118,6 @@ def _begins_clause(message: Message, start: int, i: int) -> bool:
     if message.has(i, *_VERBS) and before.keys() & {"weekday", "relative_day", "meridiem"}:
         return message.holds(range(start, i), *_VERBS)  # "cancel today book Friday"
     return message.has(i, *_JOINTS, "birth") or _opens(message, i)
-
-
-def _is_mid_question(message: Message, start: int, i: int) -> bool:
-    opening = (
-        "question",
-        "as_well",
-        "myself",
-        "opener",
-        "and",
-        "contrast",
-        "which_days",
-        "verify",
-        "hours",
-        "lesson",
-    )
-    is_all_opening = Cursor(message, start).skip(*opening, until=i).i >= i
-    return is_all_opening and bool(question_opener(message, i))
 
 
 def _is_a_statement(message: Message, clause: range) -> bool:

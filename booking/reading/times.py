@@ -14,8 +14,7 @@ _WRITTEN = re.compile(r"(\d\d?)[:.,;']?(\d\d)(?::\d\d)?")
 
 def minutes_then_hour(c: Cursor) -> Mention | None:
     """As in "quarter past three", "10 to 5", "half three", "veinte para las cinco"."""
-    if c.fork().take("half_past") and not c.message.has(c.start + 1, "past", "to_hour"):
-        c.take("half_past")
+    if not c.message.has(c.start + 1, "past", "to_hour") and c.take("half_past"):
         return _with_hour(c, 30)
     fraction = c.take("fraction")
     minutes = fraction or c.take("number")
@@ -61,7 +60,7 @@ def hour_then_minutes(c: Cursor) -> Mention | None:
     if hour is None:
         return None
     if hour > 24:
-        return _bare_number(c, hour, ())
+        return Mention("number", c.start, c.i, day=hour)
     minutes, ahead = _minutes(c), c.fork()
     half = minutes is None and ahead.take("part_of_day")  # "4 de la tarde y media"
     if half and ahead.sees("plus", "minus") and (late := _minutes(ahead)):
@@ -126,9 +125,7 @@ def _finish(
         near = message.follows(c.start, "near") and message.asked != "date"
         near = near and message.stands_free(c.start, c.i)
         if not (sure or near or message.follows(c.start, "at")):
-            found = _bare_number(c, None, readings)
-            found.settled = settled
-            return found
+            return Mention("number", c.start, c.i, times=readings, settled=settled)
     return Mention("time", c.start, c.i, times=readings, settled=settled)
 
 
@@ -144,12 +141,6 @@ def _meridiem(c: Cursor) -> Window | None:
 
 def _is_one_letter(c: Cursor) -> bool:
     return len(c.message.typed(c.start, c.i).strip(". ")) == 1
-
-
-def _bare_number(c: Cursor, day: int | None, readings: tuple[time, ...]) -> Mention:
-    if c.message.is_counting(c.start, c.i):
-        return Mention("idiom", c.start, c.i)
-    return Mention("number", c.start, c.i, times=readings, day=day)
 
 
 def _both_halves(stated: time) -> tuple[time, time]:
@@ -180,14 +171,10 @@ def part_of_day(c: Cursor) -> Mention | None:
     doubtful = message.end_of(c.start, "ambiguous") == c.i
     cues = ("weekday", "relative_day", "month", "ordinal", "number", "digits")
     cued = any(message.follows(c.start, role, ["comma"]) for role in cues)
-    if doubtful and not ((cued and message.stands_free(c.start, c.i)) or _is_only_word(c)):
+    is_meant = message.stands_free(c.start, c.i) if cued else message.is_all(c.start, c.i)
+    if doubtful and not is_meant:
         return None
     # "Morning, can I book?" is a greeting.
     if c.i == 1 and c.sees("pause") and message.asked is None:
         return None
     return Mention("window", c.start, c.i, window=window)
-
-
-def _is_only_word(c: Cursor) -> bool:
-    before = Cursor(c.message, 0).skip("pause", "article", "change", "ok", "no", until=c.start)
-    return before.i >= c.start and c.message.is_all(c.start, c.i)

@@ -16,6 +16,7 @@ from booking.reading.shifts import minute_of, shift_of
 _DAY_START, _DAY_END = time(0), time(23, 59)
 _OPEN_ENDED = 366 * days.DAY
 _FURTHEST_REFERENCE = 12  # tokens
+_REFERRING = {"free", "therefore", "available", "time", "whichever", "attend", "deadline"}
 
 
 class _Limits(msgspec.Struct):
@@ -68,11 +69,13 @@ def _bareness(message: Message, mention: Mention) -> Any:
     lead_in = Cursor(message, mention.start).skip(*GLUE, until=mention.end - 1)
     if message.end_of(lead_in.i, "weekday") != mention.end:
         return None
-    for role, side in ("shift_after", "after"), ("shift_before", "before"):
-        c = Cursor(message, mention.end)
-        if c.take(role) and c.skip("demonstrative").sees("pause", "polite", "at", "change"):
-            return side
-    return "weekday"
+    return _side_of_that(Cursor(message, mention.end)) or "weekday"
+
+
+def _side_of_that(c: Cursor) -> str | None:
+    """As in "after" and "before that", with nothing for them to govern."""
+    side = "after" if c.take("shift_after") else "before" if c.take("shift_before") else None
+    return side if c.skip("of", "closing").sees("pause", "polite", "at", "change") else None
 
 
 def _take_ranges(message: Message, mentions: list[Mention], limits: _Limits) -> None:
@@ -110,11 +113,13 @@ def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> 
         side = _side(message, mention)
         if side is None and mention is (timed or mentions)[-1]:
             side = _side_referred_to(message, mention)
+            mention.rejected &= not side
         if side is None or mention in limits.used:
             continue
-        if side == "until" and _is_denied(message, mention):
+        if _is_a_deadline(message, mention):
+            mention.rejected = False  # "I must be away by 12"
+        elif side == "until" and _is_denied(message, mention):
             side, mention.rejected = "from", False
-        mention.rejected &= not _is_a_deadline(message, mention)  # "I must be away by 12"
         if mention.kind == "time":
             limits.windows.append(_window_beside(mention, side))
         elif span := (mention.dates[0],) * 2 if mention.dates else mention.period:
@@ -125,7 +130,7 @@ def _take_bounds(message: Message, mentions: list[Mention], limits: _Limits) -> 
 
 
 def _is_a_deadline(message: Message, mention: Mention) -> bool:
-    return message.follows(mention.start, "deadline", (*GLUE, "before", "name_for"))
+    return message.follows(mention.start, "deadline", (*GLUE, "to", "before", "name_for"))
 
 
 def _side(message: Message, mention: Mention) -> str | None:
@@ -141,24 +146,21 @@ def _side(message: Message, mention: Mention) -> str | None:
         return "from"
     if message.has(mention.end, "at_latest") or message.follows(mention.start, "at_latest", GLUE):
         return "until"
-    if message.follows(mention.start, "want", GLUE):  # "I'm after Saturday"
-        return None
+    is_exact = message.follows(mention.start, "at") and not message.follows(mention.start, "near")
+    if is_exact or message.follows(mention.start, "want", GLUE):
+        return None  # "the day after at 3", "I'm after Saturday"
     return next((r for r in ("after", "before") if message.follows(mention.start, r, GLUE)), None)
 
 
 def _side_referred_to(message: Message, mention: Mention) -> str | None:
     """As in "I have a class at 2, so any time after that"."""
-    if mention.rejected or message.roles.isdisjoint(("shift_after", "shift_before")):
+    if message.roles.isdisjoint(("shift_after", "shift_before")):
         return None
-    lead_ins = {"free", "therefore", "available", "time", "date", "whichever", "attend", "deadline"}
     for i in range(mention.end + 1, min(mention.end + _FURTHEST_REFERENCE, message.size)):
         if message.has(i, "and", "as_well", "digits", "number", "weekday"):
-            return None
-        for role, side in ("shift_after", "after"), ("shift_before", "before"):
-            c = Cursor(message, i)
-            is_last = c.take(role) and c.skip("of", "closing").sees("pause", "polite")
-            if is_last and not lead_ins.isdisjoint(message.ending[i]):
-                return side
+            break
+        if message.ending[i].keys() & _REFERRING and (side := _side_of_that(Cursor(message, i))):
+            return side
     return None
 
 

@@ -37,7 +37,9 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     every = where(clauses, "all_of_them plain -says_yes|stand_in")  # "both", but not "all good"
     # The "las dos" of "cancela las dos" is no hour.
     clauses = [replace(c, when=replace(c.when, times=())) if c in every else c for c in clauses]
-    asking = where(clauses, "to_cancel|appointment / to_miss rules_out_day")
+    put_right = where(clauses, "plain has_values -verb|and|as_well|negation +says_no|instead|wait")
+    asking = [each for each in clauses[1:][-1:] if each in put_right]  # "no wait, the colour"
+    asking = asking or where(clauses, "to_cancel|appointment / to_miss rules_out_day")
     found = [_described(each, booked) for each in asking]
     if all(each is None for each in found):
         others = [(each, _described(each, booked)) for each in clauses if each not in asking]
@@ -54,7 +56,7 @@ def to_move(clauses: Sequence[Clause], situation: Situation) -> tuple[Among | No
     """Which appointment, and the clauses that are left to say where it goes."""
     booked, clues, is_asked = situation.booked, [], situation.asked == "appointment"
     if situation.slots.get("appointment") is not None:
-        return _the_other(clauses, situation) or _a_part(clauses, situation), list(clauses)
+        return _the_other(clauses, situation), list(clauses)
     rest: list[Clause] = []
     for clause in clauses:
         is_excuse = not clause.is_plain and len(where(clauses, "has_day")) > 1
@@ -118,12 +120,6 @@ def _by_name(clause: Clause, booked: Sequence[Booked], *, by_staff: bool) -> lis
     ]
     tests = [test for given, test in clues if given]
     return [each for each in booked if all(test(each) for test in tests)] if tests else None
-
-
-def _a_part(clauses: Sequence[Clause], situation: Situation) -> Among | None:
-    """As in "only the colour", when a whole visit is about to be moved."""
-    named = (_by_name(c, situation.chosen_parts, by_staff=False) for c in where(clauses, "just"))
-    return next((Among(_ids(part)) for part in named if part), None)
 
 
 def _the_other(clauses: Sequence[Clause], situation: Situation) -> Among | None:

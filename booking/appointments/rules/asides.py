@@ -99,8 +99,8 @@ def _unknown_service(scene: Scene) -> Unread | None:
 QUESTIONS = Table(
     faq=Rule("faq", lambda s: [Ask("faq", n) for n in s.clause.faq], ["idle: where are you?"]),
     hours=Rule(
-        "timetable / hours -has_shift|late|duration"
-        " / offer has_day -has_service|has_time|unknown1|trade",
+        "timetable / hours -nudged|late|duration"
+        " / offer has_day|has_period -has_service|has_time|unknown1|trade",
         _hours,
         ["idle: when do you close?", "idle: do you do Saturdays", "classes: what classes are on?"],
     ),
@@ -129,7 +129,8 @@ QUESTIONS = Table(
     ),
     the_same_question=Rule("follow_up -faq", _same_question, ["priced: and diagnostics?"]),
     which_services=Rule(
-        "HAS_SERVICES which_services|offer -available|faq|notice unless offer has_day -unknown1",
+        "HAS_SERVICES which_services|offer -available|faq|notice|hours"
+        " unless offer has_day|has_period -unknown1",
         [Ask("services")],
         ["idle: what services do you have?"],
     ),
@@ -211,7 +212,7 @@ COURTESY = Table(
         lambda scene: not scene.where("unknown1 -greeting") and Courtesy("greeting"),
         ["idle: hello"],
     ),
-    nothing_new=Rule("-IDLE", _only_noted, ["time: ok"]),
+    nothing_new=Rule("-IDLE", _only_noted, ["time: ok"], is_guess=True),
     no_answer=Rule("-IDLE", Unread("noise"), ["name: no, that is silly"]),
     nothing_to_give_up=Rule("give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),
     a_yes_to_nothing=Rule(
@@ -220,6 +221,10 @@ COURTESY = Table(
     a_no_to_nothing=Rule(
         "says_no / negation|doubt plain !unknown1", Unread("answer", "no"), ["idle: no"]
     ),
-    a_question=Rule("asks", Unread("question"), ["idle: why?"]),
+    a_question_or_a_sentence=Rule(  # which may be a complaint, so its answer offers a person
+        "asks / -short|plain !recalled",
+        Unread("question"),
+        ["idle: why?", "idle: it is all wrong, frankly"],
+    ),
     noise=Rule("", Unread("noise"), ["idle: blorp"]),
 )

@@ -13,6 +13,10 @@ _INTRICATE = (
     " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
     " / has_service -on_topic +on_topic / available verify -has_values"
     " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
+    " / has_count|as_well|beside / verb +keep / to_cancel +to_move|to_book / says_no yes"
+    " / says_no +says_yes|as_is / ASKED_CONFIRM polite|thanks !says_yes|says_ok|says_no|has_values"
+    " / has_name ASKED_SERVICE / IDLE trade !verb|want|propose|has_values|on_topic"
+    " / IDLE BOOKED has_values|their_own|attend !verb|on_topic|goodbye|late|PROMPTED"
 )
 # Everyday words that are left over could still turn a request, but seldom an outright one.
 _LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_topic|late"
@@ -33,7 +37,9 @@ def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
         return True
     is_left_over = left(scene, acts) and scene.where(_LEFT_OVER)
     are_rivals = scene.where("has_day")[1:] or scene.where("has_time")[1:]
-    return not (is_left_over or scene.where(_INTRICATE) or are_rivals)
+    # There is no dictionary of names, and "oh fudge" reads just as "oh ann" does.
+    is_picked_out = any(c.name and c.name.islower() and c.name != c.text for c in scene.clauses)
+    return not (is_left_over or is_picked_out or scene.where(_INTRICATE) or are_rivals)
 
 
 def _is_taken_whole(scene: Scene, acts: Sequence[Act]) -> bool:

@@ -61,9 +61,9 @@ THEIR_OWN = Table(
         ["booked: is Tuesday with Jess or Tom?", "es booked: ¿quién me va a atender?"],
     ),
     whether_to_come=Rule(
-        "BOOKED asks attend check +ailing|remark -has_when",
+        "asks attend check +ailing|remark|regret|vague -other_time",
         Unread("question"),
-        ["booked: my tooth hurts, can I still come?"],
+        ["booked: my tooth hurts, can I still come?", "idle: knee's swollen, should I still come"],
     ),
     another_time_in_its_place=Rule(
         f"BOOKED other_time +instead|own_left / {EXCUSED} / offers_time +own_time"
@@ -78,16 +78,11 @@ THEIR_OWN = Table(
         ["booked: an hour later"],
     ),
     their_own_at_another_time=Rule(
-        "other_time propose|want|available / other_time towards -appointment"
-        " unless -BOOKED / having|verify|unknown2|check / !their_own",
+        "+their_own other_time propose|want|available / +their_own other_time towards -appointment"
+        " / offers_time has_time|loose_hour plain !has_day|has_period|any_service"
+        " unless -BOOKED / having|verify|unknown2|check",
         "reschedule",
-        ["booked: I'd like my cut on Thursday"],
-        is_guess=True,
-    ),
-    a_time_with_no_day=Rule(
-        "BOOKED offers_time has_time|loose_hour plain !their_own|has_day|has_period|any_service",
-        "reschedule",
-        ["booked: can I come at 5?"],
+        ["booked: I'd like my cut on Thursday", "booked: can I come at 5?"],
         is_guess=True,
     ),
     the_name_put_right=Rule(
@@ -116,16 +111,14 @@ THEIR_OWN = Table(
         "list",
         ["idle: when is my appointment?"],
     ),
-    its_own_time_stated=Rule(
-        "own_time sets_values plain -asks|denial !other_when|seeks|their_own",
+    will_be_there=Rule(
+        "own_time sets_values -denial !other_when / BOOKED attend -has_when"
+        " unless asks / -plain / +seeks|their_own",
         SeeYou(),
-        ["booked: Tuesday at 4 then"],
+        ["booked: Tuesday at 4 then", "booked: I can come"],
     ),
     its_own_time_asked=Rule(
         "own_time sets_values !other_when|seeks|their_own", "list", ["booked: can we do 4 instead?"]
-    ),
-    will_be_there=Rule(
-        "BOOKED attend plain -has_when|asks !seeks|their_own", SeeYou(), ["booked: I can come"]
     ),
 )
 
@@ -151,7 +144,7 @@ NEW = Table(
     ),
     a_stray_word=Rule(
         "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine"
-        " / comes has_past -plain !suggests|ailing",
+        " / comes has_past -plain !suggests|ailing / comes has_past +thanks !suggests",
         Unread("noise"),
         ["idle: highlights of the cricket aired overnight"],
     ),

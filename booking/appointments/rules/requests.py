@@ -21,8 +21,6 @@ _AT_THEIR_OWN = (
     "BOOKED their_own|reschedule / cancel|move own_time -towards / BOOKED move appointment -HAS_DAY"
     " unless +this_one"
 )
-
-
 _PLAINLY_A_CHANGE = (
     "IN_BOOK to_cancel|to_move|to_list an_appointment|reschedule|plain !to_book -HAS_DAY"
     " unless move -an_appointment"
@@ -111,7 +109,10 @@ def _answer_to_the_summary(scene: Scene) -> list[Clause]:
     """The yes in "yes, and book another for Friday", where what follows is a request of its own."""
     if not scene.situation.was_summary:
         return []
-    apart = scene.where("IN_BOOK to_book another -says_yes|says_ok / to_book -IN_BOOK !instead")
+    apart = scene.where(
+        "IN_BOOK to_book another -says_yes|says_ok / to_book -IN_BOOK !instead"
+        " unless someday -has_day"
+    )
     apart += [c for c in scene.where("IN_BOOK to_cancel") if fits(c, _AT_THEIR_OWN)]
     before = list(scene.clauses[: min(map(scene.clauses.index, apart), default=0)])
     yes = before and replies.yes_to_summary(replace(scene, clauses=before))
@@ -168,7 +169,8 @@ def _taken_back(scene: Scene) -> Act | None:
     if not where(
         after,
         "keep -unknown1|any_service|other_one|stand_in / give_up -CANCEL"
-        " / denial plain short negation -wait / denial plain short -wait|polite unless +has_values",
+        " / denial plain short negation -wait / denial plain short -wait|polite"
+        " / no negation plain short unless +has_values",
     ):
         return None
     if scene.where("BOOK IN_BOOK / LIST IN_LIST / IN_CANCEL|IN_RESCHEDULE"):
@@ -188,12 +190,6 @@ def _about_the_draft(scene: Scene) -> str | Drop | None:
     return "list" if is_a_listing and not is_a_yes else "book"
 
 
-def _the_open_flow(scene: Scene) -> str | None:
-    """A host's flow is left only for a request that can mean nothing else."""
-    is_explicit = scene.where("IN_OTHER BOOK|LIST / IN_OTHER an_appointment|reschedule -NO_VERB")
-    return None if is_explicit else scene.situation.flow
-
-
 TRIGGERED = Table(a_flows_trigger=Rule("trigger -HOSTED", _triggered, ["time: a refund please"]))
 
 # For each request, whose verb is in capitals: the flow that it is for, or the act that it comes to.
@@ -202,16 +198,11 @@ REQUESTS = Table(
     the_booking_being_made=Rule(
         "IN_BOOK", _about_the_draft, ["time: Wednesday is better", "time: cancel this booking"]
     ),
-    listing_in_a_change=Rule("IN_CANCEL|IN_RESCHEDULE LIST", "list", ["moving: my bookings"]),
-    another_in_a_change=Rule(
-        "IN_CANCEL|IN_RESCHEDULE BOOK another", "book", ["moving: and book another one"]
-    ),
     a_move_not_a_cancellation=Rule(
-        "IN_CANCEL MOVE / IN_CANCEL other_time +SUMMARY|suggests -CANCEL !keep",
+        "IN_CANCEL MOVE / IN_CANCEL other_time +SUMMARY|suggests -CANCEL|LIST !keep|another",
         "reschedule",
         ["cancelling: no, move it instead", "es cancelling: mejor el jueves"],
     ),
-    booking_in_a_cancellation=Rule("IN_CANCEL BOOK !keep", "book", ["cancelling: book me in"]),
     a_bare_cancel_stops_a_move=Rule(
         "IN_RESCHEDULE CANCEL one_word",
         lambda scene: len(scene.clauses) == 1 and Drop(),
@@ -220,7 +211,12 @@ REQUESTS = Table(
     a_cancellation_not_a_move=Rule(
         "IN_RESCHEDULE CANCEL !other_time", "cancel", ["moving: just cancel it"]
     ),
-    the_open_flow=Rule("-IDLE|IN_BOOK", _the_open_flow, ["refunding: change it"]),
+    the_open_flow=Rule(  # it is left only for a request that can mean nothing else
+        "-IDLE|IN_BOOK unless LIST / BOOK +another|IN_OTHER / IN_CANCEL BOOK !keep"
+        " / IN_OTHER +an_appointment|reschedule -NO_VERB",
+        lambda scene: scene.situation.flow,
+        ["refunding: change it"],
+    ),
     one_service_for_another=Rule(
         "other_service +instead|except|move|rather|not_want !another|as_well|relative|enquiry"
         " unless -sets_values / +other_time !own_service|instead|move",
@@ -239,8 +235,8 @@ REQUESTS = Table(
         ["booked: I can't make it, can we do Thursday?"],
     ),
     nothing_to_move=Rule(
-        "MISS other_time / MOVE other_time !an_appointment|reschedule / LIST available"
-        " unless BOOKED",
+        "MISS other_time / MOVE other_time|orders !an_appointment|reschedule / LIST available"
+        " / MOVE book !an_appointment unless BOOKED",
         "book",
         ["idle: can't make it in the morning, Thursday at 4?"],
     ),

@@ -89,6 +89,11 @@ class Situation(msgspec.Struct, frozen=True):
         return as_day(self.slots.get("date")) or (self.chosen.start.date() if self.chosen else None)
 
     @property
+    def origin(self) -> date | None:
+        """What "the week after" counts from: that day, or else their last appointment's."""
+        return self.day or max((each.start.date() for each in self.booked), default=None)
+
+    @property
     def at(self) -> time | None:
         """The time on the table, likewise."""
         return as_time(self.slots.get("time")) or (

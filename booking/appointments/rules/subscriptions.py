@@ -17,7 +17,7 @@ _NOT_ENDING = "not_cancel|not_drop"
 _NOT_OF_THEM = "-reminders / faq|recalled / +verb +an_appointment"
 _NOT_OF_THEM += f" / asks -propose|want|opt_in|{_END}"
 _OFF_THE_LIST = f"waiting_list {_END}|denies / waiting_list no|denial|negation|enough plain|anymore"
-_SILENCE = [Remind(is_wanted=False), StopWaiting(is_quiet=True)]
+SILENCE = [Remind(is_wanted=False), StopWaiting(is_quiet=True)]
 
 
 def opts_out(said: Utterance, *, is_idle: bool) -> bool:
@@ -59,7 +59,7 @@ def _joining(scene: Scene) -> list[Act]:
 REMINDERS = Table(
     stop=Rule(
         "stop_word|opt_out",
-        lambda s: opts_out(s.said, is_idle=bool(s.where("IDLE|JUST_PROMPTED"))) and _SILENCE,
+        lambda s: opts_out(s.said, is_idle=bool(s.where("IDLE|JUST_PROMPTED"))) and SILENCE,
         ["reminded: STOP", "idle: take me off your list"],
     ),
     start=Rule(

@@ -23,7 +23,8 @@ DEFINED = {
     "cost": "money has_service -proposing|has_when"
     " / price question topic plain|has_service -payment|describe|duration|notice|lasting|supposing",
     "duration": "lasting asks has_service -proposing|has_when|hours|cost",
-    "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice",
+    "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice"
+    " unless emergency",
     # "Is there a fee to cancel?", "how long does it take to book?"
     "enquiry": "notice / payment -book|cancel|reschedule|has_when / price|duration asks"
     " / price|duration -want|book|deadline",
@@ -44,6 +45,7 @@ DEFINED = {
     " / hours attend -asks / ASKED_TIME has_time -on_topic / ASKED_DATE has_day -on_topic"
     " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
+    " / hours which_days -book|want|propose|attend"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
     # "I have a class at 2": its day or time is not the one that is wanted.
     "reason": "because / having others|any_service|lesson|staff / having -plain"
@@ -57,8 +59,9 @@ DEFINED = {
     " / mine stands_for_one verify -unknown1 unless usual|payment / has_count -appointment",
     # A day, a time or a person that none of their appointments has
     "other_time": "other_days|others|rules_out_staff|other_staff / has_day|has_time -own_time"
-    " / wants_when -own_time|rules_out_day|absent|not_attend / wants_when until -rules_out_day"
-    " unless -sets_values / reason",
+    " / has_day or propose / wants_when -own_time|rules_out_day|absent|not_attend"
+    " / wants_when until -rules_out_day unless -sets_values / reason"
+    " / IN_CANCEL someday -has_day|has_time|has_period",
     "hesitates": "says_doubt -enough|goodbye",
     "bare_denial": "negation denial plain -reminders|verb|has_values|want|not_want|opt_in|check",
     "apt": "an_appointment|has_values / -unknown2",  # a verb's object could be an appointment
@@ -176,6 +179,7 @@ def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
 
 
 def _of_its_time(when: When, situation: Situation) -> list[str]:
+    is_nudged = when.shift or when.minute or when.wish in ("earlier", "later")
     facts = {
         "has_when": True,
         "wants_when": when.is_wanted,
@@ -186,13 +190,12 @@ def _of_its_time(when: When, situation: Situation) -> list[str]:
         "has_wish": when.wish,
         "recalled": when.period and when.period[1] < situation.today,  # "last week"
         "has_past": any(day.on < situation.today for day in when.days),
-        "has_shift": when.shift,
         "loose_hour": when.loose_hours,
-        "nudged": when.shift or when.minute or when.wish in ("earlier", "later"),
+        "nudged": is_nudged,
         "rules_out_day": when.not_days,
         "rules_out_time": when.not_times,
         # Its day and time only say which appointment is meant; or it rules out that very time.
-        "own_time": at(when, situation.booked) and not when.shift,
+        "own_time": at(when, situation.booked) and not is_nudged,
         "own_left": at(When(when.not_days, when.not_times), situation.booked),
     }
     return _holding(facts)

@@ -68,8 +68,11 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
     whens = []
     for clause in dated:
         when = clause.when
-        if clause not in about_days:
-            when = replace(when, days=(), period=None)
+        if clause not in about_days:  # its part of the day goes too: "it broke this morning"
+            is_that_days = when.days and clause.has("part_of_day")
+            when = replace(when, days=(), period=None, window=None if is_that_days else when.window)
+        if when.days and situation.kind == "book" and clause.position in (0, -1):
+            when = replace(when, wish="latest" if clause.position else "earliest")
         if clause not in about_times:
             when = replace(when, times=(), window=None, loose_hours=())
         if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
@@ -116,10 +119,10 @@ def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> W
 
 def _shifted(when: When, situation: Situation) -> When:
     """As in "an hour later" and "the week after"."""
-    shift, day, at = when.shift, situation.day, situation.at
+    shift, day, at = when.shift, situation.origin, situation.at
     if not shift:
         return when
-    if when.not_days and not day:  # "not tomorrow, the day after"
+    if when.not_days and not situation.day:  # "not tomorrow, the day after"
         day = when.not_days[0].on
     if shift % DAY:
         days = () if when.times else when.days
@@ -128,8 +131,10 @@ def _shifted(when: When, situation: Situation) -> When:
             return replace(when, days=days, times=(), wish=wish)
         moved = datetime.combine(situation.today, at) + shift
         return replace(when, days=days, times=(moved.time(),), wish=None)
+    if situation.kind == "reschedule" and not (situation.day or when.not_days):
+        return When(times=when.times)  # which appointment has yet to be said
     if day is None:
-        return When(times=when.times) if situation.kind == "reschedule" else when
+        return when
     # By itself, "a week later" is also read as a day that counts from today.
     when = replace(when, days=tuple(d for d in when.days if d != Day(situation.today + shift)))
     named = [each.on for each in when.days if each.bare == "weekday" or not when.period]
@@ -141,8 +146,8 @@ def _shifted(when: When, situation: Situation) -> When:
 def _nearest(day: Day, situation: Situation, is_earlier: bool) -> date:
     """A bare "Wednesday" or "the 5th" is one of the days in view, or near the one on the table."""
     anchor, today = situation.day, situation.today
-    if day.bare in ("after", "before") and anchor:
-        first = anchor + DAY if day.bare == "after" else anchor - WEEK
+    if day.bare in ("after", "before") and (origin := situation.origin):
+        first = origin + DAY if day.bare == "after" else origin - WEEK
         return weekday_from(first, day.on.isoweekday())
     if day.bare not in ("weekday", "day"):
         return day.on
@@ -196,12 +201,7 @@ def _ruled_out(clauses: Sequence[Clause], when: When, situation: Situation) -> R
     for reason in where(clauses, "reason"):  # "I have a class at 2"
         times += reason.when.times if situation.asked == "time" and not when.times else ()
         days += reason.when.days if situation.asked == "date" and not when.days else ()
-    if (
-        where(clauses, "other_days")
-        and not when.days
-        and situation.asked != "date"
-        and situation.day
-    ):
+    if situation.day and not when.days and where(clauses, "other_days -ASKED_DATE"):
         days += (Day(situation.day),)
     return RuleOut(days, times) if days or times else None
 
@@ -228,10 +228,12 @@ def _wished(
         else:
             return [Browse(slot, "earliest")]
         return []
-    if asked not in ("date", "time") or has_acts or found:
+    offered = [each.value for each in situation.options if each.slot == asked]
+    # To give a name when only one time is on offer, as for a class, is to take that time.
+    goes_on = asked == "time" and len(offered) == 1 and [*found] == ["name"]
+    if asked not in ("date", "time") or has_acts or (found and not goes_on):
         return []
-    if where(clauses, "whichever plain -with|denial"):
-        offered = [each.value for each in situation.options if each.slot == asked]
+    if goes_on or where(clauses, "whichever plain -with|denial"):
         found[asked] = offered[0] if offered else Extreme()
         return []
     wants_others = where(clauses, "says_no|others|other_days / negation plain")

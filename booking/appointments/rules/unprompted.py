@@ -9,7 +9,6 @@ from booking.appointments.actions import (
     Ask,
     Attend,
     PassOn,
-    Remind,
     RuleOut,
     RunningLate,
     SeeYou,
@@ -81,7 +80,8 @@ def _about_reminders(scene: Scene) -> list[Act]:
     others = scene.where("-reminders|opt_out|opt_in|stop_word|bare_denial")
     if len(others) == len(scene.clauses) or all(each.stance == "no" for each in others):
         return list(acts)
-    if scene.where("-IDLE|PROMPTED"):  # a stray "no" or "thanks" must not answer the flow
+    if scene.where("-IDLE|PROMPTED unless SUMMARY +plain_yes +opt_in"):
+        # A stray "no" or "thanks" must not answer the flow.
         return [*acts, *asides.questions(scene.of(others))]
     rest = tuple(scene.said.clauses[scene.clauses.index(each)] for each in others)
     said = Utterance(" ".join(each.text for each in rest), rest)
@@ -175,7 +175,7 @@ UNPROMPTED = Table(
     the_host_has_chosen=Rule("HOSTED", None, ["hosted: stop the reminders"]),
     wrong_number=Rule(
         "wrong_number PROMPTED !verb|code / wrong_number IDLE BOOKED !verb|code|mine|apology",
-        [Remind(is_wanted=False), StopWaiting(is_quiet=True)],
+        subscriptions.SILENCE,
         ["reminded: wrong number, I don't know any Robin", "es reminded: número equivocado"],
     ),
     reminders=Rule(

@@ -179,8 +179,8 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     if situation.asked == "name" and where(clauses, "only_same"):
         return next((each.name for each in clauses if each.name), situation.known_name)
     current = situation.slots.get("name")
-    if not isinstance(current, str) or situation.asked == COMPANION:
-        current = ""  # a companion's name is no correction of the customer's
+    if not isinstance(current, str) or situation.asked == COMPANION or where(clauses, "relative"):
+        current = ""  # someone else's name is no correction of the customer's
     wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
     given = next((c.name for c in clauses if c.name and not c.has("surname")), None)
     family = next((c.name or c.loose_name for c in clauses if c.has("surname")), None)
@@ -192,7 +192,7 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     if name := next((each.name for each in clauses if each.name), None):
         fuller = (c.loose_name for c in clauses if name in (c.loose_name or "").split())
         return next(fuller, None) or _corrected(current, name, wrong) or name  # "Lee. Ann Lee"
-    for name in (clause.loose_name for clause in clauses if clause.loose_name and not clause.asks):
+    for name in filter(None, (clause.loose_name for clause in where(clauses, "-asks|trade"))):
         if corrected := _corrected(current, name, wrong):
             return corrected
         # Otherwise it must look like a full name: "sorry, John Smith".

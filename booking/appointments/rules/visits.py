@@ -52,7 +52,7 @@ def joining(clauses: Sequence[Clause], visit: list[Booked], found: Found) -> lis
         guests = [Guest(visit[0].name, new)]
     else:
         same = named[0].names[0] if named else visit[0].service
-        names = _people(clauses) or [_name(found)]
+        names = _people(clauses) or [_first_name(clauses)]
         guests = [Guest(name, new or (same,)) for name in names]
     found["date"] = Days((visit[0].start.date(),))
     if all(at(c.when, visit) for c in clauses if c.when.times):
@@ -80,8 +80,8 @@ def acts_for(clauses: Sequence[Clause], situation: Situation, found: Found) -> l
     have = guests_in(situation.slots)
     clauses = where(clauses, "-reason")
     guests = _reduced(clauses, have) or _with_more_people(clauses, have)
-    guests = guests or _with_more_services(clauses, have, found)
-    guests = guests or _restated(clauses, have, situation, found)
+    guests = guests or _with_more_services(clauses, have)
+    guests = guests or _restated(clauses, have, situation.asked, found)
     if guests == have and also_for(have):  # it only speaks of what is there
         found.pop("service", None)
     return _acts(guests, have, found) if guests and guests != have else []
@@ -97,7 +97,8 @@ def _acts(guests: list[Guest], have: list[Guest], found: Found) -> list[Act]:
     first = guests[0]
     if first.services[0]:
         found["service"] = Named(wanted=(first.services[0],))
-    found.pop("name", None)
+    if found.get("name") in (each.name for each in guests):
+        found.pop("name", None)
     if first.name and first.name != have[0].name:
         found["name"] = first.name
     also = also_for(guests)
@@ -160,7 +161,7 @@ def _with_more_people(clauses: Sequence[Clause], have: list[Guest]) -> list[Gues
     return [first, *have[1:], *(Guest(name, services) for name in names)]
 
 
-def _with_more_services(clauses: Sequence[Clause], have: list[Guest], found: Found) -> list[Guest]:
+def _with_more_services(clauses: Sequence[Clause], have: list[Guest]) -> list[Guest]:
     """The guests after "and a blow dry". Empty if it adds no service."""
     added = _services(clauses)
     if not added or not have[0].services[0] or _people(clauses):
@@ -169,14 +170,7 @@ def _with_more_services(clauses: Sequence[Clause], have: list[Guest], found: Fou
         return []
     whose = _named_in(clauses, have) or have[:1]
     more = [replace(g, services=tuple(dict.fromkeys([*g.services, *added]))) for g in have]
-    guests = [new if old in whose else old for old, new in zip(have, more, strict=True)]
-    if len(guests) == 1:
-        guests[0] = replace(guests[0], name=_name(found) or guests[0].name)
-    return guests
-
-
-def _name(found: Found) -> str | None:
-    return str(found["name"]) if "name" in found else None
+    return [new if old in whose else old for old, new in zip(have, more, strict=True)]
 
 
 def _first_name(clauses: Sequence[Clause]) -> str | None:
@@ -184,16 +178,16 @@ def _first_name(clauses: Sequence[Clause]) -> str | None:
 
 
 def _restated(
-    clauses: Sequence[Clause], have: list[Guest], situation: Situation, found: Found
+    clauses: Sequence[Clause], have: list[Guest], asked: str | None, found: Found
 ) -> list[Guest]:
     """What the message lists takes the place of the draft's own people, or services, or both."""
     services, names = _services(clauses), _people(clauses)
     if not names and len(services) < 2 and not also_for(have):
         return []
-    names = _names_after(names, have, situation, _name(found))
+    names = _names_after(names, have, asked, str(found.get("name", "")))
     if paired := _paired(clauses):
         return [Guest(name, each) for name, each in zip(names, paired, strict=False)]
-    if len(services) == len(names) > 1 and situation.asked == "service":
+    if len(services) == len(names) > 1 and asked == "service":
         return [Guest(name, (each,)) for name, each in zip(names, services, strict=True)]
     if len(services) == 1 and any(services[0] in each.services for each in have):
         services = ()  # it only speaks of one of them
@@ -202,11 +196,11 @@ def _restated(
 
 
 def _names_after(
-    listed: list[str | None], have: list[Guest], situation: Situation, given: str | None
+    listed: list[str | None], have: list[Guest], asked: str | None, given: str
 ) -> list[str | None]:
     """Everyone's name, from those that the message lists, the draft's, and one `given` alone."""
     names, known = list(listed), [each.name for each in have]
-    if not names or situation.asked == "name":
+    if not names or asked == "name":
         names += known[len(names) :]
     if not any(names):  # it only says how many
         names[: len(known)] = known[: len(names)]

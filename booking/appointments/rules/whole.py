@@ -8,7 +8,7 @@ from booking.appointments.rules import asides, requests, values
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
 from booking.appointments.rules.tags import scene_of
-from booking.engine import buttons, taps
+from booking.engine import taps
 from booking.engine.acts import (
     Act,
     Confirm,
@@ -19,18 +19,15 @@ from booking.engine.acts import (
     Mention,
     Say,
     Start,
-    Undo,
     Unread,
 )
 from booking.engine.flow import CONFIRM
-from booking.engine.rules import described, flows_named
+from booking.engine.rules import commands, described, flow_among, flows_named
 from booking.reading.answers import agreement
 from booking.reading.result import Clause, Utterance
 
 _OF_VALUES = {"value", "named", "ordinal", "part_of_day", "filler", "pause", "polite"}
 _OF_A_YES = {"yes", "plain_yes", "pause", "polite", "thanks"}
-_COMMANDS: dict[str, Act] = {"start_over": Undo(everything=True), "back": Undo()}
-_COMMANDS |= {"repeat": Ask("repeat"), "help": Ask("help"), "person": HandOff()}
 # "Call me when it's ready" and, in a draft, "call me on 07700 900123" ask for nobody now.
 _FOR_A_PERSON = (
     "call_me -supposing|faq|once|code / call_me code IDLE !verb|has_values|once|supposing"
@@ -59,13 +56,9 @@ def flow_chosen(
     said: Utterance, labels: Mapping[str, str], kinds: Mapping[str, str | None]
 ) -> str | None:
     """The answer to "which would you like?", given the label of each flow on offer."""
-    if tapped := buttons.tapped(said.text, labels):
-        return tapped.flow
-    if (index := described(said, list(labels.values()))) is not None:
-        return list(labels)[index]
     clauses = scene_of(said, Situation(date.min)).clauses
     named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in clauses)]
-    return named[0] if len(named) == 1 else None
+    return flow_among(said, labels, named)
 
 
 def _bare_answer(scene: Scene) -> list[Act]:
@@ -116,11 +109,6 @@ def _names(clause: Clause, flow: str, kind: str | None) -> bool:
     return kind == flow and requests.FLOWS.get(requests.verb_of(clause)) == kind
 
 
-def _command(scene: Scene) -> list[Act]:
-    """It must be the whole message."""
-    return [act for role, act in _COMMANDS.items() if scene.said.is_only(role)][:1]
-
-
 def _free_text(scene: Scene) -> list[Act]:
     """The message is the answer or something else, never both: "AB 12 MAR" is no date."""
     said, situation, asked = scene.said, scene.situation, scene.situation.asked
@@ -161,7 +149,9 @@ def _is_something_else(scene: Scene) -> bool:
 
 
 WHOLE = Table(
-    an_option_described=Rule("OPTIONS !unknown2", _option, ["time: the second one"]),
+    an_option_described=Rule(
+        "OPTIONS !unknown2 unless ASKED_TIME has_day", _option, ["time: the second"]
+    ),
     a_bare_answer=Rule(
         "IN_BOOK plain ASKED_DATE|ASKED_TIME|ASKED_NAME|ASKED_CONFIRM unless ASKED_CONFIRM -yes"
         " / any_service|has_staff|rules_out_staff|has_need|has_list|has_count|has_zone|faq|trigger",
@@ -170,7 +160,9 @@ WHOLE = Table(
     ),
     a_reaction_to_a_message=Rule("reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
     a_paused_flow=Rule("PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
-    a_command=Rule("start_over|back|repeat|help|person !trigger", _command, ["time: go back"]),
+    a_command=Rule(
+        "start_over|back|repeat|help|person !trigger", lambda s: commands(s.said), ["time: go back"]
+    ),
     free_text=Rule("FREE_TEXT", _free_text, ["plate: AB 12 MAR"]),
     erase_my_data=Rule(
         "erase -supposing|recalled|faq|appointment !trigger",
@@ -190,14 +182,14 @@ WHOLE = Table(
         is_guess=True,
     ),
     a_complaint=Rule(
-        "complaint remark !verb|available|own_left|faq|trigger|says_yes unless +late !recalled",
+        "complaint remark !verb|available|own_left|faq|trigger|says_yes unless +late !bygone",
         [OfferPerson("COMPLAINT")],
         ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
         is_guess=True,
     ),
     a_memory=Rule(
         f"IDLE recalled bygone has_service !suggests|symptom|praise|thanks|usual {_NO_REQUEST}",
-        [Unread("noise")],
+        [Unread("question")],
         ["garage: paid for a service last week, oil everywhere"],
     ),
     praise=Rule(

@@ -72,7 +72,8 @@ async def _step_staff(ctx: IntentContext, value: object) -> str:
     if value not in able:
         service = (await draft.request(ctx)).service
         reason = ctx.message("STAFF_LACKS_SERVICE", staff=value, service=service and service.name)
-        raise Invalid(reason, understood=True)
+        others = f" {_choices(ctx, 'ONLY_STAFF', able).text}" if able else ""
+        raise Invalid(reason + others, understood=True)
     wishes.not_staff = tuple(name for name in wishes.not_staff if name != value)
     return str(value)
 
