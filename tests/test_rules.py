@@ -90,6 +90,8 @@ def test_a_pattern(pattern, fitting):
         "plate: AB 12 MAR",
         "es idle: una limpieza el martes a las 10",
         "idle: :ask:hours",
+        "booked: we're snowed in, please cancel",
+        "cancelling: keep it, my lift turned up",
     ],
 )
 def test_a_reading_that_accounts_for_every_word_is_sure(example):
@@ -103,6 +105,10 @@ def test_a_reading_that_accounts_for_every_word_is_sure(example):
         ("idle: a cut on Friday for the christening", ["christening"]),
         ("idle: do you do perms?", ["perms"]),
         ("booked: can I come at 5?", []),
+        ("name: oh crumbs", []),
+        ("summary: thanks", []),
+        ("booked: cancel it and book Friday", []),
+        ("booked: can my brother have my slot", []),
         ("day: not Tuesday, but Thursday at 4", []),
     ],
 )

@@ -1,6 +1,7 @@
 """A message, read in full: names, then days and times, then clauses and what each one holds."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from booking.locales import Language
@@ -71,6 +72,9 @@ class _Reader(PlainReader):
         self.terms = [each for each in self.terms if each.tokens.start not in taken]
         proper = [t.tokens for t in self.terms if t.term.kind in ("service", "staff", "business")]
         self.names = [*filter(None, dict.fromkeys([name, *proper, *apart, party.count_at]))]
+        services = [each.tokens for each in self.terms if each.term.kind == "service"]
+        if services[2:] and all(b.start - a.stop <= 2 for a, b in pairwise(services)):
+            self.lists.append(range(services[0].start, services[-1].stop))
         if people := party.people:
             self.lists.append(range(people[0].tokens.start, people[-1].tokens.stop))
             self.explained.update(*(each.tokens for each in people))

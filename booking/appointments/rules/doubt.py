@@ -7,16 +7,23 @@ from booking.engine.acts import Act, Clarify, Give, Mention, Unread
 
 # Every word of these has a part to play, but the rules often get their sense wrong.
 _INTRICATE = (
-    "because|bygone|recalled|supposing|figure|remark|deadline|has_need|someday|denies"
-    " / contrast|or|occupied has_when / says_doubt -only_wait|talk|call_me"
+    "because|bygone|recalled|supposing|figure|remark|deadline|someday|denies|has_count|beside"
+    " / contrast|or|occupied has_when / says_doubt ASKED_CONFIRM -only_wait / wait +has_values|verb"
     " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
     " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
-    " / has_service -on_topic +on_topic / available verify -has_values"
+    " / has_service -on_topic +on_topic / available verify -has_values / instead has_window"
     " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
-    " / has_count|as_well|beside / verb +keep / to_cancel +to_move|to_book / says_no yes"
-    " / says_no +says_yes|as_is / ASKED_CONFIRM polite|thanks !says_yes|says_ok|says_no|has_values"
-    " / has_name ASKED_SERVICE / IDLE trade !verb|want|propose|has_values|on_topic"
+    # It pulls two ways,
+    " / verb +keep / to_cancel +to_move|to_book|other_time / says_no +yes|as_is"
+    # or it leaves unsaid what it is for.
+    " / ASKED_CONFIRM thanks !says_yes|says_ok|says_no|has_values / has_name ASKED_SERVICE"
+    " / IDLE trade !verb|want|propose|has_values|on_topic"
     " / IDLE BOOKED has_values|their_own|attend !verb|on_topic|goodbye|late|PROMPTED"
+)
+# These need no more said, so the rest of the message is a reason, unless it has a point of its own.
+_OUTRIGHT = (
+    "to_cancel -SEVERAL|IN_BOOK !keep|give_up|denies|no / IN_CANCEL keep|give_up|not_cancel !verb"
+    " unless -plain / +asks|other_time|supposing|recalled|wait|contrast|to_move|to_book|emergency"
 )
 # Everyday words that are left over could still turn a request, but seldom an outright one.
 _LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_topic|late"
@@ -33,7 +40,7 @@ def left(scene: Scene, acts: Sequence[Act]) -> list[str]:
 def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
     if any(rule.is_guess for rule in scene.fired) or {Unread, Clarify} & set(map(type, acts)):
         return False
-    if _is_taken_whole(scene, acts):
+    if _is_taken_whole(scene, acts) or scene.where(_OUTRIGHT):
         return True
     is_left_over = left(scene, acts) and scene.where(_LEFT_OVER)
     are_rivals = scene.where("has_day")[1:] or scene.where("has_time")[1:]

@@ -168,7 +168,8 @@ def _taken_back(scene: Scene) -> Act | None:
     after = scene.clauses[scene.clauses.index(scene.where("verb")[-1]) + 1 :]
     if not where(
         after,
-        "keep -unknown1|any_service|other_one|stand_in / give_up -CANCEL"
+        "keep -unknown1|any_service|other_one|stand_in|SEVERAL / keep +no|wait -has_values"
+        " / give_up -CANCEL"
         " / denial plain short negation -wait / denial plain short -wait|polite"
         " / no negation plain short unless +has_values",
     ):

@@ -18,6 +18,7 @@ DEFINED = {
     "proposing": "acting|propose|attend|want|instead|rather|absent|appointment",
     "suggests": "asks|propose|instead|rather|available|want",
     "remark": "praise|complaint|emergency -supposing|faq|trigger",
+    "seeks_a_time": "available -remark / available asks",
     "orders": "want has_service|has_need|trade -remark",
     # "Is spin still 9 quid?", "is the massage a full hour?"
     "cost": "money has_service -proposing|has_when"
@@ -87,7 +88,9 @@ VERBS = Table(
         "to_cancel",
         ["booked: I don't want to any more", "es booked: ya no la necesito"],
     ),
-    list=Rule("list appointment|having / list -unknown1", "to_list", ["booked: am I still in?"]),
+    list=Rule(
+        "list appointment|having / list -unknown1|cost", "to_list", ["booked: am I still in?"]
+    ),
     book=Rule("book apt / book want|propose|trade -verify", "to_book", ["idle: fit me in"]),
 )
 
@@ -112,6 +115,7 @@ def _state(situation: Situation) -> list[str]:
         "DUE_TODAY": any(each.start.date() == situation.today for each in situation.booked),
         "HOSTED": situation.is_only_flow,
         "BOOKED": situation.booked,
+        "SEVERAL": situation.booked[1:],
         "SUMMARY": situation.was_summary,
         "OPTIONS": situation.options,
         "FREE_TEXT": situation.free_text,

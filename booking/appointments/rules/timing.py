@@ -26,7 +26,7 @@ def acts_for(clauses: Sequence[Clause], situation: Situation, found: Found) -> l
     is_earlier = bool(where(clauses, "advance"))
     days = [_nearest(day, situation, is_earlier) for day in when.days]
     days = days or _kept_day(clauses, when, situation)
-    times = when.times or _hour_on_the_table(when, situation)
+    times = when.times or _hour_on_the_table(clauses, when, situation)
     if days:
         found["date"] = Days(tuple(dict.fromkeys(days)), when.conflict)
     if times:
@@ -181,9 +181,14 @@ def _kept_day(clauses: Sequence[Clause], when: When, situation: Situation) -> li
     return [when.period[0] + day.weekday() * DAY] if is_a_week and is_same else []
 
 
-def _hour_on_the_table(when: When, situation: Situation) -> tuple[time, ...]:
-    """As in "make it half past" and "make it 5"."""
+def _hour_on_the_table(
+    said: Sequence[Clause], when: When, situation: Situation
+) -> tuple[time, ...]:
+    """As in "make it half past", "make it 5" and "I meant pm"."""
     at = situation.at
+    if at and when.window and where(said, "instead amend -negation|has_day"):
+        other = at.replace(hour=(at.hour + 12) % 24)
+        return (other,) if when.window[0] <= other <= when.window[1] else ()
     if at and when.minute:
         hour = at.hour + 1 if when.minute < 0 and at.minute > 0 else at.hour
         return (time(*divmod((hour * 60 + when.minute) % (24 * 60), 60)),)
@@ -228,12 +233,10 @@ def _wished(
         else:
             return [Browse(slot, "earliest")]
         return []
-    offered = [each.value for each in situation.options if each.slot == asked]
-    # To give a name when only one time is on offer, as for a class, is to take that time.
-    goes_on = asked == "time" and len(offered) == 1 and [*found] == ["name"]
-    if asked not in ("date", "time") or has_acts or (found and not goes_on):
+    if asked not in ("date", "time") or has_acts or found:
         return []
-    if goes_on or where(clauses, "whichever plain -with|denial"):
+    if where(clauses, "whichever plain -with|denial"):
+        offered = [each.value for each in situation.options if each.slot == asked]
         found[asked] = offered[0] if offered else Extreme()
         return []
     wants_others = where(clauses, "says_no|others|other_days / negation plain")

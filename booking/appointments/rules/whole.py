@@ -37,9 +37,12 @@ _FOR_A_PERSON = (
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
     " unless bot|has_name / recalled -want|propose"
 )
+_NO_OUTRIGHT_REQUEST = (
+    "!to_book|to_cancel|to_move|to_list|own_left|faq|trigger|seeks_a_time unless BOOKED +to_miss"
+)
 _NO_REQUEST = (
-    "!verb|orders|available|appointment|own_left|faq|a_topic|trigger"
-    " unless +propose|attend|therefore|want +has_when|asks -emergency / +propose +has_when"
+    f"!orders|a_topic {_NO_OUTRIGHT_REQUEST} / +appointment +want|propose|asks|has_time|BOOKED"
+    " / +propose|attend|therefore|want +has_when|asks -emergency / +propose +has_when"
 )
 
 
@@ -182,7 +185,7 @@ WHOLE = Table(
         is_guess=True,
     ),
     a_complaint=Rule(
-        "complaint remark !verb|available|own_left|faq|trigger|says_yes unless +late !bygone",
+        f"complaint remark !says_yes {_NO_OUTRIGHT_REQUEST} / +late !bygone",
         [OfferPerson("COMPLAINT")],
         ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
         is_guess=True,

@@ -14,6 +14,8 @@ from booking.appointments.steps import days, time_offers, visits
 from booking.appointments.zones import TIMEZONE
 
 _TOO_EARLY = ("TIME_PAST", "TIME_TOO_SOON")
+_NEVER_THEN = ("closed", "off", "service_hours", "no_class")
+_NEAR_HOURS = 2
 
 
 def show(ctx: IntentContext, value: str) -> str:
@@ -36,7 +38,7 @@ def chosen_start(ctx: IntentContext) -> datetime:
 async def meant(ctx: IntentContext) -> object:
     """The one time that the message stands for. Where several stay possible, asks."""
     if (found := ctx.found.get("time")) is None:
-        return None
+        return await _only_session(ctx)
     return await _with_its_day(ctx, found) or UNCHANGED  # "at 8" waits for its day
 
 
@@ -114,6 +116,18 @@ async def taking(ctx: IntentContext) -> AsyncIterator[datetime]:
         raise await refusal(ctx, start.date(), start.time()) from None
 
 
+async def _only_session(ctx: IntentContext) -> str | None:
+    """To choose a class and a day on which it has one session is to choose that time."""
+    day, wishes = draft.chosen_day(ctx), ctx.notes(Wishes)
+    service = ctx.business.service(ctx.slots.get("service"))
+    if not day or not service or not service.classes or not ctx.found.keys() & {"date", "service"}:
+        return None
+    if "time" in ctx.slots or wishes.hours or "date" in ctx.refusals:
+        return None
+    free = await time_offers.free_on(ctx, day)
+    return f"{free[0]:%H:%M}" if len(free) == 1 and wishes.suits(free[0]) else None
+
+
 async def _with_its_day(ctx: IntentContext, found: object) -> str | None:
     """A time's button carries its own day, and another zone's time may fall on another."""
     day, at = await day_and_time(ctx, found)
@@ -162,13 +176,15 @@ async def _settled(ctx: IntentContext, day: date | None, hours: Sequence[time]) 
     if len(hours) == 1:
         return hours[0]
     calendar, wishes = ctx.calendar, ctx.notes(Wishes)
-    is_open = [at for at in hours if await calendar.obstacle(day, at) not in ("closed", "off")]
+    is_open = [at for at in hours if await calendar.obstacle(day, at) not in _NEVER_THEN]
     ahead = [at for at in is_open if not day or ctx.business.instant(day, at) > ctx.now]
     possible = list(filter(wishes.suits, ahead)) or ahead
     if len(possible) < 2:
         return (possible or is_open or hours)[0]
     if not (free := [at for at in possible if await calendar.is_free(day, at)]):
         return possible[0]
+    if near := await _near_the_old_time(ctx, free):
+        return near
     ctx.slots.pop("time", None)
     wishes.hours = tuple(possible)
     if not day or not calendar.is_ready():
@@ -176,6 +192,13 @@ async def _settled(ctx: IntentContext, day: date | None, hours: Sequence[time]) 
     others = await time_offers.free_on(ctx, day)
     question = time_offers.offering(ctx, "WHICH_TIME", day, sorted(free), others)
     raise FollowUp(question.text, question.options)
+
+
+async def _near_the_old_time(ctx: IntentContext, hours: Sequence[time]) -> time | None:
+    """Whoever moves a 6 pm appointment "to 7:30" means the evening."""
+    old = [each.starts_at.astimezone(ctx.business.zone).hour for each in await draft.to_move(ctx)]
+    near = [at for at in hours if old and abs(at.hour - old[0]) <= _NEAR_HOURS]
+    return near[0] if near and len({(at.hour % 12, at.minute) for at in hours}) == 1 else None
 
 
 async def _key_of_reason(ctx: IntentContext, day: date | None, at: time) -> str:
