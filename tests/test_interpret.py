@@ -110,7 +110,7 @@ RULES = {
         ),
         ("idle: cuts for Ann, Di and Tom", "start book; visit; service Cut; name Ann"),
         (
-            "garage: it stalled this morning, can you do Thursday?",
+            "garage: it stalled this morning, any chance Thursday?",
             "start book; date 12-31; service Diagnostics",
         ),
         ("garage: done 14k, can I come on Tuesday", "start book; date 12-29"),
@@ -130,7 +130,7 @@ RULES = {
         ("es name: el día anterior", "date 01-11"),
         ("booked: book another for the week after", "start book; date 01-05"),
         ("booked: cancel it, wait no don't", "courtesy"),
-        ("cancelling: yes, I'll rebook later", "yes"),
+        ("cancelling: yes, I'll rebook later", "yes; appointment 1"),
     ],
     "a question or a remark starts no booking": [
         ("idle: what days are you open", "ask hours"),

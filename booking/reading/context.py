@@ -9,7 +9,6 @@ from booking.reading.times import nearest
 
 _OF_A_REASON = ("occupied", "because", "negation", "having")
 _DAYS = ("relative_day", "weekday", "on")
-_FURTHEST_MONTH = 5  # tokens from the day that is in it
 
 
 def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
@@ -91,7 +90,7 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
         if other.kind != "number":
             if other.kind == "time" or _is_calendar_date(message, other):
                 _make(message, number, other.kind)
-        elif message.follows(first.start, "between|from"):
+        elif message.follows(first.start, "between|from|negation"):  # "I work 9 to 5"
             _make(message, first, "time")
             _make(message, second, "time")
     elif joint == "" and other is first and other.weekday and number.day:
@@ -138,8 +137,9 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if frame.period is None or link(message, *pair) in ("or", "to"):
             continue
         first, last = frame.period
-        if last - first >= days.WEEK and pair[1].start - pair[0].end > _FURTHEST_MONTH:
-            continue  # "I had to cancel back in November, sorry. Could you do Tuesday?"
+        is_gone = last < message.today or first - message.today > days.FAR_OFF
+        if is_gone and pair[1].start - pair[0].end > 1:
+            continue  # "I last came in November. Could you do Tuesday?"
         if mention.weekday:
             first = first if last - first < days.WEEK else max(first, message.today)
             mention.dates = (days.weekday_from(first, mention.weekday),)

@@ -7,6 +7,7 @@ from booking.reading.result import Period
 
 DAY = timedelta(days=1)
 WEEK = timedelta(days=7)
+FAR_OFF = 240 * DAY  # "10 November", said in passing, is the one that has been
 
 
 def existing(year: int, month: int, day: int) -> tuple[date, ...]:

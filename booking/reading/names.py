@@ -122,7 +122,8 @@ def _bare(message: Message) -> range:
             continue
         if message.has(name.stop, "comma") and (rest := _run(message, name.stop + 1)):
             is_last = rest.stop >= message.size - 1 and message.tokens[rest.stop].kind != "code"
-            if is_last and _has_a_name_word(message, rest):  # "Hale, Robin"
+            is_spelt = len(message.tokens[rest.start].text) == 1  # "Kay, K A Y"
+            if is_last and not is_spelt and _has_a_name_word(message, rest):  # "Hale, Robin"
                 name = range(start, rest.stop)
         if _ends_cleanly(message, name):
             return name

@@ -224,7 +224,7 @@ COURTESY = Table(
     a_question_or_a_sentence=Rule(  # which may be a complaint, so its answer offers a person
         "asks / -short|plain !recalled",
         Unread("question"),
-        ["idle: why?", "idle: it is all wrong, frankly"],
+        ["idle: why?", "idle: one side sticks out oddly"],
     ),
     noise=Rule("", Unread("noise"), ["idle: blorp"]),
 )

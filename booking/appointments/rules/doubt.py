@@ -12,6 +12,7 @@ _INTRICATE = (
     " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
     " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
     " / has_service -on_topic +on_topic / available verify -has_values / instead has_window"
+    " / therefore -has_time +has_time"
     " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
     # It pulls two ways,
     " / verb +keep / to_cancel +to_move|to_book|other_time / says_no +yes|as_is"
@@ -30,7 +31,7 @@ _LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_to
 
 
 def left(scene: Scene, acts: Sequence[Act]) -> list[str]:
-    """The words that played no part. An option, or an answer that is stored as typed, has none."""
+    """The words that played no part. An option, an answer as typed and a mere reason have none."""
     if _is_taken_whole(scene, acts):
         return []
     name = next((act.found.get("name") for act in acts if isinstance(act, Mention)), None)
@@ -40,7 +41,7 @@ def left(scene: Scene, acts: Sequence[Act]) -> list[str]:
 def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
     if any(rule.is_guess for rule in scene.fired) or {Unread, Clarify} & set(map(type, acts)):
         return False
-    if _is_taken_whole(scene, acts) or scene.where(_OUTRIGHT):
+    if _is_taken_whole(scene, acts):
         return True
     is_left_over = left(scene, acts) and scene.where(_LEFT_OVER)
     are_rivals = scene.where("has_day")[1:] or scene.where("has_time")[1:]
@@ -51,4 +52,4 @@ def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
 
 def _is_taken_whole(scene: Scene, acts: Sequence[Act]) -> bool:
     is_typed = scene.said.text.strip() in (act.value for act in acts if isinstance(act, Give))
-    return is_typed or any(r.name == "a_tap" for r in scene.fired)
+    return is_typed or bool(scene.where(_OUTRIGHT)) or any(r.name == "a_tap" for r in scene.fired)

@@ -138,7 +138,7 @@ NEW = Table(
         "AFTER_FACT go_ahead !no|contrast", "book", ["priced: go on then"]
     ),
     thanks_for_a_visit=Rule(
-        "comes +unknown2 +thanks !suggests|ailing|has_time|attend|therefore|has_name",
+        "comes +unknown2|vague +thanks !suggests|has_time|attend|therefore|has_name",
         Courtesy("thanks"),
         ["es idle: gracias, la consulta del sábado me alivió bastante rapidísimo"],
     ),

@@ -18,7 +18,7 @@ DEFINED = {
     "proposing": "acting|propose|attend|want|instead|rather|absent|appointment",
     "suggests": "asks|propose|instead|rather|available|want",
     "remark": "praise|complaint|emergency -supposing|faq|trigger",
-    "seeks_a_time": "available -remark / available asks",
+    "seeks_a_time": "available -remark / available asks / has_day has_time plain -bygone|remark",
     "orders": "want has_service|has_need|trade -remark",
     # "Is spin still 9 quid?", "is the massage a full hour?"
     "cost": "money has_service -proposing|has_when"

@@ -11,11 +11,10 @@ from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import guests_in
 from booking.engine.acts import Act, Browse
-from booking.reading.days import DAY, WEEK, existing, week_of, weekday_from
+from booking.reading.days import DAY, FAR_OFF, WEEK, existing, week_of, weekday_from
 from booking.reading.result import Clause, Day, When, Wish, Zone, together
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
-_FAR_OFF = 240 * DAY  # "10 November", said in passing, is the one that has been
 
 
 def acts_for(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
@@ -49,8 +48,9 @@ def is_ours(zone: Zone, situation: Situation) -> bool:
 def foremost(competing: Sequence[Clause]) -> list[Clause]:
     """Whose values count: a conclusion, or else a request, or else a remark. Never a reason."""
     stated = where(competing, "-reason")
-    # "I'm at the dentist on Wednesday"
-    stated = where(stated, "-occupied / time_off|therefore|proposing") or stated
+    # "I'm at the dentist on Wednesday", "it stalled this morning"
+    told = where(stated, "occupied / has_need part_of_day unless time_off|therefore|proposing")
+    stated = [each for each in stated if each not in told] or stated
     if where(stated, "plain propose"):  # "could we say Thursday, my wife needs the car tomorrow"
         stated = where(stated, "plain|propose|therefore")
     return where(stated, "therefore -deadline") or where(stated, "plain|asks|proposing") or stated
@@ -77,7 +77,7 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
             when = replace(when, times=(), window=None, loose_hours=())
         if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
             first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
-            last = date.max if clause.has("asks", "verb") else situation.today + _FAR_OFF
+            last = date.max if clause.has("asks", "verb") else situation.today + FAR_OFF
             when = replace(when, days=tuple(day for day in when.days if first <= day.on <= last))
         if when.period and _waits_until(clause, situation):
             when = replace(when, days=(Day(when.period[1]),), period=None)

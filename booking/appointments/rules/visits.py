@@ -97,7 +97,7 @@ def _acts(guests: list[Guest], have: list[Guest], found: Found) -> list[Act]:
     first = guests[0]
     if first.services[0]:
         found["service"] = Named(wanted=(first.services[0],))
-    if found.get("name") in (each.name for each in guests):
+    if found.get("name") in [each.name for each in guests]:
         found.pop("name", None)
     if first.name and first.name != have[0].name:
         found["name"] = first.name
