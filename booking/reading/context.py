@@ -138,7 +138,8 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
             continue
         first, last = frame.period
         is_gone = last < message.today or first - message.today > days.FAR_OFF
-        if is_gone and pair[1].start - pair[0].end > 1:
+        is_apart = link(message, *pair) is None and pair[1].start - pair[0].end > 1
+        if is_gone and (is_apart or message.has(pair[0].end, "comma")):
             continue  # "I last came in November. Could you do Tuesday?"
         if mention.weekday:
             first = first if last - first < days.WEEK else max(first, message.today)
@@ -151,7 +152,7 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         if is_denied and frame.start < mention.start:  # "next week, not Tuesday"
             continue
         used.append(frame)
-        if link(message, *pair) is not None:
+        if not is_apart:
             mention.start, mention.end = pair[0].start, pair[1].end
     return [mention for mention in mentions if mention not in used]
 
