@@ -254,3 +254,17 @@ async def test_an_answer_to_a_files_own_question_stays(switchboard, folder):
     async with switchboard() as board:
         await tell(board, "a", "book the barber Tuesday at 2pm", "Robin Hale", "mechanic")
         assert await drafts(board) == {"barber": AT_TWO | {"name": "Robin Hale", "job": "mechanic"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "heard_by"),
+    [
+        ("filling on Thursday at 10am", ["barber", "dentist"]),
+        ("book a check-up instead", ["barber", "dentist"]),
+        ("Joe Filling", ["barber"]),
+        ("Robin Hale, I'm coming after my filling", ["barber"]),
+    ],
+)
+async def test_a_request_for_another_business_is_not_taken_for_a_name(board, text, heard_by):
+    await tell(board, "a", "a haircut on Tuesday at 2pm", text)
+    assert list(await drafts(board)) == heard_by

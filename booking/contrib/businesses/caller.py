@@ -59,7 +59,13 @@ class Caller:
             self.here = business
             self.draft = await self.members[business].bot.desk.conversation(self.customer_id)
 
-    def read(self, appointments: Sequence[Appointment], which_to: str | None = None) -> Gist:
+    def read(
+        self,
+        appointments: Sequence[Appointment],
+        which_to: str | None = None,
+        *,
+        may_be_free_text: bool = True,
+    ) -> Gist:
         """As an answer to the draft's question, or to which appointment to cancel or move."""
         asked, is_free_text = ("appointment", False) if which_to else self.question
         return self.reader.read(
@@ -69,7 +75,7 @@ class Caller:
             flow=which_to or self.flow,
             slots=self.draft.slots_filled if self.draft and not which_to else None,
             asked=asked,
-            is_free_text=is_free_text,
+            is_free_text=is_free_text and may_be_free_text,
             options=[self.name_of(id) for id, _ in self.state.choices],
         )
 

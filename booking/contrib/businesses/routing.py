@@ -66,6 +66,9 @@ async def _by_its_words(caller: Caller) -> Route | Reply:
         return decision
     gist = caller.read(caller.own)
     found: dict[str, str] = dict(gist.claims)
+    if caller.question[0] == "name" and gist.services:  # any text but a request can be a name
+        claims = caller.read(caller.own, may_be_free_text=False).claims
+        found |= {id: claim for id, claim in claims.items() if claim == "service"}
     is_an_answer = caller.question[1] and bool(words(caller.ctx.text))
     detecting = [id for id, each in caller.members.items() if each.detector and not is_an_answer]
     detected = await asyncio.gather(*(caller.members[id].detect(caller.ctx) for id in detecting))
