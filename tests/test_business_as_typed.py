@@ -202,6 +202,10 @@ def test_mst_keeps_its_one_offset():
 def test_doubtful_hours_are_read_by_those_of_the_other_days(others, typed, meant):
     [(opens, closes)] = business(hours={"mon-fri": others, "sat": typed}).week[5]
     assert (opens / 60, closes / 60) == meant
+    own = [{"name": "Al", "hours": {"sat": typed}}]
+    shop = business(hours={"daily": others}, staff=own, services=own)
+    for each in *shop.staff, *shop.services:
+        assert each.timetable.week[5] == ((opens, closes),)
 
 
 @pytest.mark.parametrize("name", ["barber", "clinic", "consultorio", "salon"])

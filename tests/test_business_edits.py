@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import tomllib
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
@@ -13,7 +13,8 @@ from booking import BookingError, Business, Taken
 from booking.appointments.edits import accept_edit, check_against_stored
 from booking.cli import main
 from booking.db.database import Database
-from tests.support import A_TUESDAY, BUSINESSES, ROOT, bot_on, business, sql
+from tests.outbox.conftest import drain
+from tests.support import A_TUESDAY, BUSINESSES, ROOT, START, bot_on, business, sql, tell
 
 DAY = date(2026, 12, 30)  # a Wednesday
 EVE = datetime(2026, 12, 29, 19)
@@ -31,6 +32,7 @@ services = [
 ]
 staff = [{ name = "Al" }, { name = "Bo", services = ["Cut", "Colour"] }]
 """
+RENAMED = '"Colour"]', '"Tint"]', '"Colour", needs', '"Tint", aliases = ["Colour"], needs'
 
 
 def shop(*edits):
@@ -271,3 +273,53 @@ def test_a_lone_business_can_move_into_a_folder(url, tmp_path):
     barber = shutil.copytree(ROOT / "docs/examples/businesses/barber", tmp_path / "all" / "barber")
     assert main(["add", str(A_TUESDAY), "10:00", "Al", "--db", url, "--business", str(barber)]) == 0
     assert main(["check", "--db", url, "--business", str(barber.parent)]) == 0
+
+
+async def test_a_stranded_booking_needs_no_notice_and_is_not_said_to_stand(booked):
+    closed = shop("waiting_list", "cancel_notice_hours = 48\nclosed = [2026-12-30]\nwaiting_list")
+    async with bot_on(booked, closed, EVE) as bot:
+        assert "another look" in (await tell(bot, "a", "running 10 minutes late")).reply.text
+        assert "another look" in (await tell(bot, "b", "cancel it", "never mind")).reply.text
+        assert (await tell(bot, "c", "cancel it", "yes")).appointment.status == "cancelled"
+        await bot.desk.keep(2)
+        assert "48 hours" in (await tell(bot, "b", "cancel it")).reply.text
+
+
+@pytest.mark.parametrize("asked", ["colour", "cut and colour"])
+async def test_a_draft_follows_a_rename(url, asked):
+    async with bot_on(url, shop()) as bot:
+        await tell(bot, "a", f"{asked} with Al on Wednesday at 10", "Robin Hale")
+    renamed = shop(*RENAMED, '"Al"', '"Alan", aliases = ["Al"]')
+    async with bot_on(url, renamed) as bot:
+        again = (await tell(bot, "a", "yes")).reply.text
+        assert again.startswith("Please check") and "Tint" in again and "Alan" in again
+        await tell(bot, "a", "yes")
+        last = (await bot.desk.agenda(DAY))[-1]
+        assert (last.service, last.staff) == ("Tint", "Alan")
+
+
+async def test_a_yes_to_a_service_that_has_gone_is_told_so(url):
+    async with bot_on(url, shop('"Cut" }', '"Cut" }, { name = "Perm", price = "£80" }')) as bot:
+        await tell(bot, "a", "perm on Wednesday at 10", "Robin Hale")
+    async with bot_on(url, shop()) as bot:
+        assert (await tell(bot, "a", "yes")).reply.text.startswith("I can't find Perm")
+
+
+async def test_a_notice_that_is_still_to_go_follows_a_rename_and_a_new_zone(booked):
+    edited = shop(*RENAMED, "London", "Madrid")
+    database = Database(booked, None)
+    await check_against_stored(database, edited, START.replace(tzinfo=UTC), ["keep-clock-times"])
+    await database.close()
+    async with bot_on(booked, edited) as bot:
+        told = {each.customer_id: each.reply.text for each in await drain(bot.desk)}
+    assert sorted(told) == [*"abcde"] and "10:00 am (b, Tint" in told["b"]
+
+
+async def test_those_who_wait_for_a_service_hear_that_it_has_gone(url):
+    with_perm = shop('"Cut" }', '"Cut" }, { name = "Perm" }')
+    async with bot_on(url, shop()) as stale, bot_on(url, with_perm) as bot:
+        await bot.desk.wait("a", DAY, service="Perm")
+        assert not await drain(stale.desk) and await bot.desk.waiting()
+    async with bot_on(url, shop(), EVE) as bot:
+        [told] = await drain(bot.desk)
+        assert told.kind == "called_off" and not await bot.desk.waiting()

@@ -345,9 +345,9 @@ class RunningLate(_ForHostsToo, Courtesy):
             return ctx.say(prompts.needs_a_person(ctx))
         async with stored.locked():
             own = await stored.note_lateness(ctx.conversation.customer_id, ctx.text[:_LONGEST_NOTE])
-        if own:
+        if own and not prompts.warn_if_stranded(ctx, [own]):
             ctx.say(ctx.message("RUNNING_LATE", appointment=ctx.wording.visit([own])), lasting=True)
-        elif ctx.kind != "book":  # otherwise it is about the one being made
+        elif not own and ctx.kind != "book":  # otherwise it is about the one being made
             ctx.say(ctx.message("NO_APPOINTMENTS"))
 
 

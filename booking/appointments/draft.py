@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from booking import Appointment, Step
 from booking.appointments.business import Service, does
+from booking.appointments.business.entries import now_called
 from booking.appointments.business.model import BUILT_IN_SLOTS
 from booking.appointments.context import IntentContext
 from booking.appointments.found import as_day, as_time
@@ -102,7 +103,8 @@ def services(ctx: IntentContext) -> list[Service | None]:
     """The service of each part of the visit, or None where it is not known."""
     business = ctx.business
     only = business.services[0] if len(business.services) == 1 else None
-    return [only or business.service(name) for guest in guests(ctx) for name in guest.services]
+    names = (name for guest in guests(ctx) for name in guest.services)
+    return [only or business.service(now_called(name, business.services)) for name in names]
 
 
 async def to_move(ctx: IntentContext) -> list[Appointment]:

@@ -232,3 +232,16 @@ async def test_each_way_of_declining_passes_the_offer_on(bot, desk, texts):
     await tell(bot, "a", *texts)
     assert await told(desk) == ["b"]
     assert len(await desk.waiting("a")) == (1 if texts == ["3"] else 2)
+
+
+async def test_whoever_waits_to_move_is_not_asked_for_the_service_again(bot, desk):
+    own = await desk.book(SIX + timedelta(1), "Max", customer_id="m", service="Spin", notify=False)
+    await tell(bot, "m", "move it to Wednesday at 6pm", "put me on the waiting list")
+    [entry] = await desk.waiting("m")
+    assert (entry.wish.service, entry.wish.appointment) == ("Spin", own.id)
+    for customer in "abc":
+        await desk.stop_waiting(customer)
+    await desk.cancel(1)
+    assert await told(desk) == ["m"]
+    moved = (await tell(bot, "m", "yes", "yes")).appointment
+    assert (moved.id, moved.starts_at.date()) == (own.id, WEDNESDAY)

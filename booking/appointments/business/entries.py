@@ -34,12 +34,15 @@ class Service(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.timetable = None if self.hours is None else opening_hours(self.hours)
+        self.read_hours()
         self.classes = class_times(self.starts) if self.starts else None
         if self.capacity and not self.classes:
             raise BookingError('starts: missing. A class needs it, as in { tue = "18:00" }.')
         if self.classes and not self.capacity:
             raise BookingError("capacity: missing. Say how many customers the class takes.")
+
+    def read_hours(self, within: Week = ()) -> None:
+        self.timetable = None if self.hours is None else opening_hours(self.hours, within)
 
 
 @dataclass(kw_only=True)
@@ -54,7 +57,10 @@ class Staff(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.timetable = None if self.hours is None else opening_hours(self.hours)
+        self.read_hours()
+
+    def read_hours(self, within: Week = ()) -> None:
+        self.timetable = None if self.hours is None else opening_hours(self.hours, within)
         if self.timetable and self.hours and all(map(is_dated, self.hours)):
             self.timetable = replace(self.timetable, week=_ALWAYS)  # in as usual on other days
         self.week: Week | None = self.timetable.week if self.timetable else None
@@ -62,6 +68,14 @@ class Staff(Checked):
 
 def does(person: Staff | None, service: Service | None) -> bool:
     return not person or not service or person.services is None or service.name in person.services
+
+
+def now_called(name: object, among: Sequence[Service | Staff]) -> object:
+    """A name in a draft may have become an alias since."""
+    if any(each.name == name for each in among):
+        return name
+    heirs = [each.name for each in among if name in each.aliases]
+    return heirs[0] if len(heirs) == 1 else name
 
 
 def name_of(person: Staff | None) -> str | None:

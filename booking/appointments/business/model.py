@@ -117,6 +117,10 @@ class Business(tables.Checked):
         self.messages = {key.upper(): text for key, text in self.messages.items()}
         if not any(self.week) and not any(self.timetable.dated.values()):
             raise BookingError('hours: no day is open. Add mon-fri = "09:00-17:00" under [hours].')
+        entries: list[Service | Staff] = [*self.services, *self.staff]
+        for each in entries:
+            if each.timetable and each.timetable.doubts:
+                each.read_hours(self.week)
         self._check_services_and_staff()
         self._check_questions()
         self._check_wording()

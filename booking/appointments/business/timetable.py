@@ -28,10 +28,11 @@ class Timetable:
         return self.dated.get(day, yearly)
 
 
-def opening_hours(table: Table) -> Timetable:
-    """A line that could mean two things is read by the lines that cannot."""
+def opening_hours(table: Table, within: Week = ()) -> Timetable:
+    """A line that could mean two things is read by those that cannot, or else by `within`."""
     lines = _read("hours", table, periods_in)
     usual = tuple(each for periods, in_doubt in lines.values() if not in_doubt for each in periods)
+    usual = usual or tuple(each for day in within for each in day)
     hours = _read("hours", table, lambda text: periods_in(text, usual)[0])
     doubts = [
         f"hours.{key}: {table[key]!r} is read as {written(hours[key])}. Say am or pm, "

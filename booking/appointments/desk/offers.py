@@ -1,6 +1,7 @@
 """Whose turn it is to be offered a free time, which is then held for them."""
 
 import asyncio
+import json
 from datetime import time, timedelta
 from functools import partial
 from operator import itemgetter
@@ -12,6 +13,7 @@ from booking.appointments.schedule.busy_day import OFFERED
 from booking.appointments.schedule.request import Request, request_to_move
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.waiting import Waiting, Wish, entry_from
+from booking.appointments.sql import edits
 from booking.appointments.sql import waiting as sql
 from booking.appointments.visit import visit_with
 from booking.db.link import Row
@@ -71,6 +73,8 @@ class Offering:
         if not (request := await _request_for(calendar, entry.customer_id, entry.wish)):
             if entry.wish.appointment:
                 await self._end(entry)
+            elif await self._is_given_up(entry.wish.service) and await self._may_be_told(entry):
+                await self._end(entry, is_called_off=True)
             return
         wish, free = entry.wish, await _free(calendar, request, entry.wish)
         if await calendar.is_called_off(request, wish.day, (wish.earliest, wish.latest)):
@@ -83,6 +87,13 @@ class Offering:
         news = [at for at in free if at not in _times(row["offered"]) and self._time_left(wish, at)]
         if news and not is_held and await self._may_be_told(entry):
             await self._offer(row, request, max(news, key=partial(self._time_left, wish)), free)
+
+    async def _is_given_up(self, service: str | None) -> bool:
+        """By the latest file too: this worker may have one from before the service was added."""
+        if not service or self._calendar.business.service(service):
+            return False
+        recorded = await self._calendar.run(edits.RECORDED)
+        return all(service not in json.loads(row["outline"])["services"] for row in recorded)
 
     def _time_left(self, wish: Wish, at: time) -> timedelta:
         """For how long an offer could be held, before it is too soon to book."""

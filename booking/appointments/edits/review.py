@@ -10,18 +10,22 @@ import msgspec
 
 from booking import Appointment, BookingError
 from booking.appointments.business.model import DEMO_ID
+from booking.appointments.desk.notices import Notices
 from booking.appointments.edits import outline
 from booking.appointments.edits.outline import Outline
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.stranding import overruled, stranding
 from booking.appointments.sql import appointments, waiting
 from booking.appointments.sql import edits as sql
+from booking.appointments.visit import visit_with
+from booking.db import outbox
 from booking.db.link import Overlap, Row
 from booking.locales.zones import zone_as_typed
 from booking.text import to_json
 
 log = logging.getLogger("booking")
 _EVER, _NEVER = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
+_ALL = 2**31 - 1
 
 
 class Review:
@@ -31,6 +35,7 @@ class Review:
         self._calendar, self._run, self._answers = calendar, calendar.run, answers
         self._business, self._now = calendar.business, calendar.now
         self._new = Outline.of(self._business)
+        self._rewritten: set[int] = set()
 
     async def run(self) -> None:
         business, new = self._business, self._new
@@ -42,6 +47,7 @@ class Review:
             # The releases recorded nothing, and took "GMT" at its word.
             old = Outline(new.name, zone_as_typed(business.timezone).key)
             self._answers = ["keep-clock-times"]
+        unsent = await self._run(outbox.LISTED, pending=True, limit=_ALL)
         try:
             await self._carry_names(old)
             await self._carry_zone(ZoneInfo(old.zone))
@@ -50,6 +56,7 @@ class Review:
                 "with this edit, two appointments would overlap. Undo it, and move one first."
             ) from None
         rows = await self._upcoming()
+        await self._reword(unsent, rows)
         reasons = stranding(business, rows)
         changed = [row.id for row in rows if row.stranded != reasons.get(row.id)]
         for id in changed:
@@ -183,12 +190,22 @@ class Review:
         }
         for row in changed:
             await self._run(sql.SET_ASIDE, id=row.id)
+            self._rewritten.add(row.id)
         for row, values in changed.items():
             stored = {name: getattr(row, name) for name in sql.REWRITTEN}
             await self._run(sql.REWRITE, id=row.id, **stored | values)
             if "starts_at" in values and row.ends_at > self._now:
                 await self._run(sql.REVISE, id=row.id)
                 await self._run(appointments.RECORD_CHANGE, kind="moved", id=row.id)
+
+    async def _reword(self, unsent: list[Row], upcoming: list[Appointment]) -> None:
+        """A notice that is still to go would have the old names, or be dropped as out of date."""
+        for message in reversed(unsent):
+            if message["kind"] in ("booked", "moved"):
+                visit = visit_with(upcoming, message["appointment_id"])
+                if any(part.id in self._rewritten for part in visit):
+                    await self._run(outbox.DROP, id=message["id"])
+                    await Notices(self._calendar).about(visit, message["kind"])
 
     async def _upcoming(self) -> list[Appointment]:
         return await self._calendar.between(self._now, _NEVER)

@@ -54,12 +54,14 @@ def complete(flow: Flow, book: Flow, business: Business, *, is_ours: bool) -> No
 
 
 def _add_built_in(flow: Flow, business: Business, is_ours: bool) -> None:
-    is_new = flow.kind == "book" or flow.finish is WAITING.finish
+    is_a_wait = flow.finish is WAITING.finish
+    is_new = flow.kind == "book" or is_a_wait
     is_timed = is_new or flow.kind == "reschedule"
     may_choose = is_new or (is_timed and is_ours)  # a diary's `move` takes only a time
     first: dict[str, Step] = {"staff": services.STAFF} if business.staff and may_choose else {}
     if may_choose and len(business.services) > 1:
-        first["service"] = services.SERVICE if is_new else services.OTHER_SERVICE
+        new = services.AWAITED_SERVICE if is_a_wait else services.SERVICE
+        first["service"] = new if is_new else services.OTHER_SERVICE
     for slot in first:
         if slot not in flow.order:
             flow.order.insert(1 if flow.order[:1] == ["appointment"] else 0, slot)

@@ -44,7 +44,8 @@ async def parting_words(ctx: IntentContext) -> str:
     own = await ctx.calendar.upcoming() if ctx.kind else []
     lines = [ctx.flow_message("GAVE_UP")]
     if standing := chosen_among(own, ctx.slots.get("appointment")):
-        lines.append(ctx.message("STILL_BOOKED", appointment=ctx.wording.visit(standing)))
+        key = "STRANDED" if any(each.stranded for each in standing) else "STILL_BOOKED"
+        lines.append(ctx.message(key, appointment=ctx.wording.visit(standing)))
     return "\n".join(lines)
 
 
@@ -125,9 +126,11 @@ def _ask_if_several(
 
 
 def _refuse_too_close(ctx: IntentContext, appointments: list[Appointment]) -> None:
+    """A visit that the business has stranded needs no notice."""
     hours = ctx.business.cancel_notice_hours
-    if appointments[0].starts_at < ctx.now + timedelta(hours=hours):
-        first = ctx.wording.visit(visits_of(appointments)[0])
+    bound = [visit for visit in visits_of(appointments) if not any(a.stranded for a in visit)]
+    if bound and bound[0][0].starts_at < ctx.now + timedelta(hours=hours):
+        first = ctx.wording.visit(bound[0])
         raise Stop(ctx.message("TOO_LATE_TO_CHANGE", notice=f"{hours:g}", appointment=first))
 
 

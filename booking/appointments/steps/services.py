@@ -1,12 +1,15 @@
 """`service` and `staff`: two more slots, for a business that has them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from booking import UNCHANGED, FollowUp, IntentContext, Invalid, Option, Reply
 from booking.appointments import draft, situating
 from booking.appointments.answers import MOST_NAMES
 from booking.appointments.business import does
+from booking.appointments.business.entries import now_called
 from booking.appointments.draft import AddedStep, Wishes
+from booking.appointments.visit import chosen_among
 from booking.engine import buttons
 from booking.reading.result import Named
 
@@ -39,21 +42,28 @@ def _service_meant(ctx: IntentContext) -> object:
     return _one_of(ctx, "ASK_SERVICE", found.wanted) if isinstance(found, Named) else found
 
 
-def _step_service(ctx: IntentContext, value: object) -> str:
-    if not (service := ctx.business.service(value)):
+def checked(ctx: IntentContext, value: object) -> str:
+    if not (service := ctx.business.service(now_called(value, ctx.business.services))):
         raise Invalid(ctx.message("NOT_OFFERED", choice=value), understood=True)
     return service.name
 
 
 async def _step_other_service(ctx: IntentContext, value: object) -> str | None:
     """In a move, the service that is to take the place of the appointment's own."""
-    name, old = _step_service(ctx, value), await draft.to_move(ctx)
+    name, old = checked(ctx, value), await draft.to_move(ctx)
     if any(each.service == name for each in old):  # it only said which appointment
         ctx.slots.pop("service", None)
         return None
     if old[1:]:
         raise Invalid(ctx.message("NO_SERVICE_CHANGE"), understood=True)
     return name
+
+
+async def _of_what_would_move(ctx: IntentContext) -> str | None:
+    """Someone who waits for a time to move to is not asked for the service again."""
+    moving = ctx.slots.get("appointment")
+    own = chosen_among(await ctx.calendar.upcoming(), moving) if moving else []
+    return own[0].service if own else None
 
 
 async def _staff_meant(ctx: IntentContext) -> object:
@@ -67,7 +77,7 @@ async def _staff_meant(ctx: IntentContext) -> object:
 
 async def _step_staff(ctx: IntentContext, value: object) -> str:
     able, wishes = await _able(ctx), ctx.notes(Wishes)
-    if not ctx.business.person(value):
+    if not ctx.business.person(value := now_called(value, ctx.business.staff)):
         raise Invalid(_choices(ctx, "NO_SUCH_STAFF", able, choice=value).text, understood=True)
     if value not in able:
         service = (await draft.request(ctx)).service
@@ -110,6 +120,7 @@ def _choices(ctx: IntentContext, message: str, names: Sequence[str], **values: o
     return Reply(ctx.message(message, options=named, **values), options)
 
 
-SERVICE = AddedStep(_step_service, ask=_ask_service, extract=_service_meant, recheck=True)
+SERVICE = AddedStep(checked, ask=_ask_service, extract=_service_meant, recheck=True)
+AWAITED_SERVICE = replace(SERVICE, compute=_of_what_would_move)
 OTHER_SERVICE = AddedStep(_step_other_service, extract=_service_meant, recheck=True)
 STAFF = AddedStep(_step_staff, extract=_staff_meant, recheck=True)

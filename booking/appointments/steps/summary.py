@@ -14,7 +14,9 @@ def ask(ctx: IntentContext) -> str:
 
 
 def validate(ctx: IntentContext, value: object) -> bool:
-    if value is True and ctx.notes(Progress).terms not in (None, _terms(ctx)):
+    # A service that has left the file has no terms, and its own step refuses it.
+    has_left = draft.has_built_in(ctx, "service") and None in draft.services(ctx)
+    if value is True and not has_left and ctx.notes(Progress).terms not in (None, _terms(ctx)):
         minutes = sum(ctx.business.minutes_of(each) for each in draft.services(ctx))
         raise Invalid(ctx.message("TERMS_CHANGED", minutes=minutes), understood=True)
     return summary.validate(ctx, value)

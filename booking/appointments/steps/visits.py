@@ -10,7 +10,7 @@ from booking.appointments.draft import AddedStep, Progress
 from booking.appointments.found import Beside
 from booking.appointments.own_calendar import adjoining
 from booking.appointments.schedule.request import Request
-from booking.appointments.steps import names
+from booking.appointments.steps import names, services
 from booking.appointments.visit import ALSO, COMPANION, also_for, guests_in, visit_with
 
 
@@ -32,8 +32,8 @@ async def _step_also(ctx: IntentContext, value: object) -> list[dict[str, str | 
         ctx.slots.pop(ALSO, None)
         return None
     for part in also:
-        if part.get("service") and not ctx.business.service(part["service"]):
-            raise Invalid(ctx.message("NOT_OFFERED", choice=part["service"]), understood=True)
+        if part.get("service"):
+            part["service"] = services.checked(ctx, part["service"])
         if part.get("name") is not None:
             part["name"] = names.tidied(ctx, part["name"])
     for service in ctx.business.services:
