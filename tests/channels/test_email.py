@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from icalendar import Calendar
 
-from booking import BookingError
+from booking import BookingError, TryAgain
 from booking.contrib.businesses import Switchboard
 from booking.contrib.channels.email import Email, Settings, channel
 from booking.contrib.channels.email.addresses import A_DAY
@@ -328,3 +328,21 @@ async def test_a_bad_setting_is_named(opened, settings, named):
     with pytest.raises(BookingError, match=f"BOOKING_SMTP_{named}"):
         async with opened(**settings):
             pass
+
+
+async def test_a_database_outage_delays_a_receipt_and_raises_nothing(
+    email, mail, clock, monkeypatch
+):
+    async def away(bot, message):
+        raise TryAgain("The database is away.")
+
+    await book(email)
+    for text in "cancel my appointment", "yes":
+        await email.bot.handle("web:a", text, deliver="receipts")
+    with monkeypatch.context() as outage:
+        outage.setattr(channel.addresses, "address_for", away)
+        await email.deliver()
+    assert len(await email.bot.desk.outbox()) == 1
+    clock.advance(minutes=2)
+    await email.deliver()
+    assert [event_in(each)["STATUS"] for each in mail.letters] == ["CANCELLED"]

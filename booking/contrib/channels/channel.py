@@ -140,10 +140,15 @@ class Channel(ABC):
             log.error("The outbox cannot be read: %s", cause(error))
             return []
 
+    async def _needs_sending(self, message: Outgoing) -> bool:
+        return True
+
     async def _settle(self, message: Outgoing) -> None:
-        refusal = await self._attempt(message)
         try:
-            if not refusal:
+            if not await self._needs_sending(message):
+                await self._outbox.acknowledge(message.token)
+                return
+            if not (refusal := await self._attempt(message)):
                 await self._outbox.acknowledge(message.token)
                 return await self.report(None)
             await self._outbox.fail(message.token, str(refusal), retry_after=refusal.retry_after)

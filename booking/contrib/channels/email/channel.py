@@ -4,7 +4,7 @@ import os
 import re
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Self, cast
@@ -12,7 +12,7 @@ from typing import Self, cast
 import aiosmtplib
 from aiosmtplib import SMTPRecipientsRefused, SMTPResponseException
 
-from booking import Appointment, BookingError, Bot, Outgoing, TryAgain
+from booking import Appointment, BookingError, Bot, Outgoing
 from booking.contrib import links
 from booking.contrib.bots import AnyBot
 from booking.contrib.channels.channel import Channel, NotSent, backoff, cause, log, read_settings
@@ -81,13 +81,9 @@ class Email(Channel):
         async with self._session(message.attempts) as session:
             await session.send_message(email, sender=self._sender, recipients=[to])
 
-    async def _settle(self, message: Outgoing) -> None:
+    async def _needs_sending(self, message: Outgoing) -> bool:
         """The page has shown a reply already, so only a receipt with an address is mail."""
-        if message.kind == "reply" and not (message.appointment and await self._address(message)):
-            with suppress(TryAgain):
-                await self._outbox.acknowledge(message.token)
-        else:
-            await super()._settle(message)
+        return message.kind != "reply" or bool(message.appointment and await self._address(message))
 
     async def _address(self, message: Outgoing) -> str | None:
         bot = self._speaker(message)
