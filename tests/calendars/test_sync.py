@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta
 
 import pytest
 
-from booking import BookingError, Business
+from booking import BookingError, Bot, Business, Flow, Step
 from booking.cli import main
 from booking.contrib.calendars import feeds, keep_synced, sync
 from booking.contrib.ical import to_ical
@@ -254,3 +254,14 @@ def test_a_mistake_in_the_business_file_does_not_show_an_address(tmp_path, under
     with pytest.raises(BookingError) as error:
         Business.load(shop_file(tmp_path, under + line))
     assert "5ecre7" not in str(error.value)
+
+
+async def test_a_bot_with_no_business_is_told_that_it_needs_one(sqlite_url):
+    async with Bot(
+        sqlite_url, flows=[Flow("note", ["text"], {"text": Step(ask="What?")}, triggers=["note"])]
+    ) as bot:
+        with pytest.raises(BookingError, match="a business on our calendar"):
+            await sync(bot)
+        with pytest.raises(BookingError, match="a business on our calendar"):
+            async with keep_synced(bot):
+                pass

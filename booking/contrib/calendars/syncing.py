@@ -10,7 +10,7 @@ from datetime import datetime, time, timedelta
 from weakref import WeakKeyDictionary
 
 from booking import Appointment, BookingError, Bot
-from booking.contrib.bots import AnyBot, by_business
+from booking.contrib.bots import AnyBot, by_business, with_our_calendar
 from booking.contrib.calendars.feeds import SOURCE_PREFIX, Copy, Feed, feeds_of, read
 
 AT_ONCE = 4
@@ -38,12 +38,12 @@ class Report:
 
 async def sync(bot: Bot) -> Report:
     """Read every calendar in the business file. One that fails keeps its last good copy."""
+    feeds, places = _feeds_of(bot), asyncio.Semaphore(AT_ONCE)
     business, desk, now = bot.business, bot.desk, bot.clock()
     today = now.astimezone(business.zone).date()
     midnight = datetime.combine(today, time(), business.zone)
     first = midnight - timedelta(_SPARE_DAYS)
     last = midnight + timedelta(max(business.horizon_days, _LEAST_DAYS) + _SPARE_DAYS + 1)
-    feeds, places = feeds_of(business), asyncio.Semaphore(AT_ONCE)
     copies, trusted = _copies.setdefault(bot, {}), await desk.trusted_sources()
     stored, until = await desk.busy_sources(), now + timedelta(hours=TRUSTED_HOURS)
     problems: dict[Feed, str] = {}
@@ -81,6 +81,12 @@ async def sync(bot: Bot) -> Report:
         clashes=[each for each in clashes if each.ends_at > now],
         remarks=[line for feed in working for line in _remarks(feed, copies[feed], str(today))],
     )
+
+
+def _feeds_of(bot: Bot) -> list[Feed]:
+    if not with_our_calendar(bot):
+        raise BookingError("Outside calendars need a bot with a business on our calendar.")
+    return feeds_of(bot.business)
 
 
 async def _tell_the_desk(bot: Bot, failed: dict[str, str]) -> None:
@@ -132,7 +138,7 @@ async def keep_synced(
         raise BookingError("every must be longer than nothing.")
     bots = list(by_business(served).values())
     for bot in bots:
-        feeds_of(bot.business)  # a missing extra stops the start, where someone will see it
+        _feeds_of(bot)  # a mistake or a missing extra stops the start, where someone will see it
     task = asyncio.create_task(_repeat(bots, every))
     try:
         yield
