@@ -92,3 +92,13 @@ async def test_a_bar_is_one_businesss(sqlite_url, tmp_path, visit):
         assert await books_at(barber, TIMES[0])
         await barber.desk.bar((await barber.desk.appointment(1)).customer_id)
         assert not await books_at(barber, TIMES[1]) and await books_at(salon, TIMES[1])
+
+
+@pytest.mark.parametrize("cancel", [False, True])
+async def test_a_barred_visitor_gets_no_button_that_leads_nowhere(app, bot, visit, cancel):
+    assert await books(visitor := await visit(app), TIMES[0])
+    await bot.desk.bar(barred := (await bot.desk.appointment(1)).customer_id, cancel=cancel)
+    for shown in (await visitor.get("/page/conversation")).json(), await say(visitor, "hello"):
+        assert shown["options"] == [] and not any(a["buttons"] for a in shown["appointments"])
+    await bot.desk.unbar(barred)
+    assert (await visitor.get("/page/conversation")).json()["options"]

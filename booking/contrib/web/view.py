@@ -29,6 +29,8 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
     options = [*(_last_options(said) or starters)]
     if handed_off and not any(each.value.endswith(lines.BACK_TO_BOT) for each in options):
         options.append(Option(words["back_to_bot"], _button(bot, handed_off[0], lines.BACK_TO_BOT)))
+    barred = [each for each, _ in held if await each.desk.is_barred(customer_id)]
+    dead_ends = tuple(_button(bot, each, "") for each in barred)
     cards = []
     for visit in await upcoming(bot, customer_id):
         each, shown = visit.bot, card(bot, visit)
@@ -36,10 +38,12 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
         shown["buttons"] = {flow: _button(bot, each, to) for flow, to in shown["buttons"].items()}
         if each in handed_off and await each.desk.is_with_a_person(customer_id):
             shown |= {"buttons": {}, "note": words["person_has_it"]}
+        elif each in barred:
+            shown["buttons"] = {}
         cards.append(shown)
     return {
         "exchanges": _exchanges(said, words)[-MAX_EXCHANGES:],
-        "options": options,
+        "options": [each for each in options if not each.value.startswith(dead_ends)],
         "appointments": cards,
         "handed_off": bool(handed_off),
         "now": bot.clock(),
