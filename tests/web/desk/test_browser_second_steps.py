@@ -299,3 +299,21 @@ async def test_the_weeks_figures_and_another_year(page, app, bot):
         await expect(page.get_by_role("row", name="Hannah")).to_contain_text("1 booking50% full")
         await page.get_by_role("searchbox").fill("next")
         await expect(page.locator(".row")).to_contain_text("Dec 2027")
+
+
+@on_a_desktop
+async def test_back_closes_a_panel_unless_it_is_filled_and_changes_nothing_behind_it(page, app):
+    async with at_the_desk(page, app):
+        await button(page, "Week").click()
+        await button(page, "New booking").click()
+        await field(page, "Name").fill("Robin")
+        await page.evaluate("history.back()")
+        await expect(page.locator("#toast")).not_to_be_empty()
+        await expect(field(page, "Name")).to_have_value("Robin")
+        await button(page, "Close").click()
+        await button(page, "Block time").click()
+        await page.evaluate("history.back()")
+        await expect(panel(page)).to_be_hidden()
+        assert await page.evaluate("location.hash") == "#view=week"
+        await page.evaluate("history.back()")
+        await expect(button(page, "Day")).to_have_attribute("aria-current", "page")

@@ -210,3 +210,29 @@ def test_both_languages_have_every_word_with_the_same_blanks():
     )
     used = set(re.findall(r'(?:(?<!/)\bwords\.|say\(")(\w+)', scripts))
     assert len(used) > 50 and used <= WORDS["en"].keys()
+
+
+@pytest.mark.parametrize("slot", ["phone", "mobile"])
+async def test_half_a_phone_number_is_refused(sqlite_url, slot):
+    asks = [{"slot": "mobile", "kind": "phone", "ask": "Your mobile?"}]
+    booking, whole = BOOKING | {"start": "2026-12-28T11:00:00"}, {slot: "07700 900123 (mum)"}
+    async with (
+        bot_on(sqlite_url, business(**STUDIO, questions=asks)) as bot,
+        signed_in(app_of(bot)) as desk,
+    ):
+        assert (await post(desk, "book", booking | {"details": {slot: "123"}}))["error"] == "phone"
+        about = {
+            "id": (await post(desk, "book", booking | {"details": whole}))["id"],
+            "revision": 0,
+        }
+        assert (await post(desk, "edit", about | {"details": {slot: "n/a"}}))["error"] == "phone"
+        assert (await bot.desk.appointment(about["id"])).details == whole
+        assert await post(desk, "edit", about | {"details": {slot: None}}) is None
+
+
+async def test_a_request_to_be_erased_is_one_task(bot, desk):
+    await tell(bot, "a", "please delete my data")
+    await tell(bot, "b", "I want to talk to a person")
+    tasks = (await get(desk, "inbox"))["tasks"]
+    assert [(a["kind"], a["customer"]["id"]) for a in tasks] == [("person", "b"), ("erase", "a")]
+    assert await get(desk, "counts") == {bot.id: 2}

@@ -15,6 +15,7 @@ Id = Annotated[str, Meta(min_length=1, max_length=255)]
 Name = Annotated[str, Meta(max_length=200, pattern=r"\S")]
 Answer = Annotated[str, Meta(max_length=1000)] | bool | int | float
 Overruled = Sequence[Literal["hours", "twice", "went_through"]]  # earlier refusals
+FEWEST_DIGITS = 7  # of a phone number, as in the chat
 
 
 class Refusal(Exception):
@@ -38,6 +39,7 @@ async def book(
     despite: Overruled = (),
 ) -> Json:
     """A form has one request id, so sending it again with a correction makes no second booking."""
+    _check_phones(bot, details)
     desk = bot.desk
     how: Json = {"service": service, "staff": staff, "force": "hours" in despite, "notify": notify}
     same = await desk.same_person_on(start, name, phone=phone, customer_id=customer_id)
@@ -88,6 +90,7 @@ async def edit(
     despite: Overruled = (),
 ) -> None:
     """It is given only what was changed, so that a colleague's edit of something else stands."""
+    _check_phones(bot, details)
     old = await existing(bot, id)
     if service not in (None, old.service):
         how: Json = {"service": service, "force": "hours" in despite, "notify": notify}
@@ -131,3 +134,13 @@ async def block(
             return {"in_the_way": [full_card(bot, each) for each in affected.values()]}
         await desk.block(start, end, displace=True, **how)
     return {"displaced": [full_card(bot, await existing(bot, each)) for each in displacing]}
+
+
+def _check_phones(bot: Bot, details: Mapping[str, Answer | None]) -> None:
+    """Words may stand beside a number, as in "07700 900123 (her mother)"."""
+    kinds = {"phone": "phone"} | {each.slot: each.kind for each in bot.business.questions}
+    numbers = [
+        str(given) for slot, given in details.items() if given and kinds.get(slot) == "phone"
+    ]
+    if any(sum(map(str.isdecimal, each)) < FEWEST_DIGITS for each in numbers):
+        raise BookingError("That is not a whole phone number.", reason="phone")

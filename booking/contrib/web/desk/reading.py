@@ -9,6 +9,7 @@ import msgspec
 from booking import Bot, Business
 from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web.desk.cards import card, existing, full_card, local, span
+from booking.contrib.web.desk.inbox import to_do
 from booking.contrib.web.responses import Json
 
 
@@ -54,7 +55,7 @@ async def pulse(whole: AnyBot, bot: Bot, after: str | None = None) -> Json:
 
 async def counts(whole: AnyBot, bot: Bot) -> dict[str, int]:
     """How much there is to do at each business."""
-    return {key: len(await each.desk.tasks()) for key, each in by_business(whole).items()}
+    return {key: len(await to_do(each)) for key, each in by_business(whole).items()}
 
 
 async def day(bot: Bot, day: date) -> Json:

@@ -42,7 +42,7 @@ byId("toggle-sound").onclick = () => {
 byId("search").oninput = ({ target }) => {
   clearTimeout(typing);
   const search = () => go({ text: target.value.trim() }, { replace: currentView() === "search" });
-  typing = setTimeout(search, TYPING_MS);
+  typing = setTimeout(() => byId("panel").open || search(), TYPING_MS);
 };
 businesses.onchange = () => go({ business: businesses.value, staff: "", customer: "" });
 for (const tab of tabs) tab.onclick = () => go({ view: tab.dataset.view, text: "", customer: "" });

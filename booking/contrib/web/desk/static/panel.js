@@ -36,6 +36,13 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   toast(words.not_saved);
 });
+// Back acts as Esc does. Behind the panel it could change the business that a form is sent to.
+addEventListener("hashchange", ({ oldURL }) => {
+  if (!panel.open) return;
+  history.pushState(null, "", oldURL);
+  if (hasTyping) toast(words.not_saved);
+  else closePanel();
+});
 panel.onclick = ({ target }) => {
   if (target === panel && !panel.querySelector("form")) closePanel();
 };
