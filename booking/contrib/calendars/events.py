@@ -31,7 +31,9 @@ _WITHIN_A_DAY = re.compile("SECOND|MINUTE|HOUR")
 # Google Calendar and Outlook mark all-day events as free unless told otherwise, so titles decide.
 _ABSENCE = re.compile(
     r"\b(off|away|closed?|holidays?|vacations?|leave|ooo|pto|out of|sick|training|libres?|fuera"
-    r"|cerrad[oa]|cierre|vacaciones|festivo|feriado|descanso|baja|permiso|ausente)\b",
+    r"|cerrad[oa]|cierre|vacaciones|festivo|feriado|descanso|baja|permiso|ausente|absent"
+    r"|unavailable|(not?|non)\W(work\w*|in|available|trabaj\w+|disponible|vengo)|trip|viaje"
+    r"|christmas|xmas|navidad|new year|año nuevo)\b",
     re.I,
 )
 _REMINDER = re.compile(
