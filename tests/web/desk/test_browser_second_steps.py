@@ -5,6 +5,7 @@ from datetime import date, time
 
 from playwright.async_api import expect
 
+from booking.contrib.calendars import sync
 from tests.support import bot_on, business, tell
 from tests.web.browser import button
 from tests.web.desk.conftest import STUDIO, TODAY, TUESDAY, app_of, at, physio
@@ -317,3 +318,16 @@ async def test_back_closes_a_panel_unless_it_is_filled_and_changes_nothing_behin
         assert await page.evaluate("location.hash") == "#view=week"
         await page.evaluate("history.back()")
         await expect(button(page, "Day")).to_have_attribute("aria-current", "page")
+
+
+@on_a_desktop
+async def test_a_slots_label_and_a_failing_calendar_are_in_spanish(page, sqlite_url, tmp_path):
+    missing = [str(tmp_path / "missing.ics")]
+    shop = business("dental", calendars=missing, staff=[{"name": "Vega", "calendars": missing}])
+    async with bot_on(sqlite_url, shop) as bot:
+        await sync(bot)
+        async with at_the_desk(page, app_of(bot), INBOX):
+            await expect(page.get_by_text("Calendario 1 de Vega")).to_be_visible()
+            await expect(page.get_by_text("Calendario 1 de Dental Sonrisa")).to_be_visible()
+            await button(page, "Nueva cita").click()
+            await expect(field(page, "Teléfono")).to_be_visible()

@@ -3,14 +3,17 @@
 import { h } from "./dom.js";
 import { field, offer } from "./panel.js";
 import { shop } from "./shop.js";
-import { words } from "./words.js";
+import { isAlike, words } from "./words.js";
 
 const INPUT_TYPES = { phone: "tel", email: "email", number: "number" };
 
+/** One that is made from a slot's name takes its accents from the question, as in the chat. */
 export function labelOf(slot) {
-  const own = shop.questions.find((each) => each.slot === slot)?.label;
+  const { label, ask = "" } = shop.questions.find((each) => each.slot === slot) ?? {};
   const common = Object.hasOwn(words.slots, slot) && words.slots[slot];
-  return own || common || slot.replaceAll("_", " ").replace(/./, (first) => first.toUpperCase());
+  const spelt = (part) => ask.toLowerCase().split(/\P{L}/u).find((each) => isAlike(each, part)) ?? part;
+  const made = slot.split("_").map(spelt).join(" ");
+  return label || common || made.replace(/./, (first) => first.toUpperCase());
 }
 
 /** The business's own questions, and a phone, an email and a note whether or not it asks. */

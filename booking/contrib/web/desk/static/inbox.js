@@ -8,6 +8,7 @@ import { conversation } from "./conversation.js";
 import { button, h, redraw } from "./dom.js";
 import { askFirst, finish, toasting } from "./panel.js";
 import { eraseButton } from "./removing.js";
+import { shop } from "./shop.js";
 import { go, place } from "./state.js";
 import { askToUnteach, openTeaching } from "./teaching.js";
 import { clock, hoursOf, shortDay, stamp, timeOf, when } from "./times.js";
@@ -36,6 +37,11 @@ function newsFor({ status, start, service, staff }, was) {
   return [h("span", news), excerpt(dotted(service, staff))];
 }
 
+function sourceOf(text) {
+  const [, number, whose] = text.match(/^Calendar (\d+) of (?:the business|(.+))$/) ?? [];
+  return number ? say("calendar_of", { number, whose: whose ?? shop.name }) : wordFor("sources", text);
+}
+
 /** What sets each kind of task apart. Any other shows its text, and opens its conversation. */
 const TASKS = {
   person: ({ id }) => id.startsWith("person-") && { done: words.hand_back },
@@ -53,7 +59,7 @@ const TASKS = {
     done: words.keep_as_it_is,
   }),
   failing: ({ text }) => ({
-    title: text.replace(/^\w+/, (source) => wordFor("sources", source)),
+    title: sourceOf(text),
     line: h("span.muted", words.tell_the_owner),
   }),
   calendar: ({ text }) => ({

@@ -5,10 +5,9 @@ import { button, h } from "./dom.js";
 import { askFirst, checkbox, finish, ticked, toasting } from "./panel.js";
 import { go } from "./state.js";
 import { when } from "./times.js";
-import { dotted, say, whoIs, words } from "./words.js";
+import { dotted, isAlike, say, whoIs, words } from "./words.js";
 
 const LONGEST_SEARCH = 100;
-const isSameName = (a, b) => !a.localeCompare(b, "en", { sensitivity: "base", ignorePunctuation: true });
 const digitsOf = (phone) => phone?.replace(/\D/g, "");
 const ownerOf = (booking) => booking.customer ?? booking.visit ?? booking.id;
 
@@ -44,7 +43,7 @@ async function askToBar(customer, { length: count }) {
 /** `whom` has a `customer`, or is the booking of someone who has no chat. */
 async function askToErase(name, whom) {
   const found = await get("search", { text: name.slice(0, LONGEST_SEARCH), all: true });
-  const namesakes = found.filter((each) => isSameName(each.name, name) && ownerOf(each) !== ownerOf(whom));
+  const namesakes = found.filter((each) => isAlike(each.name, name) && ownerOf(each) !== ownerOf(whom));
   // In a chat anyone can give another's name and number, so only the desk's own are trusted.
   const number = !whom.customer && digitsOf(whom.phone);
   const isLikely = (each) => Boolean(number) && !each.customer && digitsOf(each.phone) === number;

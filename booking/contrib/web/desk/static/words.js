@@ -13,6 +13,7 @@ export const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => 
 /** The word in a table of them, or else the key itself. */
 export const wordFor = (table, key) => (Object.hasOwn(words[table], key) ? words[table][key] : key);
 
+export const isAlike = (a, b) => !a.localeCompare(b, "en", { sensitivity: "base", ignorePunctuation: true });
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const nameOf = (booking) =>
   booking.name || (booking.status === "blocked" ? words.blocked : words.no_name);
