@@ -150,6 +150,7 @@ def test_the_stand_in_would_notice_a_broken_rule(schema, problem):
         *(JSONResponse({"error": f"secret {PUZZLE}"}, status) for status in (400, 401, 429, 500)),
         Response("<html>", media_type="text/html"),
         Response("{", media_type="application/json"),
+        Response("[" * 100_000, media_type="application/json"),
         JSONResponse({"choices": []}),
         JSONResponse([1]),
         completion(None),

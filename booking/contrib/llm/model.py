@@ -17,6 +17,7 @@ Messages = list[dict[str, Any]]
 PATIENCE = 180  # seconds for a trial request. Ollama stops loading a model if its client leaves.
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0  # seconds between trials
 _ADVICE = {401: "Check the key.", 403: "Check the key.", 404: "Check the URL and the model's name."}
+_MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 log = logging.getLogger("booking")
 
 
@@ -132,7 +133,7 @@ class Model:
             raise _Failed(f"The model did not answer within {timeout:g} seconds.") from None
         except openai.APIConnectionError:
             raise _Failed("The model's endpoint cannot be reached.") from None
-        except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
+        except (openai.OpenAIError, *_MALFORMED):
             raise _Failed("The endpoint's answer is no chat completion. Check the URL.") from None
 
     def _text_of(self, completion: Any) -> str | None:
