@@ -94,9 +94,22 @@ async def test_a_bar_is_one_businesss(sqlite_url, tmp_path, visit):
         assert not await books_at(barber, TIMES[1]) and await books_at(salon, TIMES[1])
 
 
+async def test_a_visitor_barred_at_one_business_keeps_the_buttons_of_another(
+    sqlite_url, tmp_path, visit
+):
+    async with two_businesses(sqlite_url, tmp_path) as board:
+        visitor, barber, salon = await visit(create_app(board)), *board.bots.values()
+        await say(visitor, barber.name)
+        assert await books(visitor, TIMES[0])
+        await barber.desk.bar((await barber.desk.appointment(1)).customer_id)
+        assert (await say(visitor, "hello"))["options"] == []
+        assert (await say(visitor, salon.name))["options"]
+
+
 @pytest.mark.parametrize("cancel", [False, True])
 async def test_a_barred_visitor_gets_no_button_that_leads_nowhere(app, bot, visit, cancel):
-    assert await books(visitor := await visit(app), TIMES[0])
+    visitor = await visit(app)
+    assert await books(visitor, TIMES[0])
     await bot.desk.bar(barred := (await bot.desk.appointment(1)).customer_id, cancel=cancel)
     for shown in (await visitor.get("/page/conversation")).json(), await say(visitor, "hello"):
         assert shown["options"] == [] and not any(a["buttons"] for a in shown["appointments"])

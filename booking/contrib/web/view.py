@@ -23,13 +23,14 @@ async def of(bot: AnyBot, customer_id: str, *, inspect: bool) -> Json:
     ]
     drafts = [_draft(each, draft, named=each is not bot) for each, draft in held if draft.intent]
     handed_off = [each for each, conversation in held if conversation.handed_off_until]
+    barred = [each for each, _ in held if await each.desk.is_barred(customer_id)]
     said = await lines.latest(bot, customer_id, MAX_EXCHANGES + 1)  # one more for labels
     words = page.words_for(bot)
-    starters = [] if drafts or handed_off else [Option(each, each) for each in words["starters"]]
+    may_start = not (drafts or handed_off or barred)
+    starters = [Option(each, each) for each in words["starters"]] if may_start else []
     options = [*(_last_options(said) or starters)]
     if handed_off and not any(each.value.endswith(lines.BACK_TO_BOT) for each in options):
         options.append(Option(words["back_to_bot"], _button(bot, handed_off[0], lines.BACK_TO_BOT)))
-    barred = [each for each, _ in held if await each.desk.is_barred(customer_id)]
     dead_ends = tuple(_button(bot, each, "") for each in barred)
     cards = []
     for visit in await upcoming(bot, customer_id):
