@@ -16,6 +16,7 @@ from booking.errors import BookingError
 from booking.reading import read_choice, read_number
 from booking.reading.answers import yes_or_no
 from booking.reading.glossary import Glossary
+from booking.reading.message import Message
 from booking.reading.plain import read_plain
 from booking.reading.result import When, together
 from booking.text import words
@@ -53,6 +54,7 @@ class _Ready:
     takes_a_part: bool = True  # of an answer, whose rest may be for other slots
     is_literal: bool = False  # its value is a piece of the text, which no other step may read
     is_a_count: bool = False  # in passing, its number must stand before what its question counts
+    nothing: object = None  # its value after "no" and the slot's name: "no breakfast"
     like: str = ""  # the slot of a booking that reads the same words
     needs_zone: bool = False
 
@@ -137,17 +139,26 @@ def yes_no() -> Validator:
             raise Invalid(ctx.message("NEED_YES_OR_NO"))
         return answer
 
-    return _Ready(validate, lambda ctx: [_button(ctx, "yes"), _button(ctx, "no")])
+    return _Ready(validate, lambda ctx: [_button(ctx, "yes"), _button(ctx, "no")], nothing=False)
 
 
 def number(low: float | None = None, high: float | None = None, *, whole: bool = True) -> Validator:
     """The one number in the message, between these bounds."""
 
+    def find(ctx: Context, text: str) -> float | None:
+        message = Message(text, ctx.language)
+        for i in range(message.size):
+            if 0 < message.end_of(i, "number") < message.end_of(i, "polite", "idiom"):
+                return None  # "una duda" counts nothing
+        return read_number(text, ctx.language)
+
     def validate(ctx: Context, value: object) -> float:
         if isinstance(value, int | float) and not isinstance(value, bool):
             found: float | None = float(value)
+        elif low == 0 and _is_only(ctx, value, "skip"):  # "none"
+            found = 0.0
         else:
-            found = read_number(str(value), ctx.language)
+            found = find(ctx, str(value))
         if found is None or (whole and not found.is_integer()):
             raise Invalid(ctx.message("NEED_NUMBER" if found is None else "NEED_WHOLE_NUMBER"))
         if low is not None and found < low:
@@ -156,7 +167,7 @@ def number(low: float | None = None, high: float | None = None, *, whole: bool =
             raise Invalid(ctx.message("NUMBER_TOO_HIGH", limit=high), understood=True)
         return int(found) if found.is_integer() else found
 
-    return _Ready(validate, find=lambda ctx, text: read_number(text, ctx.language), is_a_count=True)
+    return _Ready(validate, find=find, is_a_count=True, nothing=None if low else 0)
 
 
 def email() -> Validator:
@@ -279,7 +290,7 @@ def optional(inner: Validator) -> Validator:
     ready = _as_ready(inner)
 
     async def validate(ctx: Context, value: object) -> Any:
-        if value is False or _is_only(ctx, value, "skip"):
+        if value is False or _is_only(ctx, value, "skip", "done"):
             return False
         return await _result(inner(ctx, value))
 
@@ -380,8 +391,9 @@ async def _result(result: Any) -> Any:
     return await result if isawaitable(result) else result
 
 
-def _is_only(ctx: Context, value: object, role: str) -> bool:
-    return value == ctx.wording.label(role) or read_plain(str(value), ctx.language).is_only(role)
+def _is_only(ctx: Context, value: object, *roles: str) -> bool:
+    is_a_button = any(value == ctx.wording.label(role) for role in roles)
+    return is_a_button or read_plain(str(value), ctx.language).is_only(*roles)
 
 
 def _button(ctx: Context, name: str) -> Option:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from booking.engine import ask, buttons, saving
 from booking.engine.acts import Act, Action, Courtesy, Unread
+from booking.engine.flow import CONFIRM
 from booking.engine.replies import IntentResult, Option, Reply, as_reply
 from booking.engine.turn import Turn
+from booking.reading.message import Message
 
 MAX_MISSES = 3
 _LONGEST_QUOTE = 80
@@ -71,6 +73,11 @@ async def without_a_question(turn: Turn, acts: Sequence[Act]) -> IntentResult | 
         return None
     if Courtesy("wait") in acts:
         question.standing = "waiting"
+        if question.slot != CONFIRM and _does_not_know(turn):
+            turn.draft.misses += 1
+            if turn.draft.misses >= MAX_MISSES:
+                turn.outcome.said.clear()
+                return await _stop_asking(turn)
     elif turn.arrival.is_after_a_break or question.standing != "put":
         question.standing = "passed"
     else:
@@ -86,6 +93,11 @@ async def _stop_asking(turn: Turn) -> IntentResult:
     turn.draft.pass_over_question()
     reply = Reply(turn.ctx.flow_message("RETRY_EXHAUSTED"), _ways_on(turn))
     return await saving.commit(turn, IntentResult(reply))
+
+
+def _does_not_know(turn: Turn) -> bool:
+    """Time may not help after "I don't know", as it does after "hang on"."""
+    return not Message(turn.ctx.text, turn.ctx.language).roles.isdisjoint(("denial", "no"))
 
 
 def _is_aside(act: Act) -> bool:

@@ -1,21 +1,34 @@
 """Values that a message gives in passing, to steps whose question it does not answer.
 
 A validator takes part by having `find(ctx, text)`, which gives its one value in the text or None.
-So a value in passing is never refused aloud, and it counts only if no other slot could mean it.
+So a value in passing is never refused aloud, and it counts only if no other slot could mean it,
+or if its clause names the slot.
 """
 
 from inspect import isawaitable
 from typing import Any
 
 from booking.engine.flow import Step
-from booking.reading.message import Message
+from booking.reading.message import Cursor, Message
 from booking.reading.numbers import counts_in
+from booking.reading.plain import read_plain
+from booking.reading.result import Utterance
 from booking.text import words
+
+CORRECTING = ("change", "instead", "rather")
+_TAKING_BACK = ("change", "no", "denial", "except")
+_LONGEST_AFTERTHOUGHT = 2  # words
 
 
 def leaves_a_rest(step: Step) -> bool:
     """Whether its validator takes only a part of an answer, as `number` and `choice` do."""
     return getattr(step.validate, "takes_a_part", False) and not (step.extract or step.free_text)
+
+
+def is_put_as_a_correction(said: Utterance) -> bool:
+    """As "actually Friday" and "wait, Friday" are, but not "wait, let me check Friday"."""
+    waits = [clause.has("wait", "doubt") for clause in said.clauses]
+    return said.has(*CORRECTING) or (waits == [True, False] and said.has("wait"))
 
 
 async def holds_a_value(ctx: Any, text: str) -> bool:
@@ -26,19 +39,35 @@ async def holds_a_value(ctx: Any, text: str) -> bool:
 
 async def value_for(ctx: Any, slot: str) -> Any:
     steps = ctx.flow.steps
-    if not can_find(ctx, steps[slot]):
+    if not leaves_a_rest(steps[slot]):
         return None
     if ctx.asked in ctx.found and steps[ctx.asked].free_text:
         return None  # the message was its answer: "Ada Small" is no size
-    text = ctx.text
+    if steps[slot].validate.nothing is not None and _is_declined(ctx, slot):
+        return steps[slot].validate.nothing
+    if not can_find(ctx, steps[slot]):
+        return None
+    text = await words_for(ctx, slot, ctx.text)
     for taken in ctx.found.values():  # nor is "Priya Patel" Dr Patel
         text = text.replace(taken, ",") if isinstance(taken, str) else text
     if (value := await find(ctx, steps[slot], text)) is None or slot == ctx.asked:
         return value
-    for other, step in steps.items():
-        if other != slot and can_find(ctx, step) and await find(ctx, step, text) == value:
-            return None
-    return value
+    finders = await _finders(ctx, text, value)
+    return value if finders == [slot] or _named(ctx, finders, text) == [slot] else None
+
+
+async def words_for(ctx: Any, slot: str, text: str) -> str:
+    """The message as one step should read it: "arrive on Friday" is not the day of leaving."""
+    if not can_find(ctx, step := ctx.flow.steps[slot]):
+        return text
+    text = await _as_meant(ctx, step, text)
+    if not _named(ctx, [each for each in ctx.flow.steps if each != slot], text):
+        return text
+    for clause in read_plain(text, ctx.language).clauses:
+        if (value := await find(ctx, step, clause.text)) is not None:
+            named = _named(ctx, await _finders(ctx, clause.text, value), clause.text)
+            text = text.replace(clause.text, "") if named and slot not in named else text
+    return text
 
 
 async def without_choices(ctx: Any) -> dict[str, object]:
@@ -62,14 +91,87 @@ def can_find(ctx: Any, step: Any) -> bool:
 async def find(ctx: Any, step: Any, text: str) -> Any:
     """A step's one value in the text, or None."""
     if step.validate.is_a_count:
-        text = counts_in(text, step.ask if isinstance(step.ask, str) else "", ctx.language)
+        if not _corrects_a_count(ctx, step, text):
+            text = counts_in(text, step.ask if isinstance(step.ask, str) else "", ctx.language)
     elif not step.validate.is_literal:  # the "12 MAR" of a plate is no date
         for other in ctx.flow.steps.values():
             is_literal = getattr(other.validate, "is_literal", False)
             if is_literal and (code := other.validate.find(ctx, text)):
                 text = text.replace(code, ",").replace(code.lower(), ",")
-    found = step.validate.find(ctx, text)
+    return await _result(step.validate.find(ctx, text))
+
+
+async def _as_meant(ctx: Any, step: Any, text: str) -> str:
+    """The message less a value that it takes back: "2, no wait, 3" and "3, not 2" both give 3."""
+    message, own = Message(text, ctx.language), step.validate.find
+    if message.roles.isdisjoint(_TAKING_BACK) or await _result(own(ctx, text)) is not None:
+        return text
+    for i in range(1, message.size):
+        if not 0 < (end := message.end_of(i, *_TAKING_BACK)) < message.size:
+            continue
+        first, second = message.typed(0, i), message.typed(end, message.size)
+        if len(words(second)) > _LONGEST_AFTERTHOUGHT:
+            continue
+        if None in [await _result(own(ctx, each)) for each in (first, second)]:
+            continue
+        if message.has(i, "except") or not message.has(i, "change", "no"):
+            return first
+        if message.end_of(i, "denial") < end or message.has(end, "pause"):
+            return second  # but the Spanish "2, no 3" can mean either
+    return text
+
+
+async def _result(found: Any) -> Any:
     return await found if isawaitable(found) else found
+
+
+async def _finders(ctx: Any, text: str, value: object) -> list[str]:
+    steps = {slot: step for slot, step in ctx.flow.steps.items() if can_find(ctx, step)}
+    return [slot for slot, step in steps.items() if await find(ctx, step, text) == value]
+
+
+def _named(ctx: Any, slots: list[str], text: str) -> list[str]:
+    said, labels = set(words(text)), {slot: words(ctx.slot_label(slot)) for slot in slots}
+    return [slot for slot, label in labels.items() if label and said.issuperset(label)]
+
+
+def _is_declined(ctx: Any, slot: str) -> bool:
+    """As in "no children" and "we don't need breakfast", but not "no, breakfast"."""
+    if not _named(ctx, [slot], ctx.text):
+        return False
+    message, label = Message(ctx.text, ctx.language), words(ctx.slot_label(slot))
+    for i in range(message.size):
+        if end := message.end_of(i, "no", "denial"):
+            start = Cursor(message, end).skip("want", "request").i
+            if [each.text for each in message.tokens[start : start + len(label)]] == label:
+                return not message.has(start + len(label), "is", "query")
+    return False
+
+
+def _corrects_a_count(ctx: Any, step: Step, text: str) -> bool:
+    """As in "make it 4", unless that could be a time, or the answer to the question."""
+    steps = ctx.flow.steps
+    kinds = {slot: getattr(each.validate, "like", "") or slot for slot, each in steps.items()}
+    filled = [slot for slot in steps if ctx.slots.get(slot) is not None]
+    wants_a_count = ctx.asked and getattr(steps[ctx.asked].validate, "is_a_count", False)
+    if (
+        wants_a_count
+        or kinds.get(ctx.asked) in ("date", "time")
+        or "time" in map(kinds.get, filled)
+    ):
+        return False
+    message = Message(text, ctx.language)
+    if not any(steps[slot] is step for slot in filled) or message.roles.isdisjoint(
+        (*CORRECTING, "contrast")
+    ):
+        return False
+    i = (
+        Cursor(message, 0)
+        .skip(*CORRECTING, "contrast", "yes", "no", "pause", "polite", "padding")
+        .i
+    )
+    end = message.end_of(i, "number")
+    return bool(end) and Cursor(message, end).skip("change", "pause", "polite").i >= message.size
 
 
 def _is_offered_as_such(ctx: Any, slot: str) -> bool:

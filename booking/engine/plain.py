@@ -74,7 +74,8 @@ class PlainScript(Script):
         if is_new:
             return Understanding([Mention()])
         said = self.read_plainly(ctx.text, ctx.asked)
-        corrects = rules.is_put_as_a_correction(said) and await passing.holds_a_value(ctx, ctx.text)
+        corrects = passing.is_put_as_a_correction(said)
+        corrects = corrects and await passing.holds_a_value(ctx, ctx.text)
         are_values = [
             flow
             for flow in {each.flow for clause in said.clauses for each in clause.triggers}

@@ -36,7 +36,6 @@ _COMMANDS: dict[str, Act] = {
 _SMALL_TALK: tuple[Politeness, ...] = ("wait", "thanks", "goodbye", "greeting")
 _PROPOSING = ("propose", "want", "request", "instead", "rather", "change")
 _ASKING = ("propose", "want", "request", "call_me")
-_CORRECTING = ("change", "instead", "rather")
 _LONGEST_CORRECTION = 5  # words. More are the answer in free text that they seem to be.
 
 
@@ -58,12 +57,6 @@ def understand(scene: Scene) -> Understanding:
             is_sure = rule in _TAKE_IT_WHOLE or not (left or Unread in map(type, acts))
             return Understanding(acts, is_sure, [rule.__name__.strip("_")], () if is_sure else left)
     return Understanding([Unread("noise")], is_sure=False)
-
-
-def is_put_as_a_correction(said: Utterance) -> bool:
-    """As "actually Friday" and "wait, Friday" are, but not "wait, let me check Friday"."""
-    waits = [clause.has("wait", "doubt") for clause in said.clauses]
-    return said.has(*_CORRECTING) or (waits == [True, False] and said.has("wait"))
 
 
 def described(said: Utterance, labels: Sequence[str]) -> int | None:
@@ -118,7 +111,7 @@ def _command(scene: Scene) -> list[Act]:
         return [Courtesy("noted")]
     if any(clause.triggers for clause in said.clauses):  # a host's own meaning comes first
         return []
-    if said.is_only("give_up", "stop", "cancel"):
+    if said.is_only("give_up", "stop", "cancel") and not _may_be_the_answer(scene):
         return [Drop() if scene.ctx.flow else Courtesy("noted")]
     return commands(said)
 
@@ -148,7 +141,7 @@ def _change_a_slot(scene: Scene) -> list[Act]:
     is_answer = ctx.asked == CONFIRM and not said.has("yes", "ok", "question", "query")
     if not _is_plain(said) or not (is_answer or said.has("move", "amend")):
         return []
-    labelled = {slot for clause in said.clauses for slot in clause.slots}
+    labelled = {slot for each in said.clauses if "give_up" not in each.only for slot in each.slots}
     steps = ctx.flow.steps if ctx.flow else {}
     kinds = {slot: getattr(steps[slot].validate, "like", "") for slot in ctx.changeable}
     named = [slot for slot, kind in kinds.items() if slot in labelled or said.has(kind)]
@@ -187,13 +180,16 @@ def _trigger(scene: Scene) -> list[Act]:
 
 def _giving_up(scene: Scene) -> list[Act]:
     said, ctx = scene.said, scene.ctx
-    if not ctx.flow or scene.corrects or (_takes_any_text(ctx) and not _is_plain(said)):
+    if not ctx.flow or scene.corrects or _may_be_the_answer(scene):
+        return []
+    if _takes_any_text(ctx) and not _is_plain(said):
         return []
     is_dropped = any(
         c.has("drop", "cancel") and ctx.flow.name in flows_named(c) for c in said.clauses
     )
-    # "Leave it" gives up, and "I'll leave it at the shop" does not.
-    gives_up = any(each.has("give_up") and each.is_plain for each in said.clauses)
+    # "Leave it" gives up. "I'll leave it at the shop" and "never mind the size" do not.
+    whole = [c for c in said.clauses if "give_up" in c.only or (c.is_plain and not c.slots)]
+    gives_up = any(each.has("give_up") for each in whole)
     return [Drop()] if is_dropped or (gives_up and not _takes_any_text(ctx)) else []
 
 
@@ -222,9 +218,12 @@ def _question(scene: Scene) -> list[Act]:
 def _correction(scene: Scene) -> list[Act]:
     """As in "actually a refund", which would pass for an answer in free text."""
     said = scene.said
-    if not scene.corrects or len(said.text.split()) > _LONGEST_CORRECTION:
+    may_be_more = said.clauses[1:] or _takes_any_text(scene.ctx)
+    if not scene.corrects or (may_be_more and len(said.text.split()) > _LONGEST_CORRECTION):
         return []
-    follows_an_answer = not said.clauses[0].has(*_CORRECTING, "wait")  # "2, and make it Friday"
+    follows_an_answer = not said.clauses[0].has(
+        *passing.CORRECTING, "wait"
+    )  # "2, and make it Friday"
     return [] if follows_an_answer and not _takes_any_text(scene.ctx) else [Mention()]
 
 
@@ -250,6 +249,15 @@ def _anything_else(scene: Scene) -> list[Act]:
 
 def flows_named(clause: Clause) -> set[str]:
     return {*clause.flows, *(each.flow for each in clause.triggers)}
+
+
+def _may_be_the_answer(scene: Scene) -> bool:
+    """As "skip it" is to any question, and "changed my mind" to one in free text."""
+    said, ctx = scene.said, scene.ctx
+    if not ctx.flow or not ctx.asked or ctx.asked == CONFIRM:
+        return False
+    is_an_order = said.has("no", "stop", "cancel", "drop") or not said.text.split()[1:]
+    return said.is_only("skip") or (_takes_any_text(ctx) and not is_an_order)
 
 
 def _is_plain(said: Utterance) -> bool:

@@ -62,6 +62,8 @@ async def give(turn: Turn, slot: str, value: object) -> None:
 async def answer(turn: Turn, slot: str, value: object) -> None:
     """Give a value. A whole message that its validator only picks from may hold others too."""
     is_typed = slot == turn.pending.asked and value == turn.ctx.text.strip()
+    if isinstance(value, str):
+        value = await passing.words_for(turn.ctx, slot, value)
     await give(turn, slot, value)
     if not is_typed or not passing.leaves_a_rest(turn.steps[slot]):
         return

@@ -10,7 +10,18 @@ from sqlalchemy import text
 from booking import UNCHANGED, BookingError, Bot, Flow, Option, Step, handle_flow
 from booking.testing import Chat
 from booking.toolkit import Ask, Give, Narrow, Start
-from booking.validators import choice, date, email, free_text, number, pattern, phone, time, yes_no
+from booking.validators import (
+    choice,
+    date,
+    email,
+    free_text,
+    number,
+    optional,
+    pattern,
+    phone,
+    time,
+    yes_no,
+)
 from tests.support import START, business, sql, tell
 
 SETTINGS = {"timezone": "Europe/London", "locale": "en-GB"}
@@ -103,6 +114,12 @@ async def test_a_hosts_dispatcher_finishes_its_own_flow_once(url):
         (2, "this is useless, let me talk to a real person", {"handed_off": True}),
         (2, "please delete all my data, I don't trust you", {"handed_off": True}),
         (2, "hang on, let me ask my wife", {"slots": DATED, "says": "Take your time"}),
+        (2, "changed my mind", {"slots": DATED | {"reason": "changed my mind"}}),
+        (2, "never mind", {"intent": ""}),
+        (2, "forget it", {"intent": ""}),
+        (2, "nvm", {"intent": ""}),
+        (2, "oops the order is K4812 not K4821", {"slots": DATED | {"order": "K4812"}}),
+        (3, "never mind the email", {"intent": "return"}),
         (2, "Never give up", {"intent": "return"}),
         (0, "I want to cancel my return", {"intent": "", "says": "can't help"}),
         (4, "yes, and track my parcel", {"intent": "track", "says": "Noted"}),
@@ -146,6 +163,11 @@ WITH = {"battery": True}
         (3, "actually make it the 1st", FRIDAY | WITH),
         (4, "sorry, 3 bikes", THURSDAY | WITH | {"bikes": 3}),
         (4, "actually one bike", THURSDAY | WITH | {"bikes": 1}),
+        (2, "no sorry I meant this coming Friday", FRIDAY),
+        (4, "make it 4", THURSDAY | WITH | {"bikes": 4}),
+        (4, "sorry, 3 instead of 2", THURSDAY | WITH | {"bikes": 3}),
+        (4, "actually no battery", THURSDAY | {"battery": False, "bikes": 2}),
+        (4, "no, the battery", THURSDAY | WITH | {"bikes": 2}),
         (4, "actually 9 bikes", THURSDAY | WITH | {"bikes": 2}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -154,6 +176,72 @@ async def test_a_value_reaches_only_the_slot_that_it_is_for(sqlite_url, before, 
     talk = chat_on(sqlite_url, Flow("repair", [*REPAIR], REPAIR, triggers=["repair"]))
     earlier = ["repair", "Thursday", "yes", "2"][:before]
     await talk.play([*earlier, {"say": message, "slots": slots, "intent": "repair"}])
+
+
+STAY = {"arrive": date(), "leave": date(), "children": number(0, 6), "breakfast": yes_no()}
+STAYING = {"arrive": "2026-12-31", "leave": "2027-01-02", "children": 2, "breakfast": True}
+
+
+@pytest.mark.parametrize(
+    ("before", "message", "slots"),
+    [
+        (0, "arrive Thursday, leave Saturday", {"arrive": "2026-12-31", "leave": "2027-01-02"}),
+        (1, "sorry, we arrive on the 30th of December", {"arrive": "2026-12-30"}),
+        (
+            1,
+            "Saturday, no children",
+            {"arrive": "2026-12-31", "leave": "2027-01-02", "children": 0},
+        ),
+        (4, "leave on Sunday instead", STAYING | {"leave": "2027-01-03"}),
+        (4, "make it Friday", STAYING),
+        (4, "make it 4", STAYING | {"children": 4}),
+        (4, "yes but 3 not 2", STAYING | {"children": 3}),
+        (4, "yes but no breakfast", STAYING | {"breakfast": False}),
+        (4, "too dear, I'll leave it thanks", {}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_slots_name_settles_whose_value_it_is(sqlite_url, before, message, slots):
+    earlier = ["form", "Thursday", "Saturday", "2", "yes"][: before + 1]
+    await chat_on(sqlite_url, asking(**STAY)).play([*earlier, {"say": message, "slots": slots}])
+
+
+async def test_a_bare_number_that_could_be_a_time_corrects_nothing(sqlite_url):
+    talk = chat_on(sqlite_url, asking(guests=number(), at=time()))
+    await talk.play(
+        ["form", "2", "7pm", {"say": "make it 8", "slots": {"guests": 2, "at": "19:00"}}]
+    )
+
+
+@pytest.mark.parametrize(
+    ("message", "is_a_miss"),
+    [("I don't know", True), ("anyone", True), ("I don't mind", True), ("hang on", False)],
+)
+async def test_a_customer_who_has_no_answer_is_offered_a_person(sqlite_url, message, is_a_miss):
+    last = {"say": message, "says": "ask for a person" if is_a_miss else "Take your time"}
+    await chat_on(sqlite_url).play(["return K4821", message, message, last | {"slots": ORDER}])
+
+
+async def test_a_correction_that_was_overtaken_is_not_lost_in_silence(sqlite_url):
+    talk, earlier = chat_on(sqlite_url), START - timedelta(minutes=1)
+    await talk.play(TO_THE_SUMMARY)
+    await talk.say("sorry", sent=earlier, silent=True)
+    await talk.say("actually Friday", sent=earlier, slots=WHOLE, says=["me late", "Thursday"])
+
+
+@pytest.mark.parametrize(
+    ("validator", "message", "slots"),
+    [
+        (optional(free_text()), "nada", {"x": False}),
+        (optional(free_text()), "nada más, gracias", {"x": False}),
+        (number(), "tengo una duda", {}),
+        (number(), "2, no 3", {}),
+        (number(), "2, no, 3", {"x": 3}),
+    ],
+)
+async def test_what_a_validator_stores_in_spanish(sqlite_url, validator, message, slots):
+    talk = chat_on(sqlite_url, asking(x=validator), locale="es")
+    await talk.play(["form", {"say": message, "slots": slots, "intent": "form"}])
 
 
 async def test_one_flow_interrupts_another_and_a_tie_is_asked(sqlite_url):
@@ -193,6 +281,14 @@ async def test_no_reply_speaks_of_appointments(sqlite_url, locale):
         (time(), "04:00", "04:00"),
         (time(), "at 8", None),
         (choice(sizes), "large, please", "l"),
+        (choice(sizes), "small, no wait, large", "l"),
+        (choice(sizes), "large instead of small", "l"),
+        (number(), "2, no 3", 3),
+        (number(), "2, no more than 3", None),
+        (number(0, 6), "none", 0),
+        (number(1, 6), "none", None),
+        (optional(free_text()), "nope that's all", False),
+        (optional(free_text()), "skip it", False),
         (choice(lambda ctx: []), "large", None),
     ],
 )
