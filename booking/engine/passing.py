@@ -9,26 +9,16 @@ from inspect import isawaitable
 from typing import Any
 
 from booking.engine.flow import Step
-from booking.reading.message import Cursor, Message
+from booking.reading import corrections
+from booking.reading.message import Message
 from booking.reading.numbers import counts_in
 from booking.reading.plain import read_plain
-from booking.reading.result import Utterance
 from booking.text import words
-
-CORRECTING = ("change", "instead", "rather")
-_TAKING_BACK = ("change", "no", "denial", "except")
-_LONGEST_AFTERTHOUGHT = 2  # words
 
 
 def leaves_a_rest(step: Step) -> bool:
     """Whether its validator takes only a part of an answer, as `number` and `choice` do."""
     return getattr(step.validate, "takes_a_part", False) and not (step.extract or step.free_text)
-
-
-def is_put_as_a_correction(said: Utterance) -> bool:
-    """As "actually Friday" and "wait, Friday" are, but not "wait, let me check Friday"."""
-    waits = [clause.has("wait", "doubt") for clause in said.clauses]
-    return said.has(*CORRECTING) or (waits == [True, False] and said.has("wait"))
 
 
 async def holds_a_value(ctx: Any, text: str) -> bool:
@@ -103,21 +93,13 @@ async def find(ctx: Any, step: Any, text: str) -> Any:
 
 async def _as_meant(ctx: Any, step: Any, text: str) -> str:
     """The message less a value that it takes back: "2, no wait, 3" and "3, not 2" both give 3."""
-    message, own = Message(text, ctx.language), step.validate.find
-    if message.roles.isdisjoint(_TAKING_BACK) or await _result(own(ctx, text)) is not None:
-        return text
-    for i in range(1, message.size):
-        if not 0 < (end := message.end_of(i, *_TAKING_BACK)) < message.size:
-            continue
-        first, second = message.typed(0, i), message.typed(end, message.size)
-        if len(words(second)) > _LONGEST_AFTERTHOUGHT:
-            continue
-        if None in [await _result(own(ctx, each)) for each in (first, second)]:
-            continue
-        if message.has(i, "except") or not message.has(i, "change", "no"):
-            return first
-        if message.end_of(i, "denial") < end or message.has(end, "pause"):
-            return second  # but the Spanish "2, no 3" can mean either
+
+    async def holds_one(part: str) -> bool:
+        return await _result(step.validate.find(ctx, part)) is not None
+
+    for meant, taken_back in corrections.afterthoughts(text, ctx.language):
+        if await holds_one(meant) and await holds_one(taken_back) and not await holds_one(text):
+            return meant
     return text
 
 
@@ -136,16 +118,8 @@ def _named(ctx: Any, slots: list[str], text: str) -> list[str]:
 
 
 def _is_declined(ctx: Any, slot: str) -> bool:
-    """As in "no children" and "we don't need breakfast", but not "no, breakfast"."""
-    if not _named(ctx, [slot], ctx.text):
-        return False
-    message, label = Message(ctx.text, ctx.language), words(ctx.slot_label(slot))
-    for i in range(message.size):
-        if end := message.end_of(i, "no", "denial"):
-            start = Cursor(message, end).skip("want", "request").i
-            if [each.text for each in message.tokens[start : start + len(label)]] == label:
-                return not message.has(start + len(label), "is", "query")
-    return False
+    is_named = bool(_named(ctx, [slot], ctx.text))
+    return is_named and corrections.declines(ctx.text, ctx.slot_label(slot), ctx.language)
 
 
 def _corrects_a_count(ctx: Any, step: Step, text: str) -> bool:
@@ -153,25 +127,12 @@ def _corrects_a_count(ctx: Any, step: Step, text: str) -> bool:
     steps = ctx.flow.steps
     kinds = {slot: getattr(each.validate, "like", "") or slot for slot, each in steps.items()}
     filled = [slot for slot in steps if ctx.slots.get(slot) is not None]
-    wants_a_count = ctx.asked and getattr(steps[ctx.asked].validate, "is_a_count", False)
-    if (
-        wants_a_count
-        or kinds.get(ctx.asked) in ("date", "time")
-        or "time" in map(kinds.get, filled)
-    ):
+    if ctx.asked and getattr(steps[ctx.asked].validate, "is_a_count", False):
         return False
-    message = Message(text, ctx.language)
-    if not any(steps[slot] is step for slot in filled) or message.roles.isdisjoint(
-        (*CORRECTING, "contrast")
-    ):
+    if kinds.get(ctx.asked) in ("date", "time") or "time" in map(kinds.get, filled):
         return False
-    i = (
-        Cursor(message, 0)
-        .skip(*CORRECTING, "contrast", "yes", "no", "pause", "polite", "padding")
-        .i
-    )
-    end = message.end_of(i, "number")
-    return bool(end) and Cursor(message, end).skip("change", "pause", "polite").i >= message.size
+    is_filled = any(steps[slot] is step for slot in filled)
+    return is_filled and corrections.corrects_a_number(text, ctx.language)
 
 
 def _is_offered_as_such(ctx: Any, slot: str) -> bool:

@@ -132,8 +132,6 @@ async def _cut_short(turn: Turn, before: Progress) -> IntentResult | None:
         return await ask.proceed(turn)
     if not turn.arrival.is_late:
         return None
-    if _is_unchanged(turn, before) and understand.is_a_correction(turn):
-        turn.say(turn.message("CAME_LATE"))  # what overtook it may or may not have replaced it
     is_news = before != _progress(turn) or turn.pending.refusals
     is_awaited = turn.flow and not turn.draft.question
     return await (ask.proceed(turn) if is_news or is_awaited else endings.respond(turn, None))

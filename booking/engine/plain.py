@@ -14,6 +14,7 @@ from booking.engine.script import Script
 from booking.engine.turn import Turn
 from booking.errors import BookingError
 from booking.locales import Language
+from booking.reading.corrections import is_put_as_a_correction
 
 # These messages speak of bookings, so others take their place.
 _INSTEAD = {key: f"FLOWS_{key}" for key in ("CAPABILITIES", "GAVE_UP", "UNFINISHED")}
@@ -74,8 +75,7 @@ class PlainScript(Script):
         if is_new:
             return Understanding([Mention()])
         said = self.read_plainly(ctx.text, ctx.asked)
-        corrects = passing.is_put_as_a_correction(said)
-        corrects = corrects and await passing.holds_a_value(ctx, ctx.text)
+        corrects = is_put_as_a_correction(said) and await passing.holds_a_value(ctx, ctx.text)
         are_values = [
             flow
             for flow in {each.flow for clause in said.clauses for each in clause.triggers}

@@ -24,6 +24,7 @@ from booking.engine.acts import (
 from booking.engine.context import Context
 from booking.engine.flow import CONFIRM
 from booking.reading.answers import agreement
+from booking.reading.corrections import CORRECTING
 from booking.reading.result import Clause, Utterance
 
 _COMMANDS: dict[str, Act] = {
@@ -221,9 +222,7 @@ def _correction(scene: Scene) -> list[Act]:
     may_be_more = said.clauses[1:] or _takes_any_text(scene.ctx)
     if not scene.corrects or (may_be_more and len(said.text.split()) > _LONGEST_CORRECTION):
         return []
-    follows_an_answer = not said.clauses[0].has(
-        *passing.CORRECTING, "wait"
-    )  # "2, and make it Friday"
+    follows_an_answer = not said.clauses[0].has(*CORRECTING, "wait")  # "2, and make it Friday"
     return [] if follows_an_answer and not _takes_any_text(scene.ctx) else [Mention()]
 
 

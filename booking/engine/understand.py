@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from booking.engine import passing, taps, validate
+from booking.engine import taps, validate
 from booking.engine.acts import (
     Act,
     Clarify,
@@ -76,12 +76,6 @@ async def with_taught_answer(turn: Turn, reading: Understanding) -> Understandin
     turn.say(answer, lasting=True)
     turn.outcome.heard = True
     return replace(reading, acts=reading.certain, is_sure=True)
-
-
-def is_a_correction(turn: Turn) -> bool:
-    """As "actually Friday" is, but not a mere "sorry"."""
-    said = turn.script.read_plainly(turn.ctx.text)
-    return passing.is_put_as_a_correction(said) and not said.is_only("padding", "give_up")
 
 
 def on_coming_back(reading: Understanding) -> Understanding:

@@ -222,13 +222,6 @@ async def test_a_customer_who_has_no_answer_is_offered_a_person(sqlite_url, mess
     await chat_on(sqlite_url).play(["return K4821", message, message, last | {"slots": ORDER}])
 
 
-async def test_a_correction_that_was_overtaken_is_not_lost_in_silence(sqlite_url):
-    talk, earlier = chat_on(sqlite_url), START - timedelta(minutes=1)
-    await talk.play(TO_THE_SUMMARY)
-    await talk.say("sorry", sent=earlier, silent=True)
-    await talk.say("actually Friday", sent=earlier, slots=WHOLE, says=["me late", "Thursday"])
-
-
 @pytest.mark.parametrize(
     ("validator", "message", "slots"),
     [
