@@ -98,9 +98,7 @@ def stands_against(clause: Clause, is_firm: bool) -> bool:
         return True  # an "ok" may only acknowledge
     if clause.stance in ("yes", "ok") or _is_good_manners(clause) or _is_chatter(clause):
         return False
-    if clause.has(*_OBJECTIONS):
-        return True
-    if clause.when and clause.has("because", "having"):
+    if clause.has(*_OBJECTIONS) or (clause.when and clause.has("because", "having")):
         return True  # a reason's day or time is not compared with the summary's
     if clause.has("contrast") and not _asks_the_way(clause):  # "but how much is it?"
         return True
@@ -130,9 +128,8 @@ def _is_chatter(clause: Clause) -> bool:
 
 def _asks_about_the_place(clause: Clause) -> bool:
     """As in "do you do nails too?" and "what are your hours?"."""
-    if not clause.asks or clause.has_values or clause.staff.stranger:
-        return False
-    if clause.has(*_ABOUT_THE_BOOKING, *_HEDGING):
+    is_about_it = clause.has_values or clause.staff.stranger or clause.has(*_ABOUT_THE_BOOKING)
+    if not clause.asks or is_about_it or clause.has(*_HEDGING):
         return False
     return clause.has("offer", "hours") or bool(clause.unknown and not clause.has("propose"))
 
@@ -204,10 +201,8 @@ def refuses(message: Message, pieces: list[Piece]) -> bool:
         return False
     if roles & {*_CHANGING, "no", "enough"}:
         return True
-    if "doubt" in roles:
-        return False
-    if "negation" in roles:
-        return not roles & _ASKING
+    if roles & {"doubt", "negation"}:
+        return roles.isdisjoint({"doubt", *_ASKING})
     return message.asked == "confirm" and _asks_for_something_else(message, roles, offers)
 
 

@@ -17,7 +17,7 @@ def position(c: Cursor) -> Mention | None:
     is_a_bare_number = not c.sees("position", "option", "ordinal", "last")
     if is_a_bare_number and c.message.asked not in _LISTS:
         return None
-    for rule in (_named_position, _numbered_option, _list_number, _ordinal_position):
+    for rule in (_named_position, _numbered_option, _ordinal_position):
         ahead = c.fork()
         if (index := rule(ahead)) is not None:
             return Mention("position", c.start, ahead.i, value=index)
@@ -33,32 +33,22 @@ def _named_position(c: Cursor) -> int | None:
 
 
 def _numbered_option(c: Cursor) -> int | None:
-    """As in "option 2"."""
-    if not (c.sees("label") and c.take("option")):
-        return None
+    """As in "option 2", and "2" or "la 2" where the question was a list."""
+    is_labelled = c.sees("label") and c.take("option")
     number: int | None = c.take_after("number", "label")
-    if not number or number > 9 or c.sees("meridiem", "oclock", "counted"):
-        return None
-    return number - 1
-
-
-def _list_number(c: Cursor) -> int | None:
-    """As in "2" or "la 2", where the question was a list and not about a day or a time."""
-    if c.message.asked not in _LISTS or c.start > 1 or not (number := c.take("number")):
-        return None
-    return int(number) - 1 if number <= 10 and c.message.is_all(c.start, c.i) else None
+    is_all = c.message.asked in _LISTS and c.start <= 1 and c.message.is_all(c.start, c.i)
+    is_meant = is_all or (is_labelled and not c.sees("meridiem", "oclock", "counted"))
+    return number - 1 if number and number <= 10 and is_meant else None
 
 
 def _ordinal_position(c: Cursor) -> int | None:
     """As in "the second one", "the last", "el primero"."""
+    if not c.sees("ordinal", "last"):
+        return None
     message, in_digits = c.message, c.sees("digits")
     place: int | None = c.take("ordinal")
-    if c.take_after("last", "to"):
-        index = -(place or 1)
-    elif place is None:
-        return None
-    else:
-        index = place - 1
+    is_last = c.take_after("last", "to")
+    index = -(place or 1) if is_last else (place or 1) - 1
     if c.take("option"):
         return index if index < 10 and not c.sees("meridiem", "oclock") else None
     could_be_date = in_digits or message.asked == "date" or index >= _LAST_COUNTED

@@ -87,12 +87,11 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
     joint = link(message, first, second)
     number, other = (first, second) if first.kind == "number" else (second, first)
     if joint in PAIRING:
-        if other.kind != "number":
-            if other.kind == "time" or _is_calendar_date(message, other):
-                _make(message, number, other.kind)
-        elif message.follows(first.start, "between|from|negation"):  # "I work 9 to 5"
-            _make(message, first, "time")
+        if other.kind == "number" and message.follows(first.start, "between|from|negation"):
+            _make(message, first, "time")  # "I work 9 to 5"
             _make(message, second, "time")
+        elif other.kind == "time" or _is_calendar_date(message, other):
+            _make(message, number, other.kind)
     elif joint == "" and other is first and other.weekday and number.day:
         coming = days.next_day_of_month(message.today, number.day)
         fits = any(day.isoweekday() == other.weekday for day in coming)

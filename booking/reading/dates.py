@@ -14,8 +14,7 @@ _CLOCK_SUFFIXES = ("meridiem", "oclock")
 def relative_day(c: Cursor) -> Mention | None:
     """As in "tomorrow", "tonight", "tomorrow week"."""
     window = c.fork().take("part_of_day")
-    offset = c.take("relative_day")
-    if offset is None:
+    if (offset := c.take("relative_day")) is None:
         return None
     day = c.message.today + offset * days.DAY + _weeks_on(c)
     return Mention("date", c.start, c.i, dates=(day,), window=window)
@@ -68,12 +67,10 @@ def day_then_month(c: Cursor) -> Mention | None:
     c.take_value("unit", "day")
     doubtful = c.sees("ambiguous")
     month = c.take_after("month", *_JOINTS) or _month_in_digits(c)
-    if month is None:
-        return None
+    if month is None or (c.sees("ordinal") and c.sees("digits")):
+        return None  # "for 2 March 3rd"
     if message.follows(c.start, "at") and (doubtful or c.sees("number")):
         return None  # "at 5 may work", "at 10 March 3"
-    if c.sees("ordinal") and c.sees("digits"):
-        return None  # "for 2 March 3rd"
     return _calendar_date(c, month, day)
 
 

@@ -182,9 +182,7 @@ def unknown_service(message: Message, clause: range, known: set[int]) -> str | N
 def _is_ruled_out(message: Message, tokens: range, is_second: bool) -> bool:
     if is_second and "prefer" in message.roles and message.follows(tokens.start, "than", _LINKS):
         return True
-    if is_second and message.follows(tokens.start, "to", _LINKS):
-        return False
-    if any(message.follows(tokens.start, role, _LINKS) for role in ("denial", "except")):
+    if message.follows(tokens.start, "denial|except", _LINKS):
         return True
     if message.follows(tokens.start, "no") and not message.has(tokens.stop, *_ANSWER_ENDS):
         return True  # "no colour this time", but not the correction "no colour please"

@@ -85,11 +85,8 @@ def link(message: Message, first: Mention, second: Mention) -> str | None:
 def leads_to(message: Message, old: Mention, new: Mention) -> bool:
     """As in "from Tuesday to Friday" and "swap Tuesday for Friday", within one sentence."""
     between = range(old.end, new.start)
-    if any(message.has(i, "full_stop") and not message.has(i, "dot") for i in between):
+    is_apart = any(message.has(i, "full_stop") and not message.has(i, "dot") for i in between)
+    if is_apart or (new.kind == "time" and message.follows(new.start, "until", GLUE)):
         return False
-    if new.kind == "time" and message.follows(new.start, "until", GLUE):  # "I'm busy till 4"
-        return False
-    is_swapped = message.follows(new.start, "name_for|one", GLUE)
-    if is_swapped and old.kind == new.kind and "move" in message.roles:
-        return True
-    return message.holds(between, "to")
+    is_swapped = "move" in message.roles and message.follows(new.start, "name_for|one", GLUE)
+    return (is_swapped and old.kind == new.kind) or message.holds(between, "to")

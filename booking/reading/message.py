@@ -104,10 +104,9 @@ class Message:
         for i, token in enumerate(self.tokens):
             if token.kind == "code":
                 self.add("code", i, i + 1)
-            if token.kind != "digits":
-                continue
-            if self._is_in_code(i):
+            elif token.kind == "digits" and self._is_in_code(i):
                 token.kind = "code"
+            if token.kind != "digits":
                 continue
             self.add("digits", i, i + 1, token.text.replace(" ", ""))
             if len(token.text) <= 2:
@@ -213,11 +212,8 @@ class Cursor:
 
     def take(self, role: str) -> Any:
         """Step over a phrase in this role and give its value, or stay and give None."""
-        found = self.message.starting[self.i].get(role)
-        if found is None:
-            return None
-        self.i = found[0]
-        return found[1]
+        self.i, value = self.message.starting[self.i].get(role) or (self.i, None)
+        return value
 
     def take_value(self, role: str, value: str) -> bool:
         """As `take`, if the phrase has this value."""

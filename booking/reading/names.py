@@ -30,7 +30,7 @@ def find_name(message: Message, found: Collection[Found], apart: Collection[rang
     if not name and message.asked == "confirm" and "plain_yes" not in message.roles:
         name = _capitalised(message, terms)
         name = name if len(name) > 1 and message.has(name.stop, "pause", "polite") else NO_NAME
-    if not name and message.asked in ("service", "time"):  # it comes before its question
+    if not name and message.asked == "service":  # "it's Priya", before its question
         name = _capitalised(message, terms)
         is_offered = len(name) == 2 or message.follows(name.start, "name_cue")
         is_offered = is_offered and not message.holds(name, "trade")
@@ -168,10 +168,9 @@ def _ends_cleanly(message: Message, name: range) -> bool:
         return False
     if message.has(name.stop, "opener"):  # "Robin Hale I need", but not "oh rats I've"
         return len(name) > 1 or message.is_capitalised(name.start)
-    if message.has(name.stop, "pause", "polite", "name_outro", "birth", "contact"):
+    is_spelt = message.has(name.stop, "with") and message.has(name.stop + 1, "one", "number")
+    if is_spelt or message.has(name.stop, "pause", "polite", "name_outro", "birth", "contact"):
         return True
-    if message.has(name.stop, "with") and message.has(name.stop + 1, "one", "number"):
-        return True  # "Robyn with a y"
     # "Robin Hale and make it 4pm", but not "haircut and beard".
     signs = all(message.is_capitalised(i) for i in name), len(name) > 1, "digits" in message.roles
     emoji_or_phone = message.tokens[name.stop].kind in ("mark", "code")
@@ -242,10 +241,9 @@ def _can_end(message: Message, i: int) -> bool:
 
 
 def _has_a_name_word(message: Message, name: range) -> bool:
-    """Not only everyday words. "Domingo" will do, but not "el domingo" or "Tuesday"."""
-    if message.has(name.start, "article", "of") and message.holds(name, *_CALENDAR):
-        return False
-    if len(name) > 1 and message.end_of(name.start, "doubt", "no") == name.stop:  # "Hold On"
+    """Not only everyday words. "Domingo" will do, but not "el domingo" or "Hold On"."""
+    is_a_day = message.has(name.start, "article", "of") and message.holds(name, *_CALENDAR)
+    if is_a_day or (len(name) > 1 and message.end_of(name.start, "doubt", "no") == name.stop):
         return False
     if any(message.is_unknown(i) or message.has(i, "given_name") for i in name):
         return True

@@ -71,19 +71,18 @@ class Party:
                 me = message.start_of(joint, "myself") if joint else None
                 return (number, range(i, end)) if me is None else (number + 1, range(me, end))
         for i in range(min(message.size, _FURTHEST)):
-            is_wanted = message.follows(i, "name_for") or message.follows(i, "book")
-            if (end := message.end_of(i, "relatives")) and (is_wanted or self._asks_next(end)):
+            end = message.end_of(i, "relatives")
+            if end and (message.follows(i, "name_for|book") or self._asks_next(end)):
                 return 2, range(i, end)
         return 0, range(0)
 
     def _counts_places(self, start: int, end: int) -> bool:
         """As in "two cuts" and "three of us", but not "at 2 cut and colour"."""
         message = self._message
-        if message.ending[start].keys() & {"at", "near", "month", "to", "after", "before"}:
+        if message.follows(start, "at|near|month|to|after|before"):
             return False
-        is_acted_on = message.ending[start].keys() & {"cancel", "drop", "move", "reschedule"}
-        if is_acted_on and message.has(start, "both"):  # appointments, and not people
-            return False
+        if message.has(start, "both") and message.follows(start, "cancel|drop|move|reschedule"):
+            return False  # appointments, and not people
         if message.has(end, "countable"):
             return True
         if end in self._in_services:
@@ -92,9 +91,8 @@ class Party:
             return False
         if message.follows(start, "party_of"):
             return True
-        if message.follows(start, "propose"):  # "let's go for 5"
-            return False
-        is_ordered = message.follows(start, "book|name_for|want")
+        is_proposed = message.follows(start, "propose")  # "let's go for 5"
+        is_ordered = message.follows(start, "book|name_for|want") and not is_proposed
         is_for_a_class = message.has(end, "name_for", "within") and end + 1 in self._in_services
         if start - 2 in self._in_services and not message.has(start, "digits"):  # "spin for two"
             return is_ordered
@@ -182,10 +180,9 @@ class Party:
     def _is_ordered_for(self, i: int) -> bool:
         """As in "book Leo and Mia", "fit me and my son in" and "atender a Leo y a Eva"."""
         message = self._message
-        if message.ending[i].keys() & {"name_for", "book", "name_intro", "just"}:
-            return True
+        is_led = message.follows(i, "name_for|book|name_intro|just")
         is_inside_a_verb = i > 0 and message.end_of(i - 1, "book", "attend") > i
-        return is_inside_a_verb or message.follows(i, "attend", ["to"])
+        return is_led or is_inside_a_verb or message.follows(i, "attend", ["to"])
 
     def _asks_next(self, i: int) -> bool:
         """As in "my son and I would both like a cut"."""

@@ -20,9 +20,7 @@ class Match(NamedTuple):
     value: Any
 
 
-class _Step(NamedTuple):
-    gap: int  # how many other words may come first
-    either: frozenset[str]
+_Step = tuple[int, frozenset[str]]  # how many other words may come first, and then any of these
 
 
 @dataclass(eq=False, slots=True)
@@ -36,9 +34,10 @@ class _Node:
 
     def extended(self, step: _Step) -> "_Node":
         if step not in self.by_step:
-            self.by_step[step] = _Node(self.size + 1, step.gap)
-            self.widest_gap = max(self.widest_gap, step.gap)
-            for word in step.either:
+            gap, either = step
+            self.by_step[step] = _Node(self.size + 1, gap)
+            self.widest_gap = max(self.widest_gap, gap)
+            for word in either:
                 self.by_word.setdefault(word, []).append(self.by_step[step])
         return self.by_step[step]
 
@@ -97,6 +96,6 @@ def _steps(phrase: str) -> list[_Step]:
             gap += MAX_GAP if steps else 0
             continue
         for either in [words(part)] if "|" in part else [[word] for word in words(part)]:
-            steps.append(_Step(gap, frozenset(either)))
+            steps.append((gap, frozenset(either)))
             gap = 0
     return steps

@@ -84,11 +84,9 @@ def _is_passed_over(message: Message, first: Mention, second: Mention) -> bool:
     """As in "Thursday suits me better than Tuesday" and "el jueves, no el martes"."""
     if "prefer" in message.roles and message.follows(second.start, "than", GLUE):
         return not any(message.follows(second.start, side, GLUE) for side in _BOUNDS)
-    denial = message.start_of(second.start, "denial", (*GLUE, "name_for", "to"))
-    if denial is None:
+    if (denial := message.start_of(second.start, "denial", (*GLUE, "name_for", "to"))) is None:
         return False
-    is_set_off = message.follows(denial, "comma|and")
-    return is_set_off or _is_insisted_on(message, first)
+    return message.follows(denial, "comma|and") or _is_insisted_on(message, first)
 
 
 def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
@@ -104,7 +102,6 @@ def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
 def _is_taken_back(message: Message, old: Mention, new: Mention) -> bool:
     """As in "Tuesday, no wait, Wednesday"."""
     between = range(old.end, new.start)
-    if message.holds(between, "or", "having", "because"):
-        return False
-    marked = message.holds(between, "change", "no", "move", "contrast")
-    return marked or message.has(new.end, "change")
+    is_marked = message.holds(between, "change", "no", "move", "contrast")
+    is_marked = is_marked or message.has(new.end, "change")
+    return is_marked and not message.holds(between, "or", "having", "because")

@@ -44,10 +44,9 @@ _GRAMMAR = {
     "answers": "yes ok go_ahead no enough doubt contrast request polite filler closing "
     "demonstrative plain_yes condition",
     "questions": "question question_start wondering particulars topic contact terms option "
-    "what_about money lasting",
+    "what_about money lasting asking",
     "tone": "regret bygone thanks_for praise complaint emergency",
     "limits": "until since once deadline",
-    "taught answers": "asking",
     "visits": "followed_by beforehand myself you both party_of",
     "zones": "zone_before zone_after located my_time your_time travelling",
     "clauses": "conjunction opener binder padding is",

@@ -14,14 +14,11 @@ def counted_in_month(c: Cursor) -> Mention | None:
     """As in "the first Friday of July", "the last day of the month"."""
     count = c.take("ordinal")
     backwards = c.take_after("last", "to")
-    if not (count or backwards):
-        return None
     number = c.take("weekday")
     unit = None if number else c.take("unit")
     if not (number or unit in ("day", "week")):
         return None
-    month = _month(c.skip("of", "in_month", until=c.i + 1))
-    if month is None:
+    if (month := _month(c.skip("of", "in_month", until=c.i + 1))) is None:
         return None
     every = [month[0] + n * days.DAY for n in range(month[1].day)]
     fitting = [day for day in every if number in (None, day.isoweekday())]
@@ -59,8 +56,7 @@ def offset(c: Cursor) -> Mention | None:
 
 def coming_days(c: Cursor) -> Mention | None:
     """As in "the next two weeks", "los próximos días"."""
-    if not c.take("coming"):
-        return None
+    c.take("coming")
     count = c.take("number") or (_A_FEW if c.take("few") else None)
     is_plural = c.message.tokens[c.i].text.endswith("s")
     unit = c.take("unit")
@@ -141,6 +137,5 @@ def _month(c: Cursor) -> Period | None:
         return days.month_of(days.add_months(c.message.today, months))
     if (month := c.take("month")) is None:
         return None
-    if year := dates.year_after(c):
-        return days.month_of(date(year, month, 1))
-    return days.month_of(date(c.message.today.year + (month < c.message.today.month), month, 1))
+    year = dates.year_after(c) or c.message.today.year + (month < c.message.today.month)
+    return days.month_of(date(year, month, 1))

@@ -42,8 +42,7 @@ def _with_hour(c: Cursor, minutes: int) -> Mention | None:
 def written_time(c: Cursor) -> Mention | None:
     """As in "16:30", "4.30pm", and "1630" where something says that it is a time."""
     message, digits = c.message, c.take("digits") or ""
-    found = _WRITTEN.fullmatch(digits)
-    if not found:
+    if not (found := _WRITTEN.fullmatch(digits)):
         return None
     hour, minute = int(found[1]), int(found[2])
     if hour > 24 or minute > 59:
@@ -57,15 +56,13 @@ def hour_then_minutes(c: Cursor) -> Mention | None:
     """As in "4", "4pm", "four thirty", "15h20", "once menos cuarto", "noon"."""
     named = c.take("named_hour")
     hour = c.take("number") if named is None else named
-    if hour is None:
-        return None
     if hour > 24:
         return Mention("number", c.start, c.i, day=hour)
     minutes, ahead = _minutes(c), c.fork()
     half = minutes is None and ahead.take("part_of_day")  # "4 de la tarde y media"
     if half and ahead.sees("plus", "minus") and (late := _minutes(ahead)):
-        at = time(*divmod((hour * 60 + late) % _MINUTES_A_DAY, 60))
-        return Mention("time", c.start, ahead.i, times=(nearest(at, half),), settled=True)
+        at = nearest(later(time(hour % 24), late), half)
+        return Mention("time", c.start, ahead.i, times=(at,), settled=True)
     round_minutes = minutes is not None and minutes % 5 == 0 and c.message.asked != "date"
     marked = minutes is not None and c.message.has(c.start + 1, "hour_mark")
     sure = named is not None or marked or (round_minutes and not c.sees("digits"))
@@ -114,7 +111,7 @@ def _finish(
     if half and hour == 12 and minutes < 0 and not settled:  # "quarter to 12 pm" is before noon.
         half = (time(11), time(12)) if half[0] != half[1] else half
     c.take("oclock")
-    stated = time(*divmod((hour * 60 + minutes) % _MINUTES_A_DAY, 60))
+    stated = later(time(hour % 24), minutes)
     settled = settled or hour > 12
     readings = (stated,) if settled or literal or hour == 0 else _both_halves(stated)
     if half and not settled:
@@ -141,6 +138,10 @@ def _meridiem(c: Cursor) -> Window | None:
 
 def _is_one_letter(c: Cursor) -> bool:
     return len(c.message.typed(c.start, c.i).strip(". ")) == 1
+
+
+def later(at: time, minutes: int) -> time:
+    return time(*divmod((at.hour * 60 + at.minute + minutes) % _MINUTES_A_DAY, 60))
 
 
 def _both_halves(stated: time) -> tuple[time, time]:

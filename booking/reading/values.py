@@ -12,6 +12,7 @@ from booking.reading.mention import GLUE, Mention, link
 from booking.reading.message import Cursor, Message
 from booking.reading.result import Day, Period, When, Window, hull, overlap, unique
 from booking.reading.shifts import minute_of, shift_of
+from booking.reading.times import later
 
 _DAY_START, _DAY_END = time(0), time(23, 59)
 _OPEN_ENDED = 366 * days.DAY
@@ -99,8 +100,7 @@ def _take_ranges(message: Message, mentions: list[Mention], limits: _Limits) -> 
             begin, last = first.dates[0], second.dates[0]
             last = days.weekday_from(begin, second.weekday) if second.weekday else last
             if first.rejected:
-                first.period = (begin, last)
-                first.kind = "period"
+                first.kind, first.period = "period", (begin, last)
             elif begin <= last:
                 limits.periods.append((begin, last))
                 limits.used += [first, second]
@@ -142,10 +142,9 @@ def _side(message: Message, mention: Mention) -> str | None:
         return "from"
     if message.roles.isdisjoint(("onwards", "at_latest", "after", "before")):
         return None
-    if message.has(mention.end, "onwards") or message.follows(mention.start, "onwards", GLUE):
-        return "from"
-    if message.has(mention.end, "at_latest") or message.follows(mention.start, "at_latest", GLUE):
-        return "until"
+    for role, side in ("onwards", "from"), ("at_latest", "until"):
+        if message.has(mention.end, role) or message.follows(mention.start, role, GLUE):
+            return side
     is_exact = message.follows(mention.start, "at") and not message.follows(mention.start, "near")
     if is_exact or message.follows(mention.start, "want", GLUE):
         return None  # "the day after at 3", "I'm after Saturday"
@@ -181,7 +180,7 @@ def _window_beside(mention: Mention, side: str) -> Window:
     edge = mention.times[0]
     if (side in ("after", "from")) != mention.rejected:
         return edge, _DAY_END
-    return _DAY_START, _minute_before(edge) if side == "before" else edge
+    return _DAY_START, later(edge, -1) if side == "before" else edge
 
 
 def _period_beside(span: Period, side: str, negated: bool, today: date) -> Period:
@@ -203,13 +202,7 @@ def _parts_of_day(mentions: list[Mention]) -> list[Window]:
 
 def _opposite(window: Window) -> Window:
     first, last = window
-    if last < time(15):
-        return time(*divmod(last.hour * 60 + last.minute + 1, 60)), _DAY_END
-    return _DAY_START, _minute_before(first)
-
-
-def _minute_before(edge: time) -> time:
-    return time(*divmod((edge.hour * 60 + edge.minute - 1) % (24 * 60), 60))
+    return (later(last, 1), _DAY_END) if last < time(15) else (_DAY_START, later(first, -1))
 
 
 def _days_of(mention: Mention) -> Iterable[date]:

@@ -92,9 +92,7 @@ class Vocabulary:
             self._shortened |= dict.fromkeys([words[0], *_without_a_letter(words[0])], words[0])
 
 
-@lru_cache(maxsize=64)
-def vocabulary_of(language: Language) -> Vocabulary:
-    return Vocabulary(language)
+vocabulary_of = lru_cache(maxsize=64)(Vocabulary)
 
 
 @lru_cache(maxsize=8192)

@@ -7,10 +7,10 @@ clause counts: it may ask a question (`asides`), ask for a flow (`requests`, `im
 """
 
 from booking.appointments.rules import doubt, values
+from booking.appointments.rules.requests import flow_chosen
 from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.tags import scene_of
 from booking.appointments.rules.unprompted import acts_for
-from booking.appointments.rules.whole import flow_chosen
 from booking.engine.acts import Mention, Understanding
 from booking.reading.result import Utterance
 

@@ -161,7 +161,7 @@ UNREAD = Table(
     a_payment=Rule(
         "payment asks|want|request|propose|myself -cost !faq",
         Unread("payment"),
-        ["idle: can I pay now?"],
+        ["idle: can I pay"],
     ),
     a_service_that_is_not_offered=Rule(
         "HAS_SERVICES IDLE|IN_BOOK -faq|to_cancel|to_move|to_miss|to_list !has_service|has_need",
@@ -190,11 +190,6 @@ UNREAD = Table(
 )
 
 
-def _parting(scene: Scene) -> Act:
-    is_coming = scene.where("IDLE BOOKED") and agreement(scene.clauses)
-    return SeeYou() if is_coming else Courtesy("goodbye")
-
-
 def _only_noted(scene: Scene) -> Act | None:
     is_again = any(t.flow == scene.situation.flow for c in scene.clauses for t in c.triggers)
     is_said = scene.where("yes|ok|no|polite|same|asks") and not scene.where("-plain")
@@ -206,12 +201,13 @@ COURTESY = Table(
     late_in_a_flow=Rule("late", RunningLate(), ["time: running 10 minutes late"]),
     wait=Rule("wait -question / says_doubt -IDLE", Courtesy("wait"), ["time: let me check"]),
     thanks=Rule("thanks", Courtesy("thanks"), ["es idle: muchas gracias por su ayuda"]),
-    goodbye=Rule("goodbye|enough", _parting, ["idle: that's all, bye"]),
-    a_greeting=Rule(
-        "greeting",
-        lambda scene: not scene.where("unknown1 -greeting") and Courtesy("greeting"),
-        ["idle: hello"],
+    ok_bye=Rule(
+        "goodbye|enough IDLE BOOKED",
+        lambda s: agreement(s.clauses) and SeeYou(),
+        ["booked: ok bye"],
     ),
+    goodbye=Rule("goodbye|enough", Courtesy("goodbye"), ["idle: that's all, bye"]),
+    a_greeting=Rule("greeting !strange", Courtesy("greeting"), ["idle: hello"]),
     nothing_new=Rule("-IDLE", _only_noted, ["time: ok"], is_guess=True),
     no_answer=Rule("-IDLE", Unread("noise"), ["name: no, that is silly"]),
     nothing_to_give_up=Rule("give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),

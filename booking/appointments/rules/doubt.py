@@ -19,7 +19,7 @@ _INTRICATE = (
     # or it leaves unsaid what it is for.
     " / ASKED_CONFIRM thanks !says_yes|says_ok|says_no|has_values / has_name ASKED_SERVICE"
     " / IDLE trade !verb|want|propose|has_values|on_topic"
-    " / IDLE BOOKED has_values|their_own|attend !verb|on_topic|goodbye|late|PROMPTED"
+    " / IDLE BOOKED has_values|appointment|attend !verb|on_topic|goodbye|late|PROMPTED"
 )
 # These need no more said, so the rest of the message is a reason, unless it has a point of its own.
 _OUTRIGHT = (

@@ -138,13 +138,13 @@ NEW = Table(
         "AFTER_FACT go_ahead !no|contrast", "book", ["priced: go on then"]
     ),
     thanks_for_a_visit=Rule(
-        "comes +unknown2|vague +thanks !suggests|has_time|attend|therefore|has_name",
-        Courtesy("thanks"),
+        "thanks +unknown2|vague|has_past !suggests|has_time|attend|therefore|has_name|trigger",
+        None,
         ["es idle: gracias, la consulta del sábado me alivió bastante rapidísimo"],
     ),
     a_stray_word=Rule(
         "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine"
-        " / comes has_past -plain !suggests|ailing / comes has_past +thanks !suggests",
+        " / comes has_past -plain !suggests|ailing",
         Unread("noise"),
         ["idle: highlights of the cricket aired overnight"],
     ),

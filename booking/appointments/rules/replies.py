@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from booking.appointments.rules import values, visits
 from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine.acts import Act, Confirm, Drop
-from booking.engine.flow import CONFIRM
 from booking.reading.answers import agreement, stands_against
 
 _OWN_VERB = "IN_CANCEL to_cancel|to_miss / IN_RESCHEDULE to_move"
@@ -37,8 +36,6 @@ def acts_for(scene: Scene, *, is_alone: bool) -> list[Act]:
 
 def yes_to_summary(scene: Scene) -> Confirm | None:
     situation = scene.situation
-    if situation.asked != CONFIRM:
-        return None
     if situation.kind in ("cancel", "reschedule"):
         return _yes_to_a_change(scene)
     # In "10 is good", only the draft shows that the number is its own hour.

@@ -1,6 +1,7 @@
 """Which flow each part of a message is for. The verb comes first, and then the situation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,11 +9,13 @@ from msgspec.structs import replace
 from booking.appointments.actions import SeeYou
 from booking.appointments.found import Among
 from booking.appointments.rules import implied, replies, values, visits
+from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table, fits, where
 from booking.appointments.rules.tags import scene_of
 from booking.engine.acts import Act, Clarify, Courtesy, Drop, Mention, Start, Unread
+from booking.engine.rules import flow_among, flows_named
 from booking.reading.answers import agreement
-from booking.reading.result import Clause
+from booking.reading.result import Clause, Utterance
 
 FLOWS = {"BOOK": "book", "CANCEL": "cancel", "MOVE": "reschedule", "LIST": "list"}
 _VERBS = {f"to_{verb.lower()}": verb for verb in (*FLOWS, "MISS")}
@@ -48,6 +51,29 @@ def acts_for(scene: Scene) -> list[Act]:
     for request in reversed(others):
         acts += _starting(request, scene)
     return acts or values.zone_named(scene.clauses, situation)
+
+
+def flow_chosen(
+    said: Utterance, labels: Mapping[str, str], kinds: Mapping[str, str | None]
+) -> str | None:
+    """The answer to "which would you like?", given the label of each flow on offer."""
+    clauses = scene_of(said, Situation(date.min)).clauses
+    named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in clauses)]
+    return flow_among(said, labels, named)
+
+
+def paused_flow(scene: Scene) -> list[Act]:
+    clause, situation = scene.clause, scene.situation
+    named = [flow for flow in situation.paused if _names(clause, flow, situation.flows[flow])]
+    return [Drop(flow) if clause.has("drop") else Start(flow) for flow in named[-1:]]
+
+
+def _names(clause: Clause, flow: str, kind: str | None) -> bool:
+    if flow in flows_named(clause):
+        return True
+    if kind == "book" and clause.has("appointment"):
+        return not clause.has("cancel", "reschedule", "move")
+    return kind == flow and FLOWS.get(verb_of(clause)) == kind
 
 
 def _starting(request: Request, scene: Scene) -> list[Act]:
@@ -107,7 +133,7 @@ def _triggered(scene: Scene) -> str | Clarify | None:
 
 def _answer_to_the_summary(scene: Scene) -> list[Clause]:
     """The yes in "yes, and book another for Friday", where what follows is a request of its own."""
-    if not scene.situation.was_summary:
+    if not scene.where("SUMMARY ASKED_CONFIRM"):
         return []
     apart = scene.where(
         "IN_BOOK to_book another -says_yes|says_ok / to_book -IN_BOOK !instead"
@@ -242,7 +268,8 @@ REQUESTS = Table(
         ["idle: can't make it in the morning, Thursday at 4?"],
     ),
     booked_in_its_place=Rule(
-        f"BOOK +other_time +instead|own_left / BOOK {implied.EXCUSED} unless -BOOKED / +another",
+        f"BOOK +other_time +instead|own_left / BOOK nudged same_day / BOOK {implied.EXCUSED}"
+        " unless -BOOKED / +another",
         "reschedule",
         ["booked: can you book Thursday instead?", "es booked: mejor agéndame el jueves"],
     ),

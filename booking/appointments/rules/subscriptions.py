@@ -104,9 +104,7 @@ WAITING = Table(
         ["classes: am I still on the waiting list?"],
     ),
     off_the_list=Rule(
-        f"{_OFF_THE_LIST} unless faq / -HAS_LIST",
-        _leaving,
-        ["classes: take me off the waiting list"],
+        f"{_OFF_THE_LIST} unless faq / -HAS_LIST", _leaving, ["classes: take me off the waitlist"]
     ),
     onto_the_list=Rule(
         "waiting_list HAS_LIST -faq",

@@ -46,7 +46,7 @@ DEFINED = {
     " / hours attend -asks / ASKED_TIME has_time -on_topic / ASKED_DATE has_day -on_topic"
     " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
-    " / hours which_days -book|want|propose|attend"
+    " / hours which_days -book|want|propose|attend / get_back asks"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
     # "I have a class at 2": its day or time is not the one that is wanted.
     "reason": "because / having others|any_service|lesson|staff / having -plain"
@@ -63,6 +63,7 @@ DEFINED = {
     " / has_day or propose / wants_when -own_time|rules_out_day|absent|not_attend"
     " / wants_when until -rules_out_day unless -sets_values / reason"
     " / IN_CANCEL someday -has_day|has_time|has_period",
+    "strange": "unknown1 -greeting",
     "hesitates": "says_doubt -enough|goodbye",
     "bare_denial": "negation denial plain -reminders|verb|has_values|want|not_want|opt_in|check",
     "apt": "an_appointment|has_values / -unknown2",  # a verb's object could be an appointment

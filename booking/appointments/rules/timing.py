@@ -13,6 +13,7 @@ from booking.appointments.visit import guests_in
 from booking.engine.acts import Act, Browse
 from booking.reading.days import DAY, FAR_OFF, WEEK, existing, week_of, weekday_from
 from booking.reading.result import Clause, Day, When, Wish, Zone, together
+from booking.reading.times import later
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
 
@@ -49,7 +50,9 @@ def foremost(competing: Sequence[Clause]) -> list[Clause]:
     """Whose values count: a conclusion, or else a request, or else a remark. Never a reason."""
     stated = where(competing, "-reason")
     # "I'm at the dentist on Wednesday", "it stalled this morning"
-    told = where(stated, "occupied / has_need part_of_day unless time_off|therefore|proposing")
+    told = where(
+        stated, "occupied|bygone / has_need part_of_day unless time_off|therefore|proposing"
+    )
     stated = [each for each in stated if each not in told] or stated
     if where(stated, "plain propose"):  # "could we say Thursday, my wife needs the car tomorrow"
         stated = where(stated, "plain|propose|therefore")
@@ -131,10 +134,9 @@ def _shifted(when: When, situation: Situation) -> When:
             return replace(when, days=days, times=(), wish=wish)
         moved = datetime.combine(situation.today, at) + shift
         return replace(when, days=days, times=(moved.time(),), wish=None)
-    if situation.kind == "reschedule" and not (situation.day or when.not_days):
-        return When(times=when.times)  # which appointment has yet to be said
-    if day is None:
-        return when
+    is_moving = situation.kind == "reschedule"
+    if day is None or (is_moving and not (situation.day or when.not_days)):
+        return When(times=when.times) if is_moving else when
     # By itself, "a week later" is also read as a day that counts from today.
     when = replace(when, days=tuple(d for d in when.days if d != Day(situation.today + shift)))
     named = [each.on for each in when.days if each.bare == "weekday" or not when.period]
@@ -176,9 +178,8 @@ def _kept_day(clauses: Sequence[Clause], when: When, situation: Situation) -> li
         return [when.not_days[0].on + WEEK]  # "not this Wednesday, the next one"
     if not when.period:
         return [day] if where(clauses, "same_day") else []
-    is_a_week = when.period == week_of(when.period[0])
-    is_same = where(clauses, "same|same_day")
-    return [when.period[0] + day.weekday() * DAY] if is_a_week and is_same else []
+    is_same = when.period == week_of(when.period[0]) and where(clauses, "same|same_day")
+    return [when.period[0] + day.weekday() * DAY] if is_same else []
 
 
 def _hour_on_the_table(
@@ -187,11 +188,11 @@ def _hour_on_the_table(
     """As in "make it half past", "make it 5" and "I meant pm"."""
     at = situation.at
     if at and when.window and where(said, "instead amend -negation|has_day"):
-        other = at.replace(hour=(at.hour + 12) % 24)
+        other = later(at, 12 * 60)
         return (other,) if when.window[0] <= other <= when.window[1] else ()
     if at and when.minute:
         hour = at.hour + 1 if when.minute < 0 and at.minute > 0 else at.hour
-        return (time(*divmod((hour * 60 + when.minute) % (24 * 60), 60)),)
+        return (later(time(hour % 24), when.minute),)
     is_in_question = at or situation.day or when.days or situation.kind == "reschedule"
     return when.loose_hours if is_in_question and situation.asked != "appointment" else ()
 
@@ -228,10 +229,8 @@ def _wished(
             found["date"] = Extreme()
         elif asked == "time" and "date" not in found and not when.window:
             found["time"] = Extreme(is_last=when.wish == "latest")
-        elif has_day and not when.window:
-            return [Browse("time", when.wish)]
         else:
-            return [Browse(slot, "earliest")]
+            return [Browse(slot, when.wish if has_day and not when.window else "earliest")]
         return []
     if asked not in ("date", "time") or has_acts or found:
         return []

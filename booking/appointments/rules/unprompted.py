@@ -5,15 +5,7 @@ import re
 from msgspec.structs import replace
 
 from booking.appointments import button_values
-from booking.appointments.actions import (
-    Ask,
-    Attend,
-    PassOn,
-    RuleOut,
-    RunningLate,
-    SeeYou,
-    StopWaiting,
-)
+from booking.appointments.actions import Ask, Attend, PassOn, RuleOut, SeeYou, StopWaiting
 from booking.appointments.button_values import COMING, LEAVE, PASS, TAKE
 from booking.appointments.rules import asides, subscriptions, values, visits, whole
 from booking.appointments.rules.situation import Situation
@@ -133,8 +125,6 @@ def _about_their_own(scene: Scene) -> list[Act]:
         return []  # it is about another of theirs
     acts, answers = whole.acts_for(idle), asides.questions(scene)
     is_asked = prompt.is_last and prompt.kind != "declined"
-    if RunningLate() in acts:
-        return acts
     if any(act in _CHANGES for act in acts) or visits.added_to(idle.clauses, visit):
         return _pointed_at(number, acts)
     if idle.where("other_time"):
@@ -154,10 +144,9 @@ def _about_their_own(scene: Scene) -> list[Act]:
 
 def _pointed_at(number: int, acts: list[Act]) -> list[Act]:
     """The same acts, with any cancellation or move directed at this appointment."""
-    pointed: list[Act] = []
-    for act in acts:
-        pointed += [act, Give("appointment", f"id{number}")] if act in _CHANGES else [act]
-    return [act for act in pointed if act != Mention()]
+    that = Give("appointment", f"id{number}")
+    pairs = ([act, that] if act in _CHANGES else [act] for act in acts if act != Mention())
+    return [act for pair in pairs for act in pair]
 
 
 def _to_a_person(scene: Scene) -> list[Act]:
@@ -189,7 +178,7 @@ UNPROMPTED = Table(
     an_option_of_a_notice=Rule("JUST_PROMPTED", _option, ["reminded: 1"]),
     to_an_offer=Rule("PROMPTED !another", _about_a_proposal, ["offered: yes please"]),
     to_a_reminder=Rule(
-        "PROMPTED BOOKED !another|other_one|all_of_them",
+        "PROMPTED BOOKED !another|other_one|all_of_them unless +late !verb|other_time",
         _about_their_own,
         ["reminded: ok", "es reminded: sí"],
     ),

@@ -45,8 +45,9 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
         which = appointments.to_cancel(clauses, situation)
         return [Mention({"appointment": which} if which else {})]
     found: Found = {}
-    if situation.kind == "reschedule" and _is_of_another(clauses, situation):
-        afresh = replace(situation.within("reschedule", is_new=True), slots={})
+    naming = where(clauses, "IN_RESCHEDULE to_move own_time -towards") if situation.chosen else []
+    if any(not appointments.at(each.when, situation.chosen_parts) for each in naming):
+        afresh = replace(situation.within("reschedule", is_new=True), slots={})  # it is of another
         return [Start("reschedule", slots={}), *_values(clauses, afresh)]
     if situation.kind == "reschedule":
         which, clauses = appointments.to_move(clauses, situation)
@@ -58,12 +59,6 @@ def _values(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     is_browsing = any(isinstance(act, Browse) for act in acts)
     wrong = [] if is_browsing else _said_to_be_wrong(clauses, situation)
     return [*(Clear(slot) for slot in wrong if slot not in found), *acts, Mention(found)]
-
-
-def _is_of_another(clauses: Sequence[Clause], situation: Situation) -> bool:
-    """Whether it asks to move an appointment other than the one whose move is under way."""
-    naming = where(clauses, "to_move own_time -towards") if "appointment" in situation.slots else []
-    return any(not appointments.at(each.when, situation.chosen_parts) for each in naming)
 
 
 def _booking(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:

@@ -131,13 +131,10 @@ def _reduced_by(
             return [each for each in guests if each not in named]
         unwanted = unwanted or services.wanted
     if unwanted:
-        whose = named or guests
-        return [_without(each, unwanted, new) if each in whose else each for each in guests]
-    if not clause.has("just"):
-        return guests
-    if services.wanted and not new:
+        return [_without(g, unwanted, new) if g in (named or guests) else g for g in guests]
+    if clause.has("just") and services.wanted and not new:
         return [replace(each, services=services.wanted) for each in guests]
-    if named or clause.has("myself"):
+    if clause.has("just") and (named or clause.has("myself")):
         return _named_in(message, guests) or guests[:1]
     return guests
 

@@ -1,30 +1,13 @@
 """Messages that mean one thing as a whole: options, commands, remarks, and answers in free text."""
 
-from collections.abc import Mapping
-from datetime import date
-
 from booking.appointments.actions import Ask, Introduce, OfferPerson
 from booking.appointments.rules import asides, requests, values
-from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import Rule, Scene, Table
-from booking.appointments.rules.tags import scene_of
 from booking.engine import taps
-from booking.engine.acts import (
-    Act,
-    Confirm,
-    Courtesy,
-    Drop,
-    Give,
-    HandOff,
-    Mention,
-    Say,
-    Start,
-    Unread,
-)
+from booking.engine.acts import Act, Confirm, Courtesy, Give, HandOff, Mention, Say, Unread
 from booking.engine.flow import CONFIRM
-from booking.engine.rules import commands, described, flow_among, flows_named
+from booking.engine.rules import commands, described
 from booking.reading.answers import agreement
-from booking.reading.result import Clause, Utterance
 
 _OF_VALUES = {"value", "named", "ordinal", "part_of_day", "filler", "pause", "polite"}
 _OF_A_YES = {"yes", "plain_yes", "pause", "polite", "thanks"}
@@ -36,6 +19,10 @@ _FOR_A_PERSON = (
     " / person with rather|want -appointment|has_values|verify|price|book"
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
     " unless bot|has_name / recalled -want|propose"
+)
+_NO_ANSWER = (
+    "erase / verb appointment|list|mine / a_slot|date|time|name +move|amend"
+    " / has_day|has_time|has_name +change|move|no|negation|contrast|name_intro"
 )
 _NO_OUTRIGHT_REQUEST = (
     "!to_book|to_cancel|to_move|to_list|own_left|faq|trigger|seeks_a_time unless BOOKED +to_miss"
@@ -53,15 +40,6 @@ def acts_for(scene: Scene) -> list[Act]:
     answers, scene = asides.answered(scene)
     acts = requests.acts_for(scene)
     return [*answers, *acts, *asides.the_rest(scene, acts)]
-
-
-def flow_chosen(
-    said: Utterance, labels: Mapping[str, str], kinds: Mapping[str, str | None]
-) -> str | None:
-    """The answer to "which would you like?", given the label of each flow on offer."""
-    clauses = scene_of(said, Situation(date.min)).clauses
-    named = [flow for flow in labels if any(_names(c, flow, kinds[flow]) for c in clauses)]
-    return flow_among(said, labels, named)
 
 
 def _bare_answer(scene: Scene) -> list[Act]:
@@ -91,25 +69,9 @@ def _option(scene: Scene) -> list[Act]:
     is_proposal = own and not offers[1:] and situation.asked not in (CONFIRM, *situation.free_text)
     if is_proposal and agreement(scene.clauses) and not scene.where("has_values / -plain"):
         index = 0
-    return (
-        []
-        if index is None
-        else [*asides.questions(scene), taps.chosen(offers[index], situation.changeable)]
-    )
-
-
-def _paused_flow(scene: Scene) -> list[Act]:
-    clause, situation = scene.clause, scene.situation
-    named = [flow for flow in situation.paused if _names(clause, flow, situation.flows[flow])]
-    return [Drop(flow) if clause.has("drop") else Start(flow) for flow in named[-1:]]
-
-
-def _names(clause: Clause, flow: str, kind: str | None) -> bool:
-    if flow in flows_named(clause):
-        return True
-    if kind == "book" and clause.has("appointment"):
-        return not clause.has("cancel", "reschedule", "move")
-    return kind == flow and requests.FLOWS.get(requests.verb_of(clause)) == kind
+    if index is None:
+        return []
+    return [*asides.questions(scene), taps.chosen(offers[index], situation.changeable)]
 
 
 def _free_text(scene: Scene) -> list[Act]:
@@ -118,9 +80,8 @@ def _free_text(scene: Scene) -> list[Act]:
     slot, value = said.restated or (None, None)
     if slot and slot in situation.free_text and slot in (asked, *situation.changeable):
         return [Give(slot, value)]
-    if not asked or asked not in situation.free_text or not said.text.strip():
-        return []
-    if _is_something_else(scene):
+    is_taken = asked in situation.free_text and said.text.strip()
+    if not asked or not is_taken or _is_something_else(scene):
         return []
     if not (asking := scene.where("asks")):
         return [Give(asked, said.text.strip())]
@@ -143,12 +104,7 @@ def _is_something_else(scene: Scene) -> bool:
         return True
     if said.is_only("give_up", "stop", "cancel", "trigger") or scene.where(_FOR_A_PERSON):
         return not any(t.flow == scene.situation.flow for c in said.clauses for t in c.triggers)
-    return bool(
-        scene.where(
-            "erase / verb appointment|list|mine / a_slot|date|time|name +move|amend"
-            " / has_day|has_time|has_name +change|move|no|negation|contrast|name_intro"
-        )
-    )
+    return bool(scene.where(_NO_ANSWER))
 
 
 WHOLE = Table(
@@ -162,7 +118,9 @@ WHOLE = Table(
         ["day: Tuesday at 4pm", "name: Robin Hale", "summary: yes", "es summary: sí"],
     ),
     a_reaction_to_a_message=Rule("reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
-    a_paused_flow=Rule("PAUSED plain drop|resume", _paused_flow, ["paused: forget the booking"]),
+    a_paused_flow=Rule(
+        "PAUSED plain drop|resume", requests.paused_flow, ["paused: forget the booking"]
+    ),
     a_command=Rule(
         "start_over|back|repeat|help|person !trigger", lambda s: commands(s.said), ["time: go back"]
     ),
