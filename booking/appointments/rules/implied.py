@@ -138,8 +138,8 @@ NEW = Table(
         "AFTER_FACT go_ahead !no|contrast", "book", ["priced: go on then"]
     ),
     thanks_for_a_visit=Rule(
-        "thanks +unknown2|vague|has_past !suggests|has_time|attend|therefore|has_name|trigger",
-        None,
+        "comes +thanks +unknown2|vague|has_past !suggests|has_time|attend|therefore|has_name",
+        Courtesy("thanks"),
         ["es idle: gracias, la consulta del sábado me alivió bastante rapidísimo"],
     ),
     a_stray_word=Rule(
