@@ -90,6 +90,7 @@ def test_a_pattern(pattern, fitting):
         "plate: AB 12 MAR",
         "es idle: una limpieza el martes a las 10",
         "idle: :ask:hours",
+        "idle: I'm hopeless with machines, can I talk to someone",
         "booked: we're snowed in, please cancel",
         "cancelling: keep it, my lift turned up",
     ],

@@ -23,7 +23,7 @@ def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
 def _settle_numbers(message: Message, mentions: list[Mention]) -> list[Mention]:
     """A bare number is what its neighbour makes it, or else what was asked for."""
     pronouns = [n for each, n in pairwise(mentions) if _is_a_pronoun(message, each, n)]
-    mentions = [each for each in mentions if each not in pronouns]
+    mentions = [each for each in mentions if each not in pronouns] if pronouns else mentions
     # A part of the day has one hour: in "for 2 at evening 6", it is not the 2.
     has_hour = [p for p, n in pairwise(mentions) if p.window and n.times and p.end == n.start]
     for first, second in pairwise(mentions):

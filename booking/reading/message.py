@@ -148,7 +148,8 @@ class Message:
     def follows(self, i: int, roles: str, over: Collection[str] = ()) -> bool:
         """As `start_of` finds it. Several roles may be given, as in "after|before"."""
         if "|" in roles:
-            return any(self.follows(i, role, over) for role in roles.split("|"))
+            present = self.roles.intersection(roles.split("|"))
+            return any(self.start_of(i, role, over) is not None for role in present)
         return roles in self.roles and self.start_of(i, roles, over) is not None
 
     def start_of(self, i: int, role: str, over: Collection[str] = ()) -> int | None:

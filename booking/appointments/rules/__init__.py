@@ -26,7 +26,8 @@ def interpret(said: Utterance, situation: Situation) -> Understanding:
     scene = scene_of(said, situation)
     acts = acts_for(scene)
     names = list(dict.fromkeys(rule.name for rule in scene.fired))
-    return Understanding(acts, doubt.is_sure(scene, acts), names, doubt.left(scene, acts))
+    is_sure, left = doubt.verdict(scene, acts)
+    return Understanding(acts, is_sure, names, left)
 
 
 def needs_appointments(said: Utterance, open_flow: object) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from booking.appointments.rules.table import Scene
-from booking.engine.acts import Act, Clarify, Give, Mention, Unread
+from booking.engine.acts import Act, Clarify, Give, HandOff, Mention, Say, Unread
 
 # Every word of these has a part to play, but the rules often get their sense wrong.
 _INTRICATE = (
@@ -21,6 +21,7 @@ _INTRICATE = (
     " / IDLE trade !verb|want|propose|has_values|on_topic"
     " / IDLE BOOKED has_values|appointment|attend !verb|on_topic|goodbye|late|PROMPTED"
 )
+_COMPLETE = [HandOff()], [Say("PRAISED")]
 # These need no more said, so the rest of the message is a reason, unless it has a point of its own.
 _OUTRIGHT = (
     "to_cancel -SEVERAL|IN_BOOK !keep|give_up|denies|no / IN_CANCEL keep|give_up|not_cancel !verb"
@@ -30,26 +31,25 @@ _OUTRIGHT = (
 _LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_topic|late"
 
 
-def left(scene: Scene, acts: Sequence[Act]) -> list[str]:
-    """The words that played no part. An option, an answer as typed and a mere reason have none."""
+def verdict(scene: Scene, acts: Sequence[Act]) -> tuple[bool, list[str]]:
+    """Whether the reading is sure, and the words that played no part in it."""
+    is_unread = not {Unread, Clarify}.isdisjoint(map(type, acts))
+    is_guess = is_unread or any(rule.is_guess for rule in scene.fired)
     if _is_taken_whole(scene, acts):
-        return []
+        return not is_guess, []
     name = next((act.found.get("name") for act in acts if isinstance(act, Mention)), None)
-    return [word for clause in scene.clauses for word in clause.left if word not in str(name or "")]
-
-
-def is_sure(scene: Scene, acts: Sequence[Act]) -> bool:
-    if any(rule.is_guess for rule in scene.fired) or {Unread, Clarify} & set(map(type, acts)):
-        return False
-    if _is_taken_whole(scene, acts):
-        return True
-    is_left_over = left(scene, acts) and scene.where(_LEFT_OVER)
-    are_rivals = scene.where("has_day")[1:] or scene.where("has_time")[1:]
-    # There is no dictionary of names, and "oh fudge" reads just as "oh ann" does.
+    left = [word for clause in scene.clauses for word in clause.left if word not in str(name or "")]
+    if is_guess or scene.where(_INTRICATE) or (left and scene.where(_LEFT_OVER)):
+        return False, left
+    are_rivals = scene.clauses[1:] and (scene.where("has_day")[1:] or scene.where("has_time")[1:])
+    # There is no dictionary of names, and "oh crumbs" reads just as "oh ann" does.
     is_picked_out = any(c.name and c.name.islower() and c.name != c.text for c in scene.clauses)
-    return not (is_left_over or is_picked_out or scene.where(_INTRICATE) or are_rivals)
+    return not (are_rivals or is_picked_out), left
 
 
 def _is_taken_whole(scene: Scene, acts: Sequence[Act]) -> bool:
+    """A tap, an answer that is stored as typed, or what no further word could change."""
     is_typed = scene.said.text.strip() in (act.value for act in acts if isinstance(act, Give))
-    return is_typed or bool(scene.where(_OUTRIGHT)) or any(r.name == "a_tap" for r in scene.fired)
+    is_complete = acts in _COMPLETE and not scene.where("has_time / asks -plain -talk|call_me")
+    is_a_tap = any(rule.name == "a_tap" for rule in scene.fired)
+    return is_typed or is_a_tap or is_complete or bool(scene.where(_OUTRIGHT))

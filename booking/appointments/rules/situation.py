@@ -96,7 +96,8 @@ class Situation(msgspec.Struct, frozen=True):
     @property
     def at(self) -> time | None:
         """The time on the table, likewise."""
-        return as_time(self.slots.get("time")) or (self.chosen and self.chosen.start.time())
+        own = self.chosen.start.time() if self.chosen else None
+        return as_time(self.slots.get("time")) or own
 
     def within(self, flow: str, *, is_new: bool = False) -> "Situation":
         """As it would be with that flow open."""

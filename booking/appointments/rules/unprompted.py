@@ -144,9 +144,10 @@ def _about_their_own(scene: Scene) -> list[Act]:
 
 def _pointed_at(number: int, acts: list[Act]) -> list[Act]:
     """The same acts, with any cancellation or move directed at this appointment."""
-    that = Give("appointment", f"id{number}")
-    pairs = ([act, that] if act in _CHANGES else [act] for act in acts if act != Mention())
-    return [act for pair in pairs for act in pair]
+    pointed: list[Act] = []
+    for act in acts:
+        pointed += [act, Give("appointment", f"id{number}")] if act in _CHANGES else [act]
+    return [act for act in pointed if act != Mention()]
 
 
 def _to_a_person(scene: Scene) -> list[Act]:
