@@ -7,7 +7,8 @@ from booking.engine.acts import Act, Clarify, Give, HandOff, Mention, Say, Unrea
 
 # Every word of these has a part to play, but the rules often get their sense wrong.
 _INTRICATE = (
-    "because|bygone|recalled|supposing|figure|remark|deadline|someday|denies|has_count|beside"
+    "recalled|supposing|figure|remark|deadline|denies|has_count|beside"
+    " / because|bygone|someday has_values"
     " / contrast|or|occupied has_when / says_doubt ASKED_CONFIRM -only_wait / wait +has_values|verb"
     " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
     " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
@@ -24,8 +25,9 @@ _INTRICATE = (
 _COMPLETE = [HandOff()], [Say("PRAISED")]
 # These need no more said, so the rest of the message is a reason, unless it has a point of its own.
 _OUTRIGHT = (
-    "to_cancel -SEVERAL|IN_BOOK !keep|give_up|denies|no / IN_CANCEL keep|give_up|not_cancel !verb"
-    " unless -plain / +asks|other_time|supposing|recalled|wait|contrast|to_move|to_book|emergency"
+    "to_cancel -SEVERAL|IN_BOOK !keep|give_up|denies|no|wait"
+    " / IN_CANCEL keep|give_up|not_cancel !verb"
+    " unless -plain / +asks|other_time|supposing|recalled|contrast|to_move|to_book|emergency"
 )
 # Everyday words that are left over could still turn a request, but seldom an outright one.
 _LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_topic|late"
