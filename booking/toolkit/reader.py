@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
+from booking.appointments.actions import Remind, StopWaiting
 from booking.appointments.business import Business
 from booking.appointments.found import Among
 from booking.appointments.glossary import add_business
@@ -13,8 +16,9 @@ from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import where
 from booking.appointments.rules.tags import scene_of
 from booking.db.models import Appointment
-from booking.engine.acts import HandOff, Mention, Start
+from booking.engine.acts import Action, Courtesy, HandOff, Mention, Start
 from booking.engine.flow import CONFIRM, Flow
+from booking.engine.replies import Prompt
 from booking.errors import BookingError
 from booking.locales import Language, load_language
 from booking.reading.clauses import read_clauses
@@ -25,10 +29,13 @@ from booking.reading.result import Clause, Utterance, together
 from booking.text import words
 from booking.toolkit.mentions import ALIAS, FULL_NAME, Manner, Mentions, Vocabulary, folded
 
-Wish = Literal["give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye", "person"]
+Wish = Literal[
+    "give_up", "start_over", "anyone", "anywhere", "late", "thanks", "goodbye", "person", "erase"
+]
 _BUILT_IN: tuple[str, ...] = ("book", "cancel", "reschedule", "list")
 _MOST_OTHER_WORDS = 2  # "I think I have the wrong place"
 _LONGEST_NO = 3  # words
+_FOR_A_PERSON = "person", "someone", "talk", "call_me", "with", "padding", "pause"
 _RESPONDING = (
     "verb -to_book / attend|late|instead|rather|thanks|stop_word|reminders|keep|asks"
     " / says_yes|says_ok|says_no|says_doubt"
@@ -46,6 +53,8 @@ class Gist:
     has_yes_or_no: bool
     option: int | None
     wish: Wish | None
+    is_only_for_a_person: bool
+    reminders: Sequence[Action]
     flow: str | None
     appointments: Sequence[Appointment] | None
     means_all: bool
@@ -85,6 +94,8 @@ class Reader:
         asked: str | None = None,
         is_free_text: bool = False,
         options: Sequence[str] = (),
+        is_prompted: bool = False,
+        has_no_reminders: bool = False,
     ) -> Gist:
         """Pure. The other arguments are the customer's bookings, their draft and its question."""
         if now.utcoffset() is None:
@@ -118,6 +129,8 @@ class Reader:
             about, among = None, None
         is_only_names = mentions.are_all_of_it()
         when = together([each.when for each in said.clauses])
+        prompt = Prompt("reminder", now.timestamp()) if is_prompted else None
+        wish = lexicon.wish_in(message, said, is_free_text=is_free_text)
         return Gist(
             claims=mentions.manners,
             services=mentions.services,
@@ -126,7 +139,11 @@ class Reader:
             or any(c.text.isdecimal() for c in clauses),
             has_yes_or_no=any(each.stance for each in said.clauses),
             option=_option(said, options, lexicon.language),
-            wish=lexicon.wish_in(message, said, is_free_text=is_free_text),
+            wish=wish,
+            is_only_for_a_person=wish == "person" and _is_made_of(message, _FOR_A_PERSON),
+            reminders=_about_reminders(
+                said, replace(situation, prompt=prompt, has_no_reminders=has_no_reminders)
+            ),
             flow=about if among or not is_only_names else None,
             appointments=[each for each in appointments if each.id in among.ids] if among else None,
             means_all=bool(among and among.every),
@@ -169,8 +186,9 @@ class _Lexicon:
         self.places = {key: Phrases(phrases) for key, phrases in language.places.items()}
 
     def wish_in(self, message: Message, said: Utterance, *, is_free_text: bool) -> Wish | None:
-        if HandOff() in interpret(said, Situation(message.today)).acts:
-            return "person"
+        for act in interpret(said, Situation(message.today)).acts:
+            if isinstance(act, HandOff):
+                return act.reason
         if message.find(self.places["who_is_free"]):
             return "anywhere" if message.find(self.places["anywhere"]) else "anyone"
         if any(self._starts_over(each, is_free_text) for each in said.clauses):
@@ -224,6 +242,22 @@ def _about_their_own(said: Utterance, situation: Situation) -> tuple[str | None,
         elif isinstance(act, Mention) and isinstance(found := act.found.get("appointment"), Among):
             among = found
     return (flow, among) if flow != "book" and (among or is_started) else (None, None)
+
+
+def _is_made_of(message: Message, roles: Sequence[str]) -> bool:
+    """Whether each word is part of a phrase that plays one of these roles."""
+    places = range(message.size)
+    covered = {at for start in places for at in range(start, message.end_of(start, *roles))}
+    return covered.issuperset(places)
+
+
+def _about_reminders(said: Utterance, situation: Situation) -> list[Action]:
+    """The acts that turn them off or on, if the message asks for nothing else."""
+    if not said.has("reminders", "stop_word", "opt_out", "opt_in", "wrong_number"):
+        return []
+    acts = [act for act in interpret(said, situation).acts if type(act) is not Courtesy]
+    own: list[Action] = [act for act in acts if isinstance(act, Remind | StopWaiting)]
+    return own if own == acts and any(isinstance(act, Remind) for act in own) else []
 
 
 def _is_explicit(clauses: Sequence[Clause], situation: Situation, *, has_a_reason: bool) -> bool:

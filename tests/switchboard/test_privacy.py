@@ -180,3 +180,72 @@ async def test_no_desk_shows_text_that_was_meant_for_another(board, clock, seed)
     for business in board.bots:
         shown = await shown_at(board, business)
         assert {owner for word, owner in owners.items() if word in shown} <= {business}
+
+
+async def silenced(board):
+    held = {id: await bot.desk.conversation("a") for id, bot in board.bots.items()}
+    return [id for id, each in held.items() if each and each.store.get("no_reminders")]
+
+
+@pytest.fixture
+async def reminded_by_two(board, clock):
+    await board.bots["garage"].desk.book(TUESDAY_AT_4, "Robin", customer_id="a", notify=False)
+    await remind(board, clock, "barber")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["STOP"],
+        ["wrong number, I don't know any Robin"],
+        ["no reminders please"],
+        ["yes", "STOP"],
+        ["yes", "the barber", "take me off your list"],
+    ],
+)
+async def test_a_stop_reaches_all_that_write_and_so_does_start(board, reminded_by_two, texts):
+    assert "won't send you any more" in (await tell(board, "a", *texts)).reply.text
+    assert await silenced(board) == ["barber", "garage"]
+    assert await who_has(board, "don't know") == []
+    assert not await board.bots["dentist"].desk.conversation("a")
+    assert "I'll send you reminders" in (await board.handle("a", "START")).reply.text
+    assert await silenced(board) == []
+
+
+@pytest.mark.parametrize(
+    "texts", [["stop reminders from the barber", "1"], ["yes", "the barber", "no reminders please"]]
+)
+async def test_one_business_can_be_silenced_alone(board, reminded_by_two, texts):
+    await tell(board, "a", *texts)
+    assert await silenced(board) == ["barber"]
+
+
+async def test_before_a_business_is_chosen_a_bare_stop_only_ends_the_question(board):
+    await tell(board, "a", "book Tuesday", "stop")
+    assert await silenced(board) == []
+    await board.handle("a", "take me off your list")
+    assert await silenced(board) == list(board.bots)
+
+
+@pytest.mark.parametrize("known", [[], ["barber"], ["barber", "garage"]])
+async def test_a_request_to_be_erased_reaches_all_that_know_them(board, known):
+    for id in known:
+        await board.bots[id].desk.book(TUESDAY_AT_4, "Robin", customer_id="a", notify=False)
+    assert "request to erase" in (await board.handle("a", "delete my data")).reply.text
+    tasks = [(id, t.kind) for id, bot in board.bots.items() for t in await bot.desk.tasks()]
+    assert tasks == [(id, "erase") for id in known or board.bots]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [
+        ("I need to speak to a human", True),
+        ("quiero hablar con una persona", True),
+        ("talk to a person, I'm in pain", False),
+        ("I want to talk to a person about my payment", False),
+    ],
+)
+async def test_every_desk_sees_a_request_for_a_person_that_says_no_more(board, text, is_shown):
+    await board.handle("a", text)
+    for bot in board.bots.values():
+        assert [task.text for task in await bot.desk.tasks()] == [text if is_shown else ""]

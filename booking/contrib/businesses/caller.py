@@ -35,6 +35,7 @@ class Caller:
     here: str | None = None  # the business that it is for, unless it says otherwise
     draft: Conversation | None = None  # the customer's there
     own: Sequence[Appointment] = ()  # their appointments everywhere
+    for_any_desk: str = ""  # a request for a person that says nothing else
 
     def __post_init__(self) -> None:
         self.customer_id = self.ctx.conversation.customer_id
@@ -47,6 +48,11 @@ class Caller:
     @property
     def question(self) -> tuple[str | None, bool]:
         return self.members[self.here].question(self.draft) if self.here else (None, False)
+
+    @property
+    def has_no_reminders(self) -> bool:
+        """Whether they have said STOP to all the businesses."""
+        return bool(self.ctx.store.get("no_reminders"))
 
     def name_of(self, business: str) -> str:
         return self.members[business].business.name
@@ -65,6 +71,7 @@ class Caller:
         which_to: str | None = None,
         *,
         may_be_free_text: bool = True,
+        is_prompted: bool = False,
     ) -> Gist:
         """As an answer to the draft's question, or to which appointment to cancel or move."""
         asked, is_free_text = ("appointment", False) if which_to else self.question
@@ -77,6 +84,8 @@ class Caller:
             asked=asked,
             is_free_text=is_free_text and may_be_free_text,
             options=[self.name_of(id) for id, _ in self.state.choices],
+            is_prompted=is_prompted or self.state.is_private,
+            has_no_reminders=self.has_no_reminders,
         )
 
     def follow(self, route: Route, result: IntentResult) -> bool:
@@ -102,7 +111,9 @@ class Caller:
         for id in called_for ^ self._called_for:
             desk = self.members[id].bot.desk
             if id in called_for:
-                await desk.add_task("person", customer_id=who, key=f"person:{who}")
+                await desk.add_task(
+                    "person", customer_id=who, text=self.for_any_desk, key=f"person:{who}"
+                )
                 continue
             for task in await desk.tasks():
                 if (task.kind, task.customer_id) == ("person", who) and task.id.startswith("task"):

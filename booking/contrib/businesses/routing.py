@@ -5,7 +5,7 @@ import asyncio
 from msgspec.structs import replace
 
 from booking import Reply, read
-from booking.contrib.businesses import addressees, buttons, calendars
+from booking.contrib.businesses import addressees, buttons, calendars, everyone
 from booking.contrib.businesses.caller import Caller, Choice
 from booking.contrib.businesses.state import PERSON, Route, stored
 from booking.toolkit import Gist, words
@@ -39,8 +39,10 @@ async def _typed(caller: Caller, news: dict[str, str], people: list[str]) -> Rou
     await caller.turn_to(state.business)
     if news or (people and not state.choices):
         caller.forget_question()
-        gist = caller.read(caller.own)
+        gist = caller.read(caller.own, is_prompted=bool(news))
         meant = addressees.meant(caller, gist, news, people)
+        if news and (decision := await everyone.answer(caller, gist, is_unclear=len(meant) > 1)):
+            return decision
         if meant[1:] and not _says_whom_it_is_for(gist, is_personal=bool(people)):
             state.is_private = True
             caller.hold()
@@ -107,6 +109,8 @@ async def _with_a_business(
             return Route(business=here, drops=(*paused, caller.flow))
         caller.forget_question()
         return caller.ask_which_business()
+    if not caller.flow and (decision := await everyone.answer(caller, gist, is_unclear=False)):
+        return decision
     if decision := await calendars.across(caller, gist, named):
         return decision
     if alone:
@@ -127,6 +131,9 @@ async def _without_a_business(caller: Caller, gist: Gist, fits: dict[str, int]) 
         return caller.chosen(alone, requests.get(alone))
     if gist.option is not None and 0 <= gist.option < len(choices):
         return caller.chosen(*choices[gist.option])
+    ends_the_question = gist.wish == "give_up" and choices and not is_private  # a bare "stop"
+    if not ends_the_question and (decision := await everyone.answer(caller, gist, is_unclear=True)):
+        return decision
     if gist.wish in ("start_over", "goodbye", "give_up" if choices else "thanks") and not best:
         caller.forget_question()
         is_over = gist.wish != "start_over"
@@ -142,6 +149,8 @@ async def _without_a_business(caller: Caller, gist: Gist, fits: dict[str, int]) 
         caller.hold()
     among = best or list(requests) or list(caller.members)
     if not is_private and (gist.wish == "person" or PERSON in requests.values()):
+        if gist.is_only_for_a_person:
+            caller.for_any_desk = caller.ctx.text
         return caller.ask("WHOSE_PERSON", [Choice(id, PERSON) for id in among])
     return caller.ask_which_business(among, "WHO_FOR" if is_private else "WHICH_BUSINESS")
 
