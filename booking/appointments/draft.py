@@ -54,6 +54,7 @@ class Progress(msgspec.Struct, omit_defaults=True):
     clash: int | None = None  # the appointment at the same time that they have been told of
     kept_time: bool = False  # a move has tried the appointment's own time
     missed: dict[str, str] = {}  # the day and time last refused as taken, for the waiting list
+    refused: tuple[str, time] | None = None  # a person, and the time that they could not give
     counts_from_today: bool = False  # a bare "Tuesday" does, and not from the days on offer
 
 

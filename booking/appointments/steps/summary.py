@@ -2,6 +2,7 @@
 
 from booking import IntentContext, Invalid
 from booking.appointments import draft
+from booking.appointments.business.entries import now_called
 from booking.appointments.draft import Progress
 from booking.engine import summary
 
@@ -10,6 +11,12 @@ def ask(ctx: IntentContext) -> str:
     lines = [ctx.summary()]
     if price := quote(ctx):
         lines.append(f"{ctx.wording.label('price')}: {price}")
+    services, chosen = ctx.business.services, ctx.slots.get("service")
+    # With one service left in the file, the flow has no step to refuse the one that was chosen.
+    if chosen and len(services) == 1 and ctx.flow and "service" not in ctx.flow.steps:
+        lines.insert(0, f"{ctx.wording.label('service')}: {services[0].name}")
+        if not ctx.business.service(now_called(chosen, services)):
+            ctx.say(ctx.message("NOT_OFFERED", choice=chosen))
     return ctx.flow_message("CONFIRM", summary="\n".join(lines))
 
 

@@ -4,10 +4,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import date, datetime, time
 
+from msgspec.structs import replace
+
 from booking import UNCHANGED, FollowUp, IntentContext, Invalid, Taken
 from booking.appointments import answers, draft, situating, zones
 from booking.appointments.business import name_of
-from booking.appointments.draft import Wishes
+from booking.appointments.draft import Progress, Wishes
 from booking.appointments.found import Beside, Days, Extreme, Times, as_time
 from booking.appointments.schedule.availability import exists
 from booking.appointments.steps import days, time_offers, visits
@@ -43,11 +45,13 @@ async def meant(ctx: IntentContext) -> object:
 
 
 async def left_open(ctx: IntentContext) -> str | None:
-    """The hour that has waited for a day, or for an "am" or a "pm", if it is settled now."""
+    """The hour that has waited for a day, an "am" or a "pm", or a person, if it is settled now."""
     wishes = ctx.notes(Wishes)
     hours, wishes.hours = wishes.hours, ()
     is_zone_unknown = not ctx.wording.zone and TIMEZONE not in ctx.refusals
-    if not hours or (wishes.hours_are_theirs and is_zone_unknown):
+    if not hours:
+        return await _with_someone_else(ctx)
+    if wishes.hours_are_theirs and is_zone_unknown:
         return None
     return await _with_its_day(ctx, Times(hours, is_ours=not wishes.hours_are_theirs))
 
@@ -55,6 +59,7 @@ async def left_open(ctx: IntentContext) -> str | None:
 async def day_and_time(ctx: IntentContext, found: object) -> tuple[date | None, time | None]:
     chosen, wishes = draft.chosen_day(ctx), ctx.notes(Wishes)
     day, at = time_offers.read_value(found)
+    ctx.notes(Progress).refused = None
     if at is not None:
         return chosen if ctx.is_late and chosen else day or chosen, at  # a late tap keeps the day
     wishes.hours, wishes.hours_are_theirs = (), False
@@ -87,7 +92,8 @@ async def refusal(ctx: IntentContext, day: date | None, at: time) -> Invalid:
     if not free and day != draft.chosen_day(ctx):
         return Invalid((await days.refusal(ctx, day)).text, understood=True)
     offer = time_offers.nearest(ctx, day, free, at)
-    refused = Invalid(f"{why} {offer.text}".strip(), offer.options, understood=True)
+    text = " ".join(filter(None, [why, offer.text, await _or_a_colleague(ctx, day, at)]))
+    refused = Invalid(text, offer.options, understood=True)
     is_ahead = ctx.business.instant(day, at) >= calendar.earliest
     is_taken = is_ahead and not await calendar.obstacle(day, at)
     return await days.or_wait(ctx, refused, day, at) if is_taken else refused
@@ -114,6 +120,36 @@ async def taking(ctx: IntentContext) -> AsyncIterator[datetime]:
     except Taken:
         del ctx.slots["time"]
         raise await refusal(ctx, start.date(), start.time()) from None
+
+
+async def _or_a_colleague(ctx: IntentContext, day: date, at: time) -> str | None:
+    """Name those who are free when the chosen person is not, and keep the time for them."""
+    request, stored = await draft.request(ctx), ctx.calendar.stored
+    if not request.staff or not stored or not draft.has_built_in(ctx, "staff"):
+        return None
+    ctx.notes(Progress).refused = request.staff.name, at
+    free = [
+        each.name
+        for each in replace(request, staff=None).people()
+        if each and await stored.is_free(replace(request, staff=each), day, at)
+    ]
+    if not free:
+        return None
+    names = ctx.language.either(free[: answers.MOST_NAMES])
+    return ctx.message("OR_STAFF", options=names, at=ctx.wording.clock(day, at))
+
+
+async def _with_someone_else(ctx: IntentContext) -> str | None:
+    """The time that one person could not give, once another is chosen who can."""
+    progress, day, wishes = ctx.notes(Progress), draft.chosen_day(ctx), ctx.notes(Wishes)
+    if not progress.refused or not day:
+        return None
+    (refused_by, at), chosen = progress.refused, (await draft.request(ctx)).staff
+    if chosen and chosen.name == refused_by:
+        return None
+    progress.refused = None
+    is_wanted = wishes.suits(at) and not draft.browsing(ctx, "time")
+    return f"{at:%H:%M}" if is_wanted and at in await time_offers.free_on(ctx, day) else None
 
 
 async def _only_session(ctx: IntentContext) -> str | None:

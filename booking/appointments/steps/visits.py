@@ -51,6 +51,8 @@ def _show_also(ctx: IntentContext, _: object) -> str:
     day, at = draft.chosen_day(ctx), draft.chosen_time(ctx)
     first, *rest = draft.services(ctx)
     people = draft.people(ctx)
+    if ctx.is_one_class:
+        return ", ".join(filter(None, people[1:]))
     lines = {}
     for leg in Request(ctx.business, first, then=rest).legs():
         for part in leg.parts:
