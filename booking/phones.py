@@ -51,7 +51,8 @@ async def chat_id(desk: _Records, customer_id: str, zone: ZoneInfo | None) -> st
         return customer_id
     number = typed if re.fullmatch(r"\+[0-9]+", typed) else None
     if not (number := international(typed, zone) or number):
-        raise BookingError(f"{typed!r} is not a whole phone number. Write it as +447700900123.")
+        problem = f"{typed!r} is not a whole phone number. Write it as +447700900123."
+        raise BookingError(problem, reason="phone")
     first, *others = (WHATSAPP + each for each in spellings(number))
     if others and not await desk.conversation(first) and await desk.conversation(others[0]):
         return others[0]

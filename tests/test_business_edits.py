@@ -323,3 +323,24 @@ async def test_those_who_wait_for_a_service_hear_that_it_has_gone(url):
     async with bot_on(url, shop(), EVE) as bot:
         [told] = await drain(bot.desk)
         assert told.kind == "called_off" and not await bot.desk.waiting()
+
+
+async def test_a_draft_is_told_that_only_another_service_is_left(url):
+    async with bot_on(url, business(services=[{"name": "Cut"}, {"name": "Shave"}])) as bot:
+        await tell(bot, "a", "a shave on Wednesday at 11", "Robin Hale")
+    async with bot_on(url, business(services=[{"name": "Cut"}])) as bot:
+        again = await bot.handle("a", "yes")
+        assert "can't find Shave" in again.reply.text and "Service: Cut" in again.reply.text
+        assert not again.appointment
+        assert (await bot.handle("a", "yes")).appointment.service == "Cut"
+
+
+def test_todo_says_whose_booking_is_stranded_and_why(url, tmp_path, capsys):
+    file = tmp_path / "business.toml"
+    where = ["--business", str(file), "--db", url]
+    file.write_text(SHOP.replace("wed =", "tue ="))
+    assert main(["add", str(A_TUESDAY), "18:00", "Sue Lane", "--service", "Yoga", *where]) == 0
+    file.write_text(SHOP)
+    capsys.readouterr()
+    assert main(["todo", *where]) == 0
+    assert re.search("Sue Lane.*no such class starts then", capsys.readouterr().out)

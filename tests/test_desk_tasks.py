@@ -141,3 +141,15 @@ async def test_a_bar_cancels_all_that_they_booked(bot):
     assert await desk.tasks() == await desk.outbox() == []
     await desk.unbar("a")
     assert await desk.barred() == ["stranger"]
+
+
+async def test_a_request_to_be_erased_is_one_task(bot):
+    await bot.handle("a", "delete my data")
+    assert [each.kind for each in await bot.desk.tasks()] == ["erase"]
+
+
+async def test_whoever_is_barred_is_not_invited_to_book_again(bot):
+    await bot.desk.book(datetime(2026, 12, 29, 10), "Robin", customer_id="a", notify=False)
+    await bot.desk.bar("a", cancel=True)
+    [notice] = await bot.desk.outbox()
+    assert "cancelled" in notice.reply.text and not notice.reply.options

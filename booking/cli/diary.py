@@ -6,6 +6,7 @@ from collections.abc import Awaitable
 from typing import Any
 
 from booking import Appointment, Bot
+from booking.appointments.schedule.stranding import REASONS
 from booking.cli.opening import desk_with, one_desk
 from booking.cli.options import DAY_HELP, Commands, Run, add_command, add_formats, moment_from
 from booking.cli.output import printable, row, show
@@ -88,9 +89,15 @@ async def todo(options: argparse.Namespace) -> None:
     async with one_desk(options) as bot:
         for task_id in options.done:
             await bot.desk.tick_off(task_id)
-        tasks = await bot.desk.tasks()
-    columns = "id", "kind", "at", "customer_id", "appointment_id", "text", "reason"
-    show([row(bot, task, columns) for task in tasks], columns, options.format, "Nothing to do.")
+        columns = "id", "kind", "at", "name", "customer_id", "appointment_id", "text", "reason"
+        tasks, rows = await bot.desk.tasks(), []
+        known = await bot.desk.contacts(task.customer_id for task in tasks if task.customer_id)
+        for task in tasks:
+            booked = await bot.desk.appointment(task.appointment_id or 0)
+            who = booked or known.get(task.customer_id or "")
+            reason = REASONS.get(task.text) if task.kind == "stranded" else task.reason
+            rows.append(row(bot, task, columns, name=who and who.name, reason=reason))
+    show(rows, columns, options.format, "Nothing to do.")
 
 
 def _given(options: argparse.Namespace) -> dict[str, Any]:

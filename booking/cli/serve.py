@@ -63,6 +63,7 @@ async def serve(options: argparse.Namespace) -> None:
                 desk_password=password,
                 inspect=options.inspect,
                 receipts=any(channel.prefix == "web:" for channel in channels),
+                whatsapp=any(channel.prefix == "whatsapp:" for channel in channels),
             )
             app.routes.extend(route for channel in channels for route in channel.routes)
             config = uvicorn.Config(

@@ -52,7 +52,11 @@ class Miss:
 class Inbox(HandOffs, Outbox, Teaching):
     async def tasks(self) -> list[Task]:
         """What is still to do. Messages come last, since one outage can leave hundreds."""
-        return [*await self._unanswered(), *await self._stored(), *await self._undelivered()]
+        waiting, stored = await self._unanswered(), await self._stored()
+        # Whoever asks to be erased also waits for a person, and that is one job.
+        leaving = {each.customer_id for each in stored if each.kind == "erase"}
+        waiting = [each for each in waiting if each.customer_id not in leaving]
+        return [*waiting, *stored, *await self._undelivered()]
 
     async def add_task(
         self,

@@ -251,3 +251,13 @@ async def test_the_chat_answers_after_the_link_was_used(sqlite_url, visit, text,
         clock.advance(seconds=3)
         after = (await post(visitor, text, seen=before["exchanges"][-1]["id"])).json()
     assert after["exchanges"][-1]["reply"] and len(after["appointments"]) == 2 - presses
+
+
+@pytest.mark.parametrize("is_confirmed", [False, True])
+async def test_a_stranded_booking_is_not_shown_as_all_right(url, visit, is_confirmed):
+    async with bot_on(url) as bot:
+        card = (await say(await visit(create_app(bot)), *TO_A_BOOKING))["appointments"][0]
+        booked = await bot.desk.edit(card["id"], confirmed=is_confirmed)
+    async with bot_on(url, business(closed=[str(booked.starts_at.date())])) as bot:
+        shown = (await Holder(create_app(bot), card).request()).json()
+        assert "needs another look" in shown["reply"]["text"]

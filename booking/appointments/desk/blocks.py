@@ -11,7 +11,7 @@ from booking.appointments.desk.base import DeskBase, find
 from booking.appointments.desk.placing import hand_over_class, who_can_take
 from booking.appointments.schedule.busy_day import OFFERED, OUTSIDE
 from booking.appointments.schedule.request import Request, end_of_buffer, request_to_move, staff_of
-from booking.appointments.schedule.stored import StoredCalendar, place_for
+from booking.appointments.schedule.stored import Place, StoredCalendar, place_for
 from booking.text import storable
 
 _LONGEST_BUFFER = timedelta(days=1)
@@ -77,6 +77,28 @@ class Blocks(DeskBase):
             if not person or staff_of(self._business, each) in (person, None)
         ]
 
+    async def stand_ins(
+        self, start: datetime, end: datetime, *, staff: str | None = None
+    ) -> dict[int, str]:
+        """By id, the bookings that `displace` would not cancel, each with a person who is free."""
+        if not (person := find("staff", staff, self._business.staff)):
+            return {}
+        calendar, takers = self._calendar(), dict[int, str]()
+        found = await self.in_the_way(start, end, staff=staff)
+        found = [each for each in found if each.status == "booked" and each.ends_at > calendar.now]
+        for old in found:
+            if old.id not in takers:
+                moves = await _reassigning(calendar, old, person)
+                takers |= {each.id: place["staff"] for each, place in moves}
+        visits = [await self.visit_of(old) for old in found if old.id not in takers]
+        cancelled = {part.id for visit in visits for part in visit}
+        return {
+            part.id: takers.get(part.id) or str(part.staff)
+            for old in found
+            for part in await self.visit_of(old)
+            if part.id not in cancelled
+        }
+
     async def _displace(
         self, calendar: StoredCalendar, found: list[Appointment], person: Staff | None, notify: bool
     ) -> None:
@@ -90,7 +112,8 @@ class Blocks(DeskBase):
         cancelled: dict[int, Appointment] = {}
         for old in found:
             if person and old.id not in reassigned:
-                reassigned |= {each.id: each for each in await _reassign(calendar, old, person)}
+                moved = await calendar.move(await _reassigning(calendar, old, person))
+                reassigned |= {each.id: each for each in moved}
         for old in found:
             if old.id not in reassigned and old.id not in cancelled:
                 for part in await self.visit_of(old):
@@ -101,7 +124,9 @@ class Blocks(DeskBase):
             await self._tell([*cancelled.values()], "displaced")
 
 
-async def _reassign(calendar: StoredCalendar, old: Appointment, absent: Staff) -> list[Appointment]:
+async def _reassigning(
+    calendar: StoredCalendar, old: Appointment, absent: Staff
+) -> list[tuple[Appointment, Place]]:
     """A class goes on if anyone can teach it. Any other booking, if it was for anyone."""
     try:
         if old.capacity:
@@ -115,4 +140,4 @@ async def _reassign(calendar: StoredCalendar, old: Appointment, absent: Staff) -
         if not error.reason:  # a fault, and no refusal
             raise
         return []
-    return await calendar.move([(old, place_for(request, request.service, old.starts_at, person))])
+    return [(old, place_for(request, request.service, old.starts_at, person))]

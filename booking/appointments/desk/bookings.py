@@ -119,7 +119,8 @@ class Bookings(DeskBase):
             news: News = "moved" if start != old.starts_at else "edited" if other else "reassigned"
             is_handed_over = news == "reassigned" and person not in (None, staff_of(business, old))
             if old.capacity and is_handed_over:
-                changed = await hand_over_class(calendar, old, to=person, force=force)
+                moves = await hand_over_class(calendar, old, to=person, force=force)
+                changed = await calendar.move(moves)
             else:
                 visit = [old] if alone else await self.visit_of(old)
                 changed = await move_with_visit(calendar, visit, old, start, person, other, force)

@@ -13,6 +13,7 @@ from booking.appointments.button_values import COMING, LEAVE, PASS, TAKE
 from booking.appointments.schedule.request import details_of
 from booking.appointments.schedule.stored import StoredCalendar
 from booking.appointments.schedule.waiting import Waiting
+from booking.db import inbox
 from booking.db import outbox as sql
 from booking.desk.outbox import enqueue
 
@@ -40,7 +41,10 @@ class Notices:
         (kind, key), first = _NEWS[news], visit[0]
         wording = await self._wording(first.customer_id)
         options, until, proposal = answers_about(wording, first), None, None
-        if news == "cancelled":
+        is_off = news in ("cancelled", "displaced")
+        if is_off and await self._run(inbox.IS_BARRED, customer_id=first.customer_id):
+            key, options = "DESK_CANCELLED", []  # they could not book again
+        elif news == "cancelled":
             options = [Option(wording.label("book"), "book:start:")]
         elif news == "displaced":
             options = [Option(wording.label("new_time"), f"{TAKE}id{first.id}")]

@@ -18,7 +18,7 @@ from booking.appointments.schedule.request import (
     request_to_move,
     staff_of,
 )
-from booking.appointments.schedule.stored import StoredCalendar, place_for
+from booking.appointments.schedule.stored import Place, StoredCalendar, place_for
 
 
 async def who_can_take(
@@ -151,8 +151,8 @@ async def hand_over_class(
     to: Staff | None = None,
     away_from: Staff | None = None,
     force: bool = False,
-) -> list[Appointment]:
-    """A class has one teacher, so all of its places go together. Returns them."""
+) -> list[tuple[Appointment, Place]]:
+    """A class has one teacher, so all of its places go together. Returns the moves to make."""
     start = place.starts_at
     then = await calendar.between(start, place.ends_at)
     places = [each for each in then if _is_same_class(place, each)]
@@ -164,7 +164,7 @@ async def hand_over_class(
     )
     teacher, *_ = await who_can_take(calendar, request, start, force)
     new = place_for(request, request.service, start, teacher) | {"any_staff": True}
-    return await calendar.move([(each, new) for each in places])
+    return [(each, new) for each in places]
 
 
 def _is_same_class(place: Appointment, other: Appointment) -> bool:

@@ -25,11 +25,13 @@ def create_app(
     desk_password: str | None = None,
     inspect: bool = False,
     receipts: bool = False,
+    whatsapp: bool = False,
 ) -> Starlette:
     """The caller opens and closes `bot`. A route whose token is not given stays closed.
 
     `receipts` says that email is running: what is booked, moved or cancelled on the page then
-    enters the outbox, and the page leaves the outbox's messages to email.
+    enters the outbox, and the page leaves the outbox's messages to email. `whatsapp` says that
+    WhatsApp is, so that the desk can give a booking to a number's chat.
     """
     tokens = [token.strip() for token in (api_token, feed_token, *feed_tokens.values()) if token]
     if len(set(tokens)) < len(tokens):
@@ -48,7 +50,9 @@ def create_app(
             Route("/api/chat", api.chat, methods=["POST"]),
             Route("/calendar.ics", api.feed),
             Route("/health", api.health),
-            *desk.routes(bot, desk_password, tokens=tokens, has_email=receipts),
+            *desk.routes(
+                bot, desk_password, tokens=tokens, has_email=receipts, has_whatsapp=whatsapp
+            ),
             # What is under /page/ belongs to the page, and changes with it.
             Route("/page/conversation", chat.conversation),
             Route("/page/messages", chat.send, methods=["POST"]),

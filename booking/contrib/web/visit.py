@@ -40,7 +40,9 @@ class VisitPage:
         self._limits.reads.count(request)
         visit = await self._required(request)
         answer: Json = {}
-        if all(part.confirmed_at for part in visit.parts):
+        if _is_stranded(visit):
+            answer = self._in_own_words("stranded")
+        elif all(part.confirmed_at for part in visit.parts):
             answer = self._in_own_words("confirmed")
         elif yes := await _confirming_button(visit):
             answer = self._in_own_words("will_you_come", yes)
@@ -56,6 +58,8 @@ class VisitPage:
         elif message.text == lines.PERSON:
             await _pass_on(visit, message)
             answer = self._in_own_words("person_asked")
+        elif yes and message.text == yes.value and _is_stranded(visit):
+            answer = self._in_own_words("stranded")
         elif yes and message.text == yes.value:
             await _pass_on(visit, message)
             first = await desk.appointment(visit.parts[0].id)
@@ -114,6 +118,10 @@ async def _identified(visit: Visit, message: VisitorMessage) -> Json:
         "message_id": _id_prefix(visit) + message.message_id[:64],
         "sent_at": lines.sent_at(visit.bot, last, last[0].message_id if last else "", ""),
     }
+
+
+def _is_stranded(visit: Visit) -> bool:
+    return any(part.stranded for part in visit.parts)
 
 
 def _days(visit: Visit) -> Json:

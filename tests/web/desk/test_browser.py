@@ -160,6 +160,7 @@ async def test_a_block_shows_who_is_in_the_way_and_whom_to_call(page, app, bot):
         await button(page, "Block").dblclick(delay=200)
         await expect(panel(page).locator(".row strong")).to_have_text(["Ana", "Ben"])
         assert await booked(bot) == [("11:00", "Ana", "Hannah"), ("12:00", "Ben", "Hannah")]
+        await expect(panel(page).locator(".row")).to_contain_text(["a colleague", "be cancelled"])
         await button(page, "Block and displace 2 bookings").click()
         fates = [re.compile("Ana.*Now with Omar"), re.compile("Ben.*Cancelled.*call.*07700")]
         await expect(panel(page).locator(".row")).to_have_text(fates)
@@ -369,3 +370,17 @@ async def test_the_demos_link_shows_both_pages_once(page, sqlite_url):
         await page.context.clear_cookies()
         await page.goto(link)
         await expect(page.get_by_role("alert")).to_contain_text("That link has been used")
+
+
+@on_a_desktop
+async def test_a_new_booking_can_be_given_to_a_numbers_whatsapp(page, bot):
+    async with at_the_desk(page, create_app(bot, desk_password=PASSWORD, whatsapp=True)):
+        await button(page, "New booking").click()
+        await field(page, "Name").fill("Ana")
+        await field(page, "Phone").fill("07700 900123")
+        await field(page, "Service").select_option("Physio")
+        await field(page, "Time").fill("11:00")
+        await panel(page).get_by_label("Use WhatsApp").check()
+        await button(page, "Book").click()
+        await expect(card(page, "Ana")).to_be_visible()
+    assert "Ana" in (await bot.handle("whatsapp:+447700900123", "my bookings")).reply.text

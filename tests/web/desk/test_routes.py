@@ -236,3 +236,30 @@ async def test_a_request_to_be_erased_is_one_task(bot, desk):
     tasks = (await get(desk, "inbox"))["tasks"]
     assert [(a["kind"], a["customer"]["id"]) for a in tasks] == [("person", "b"), ("erase", "a")]
     assert await get(desk, "counts") == {bot.id: 2}
+
+
+async def test_a_number_finds_its_booking_only_if_the_desk_chose_whatsapp(bot, desk):
+    def form(hour, phone, **more):
+        start = {"start": f"2026-12-29T{hour}:00:00", "request_id": str(hour), "name": f"N{hour}"}
+        return BOOKING | start | {"phone": phone, "details": {"phone": phone}} | more
+
+    await post(desk, "book", form(10, "07700 900123"))
+    made = await post(desk, "book", form(11, "07700 900123", whatsapp=True))
+    theirs = await bot.desk.appointments_of("whatsapp:+447700900123")
+    assert [each.id for each in theirs] == [made["id"]]
+    for phone in "07700 900123 (her mother)", "":
+        refused = await post(desk, "book", form(12, phone, whatsapp=True))
+        assert refused == {"error": "only_a_number"}
+    corrected = form(11, "07700 900124", whatsapp=True, despite=["went_through"])
+    assert await post(desk, "book", corrected) == {"error": "another_chat"}
+
+
+async def test_a_block_says_beforehand_what_becomes_of_each_booking(bot, desk):
+    await physio(bot, at(11), "Ana", staff=None)
+    await physio(bot, at(12), "Ben")
+    await bot.desk.book(at(16), "Dev", service="Yoga")
+    block = BLOCK | {"staff": "Hannah", "end": "2026-12-28T17:00:00"}
+    listed = (await post(desk, "block", block))["in_the_way"]
+    assert [each["goes_to"] for each in listed] == ["Omar", None, None]
+    done = await post(desk, "block", block | {"displacing": [each["id"] for each in listed]})
+    assert [each["status"] for each in done["displaced"]] == ["booked", "cancelled", "cancelled"]

@@ -41,7 +41,7 @@ _NEVER_FRAMED = {"Content-Security-Policy": f"{responses.POLICY} 'none'"}
 
 
 def routes(
-    bot: AnyBot, password: str | None, tokens: Collection[str], has_email: bool
+    bot: AnyBot, password: str | None, tokens: Collection[str], has_email: bool, has_whatsapp: bool
 ) -> list[BaseRoute]:
     """`tokens` are the app's other secrets, which the password must differ from."""
     if not (password := (password or "").strip()):
@@ -56,7 +56,9 @@ def routes(
         )
     sessions = Sessions(bot, password)
     reads: dict[str, Handler] = {
-        "setup": partial(reading.setup, bot, has_email),
+        "setup": partial(
+            reading.setup, bot, {"has_email": has_email, "has_whatsapp": has_whatsapp}
+        ),
         "pulse": partial(reading.pulse, bot),
         "counts": partial(reading.counts, bot),
         "day": reading.day,

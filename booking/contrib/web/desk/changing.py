@@ -35,16 +35,24 @@ async def book(
     customer_id: Id | None = None,
     details: Mapping[str, Answer] = {},
     phone: str = "",  # whichever of the details that is
+    whatsapp: bool = False,  # that number's chat is the customer
     notify: bool = True,
     despite: Overruled = (),
 ) -> Json:
     """A form has one request id, so sending it again with a correction makes no second booking."""
     _check_phones(bot, details)
+    if whatsapp and not customer_id:
+        if not _digits(phone) or any(map(str.isalpha, phone)):  # "(her mother)" is someone else
+            raise BookingError("WhatsApp needs a number alone.", reason="only_a_number")
+        customer_id = f"whatsapp:{phone}"
     desk = bot.desk
     how: Json = {"service": service, "staff": staff, "force": "hours" in despite, "notify": notify}
     same = await desk.same_person_on(start, name, phone=phone, customer_id=customer_id)
     earlier = await desk.requested(request_id)
     if earlier and "went_through" in despite:
+        is_another_number = whatsapp and _digits(phone) != _digits(desk.phone_of(earlier) or "")
+        if is_another_number or bool(customer_id) != bool(earlier.customer_id):
+            raise BookingError("It was booked for another chat.", reason="another_chat")
         await desk.move(earlier.id, start, **how)
         corrected = {**dict.fromkeys(earlier.details), **details}
         return card(bot, await desk.edit(earlier.id, name=name, details=corrected))
@@ -131,9 +139,15 @@ async def block(
             for part in await desk.visit_of(each)
         }
         if any(a.status == "blocked" or a.id not in displacing for a in affected.values()):
-            return {"in_the_way": [full_card(bot, each) for each in affected.values()]}
+            takers = await desk.stand_ins(start, end, staff=staff)
+            cards = [full_card(bot, a) | {"goes_to": takers.get(a.id)} for a in affected.values()]
+            return {"in_the_way": cards}
         await desk.block(start, end, displace=True, **how)
     return {"displaced": [full_card(bot, await existing(bot, each)) for each in displacing]}
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdecimal, text))
 
 
 def _check_phones(bot: Bot, details: Mapping[str, Answer | None]) -> None:
@@ -142,5 +156,5 @@ def _check_phones(bot: Bot, details: Mapping[str, Answer | None]) -> None:
     numbers = [
         str(given) for slot, given in details.items() if given and kinds.get(slot) == "phone"
     ]
-    if any(sum(map(str.isdecimal, each)) < FEWEST_DIGITS for each in numbers):
+    if any(len(_digits(each)) < FEWEST_DIGITS for each in numbers):
         raise BookingError("That is not a whole phone number.", reason="phone")

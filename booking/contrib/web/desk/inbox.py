@@ -48,13 +48,6 @@ async def lists(bot: Bot) -> dict[str, list[Json]]:
     return found | {"answers": [asdict(each) for each in await desk.taught()]}
 
 
-async def to_do(bot: Bot) -> list[Json]:
-    """Whoever asks to be erased also waits for a person, and that is one job."""
-    tasks = await bot.desk.tasks()
-    leaving = {each.customer_id for each in tasks if each.kind == "erase"}
-    return [asdict(a) for a in tasks if a.kind != "person" or a.customer_id not in leaving]
-
-
 async def conversation(bot: Bot, customer: str) -> Json:
     held, lines = await bot.desk.conversation(customer), await _lines(bot, customer, MAX_EXCHANGES)
     await _add_unsent(bot, customer, lines)
@@ -100,10 +93,10 @@ async def _customers(bot: Bot, ids: list[str]) -> dict[str, Json]:
 async def _tasks(bot: Bot) -> list[Json]:
     """Whoever waits for a person is shown with what they last wrote."""
     items = []
-    for task in (await to_do(bot))[:MAX_LISTED]:
+    for task in map(asdict, (await bot.desk.tasks())[:MAX_LISTED]):
         booking = await bot.desk.appointment(task["appointment_id"] or 0)
         item = task | {"customer": task["customer_id"], "at": local(bot, task["at"])}
-        if task["kind"] == "person" and task["customer_id"]:
+        if task["id"].startswith("person-"):
             lines = await _lines(bot, task["customer_id"], 5)
             item["text"] = next((a["text"] for a in lines[::-1] if a["from"] == "customer"), "")
         items.append(item | {"booking": booking and full_card(bot, booking)})

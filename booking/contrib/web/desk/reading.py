@@ -9,13 +9,12 @@ import msgspec
 from booking import Bot, Business
 from booking.contrib.bots import AnyBot, by_business
 from booking.contrib.web.desk.cards import card, existing, full_card, local, span
-from booking.contrib.web.desk.inbox import to_do
 from booking.contrib.web.responses import Json
 
 
-async def setup(whole: AnyBot, has_email: bool, bot: Bot) -> Json:
+async def setup(whole: AnyBot, channels: Json, bot: Bot) -> Json:
     now = local(bot, bot.clock())
-    return _setup(whole, bot.business) | {"now": now, "has_email": has_email}
+    return _setup(whole, bot.business) | {"now": now} | channels
 
 
 def _setup(whole: AnyBot, business: Business) -> Json:
@@ -55,7 +54,7 @@ async def pulse(whole: AnyBot, bot: Bot, after: str | None = None) -> Json:
 
 async def counts(whole: AnyBot, bot: Bot) -> dict[str, int]:
     """How much there is to do at each business."""
-    return {key: len(await to_do(each)) for key, each in by_business(whole).items()}
+    return {key: len(await each.desk.tasks()) for key, each in by_business(whole).items()}
 
 
 async def day(bot: Bot, day: date) -> Json:

@@ -4,6 +4,7 @@ import { answerFields } from "./answers.js";
 import { newId, post } from "./api.js";
 import { checkbox, finish, openPanel, ticked } from "./panel.js";
 import { picker, placingForm } from "./picker.js";
+import { shop } from "./shop.js";
 import { goToDay, shownDay } from "./state.js";
 import { dayOf, when } from "./times.js";
 import { say, words } from "./words.js";
@@ -15,6 +16,7 @@ export function openNewBooking(wanted = {}, afterwards = null) {
     (remember ? wanted.details?.[slot] : null) ?? (kind === "phone" ? wanted.phone : null);
   const answers = answerFields(wanted.name, choice.service, known);
   const notify = checkbox(true);
+  const whatsapp = checkbox(false); // a choice, since the number's owner then sees the booking
   const request_id = newId();
 
   async function book(despite) {
@@ -22,6 +24,7 @@ export function openNewBooking(wanted = {}, afterwards = null) {
       ...choice.chosen(),
       name: answers.name.value,
       phone: answers.phone.value,
+      whatsapp: whatsapp.checked,
       details: answers.given(),
       customer_id: wanted.customer ?? null,
       notify: notify.checked,
@@ -34,6 +37,7 @@ export function openNewBooking(wanted = {}, afterwards = null) {
   }
 
   const telling = wanted.customer && ticked(words.tell_them, notify);
-  const fields = [answers.who, choice.fields, answers.others, telling];
+  const chat = shop.has_whatsapp && !wanted.customer && ticked(words.on_whatsapp, whatsapp);
+  const fields = [answers.who, chat, choice.fields, answers.others, telling];
   openPanel(words.new_booking, placingForm(fields, words.book, book, choice.load));
 }

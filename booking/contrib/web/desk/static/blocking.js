@@ -19,6 +19,12 @@ function valuesOf({ start, end }) {
   return { first: dayOf(start), last: dayOf(end), from: timeOf(start), until: timeOf(end) };
 }
 
+/** The colleague is not named, since the least booked one is chosen only as the block is made. */
+function fateOf({ goes_to, staff }) {
+  if (!goes_to) return h("span.warning", words.will_be_cancelled);
+  return h("span", goes_to === staff ? words.will_stay : words.will_go_to_a_colleague);
+}
+
 /** For a new block, or to change an `old` one. */
 export function openBlockForm(old = null) {
   const was = old ? valuesOf(old) : { first: shownDay(), last: shownDay() };
@@ -39,12 +45,12 @@ export function openBlockForm(old = null) {
     const hasBlock = found.some((each) => each.status === "blocked");
     const count = found.length;
     displacing = hasBlock ? [] : found;
-    const fate = staff.value && names.length > 1 ? words.what_displacing_does : words.all_are_cancelled;
+    const fate = found.some((each) => each.goes_to) ? words.what_displacing_does : words.all_are_cancelled;
     const visits = found.some((each) => each.visit) ? words.visits_go_whole : "";
     const advice = hasBlock ? words.block_in_the_way : `${fate} ${visits}`;
     fill(obstacles, count > 0 && [
       h("p.notice", h("strong", say("in_the_way", { count })), " ", advice),
-      h(".rows", found.map((each) => row(each, openAppointment))),
+      h(".rows", found.map((each) => row(each, openAppointment, !hasBlock && fateOf(each)))),
     ]);
     fill(submit, displacing.length ? say("block_and_displace", { count }) : label);
     submit.classList.toggle("danger", displacing.length > 0);

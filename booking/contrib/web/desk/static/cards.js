@@ -39,13 +39,14 @@ export function mayMissANotice({ customer, details }) {
 export const summary = (booking) =>
   h("p.summary", h("strong", nameOf(booking)), dotted(spanOf(booking), booking.service, booking.staff));
 
-export const row = (booking, open) =>
+export const row = (booking, open, note = null) =>
   button(
     ".row.booking-row",
     [
       h("span.lines",
         h("strong", nameOf(booking)),
-        h("span.muted", dotted(when(booking.start), booking.service, booking.staff, booking.phone))),
+        h("span.muted", dotted(when(booking.start), booking.service, booking.staff, booking.phone)),
+        note),
       badge(booking),
     ],
     () => open(booking.id),
