@@ -36,9 +36,11 @@ def _needs(business: Business) -> dict[str, list[str]]:
     """How customers describe each service: as the language has it, and as the owner does."""
     language, found = business.language, defaultdict[str, list[str]](list)
     for called, phrases in language.words.get("needs", {}).items():
-        for service in business.services:
-            if any(Phrases([called]).matches(words(" ".join([service.name, *service.aliases])))):
-                found[service.name] += phrases
+        find, services = Phrases([called]).matches, business.services
+        named = [s for s in services if any(find(words(" ".join([s.name, *s.aliases]))))]
+        described = [s for s in services if any(find(words(s.description or "")))]
+        for service in named or (described if len(described) == 1 else ()):
+            found[service.name] += phrases
     owners = defaultdict(set)
     for service in business.services:
         for word in read_plain(service.description or "", language).unknown:

@@ -15,7 +15,8 @@ from booking.appointments.rules import interpret, needs_appointments, value_for
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.visit import COMPANION
 from booking.engine import passing
-from booking.engine.acts import Understanding, Unread
+from booking.engine.acts import Mention, Start, Understanding, Unread
+from booking.engine.rules import only_enquires
 from booking.reading.clauses import read_clauses
 from booking.reading.result import Utterance
 
@@ -29,8 +30,10 @@ async def understand(ctx: IntentContext, only: str | None, *, is_new: bool) -> U
     if only and is_new:
         situation = replace(situation.within(only, is_new=True), is_only_flow=True)
     reading = interpret(said, situation)
-    if Unread("question") in reading.acts and await _proposes_a_value(ctx, said):
+    if await _asks_of_a_value(ctx, said) and Start not in map(type, reading.acts):
         acts = [act for act in reading.acts if act != Unread("question")]
+        if all(map(only_enquires, said.clauses)):  # "is Dr Soto a woman?" chooses nobody
+            acts = [act for act in acts if not isinstance(act, Mention)] or [Unread("question")]
         reading = Understanding(acts, reading.is_sure, reading.rules, reading.left)
     # The customer's words stay out of the text, and so out of log files.
     log.debug("Read by %s", reading.rules, extra={"reading": reading})
@@ -93,7 +96,7 @@ async def _situation_of(
     )
 
 
-async def _proposes_a_value(ctx: IntentContext, said: Utterance) -> bool:
+async def _asks_of_a_value(ctx: IntentContext, said: Utterance) -> bool:
     """For one of a host's steps, as in "can we see Alvarez instead?"."""
     asking = [each for each in said.clauses if each.asks]
     return bool(asking) and all([await passing.holds_a_value(ctx, each.text) for each in asking])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from booking.db import hand_offs
-from booking.engine import buttons, saving
+from booking.engine import ask, buttons, saving, validate
 from booking.engine.acts import (
     Act,
     Action,
@@ -25,9 +25,16 @@ from booking.engine.turn import Turn
 TOLD_AFTER = timedelta(minutes=15)
 
 
+class HandOffOnceDone(HandOff):
+    """It comes with a yes to the summary, which is acted on first."""
+
+
 async def begin(turn: Turn, reply: Reply | str | None) -> IntentResult:
     """Commit, and leave the customer to a person."""
     now, conversation, asked = turn.arrival.now, turn.conversation, turn.outcome.hand_off
+    if isinstance(asked, HandOffOnceDone) and turn.pending.said_yes:
+        with validate.Stoppable(turn):
+            await ask.advance(turn)
     conversation.handed_off_until = now + timedelta(hours=turn.script.settings.handoff_hours)
     turn.memory.waiting = Waiting(now.timestamp(), turn.lease.row["turns"] + 1) if asked else None
     turn.draft.forget_question()  # what follows is said to a person
@@ -90,12 +97,26 @@ async def leave_to_the_person(turn: Turn, acts: Sequence[Act]) -> IntentResult:
     if HandOff("erase") in acts:
         turn.outcome.tasks.append("erase")
         text = waiting and turn.message("ERASE_REQUESTED")
+    elif waiting and _is_called_off(turn):
+        turn.conversation.handed_off_until = turn.memory.waiting = None
+        turn.draft.pass_over_question()
+        return await saving.commit(turn, IntentResult(Reply(turn.message("RELEASED"))))
     elif waiting and not waiting.is_told:
         waiting.is_told = waiting.at <= (turn.arrival.now - TOLD_AFTER).timestamp()
         text = turn.message("NO_PERSON_YET") if waiting.is_told else None
     turn.draft.pass_over_question()
     reply = Reply(text, [_way_back(turn)]) if text else None
     return await saving.commit(turn, IntentResult(reply))
+
+
+def _is_called_off(turn: Turn) -> bool:
+    """As in "never mind". Once a person has answered, the same words are said to them."""
+    if turn.arrival.is_late or turn.arrival.is_too_long:
+        return False
+    said = turn.script.read_plainly(turn.ctx.text)
+    is_more = said.has("wait", "talk", "person", "someone", "call_me", "contrast", "value")
+    is_plain = all(clause.is_plain for clause in said.clauses)
+    return said.has("give_up", "resume") and is_plain and not is_more
 
 
 def _way_back(turn: Turn) -> Option:

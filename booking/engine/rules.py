@@ -36,8 +36,10 @@ _COMMANDS: dict[str, Act] = {
 }
 _SMALL_TALK: tuple[Politeness, ...] = ("wait", "thanks", "goodbye", "greeting")
 _PROPOSING = ("propose", "want", "request", "instead", "rather", "change")
+_INVITING = ("available", "attend", "book", "with", "value", "yes", "ok", "doubt")
 _ASKING = ("propose", "want", "request", "call_me")
 _LONGEST_CORRECTION = 5  # words. More are the answer in free text that they seem to be.
+_SHORTEST_ENQUIRY = 5  # words. Fewer may be a hesitant answer: "the large one?"
 
 
 class Scene(NamedTuple):
@@ -84,6 +86,13 @@ def flow_among(said: Utterance, labels: Mapping[str, str], named: Collection[str
 def commands(said: Utterance) -> list[Act]:
     """One counts only as the whole message."""
     return [act for role, act in _COMMANDS.items() if said.is_only(role)][:1]
+
+
+def only_enquires(clause: Clause) -> bool:
+    """A whole sentence that asks and proposes nothing: "do children under 5 count?"."""
+    may_propose = clause.has(*_PROPOSING, *_INVITING)
+    is_a_sentence = bool(clause.unknown) and len(clause.text.split()) >= _SHORTEST_ENQUIRY
+    return clause.asks and is_a_sentence and not may_propose
 
 
 def _option(scene: Scene) -> list[Act]:
@@ -212,7 +221,8 @@ def _question(scene: Scene) -> list[Act]:
         return []
     if said.has("bot"):
         return [Explain("bot")]
-    is_proposal = said.has(*_PROPOSING) or not said.has("question")  # "Thursday?"
+    is_bare = not said.has("question") and not only_enquires(said.clauses[0])  # "Thursday?"
+    is_proposal = said.has(*_PROPOSING) or is_bare
     return [] if ctx.flow and is_proposal and not _takes_any_text(ctx) else [Unread("question")]
 
 

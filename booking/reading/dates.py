@@ -46,7 +46,7 @@ def _is_in_known_company(c: Cursor) -> bool:
         return c.sees("digits") or (c.start == 0 and c.message.is_all(c.start, c.i))
     if c.sees("digits") and not c.message.is_counting(c.i, c.i + 1):
         return True
-    before = c.start == 0 or bool(c.message.ending[c.start])
+    before = c.start == 0 or bool(c.message.ending[c.start]) or c.sees("at")
     return before and (c.sees("digits", "month", "ordinal") or c.message.stands_free(c.start, c.i))
 
 

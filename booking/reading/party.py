@@ -69,6 +69,10 @@ class Party:
             if end and number > 1 and self._counts_places(i, end):
                 joint = message.start_of(i, "and", ["mine"])  # "me and my two sons" are three
                 me = message.start_of(joint, "myself") if joint else None
+                after = Cursor(message, end)  # and so are "my two sons and me"
+                is_more = message.follows(i, "mine") and all(map(after.take, ("countable", "and")))
+                if is_more and (i < 2 or not after.sees("opener")) and after.take("myself"):
+                    return number + 1, range(i, after.i)
                 return (number, range(i, end)) if me is None else (number + 1, range(me, end))
         for i in range(min(message.size, _FURTHEST)):
             end = message.end_of(i, "relatives")

@@ -25,9 +25,8 @@ _ABOUT_APPOINTMENTS = (
 def interpret(said: Utterance, situation: Situation) -> Understanding:
     scene = scene_of(said, situation)
     acts = acts_for(scene)
-    names = list(dict.fromkeys(rule.name for rule in scene.fired))
     is_sure, left = doubt.verdict(scene, acts)
-    return Understanding(acts, is_sure, names, left)
+    return Understanding(acts, is_sure, list(dict.fromkeys(r.name for r in scene.fired)), left)
 
 
 def needs_appointments(said: Utterance, open_flow: object) -> bool:

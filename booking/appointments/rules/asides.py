@@ -164,7 +164,8 @@ UNREAD = Table(
         ["idle: can I pay"],
     ),
     a_service_that_is_not_offered=Rule(
-        "HAS_SERVICES IDLE|IN_BOOK -faq|to_cancel|to_move|to_miss|to_list !has_service|has_need",
+        "HAS_SERVICES IDLE|IN_BOOK -faq|call_me|to_cancel|to_move|to_miss|to_list"
+        " !has_service|has_need",
         _unknown_service,
         ["idle: do you do teeth whitening?", "es idle: ¿hacen masajes?"],
     ),

@@ -87,7 +87,7 @@ THEIR_OWN = Table(
     ),
     the_name_put_right=Rule(
         "BOOKED change|amend|name|surname|name_intro|denial !has_when|has_service|relative",
-        lambda scene: values.renamed(scene.clauses, scene.situation.booked),
+        lambda scene: values.renamed(scene.clauses, scene.situation),
         ["booked: actually it's Robyn"],
     ),
     see_you_then=Rule("goodbye attend has_when", SeeYou(), ["idle: see you tomorrow"]),

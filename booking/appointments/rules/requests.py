@@ -244,6 +244,13 @@ REQUESTS = Table(
         lambda scene: scene.situation.flow,
         ["refunding: change it"],
     ),
+    their_details_put_right=Rule(  # of which only the name can be, without a person
+        "move name|surname -appointment / move name|surname !has_name"
+        " / contact move|amend +mine|code -an_appointment"
+        " unless -IDLE / -MOVE|NO_VERB / +has_when|has_service|has_staff|date|time|reschedule",
+        lambda s: values.renamed(s.clauses, s.situation) or Unread("request", s.said.text),
+        ["booked: change the name to Sam Lee", "es booked: mi teléfono está mal, es 5587654321"],
+    ),
     one_service_for_another=Rule(
         "other_service +instead|except|move|rather|not_want !another|as_well|relative|enquiry"
         " unless -sets_values / +other_time !own_service|instead|move",

@@ -47,6 +47,7 @@ DEFINED = {
     " / has_wish -on_topic / plain -on_topic|verify / -on_topic|unknown2|topic|verify"
     " unless supposing|recalled|late|not_move|not_reschedule / payment enquiry"
     " / hours which_days -book|want|propose|attend / get_back asks"
+    " / ASKED_CONFIRM asks has_staff -plain|proposing|has_when|with|yes|ok"
     " / enough|get_back -book|propose|instead|rather|drop / remark -suggests|book|has_need",
     # "I have a class at 2": its day or time is not the one that is wanted.
     "reason": "because / having others|any_service|lesson|staff / having -plain"

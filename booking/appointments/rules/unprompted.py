@@ -28,6 +28,7 @@ _TAPS: dict[str, Act] = {
 _CHANGES = Start("cancel"), Start("reschedule")
 _YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger"
 _ABOUT_ONE = "own_left / to_cancel|to_move|their_own own_time -towards"
+_NAMES_THEIR_OWN = "verb mine an_appointment / to_cancel mine|appointment|own_service|other_one"
 
 
 def acts_for(scene: Scene) -> list[Act]:
@@ -104,15 +105,15 @@ def _about_a_proposal(scene: Scene) -> list[Act]:
         there = replace(situation.within("book", is_new=True), slots=taken.slots, asked="time")
         return [taken, *values.acts_for(scene.clauses, there)]
     # A question that came between does not close the offer, but a mere "ok" may be to its answer.
-    agreed, is_last = agreement(scene.clauses), _prompt(situation).is_last
+    agreed, prompt = agreement(scene.clauses), _prompt(situation)
     wants_others = scene.where("JUST_PROMPTED others|other_days|whichever|anyone|same -denial")
-    if agreed == "yes" or (agreed and is_last) or wants_others:
+    if agreed == "yes" or (agreed and prompt.is_last) or wants_others:
         return [*asides.questions(scene), taken]
-    is_no = scene.where(_YES_OR_NO) and (is_last or scene.where("says_no"))
-    if not is_no and not (is_last and scene.said.is_only("cancel")):
+    is_no = scene.where(_YES_OR_NO) and (prompt.is_last or scene.where("says_no"))
+    lets_it_go = scene.where("JUST_PROMPTED to_miss|to_cancel -all_of_them")
+    if not is_no and (not lets_it_go or scene.where(_NAMES_THEIR_OWN)):
         return []
-    is_an_opening = _prompt(situation).kind == "opening"
-    return [*asides.questions(scene), PassOn() if is_an_opening else Courtesy("noted")]
+    return [*asides.questions(scene), PassOn() if prompt.kind == "opening" else Courtesy("noted")]
 
 
 def _about_their_own(scene: Scene) -> list[Act]:
@@ -144,10 +145,9 @@ def _about_their_own(scene: Scene) -> list[Act]:
 
 def _pointed_at(number: int, acts: list[Act]) -> list[Act]:
     """The same acts, with any cancellation or move directed at this appointment."""
-    pointed: list[Act] = []
-    for act in acts:
-        pointed += [act, Give("appointment", f"id{number}")] if act in _CHANGES else [act]
-    return [act for act in pointed if act != Mention()]
+    which: Act = Give("appointment", f"id{number}")
+    pointed = ([act, which] if act in _CHANGES else [act] for act in acts if act != Mention())
+    return [act for each in pointed for act in each]
 
 
 def _to_a_person(scene: Scene) -> list[Act]:

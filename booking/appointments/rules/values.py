@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from booking.appointments.actions import Locate, Narrow, Rename, RuleOut, Usual, Visit
 from booking.appointments.found import Found
 from booking.appointments.rules import appointments, timing, visits
-from booking.appointments.rules.situation import Booked, Situation
+from booking.appointments.rules.situation import Situation
 from booking.appointments.rules.table import fits, where
 from booking.appointments.visit import COMPANION, also_for, chosen_among, guests_in, visits_of
 from booking.engine.acts import Act, Browse, Clear, Give, Mention, Say, Start
@@ -93,10 +93,9 @@ def _companion(clauses: Sequence[Clause], situation: Situation, found: Found) ->
     names = [name for c in clauses for p in c.listed if p.kind == "person" for name in p.names]
     if situation.asked == COMPANION and (names or "name" in found):
         return [Give(COMPANION, name) for name in names or [str(found.pop("name"))]]
-    wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
     for new in (c.name or c.loose_name for c in clauses if not c.has("as_well", "just")):
         for index, guest in enumerate(others if new and not names else ()):
-            if new and new != guest.name and (name := _corrected(guest.name or "", new, wrong)):
+            if new and new != guest.name and (name := _corrected(guest.name or "", new, clauses)):
                 others[index] = replace(guest, name=name)
                 found.pop("name", None)
                 return [Visit(also_for([first, *others]))]
@@ -160,23 +159,25 @@ def _together(named: Sequence[Named]) -> Named:
     )
 
 
-def renamed(clauses: Sequence[Clause], booked: Sequence[Booked]) -> Rename | None:
-    """As in "actually it's Robyn", about a booking that has been made."""
-    wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
+def renamed(clauses: Sequence[Clause], situation: Situation) -> Rename | None:
+    """As in "actually it's Robyn" and "change the name to Sam Lee", once the booking is made."""
+    booked = situation.booked
     for new in filter(None, (each.name or each.loose_name for each in clauses)):
         for each in booked:
-            if (name := _corrected(each.name or "", new, wrong)) and name != each.name:
+            if (name := _corrected(each.name or "", new, clauses)) and name != each.name:
                 return Rename(each.id, name)
-    return None
+    if len({each.name for each in booked}) != 1 or not where(clauses, "move has_name"):
+        return None
+    name = _name(clauses, situation.with_slot("name", booked[0].name))
+    return Rename(booked[0].id, name) if name else None
 
 
 def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     if situation.asked == "name" and where(clauses, "only_same"):
-        return next((each.name for each in clauses if each.name), situation.known_name)
+        return visits.first_name(clauses) or situation.known_name
     current = situation.slots.get("name")
     if not isinstance(current, str) or situation.asked == COMPANION or where(clauses, "relative"):
         current = ""  # someone else's name is no correction of the customer's
-    wrong = next((clause.not_name for clause in clauses if clause.not_name), "")
     given = next((c.name for c in clauses if c.name and not c.has("surname")), None)
     family = next((c.name or c.loose_name for c in clauses if c.has("surname")), None)
     given = given or next((c.loose_name for c in where(clauses, "name -surname")), None)
@@ -184,11 +185,11 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
         return f"{given} {family}"
     if family and current:
         return " ".join([*(current.split()[:-1] or [current]), family])
-    if name := next((each.name for each in clauses if each.name), None):
+    if name := visits.first_name(clauses):
         fuller = (c.loose_name for c in clauses if name in (c.loose_name or "").split())
-        return next(fuller, None) or _corrected(current, name, wrong) or name  # "Lee. Ann Lee"
+        return next(fuller, None) or _corrected(current, name, clauses) or name  # "Lee. Ann Lee"
     for name in filter(None, (clause.loose_name for clause in where(clauses, "-asks|trade"))):
-        if corrected := _corrected(current, name, wrong):
+        if corrected := _corrected(current, name, clauses):
             return corrected
         # Otherwise it must look like a full name: "sorry, John Smith".
         if " " in name and name[0].isupper() and name.split()[-1][0].isupper():
@@ -196,9 +197,9 @@ def _name(clauses: Sequence[Clause], situation: Situation) -> str | None:
     return None
 
 
-def _corrected(current: str, new: str, wrong: str) -> str | None:
+def _corrected(current: str, new: str, clauses: Sequence[Clause]) -> str | None:
     """The current name with one part of it put right: "it's Robyn, not Robin"."""
-    parts = current.split()
+    parts, wrong = current.split(), next((c.not_name for c in clauses if c.not_name), "")
     folded = ["".join(words(part)) for part in parts]
     mistaken = [index for index, part in enumerate(folded) if part in words(wrong)]
     if len(new.split()) >= len(parts):

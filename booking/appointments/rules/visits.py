@@ -52,7 +52,7 @@ def joining(clauses: Sequence[Clause], visit: list[Booked], found: Found) -> lis
         guests = [Guest(visit[0].name, new)]
     else:
         same = named[0].names[0] if named else visit[0].service
-        names = _people(clauses) or [_first_name(clauses)]
+        names = _people(clauses) or [first_name(clauses)]
         guests = [Guest(name, new or (same,)) for name in names]
     found["date"] = Days((visit[0].start.date(),))
     if all(at(c.when, visit) for c in clauses if c.when.times):
@@ -152,8 +152,8 @@ def _with_more_people(clauses: Sequence[Clause], have: list[Guest]) -> list[Gues
     before, after = clauses[:start], clauses[start:]
     if have == [Guest()] and not where(clauses, "HAS_DAY") and not where(before, "has_values"):
         return []  # there is nothing to add to
-    first = Guest(_first_name(before) or have[0].name, _services(before) or have[0].services)
-    names = _people(after) or [_first_name(after)]
+    first = Guest(first_name(before) or have[0].name, _services(before) or have[0].services)
+    names = _people(after) or [first_name(after)]
     services = _services(after) or first.services[:1]
     return [first, *have[1:], *(Guest(name, services) for name in names)]
 
@@ -170,7 +170,7 @@ def _with_more_services(clauses: Sequence[Clause], have: list[Guest]) -> list[Gu
     return [new if old in whose else old for old, new in zip(have, more, strict=True)]
 
 
-def _first_name(clauses: Sequence[Clause]) -> str | None:
+def first_name(clauses: Sequence[Clause]) -> str | None:
     return next((each.name for each in clauses if each.name), None)
 
 

@@ -1,11 +1,12 @@
 """Messages that mean one thing as a whole: options, commands, remarks, and answers in free text."""
 
 from booking.appointments.actions import Ask, Introduce, OfferPerson
-from booking.appointments.rules import asides, requests, values
-from booking.appointments.rules.table import Rule, Scene, Table
+from booking.appointments.rules import asides, replies, requests, values
+from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine import taps
 from booking.engine.acts import Act, Confirm, Courtesy, Give, HandOff, Mention, Say, Unread
 from booking.engine.flow import CONFIRM
+from booking.engine.hand_off import HandOffOnceDone
 from booking.engine.rules import commands, described
 from booking.reading.answers import agreement
 
@@ -20,9 +21,14 @@ _FOR_A_PERSON = (
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
     " unless bot|has_name / recalled -want|propose"
 )
+_BESIDES_A_YES = (
+    "SUMMARY and / SUMMARY call_me -person|complaint"
+    " unless contrast|beforehand|instead|rather|negation|change|verb|check|says_doubt|has_when"
+)
 _NO_ANSWER = (
     "erase / verb appointment|list|mine / a_slot|date|time|name +move|amend"
     " / has_day|has_time|has_name +change|move|no|negation|contrast|name_intro"
+    " / HAS_DAY loose_hour rather"
 )
 _NO_OUTRIGHT_REQUEST = (
     "!to_book|to_cancel|to_move|to_list|own_left|faq|trigger|seeks_a_time unless BOOKED +to_miss"
@@ -44,10 +50,8 @@ def acts_for(scene: Scene) -> list[Act]:
 
 def _bare_answer(scene: Scene) -> list[Act]:
     """The commonest message. The other rules would come to the same, at twice the cost."""
-    if len(scene.said.clauses) != 1:
-        return []
-    said = scene.said.clauses[0]
-    if not (said.tags <= _OF_VALUES or said.tags <= _OF_A_YES):
+    said, *more = scene.said.clauses or scene.clauses
+    if more or not (said.tags <= _OF_VALUES or said.tags <= _OF_A_YES):
         return []
     if said.stance == "yes" and scene.situation.asked == CONFIRM:
         return [Mention(), Confirm()]
@@ -65,11 +69,9 @@ def _option(scene: Scene) -> list[Act]:
     offers = own if len(own) > 1 or own == offers else offers[len(own) :]
     if not situation.asked or not offers:
         return []
-    index = described(scene.said, [each.label for each in offers])
     is_proposal = own and not offers[1:] and situation.asked not in (CONFIRM, *situation.free_text)
-    if is_proposal and agreement(scene.clauses) and not scene.where("has_values / -plain"):
-        index = 0
-    if index is None:
+    is_taken = is_proposal and agreement(scene.clauses) and not scene.where("has_values / -plain")
+    if (index := 0 if is_taken else described(scene.said, [o.label for o in offers])) is None:
         return []
     return [*asides.questions(scene), taps.chosen(offers[index], situation.changeable)]
 
@@ -83,15 +85,14 @@ def _free_text(scene: Scene) -> list[Act]:
     is_taken = asked in situation.free_text and said.text.strip()
     if not asked or not is_taken or _is_something_else(scene):
         return []
-    if not (asking := scene.where("asks")):
-        return [Give(asked, said.text.strip())]
+    warning = [OfferPerson("EMERGENCY", False)] if scene.where("emergency remark -says_no") else []
     # "The screen is cracked. Can you fix it?" answers before it asks.
-    first = said.clauses[0]
-    if first.asks or not (first.stance or len(first.text.split()) > 2):
+    asking, first = scene.where("asks"), scene.clauses[0]
+    if asking and (first.asks or not (first.stance or len(first.text.split()) > 2)):
         return []
-    answers = asides.questions(scene.of(asking))
+    answers = [act for act in asides.questions(scene.of(asking)) if act not in warning]
     stated = " ".join(each.text for each in said.clauses if not each.asks)
-    return [*answers, Give(asked, stated if answers else said.text.strip())]
+    return [*warning, *answers, Give(asked, stated if answers else said.text.strip())]
 
 
 def _is_something_else(scene: Scene) -> bool:
@@ -105,6 +106,15 @@ def _is_something_else(scene: Scene) -> bool:
     if said.is_only("give_up", "stop", "cancel", "trigger") or scene.where(_FOR_A_PERSON):
         return not any(t.flow == scene.situation.flow for c in said.clauses for t in c.triggers)
     return bool(scene.where(_NO_ANSWER))
+
+
+def _to_a_person(scene: Scene) -> list[Act]:
+    """The yes of "yes, and can someone ring me?" stands. That of "yes, but ring me" does not."""
+    rest = [each for each in scene.clauses if each is not scene.clause]
+    yes = replies.yes_to_summary(scene.of(rest)) if fits(scene.clause, _BESIDES_A_YES) else None
+    if yes and (yes.is_firm or scene.clause.has("and")):
+        return [*values.acts_for(rest, scene.situation), yes, HandOffOnceDone()]
+    return [*(Introduce(c.name) for c in scene.clauses if c.name), HandOff()]
 
 
 WHOLE = Table(
@@ -132,9 +142,7 @@ WHOLE = Table(
     ),
     back_to_the_bot=Rule("back_to_bot !verb|has_values", [Ask("help")], ["idle: bot please"]),
     a_person_now=Rule(
-        _FOR_A_PERSON,
-        lambda scene: [*(Introduce(c.name) for c in scene.clauses if c.name), HandOff()],
-        ["time: can I talk to someone", "es idle: que me llamen por favor"],
+        _FOR_A_PERSON, _to_a_person, ["time: can I talk to someone", "es idle: que me llamen"]
     ),
     an_emergency=Rule(
         f"emergency remark !late {_NO_REQUEST}",
