@@ -1,14 +1,19 @@
-"""What a message comes to, all rules together, with no database. The rows are model-labelled.
+"""What a message comes to, all rules together. The rows are model-labelled.
 
 Today is Monday 28 December 2026. A row lists everything that its message does, in any order.
 """
 
 import pytest
 
+from booking import BOOK, Flow, Step
 from booking.appointments import actions
 from booking.appointments.found import Among, Days, Times
 from booking.engine import acts
+from booking.testing import Chat
+from booking.validators import choice, number
+from tests.diary.support import BookOnly, chat_on
 from tests.situations import understood
+from tests.support import START
 
 RULES = {
     "every clause counts": [
@@ -194,3 +199,23 @@ def shown(value):
 def test_a_message_means(example, expected):
     done = {part for act in understood(example).acts for part in described(act)}
     assert done == set(expected.split("; "))
+
+
+async def test_a_question_that_proposes_nothing_fills_no_number(sqlite_url):
+    steps = {"party": Step(number(1, 20), ask="How many people?")}
+    flow = Flow("table", ["party", "confirm"], steps, triggers=["table"])
+    talk = Chat(now=START, url=sqlite_url, flows=[flow], timezone="Europe/London", locale="en-GB")
+    await talk.say("table")
+    await talk.say("do children under 5 count?", says=["can't answer", "How many people?"])
+    await talk.say("is 6 ok?", slots={"party": 6})
+
+
+async def test_a_question_about_a_hosts_choice_does_not_choose_it(sqlite_url):
+    book = BOOK.copy()
+    book.order.insert(0, "doctor")
+    book.steps["doctor"] = Step(choice("Dr Vega", "Dr Soto"), ask="Which doctor?")
+    talk = chat_on(sqlite_url, BookOnly(), flows=[book])
+    for message in "Tuesday at 4", "Vega", "Robin Hale":
+        await talk.say(message)
+    await talk.say("is Dr Soto a woman?", says="Doctor: Dr Vega")
+    await talk.say("can we see Dr Soto instead?", says="Doctor: Dr Soto")
