@@ -67,16 +67,22 @@ async def _apply(turn: Turn, act: Act) -> None:
         case Clarify(flows):
             _ask_which(turn, flows[: buttons.MAX_OPTIONS])
         case HandOff():
+            await _act_on_a_yes(turn)
             turn.outcome.hand_off = act
         case Action():
             await act.apply(turn.ctx)
     turn.outcome.heard = True
 
 
-async def _start(turn: Turn, act: Start) -> None:
-    if turn.pending.said_yes:  # "yes, and book another"
+async def _act_on_a_yes(turn: Turn) -> None:
+    """Before the rest of "yes, and book another" or "yes, and have someone ring me"."""
+    if turn.pending.said_yes:
         with validate.Stoppable(turn):
             await ask.advance(turn)
+
+
+async def _start(turn: Turn, act: Start) -> None:
+    await _act_on_a_yes(turn)
     # This draft is about to wait, so its refusals are said now.
     refusals = [each for each in turn.pending.refusals.values() if not isinstance(each, FollowUp)]
     for reason in dict.fromkeys(each.text for each in refusals if each.understood):

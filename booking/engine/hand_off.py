@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from booking.db import hand_offs
-from booking.engine import ask, buttons, saving, validate
+from booking.engine import buttons, saving
 from booking.engine.acts import (
     Act,
     Action,
@@ -25,16 +25,9 @@ from booking.engine.turn import Turn
 TOLD_AFTER = timedelta(minutes=15)
 
 
-class HandOffOnceDone(HandOff):
-    """It comes with a yes to the summary, which is acted on first."""
-
-
 async def begin(turn: Turn, reply: Reply | str | None) -> IntentResult:
     """Commit, and leave the customer to a person."""
     now, conversation, asked = turn.arrival.now, turn.conversation, turn.outcome.hand_off
-    if isinstance(asked, HandOffOnceDone) and turn.pending.said_yes:
-        with validate.Stoppable(turn):
-            await ask.advance(turn)
     conversation.handed_off_until = now + timedelta(hours=turn.script.settings.handoff_hours)
     turn.memory.waiting = Waiting(now.timestamp(), turn.lease.row["turns"] + 1) if asked else None
     turn.draft.forget_question()  # what follows is said to a person

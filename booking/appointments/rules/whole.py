@@ -6,7 +6,6 @@ from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine import taps
 from booking.engine.acts import Act, Confirm, Courtesy, Give, HandOff, Mention, Say, Unread
 from booking.engine.flow import CONFIRM
-from booking.engine.hand_off import HandOffOnceDone
 from booking.engine.rules import commands, described
 from booking.reading.answers import agreement
 
@@ -113,7 +112,7 @@ def _to_a_person(scene: Scene) -> list[Act]:
     rest = [each for each in scene.clauses if each is not scene.clause]
     yes = replies.yes_to_summary(scene.of(rest)) if fits(scene.clause, _BESIDES_A_YES) else None
     if yes and (yes.is_firm or scene.clause.has("and")):
-        return [*values.acts_for(rest, scene.situation), yes, HandOffOnceDone()]
+        return [*values.acts_for(rest, scene.situation), yes, HandOff()]
     return [*(Introduce(c.name) for c in scene.clauses if c.name), HandOff()]
 
 
