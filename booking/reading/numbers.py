@@ -46,10 +46,8 @@ def counts_in(text: str, question: str, language: Language) -> str:
         end = message.end_of(i, "number", "digits")
         if not end or message.has(i, "ordinal") or message.follows(i, "denial|at|label"):
             continue
-        if message.has(end, "pause", "conjunction", "with", "meridiem", "unit"):
-            following = message.tokens[end : end + 1]
-        else:
-            following = message.tokens[end : end + 2]  # one word may describe them
+        may_describe = not message.has(end, "pause", "conjunction", "with", "meridiem", "unit")
+        following = message.tokens[end : end + 2 if may_describe else end + 1]
         if any(token.text.removesuffix("s") in things for token in following):
             counts.append(message.typed(i, end))
     return " ".join(counts)

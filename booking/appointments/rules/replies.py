@@ -11,7 +11,8 @@ _OWN_VERB = "IN_CANCEL to_cancel|to_miss / IN_RESCHEDULE to_move"
 # Values that are wanted, as against those in "I'll call you tomorrow" or "too busy right now".
 _WANTED = (
     "wants_when|has_service|has_staff|rules_out_staff|has_name"
-    " unless someday|give_up|goodbye -propose|rather|instead / has_wish -plain"
+    " unless someday|give_up -propose|rather|instead / has_wish -plain"
+    " / goodbye -propose|rather|instead|has_time|has_name"
     " / unknown1 -suggests|has_day|has_time|has_service|has_name"
 )
 # A bare "cancel" or "cancel that" could mean "stop this", and "I can't come" is old news.

@@ -174,7 +174,9 @@ UNPROMPTED = Table(
         ["booked: no more reminders, and when do you close?"],
     ),
     waiting=Rule(
-        "waiting_list|COULD_WAIT", subscriptions.WAITING.first, ["classes: waiting list please"]
+        "waiting_list|COULD_WAIT unless to_cancel +own_time +to_miss",
+        subscriptions.WAITING.first,
+        ["classes: waiting list please"],
     ),
     an_option_of_a_notice=Rule("JUST_PROMPTED", _option, ["reminded: 1"]),
     to_an_offer=Rule("PROMPTED !another", _about_a_proposal, ["offered: yes please"]),
