@@ -17,7 +17,7 @@ DEFINED = {
     "other_when": "has_when sets_values -own_time",
     "seeks": "available / want -check",
     "dated": "has_day|has_time|has_period|has_window|has_wish",
-    "may_wish": "sets_values unless goodbye -propose|seeks_a_time / goodbye attend|until / denies"
+    "may_wish": "sets_values unless goodbye -has_time|propose / goodbye attend|until / denies"
     " / topic asks -has_values|appointment / bygone -want|propose|available|therefore|you",
     "ailing": "symptom|has_need -faq|price|verify|offer|recalled|supposing|praise|a_topic",
     "for_a_service": "has_service -question / has_service proposing|has_when|has_staff"
