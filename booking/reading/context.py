@@ -7,6 +7,7 @@ from booking.reading.mention import GLUE, PAIRING, Mention, link
 from booking.reading.message import Cursor, Message
 from booking.reading.times import nearest
 
+_DAWN, _BESIDE = 6, 3  # only a part of the day within so many words puts an hour before dawn
 _OF_A_REASON = ("occupied", "because", "negation", "having")
 _DAYS = ("relative_day", "weekday", "on")
 
@@ -207,9 +208,9 @@ def _settle_halves(message: Message, mentions: list[Mention]) -> None:
         own = [p for p in parts if not message.holds(range(clock.end, p.start), *_OF_A_REASON)]
         if own and not clock.settled:
             part = min(own, key=lambda p: max(p.start - clock.end, clock.start - p.end + 0.5))
-            if part.window:
-                clock.times, clock.settled = (nearest(clock.times[0], part.window),), True
-                part.settled = True
+            at = nearest(clock.times[0], part.window) if part.window else None
+            if at is not None and (at.hour >= _DAWN or clock.start - part.end <= _BESIDE):
+                clock.times, clock.settled, part.settled = (at,), True, True
     for first, second in pairwise(clocks):
         if first.settled != second.settled and link(message, first, second) in PAIRING:
             known, unknown = (first, second) if first.settled else (second, first)

@@ -38,9 +38,8 @@ def corrects_a_number(text: str, language: Language) -> bool:
     message = Message(text, language)
     if message.roles.isdisjoint((*CORRECTING, "contrast")):
         return False
-    cursor = Cursor(message, 0).skip(
-        *CORRECTING, "contrast", "yes", "no", "pause", "polite", "padding"
-    )
+    lead_ins = (*CORRECTING, "contrast", "yes", "no", "pause", "polite", "padding")
+    cursor = Cursor(message, 0).skip(*lead_ins)
     if cursor.take("number") is None:
         return False
     return cursor.skip("change", "pause", "polite").i >= message.size

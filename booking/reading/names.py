@@ -137,7 +137,7 @@ def _capitalised(message: Message, terms: Collection[range]) -> range:
         name = _run(message, i) if message.is_capitalised(i) else NO_NAME
         is_apart = bool(message.ending[i].keys() & _NO_NAME_AFTER)
         is_the_answer = message.asked == "name" and i == 1 and len(name) > 1  # "con Ana Ruiz"
-        is_apart |= message.follows(i, "with") and not is_the_answer
+        is_apart |= message.follows(i, "with", ["article"]) and not is_the_answer
         is_last = i > 0 and message.has(name.stop, "pause", "polite")
         is_last = is_last and not message.follows(i, "pause")
         if (len(name) > 1 or is_last) and _is_plainly_a_name(message, name) and not is_apart:
