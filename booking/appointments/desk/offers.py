@@ -23,6 +23,7 @@ HELD_FOR = timedelta(minutes=30)
 REVIEW_EVERY = timedelta(minutes=5)  # time also comes free without a change at the desk
 # In a customer's store, when they said STOP to a person. It ends the entries made until then.
 LEFT_AT = "left_waiting_list_at"
+_ENTRIES_BETWEEN_RESTS, _REST_SECONDS = 4, 0.001
 _UNTOLD = dict.fromkeys(["told_at", "offered", "message", "held_until", "hold"])
 
 
@@ -64,9 +65,10 @@ class Offering:
             bounds = {"start": instant(day), "end": instant(day + timedelta(1))}
             async with calendar.locked():
                 rows = await calendar.run(sql.TAKE_DAY, id=due[0]["id"], again=again, **bounds)
-            for row in sorted(rows, key=itemgetter("id")):
+            for count, row in enumerate(sorted(rows, key=itemgetter("id")), 1):
                 await self._look_at(row)
-                await asyncio.sleep(0)
+                # A loop that never rests keeps SQLite's thread from Python's lock.
+                await asyncio.sleep(0 if count % _ENTRIES_BETWEEN_RESTS else _REST_SECONDS)
 
     async def _look_at(self, row: Row) -> None:
         calendar, entry = self._calendar, entry_from(row)
