@@ -4,13 +4,12 @@ import datetime
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from inspect import isawaitable
 from typing import Any
 
 import msgspec
 
 from booking.engine.context import Context
-from booking.engine.flow import CONFIRM, Validator
+from booking.engine.flow import CONFIRM, Validator, awaited
 from booking.engine.replies import FollowUp, Invalid, Option
 from booking.errors import BookingError
 from booking.reading import read_choice, read_number
@@ -91,7 +90,7 @@ def choice(
             raise BookingError(f"synonyms[{value!r}] must be a list, for the value of a choice.")
 
     async def labels_for(ctx: Context) -> dict[str, str]:
-        return _labels(await _result(source(ctx))) if source else fixed
+        return _labels(await awaited(source(ctx))) if source else fixed
 
     def spellings(labels: dict[str, str]) -> dict[str, list[str]]:
         return {value: [label, *(synonyms or {}).get(value, ())] for value, label in labels.items()}
@@ -292,7 +291,7 @@ def optional(inner: Validator) -> Validator:
     async def validate(ctx: Context, value: object) -> Any:
         if value is False or _is_only(ctx, value, "skip", "done"):
             return False
-        return await _result(inner(ctx, value))
+        return await awaited(inner(ctx, value))
 
     async def options(ctx: Context) -> list[Option]:
         return [*await _options(ready, ctx), _button(ctx, "skip")]
@@ -309,13 +308,13 @@ def several(inner: Validator) -> Validator:
 
     async def validate(ctx: Context, value: object) -> list[Any]:
         if isinstance(value, list):
-            return [await _result(inner(ctx, item)) for item in value]
+            return [await awaited(inner(ctx, item)) for item in value]
         so_far, slot = ctx.notes(Collected).items, ctx.step or ""
         if _is_only(ctx, value, "done"):
             return so_far.pop(slot, [])
         if value is ctx.slots.get(slot):  # a recheck of something that is no list
             raise Invalid(ctx.message("NOT_UNDERSTOOD"))
-        item = await _result(inner(ctx, value))
+        item = await awaited(inner(ctx, value))
         so_far.setdefault(slot, []).append(item)
         options = [*await _options(ready, ctx), _button(ctx, "done")]
         raise FollowUp(ctx.message("ANYTHING_ELSE"), options)
@@ -387,10 +386,6 @@ def _needed(ctx: Context, found: str | None, message: str) -> str:
     return found
 
 
-async def _result(result: Any) -> Any:
-    return await result if isawaitable(result) else result
-
-
 def _is_only(ctx: Context, value: object, *roles: str) -> bool:
     is_a_button = any(value == ctx.wording.label(role) for role in roles)
     return is_a_button or read_plain(str(value), ctx.language).is_only(*roles)
@@ -406,7 +401,7 @@ def _as_ready(inner: Validator) -> _Ready:
 
 
 async def _options(ready: _Ready, ctx: Context) -> list[Option]:
-    return list(await _result(ready.options(ctx))) if ready.options else []
+    return list(await awaited(ready.options(ctx))) if ready.options else []
 
 
 def _show(ready: _Ready, ctx: Context, value: object) -> str:

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from inspect import isawaitable, signature
+from inspect import signature
 from typing import Any, Protocol
 
 from booking import BookingError, TryAgain
+from booking.engine.flow import awaited
 
 READ_SECONDS = 10
 METHODS = {
@@ -53,8 +54,7 @@ def check(diary: object) -> None:
 
 
 async def call(diary: object, name: str, *arguments: object) -> Any:
-    result = getattr(diary, name)(*arguments)
-    return await result if isawaitable(result) else result
+    return await awaited(getattr(diary, name)(*arguments))
 
 
 async def free(diary: object, ctx: Any, start: datetime, end: datetime) -> list[datetime]:

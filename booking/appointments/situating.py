@@ -1,7 +1,6 @@
 """Reading a turn's message, and gathering the `Situation` in which the rules interpret it."""
 
 import logging
-from inspect import isawaitable
 from typing import cast
 
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.visit import COMPANION
 from booking.engine import passing
 from booking.engine.acts import Mention, Start, Understanding, Unread
+from booking.engine.flow import awaited
 from booking.engine.rules import only_enquires
 from booking.reading.clauses import read_clauses
 from booking.reading.result import Utterance
@@ -116,10 +116,8 @@ async def _free_text_slots(ctx: IntentContext, said: Utterance) -> list[str]:
     slots = [slot for slot, step in steps.items() if not step.extract]
     if not ctx.asked or not (asked := steps.get(ctx.asked)):
         return slots
-    if asked.free_text and asked.extract:
-        found = asked.extract(ctx)
-        if (await found if isawaitable(found) else found) is not None:
-            slots.append(ctx.asked)
+    if asked.free_text and asked.extract and await awaited(asked.extract(ctx)) is not None:
+        slots.append(ctx.asked)
     whens = [clause.when for clause in said.clauses if clause.when]
     if ctx.kind and whens and passing.can_find(ctx, asked):
         is_only_when = not said.unknown and any(when.days or when.times for when in whens)

@@ -11,6 +11,7 @@ A flow only declares all this, and `pipeline` runs it. Each `ctx` here is a `Con
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
+from inspect import isawaitable
 from typing import Any, TypeVar
 
 from booking.errors import BookingError
@@ -148,3 +149,8 @@ class _CheckedSlots(Slots):
     def _check(self, key: str) -> None:
         if key not in self and key not in self._flow.order and key not in self._flow.may_have:
             raise BookingError(f"A step's `when` reads {key!r}, which is no slot of its flow.")
+
+
+async def awaited(result: Any) -> Any:
+    """What a host's function returned, whether it is plain or async."""
+    return await result if isawaitable(result) else result

@@ -5,10 +5,9 @@ So a value in passing is never refused aloud, and it counts only if no other slo
 or if its clause names the slot.
 """
 
-from inspect import isawaitable
 from typing import Any
 
-from booking.engine.flow import Step
+from booking.engine.flow import Step, awaited
 from booking.reading import corrections
 from booking.reading.message import Message
 from booking.reading.numbers import counts_in
@@ -88,23 +87,19 @@ async def find(ctx: Any, step: Any, text: str) -> Any:
             is_literal = getattr(other.validate, "is_literal", False)
             if is_literal and (code := other.validate.find(ctx, text)):
                 text = text.replace(code, ",").replace(code.lower(), ",")
-    return await _result(step.validate.find(ctx, text))
+    return await awaited(step.validate.find(ctx, text))
 
 
 async def _as_meant(ctx: Any, step: Any, text: str) -> str:
     """The message less a value that it takes back: "2, no wait, 3" and "3, not 2" both give 3."""
 
     async def holds_one(part: str) -> bool:
-        return await _result(step.validate.find(ctx, part)) is not None
+        return await awaited(step.validate.find(ctx, part)) is not None
 
     for meant, taken_back in corrections.afterthoughts(text, ctx.language):
         if await holds_one(meant) and await holds_one(taken_back) and not await holds_one(text):
             return meant
     return text
-
-
-async def _result(found: Any) -> Any:
-    return await found if isawaitable(found) else found
 
 
 async def _finders(ctx: Any, text: str, value: object) -> list[str]:
