@@ -30,7 +30,7 @@ RULES = {
     ],
     "the bot is there to book": [
         ("idle: Tuesday 4pm", "start book; date 12-29; time 16:00"),
-        ("idle: When is Jess next free?", "start book; staff Jess; browse"),
+        ("idle: When is Jess next free?", "start book; staff Jess"),
         ("idle: highlights please", "start book; service Highlights"),
         ("es idle: el martes a las 4 de la tarde", "start book; date 12-29; time 16:00"),
         ("es idle: necesito ver a un dentista", "start book"),

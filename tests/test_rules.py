@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from booking.appointments import rules
+from booking.appointments import actions, rules
+from booking.appointments.rules import doubt
 from booking.appointments.rules.table import Table, fits, where
+from booking.engine import acts
 from booking.reading.result import Clause
 from booking.reading.roles import LISTS, PUNCTUATION, TABLES
 from tests.situations import understood
@@ -35,8 +37,7 @@ def test_a_rule_reads_its_examples_and_they_need_it(table, rule):
     every = table.rules
     try:
         table.__init__(**{each.name: each for each in every if each != rule})
-        is_the_same = [understood(example).acts for example in rule.examples] == with_it
-        assert is_the_same == (rule.name == "a_bare_answer")  # which only saves time
+        assert [understood(example).acts for example in rule.examples] != with_it
     finally:
         table.__init__(**{each.name: each for each in every})
 
@@ -55,6 +56,10 @@ def test_every_tag_that_is_looked_for_can_be_given():
             elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("where", "fits")):
                 patterns += [a.value for a in node.args if isinstance(a, ast.Constant)]
     patterns += [text for m in MODULES for text in getattr(m, "DEFINED", {}).values()]
+    patterns += [*doubt.UNLIKELY.values(), *doubt.UNCLEAR.values()]
+    given |= {f"by_{row.id}" for row in ROWS} | {*vars(acts), *vars(actions)}
+    given |= {f"starts_{flow}" for flow in ("book", "cancel", "reschedule", "list")}
+    given |= {f"gives_{slot}" for slot in ("date", "time", "name")}
     given |= {"unless", "verb", "answered", "figure", "towards", "code", "IDLE", "FRUITFUL"}
     given |= {"ALONE", "NO_VERB", "BOOK", "CANCEL", "MOVE", "LIST", "MISS"}
     given |= {"unknown1", "unknown2", "unknown3"}
@@ -118,9 +123,47 @@ def test_any_other_is_in_doubt(example, left):
     assert not reading.is_sure and list(reading.left) == left
 
 
+DOUBTS = {
+    "left_unanswered": "idle: why?",
+    "a_guess": "garage: there's a warning light on",
+    "may_only_ask_or_thank": "idle: a cut, cheers",
+    "nothing_is_booked": "idle: move my appointment",
+    "a_time_went_unused": "classes: is there room in spin on Wednesday at 6pm",
+    "whose_name": "idle: a cut for my son Leo Hale",
+    "words_left_over": "day: Friday for the christening",
+    "told_or_supposed": "day: I don't want to come before Friday",
+    "a_number_or_a_limit": "time: I need to be done by 11",
+    "rival_values": "idle: a cut or a colour please",
+    "an_odd_question": "idle: highlights?",
+    "pulls_two_ways": "booked: cancel it and book Friday",
+    "its_purpose_unsaid": "summary: thanks",
+    "a_name_in_lower_case": "name: oh crumbs",
+}
+
+
+@pytest.mark.parametrize("reason", doubt.UNLIKELY | doubt.UNCLEAR)
+def test_each_reason_for_doubt_is_named(reason):
+    reading = understood(DOUBTS[reason])
+    assert not reading.is_sure and reason in reading.rules
+
+
+@pytest.mark.parametrize(
+    ("example", "clean"),
+    [
+        ("booked: i need to cansel", "booked: i need to cancel"),
+        ("garage: a full servis please", "garage: a full service please"),
+        ("classes: how mutch is spin", "classes: how much is spin"),
+        ("es summary: si esta vien", "es summary: sí, está bien"),
+        ("es idle: kiero una limpiesa", "es idle: quiero una limpieza"),
+    ],
+)
+def test_a_word_is_read_as_it_sounds(example, clean):
+    assert understood(example).acts == understood(clean).acts
+
+
 def test_the_chat_shows_why(tmp_path):
     command = [sys.executable, "-m", "booking", "chat", "--why"]
     lines = "book me in for the christening\n"
     done = subprocess.run(command, cwd=tmp_path, input=lines, capture_output=True, text=True)
-    assert "rules (in doubt): book; a_booking" in done.stdout
+    assert "rules (in doubt): book; a_booking; a_clause_was_used; words_left_over" in done.stdout
     assert "left: christening" in done.stdout and not done.stderr

@@ -19,7 +19,7 @@ Topic = (
     | Literal["help", "bot", "repeat", "waiting", "notice", "places"]
 )
 _TOPICS = [topic for part in get_args(Topic) for topic in get_args(part)]
-_FOLLOWED_UP = ("hours", "duration", "price", "description", "places")
+_FOLLOWED_UP = ("staff", "hours", "duration", "price", "description", "places")
 _MOST_RULED_OUT = 60  # of each kind, so that a draft cannot grow without end
 _LONGEST_NOTE = 500
 

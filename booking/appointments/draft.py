@@ -55,6 +55,7 @@ class Progress(msgspec.Struct, omit_defaults=True):
     kept_time: bool = False  # a move has tried the appointment's own time
     missed: dict[str, str] = {}  # the day and time last refused as taken, for the waiting list
     refused: tuple[str, time] | None = None  # a person, and the time that they could not give
+    refused_day: date | None = None  # "the day after" counts from it
     counts_from_today: bool = False  # a bare "Tuesday" does, and not from the days on offer
 
 

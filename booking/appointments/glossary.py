@@ -36,7 +36,7 @@ def _needs(business: Business) -> dict[str, list[str]]:
     """How customers describe each service: as the language has it, and as the owner does."""
     language, found = business.language, defaultdict[str, list[str]](list)
     for called, phrases in language.words.get("needs", {}).items():
-        find, services = Phrases([called]).matches, business.services
+        find, services = Phrases([called]).find, business.services
         named = [s for s in services if any(find(words(" ".join([s.name, *s.aliases]))))]
         described = [s for s in services if any(find(words(s.description or "")))]
         for service in named or (described if len(described) == 1 else ()):

@@ -88,6 +88,7 @@ async def _situation_of(
         period=wishes.period,
         window=wishes.window,
         missed=progress.missed,
+        refused_day=progress.refused_day,
         asked=ctx.asked,
         options=ctx.offered,
         days_in_view=[day for value in offered if (day := as_day(value))],

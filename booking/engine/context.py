@@ -289,7 +289,8 @@ def command(
         is_in_place = flow in (None, ctx.conversation.intent) and step in (None, ctx.asked)
         if ctx.is_late or not is_in_place:
             return None
-        is_said = wanted.is_whole(words(ctx.text), ctx.language.padding)
+        others = wanted.others(words(ctx.text))
+        is_said = others is not None and others <= ctx.language.padding
         return await handler(ctx) if is_said else None
 
     return gate

@@ -9,7 +9,8 @@ from typing import Any
 _MEANINGS = {
     "verbs": "book cancel drop reschedule move list check attend absent late keep talk call_me",
     "nouns": "appointment trade symptom person someone relative",
-    "moods": "want propose verify available offer denial supposing recalled because having someday",
+    "moods": "want propose verify available offer denial supposing recalled because having someday"
+    " perhaps",
     "pointers": "mine stand_in this_one other_one all_of_them another instead rather except",
     "verdicts": "therefore as_is amend anymore",
     "offers": "same same_day anyone whichever others other_days",

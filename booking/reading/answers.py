@@ -163,7 +163,8 @@ def yes_or_no(said: Utterance) -> bool | None:
     if agreement(said.clauses):
         return True
     first, *rest = said.clauses or [Clause("")]
-    is_hedged = any(clause.has("contrast", "supposing", "wait", "no") for clause in rest)
+    hedges = ("contrast", "supposing", "wait")  # "yes, no buses run here" has none
+    is_hedged = any(c.has(*hedges) or (c.has("no") and not c.unknown) for c in rest)
     if first.stance == "yes" and first.has("plain_yes"):
         return None if is_hedged else True
     if first.stance == "no":

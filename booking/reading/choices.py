@@ -14,9 +14,6 @@ def wish(c: Cursor) -> Mention | None:
 
 
 def position(c: Cursor) -> Mention | None:
-    is_a_bare_number = not c.sees("position", "option", "ordinal", "last")
-    if is_a_bare_number and c.message.asked not in _LISTS:
-        return None
     for rule in (_named_position, _numbered_option, _ordinal_position):
         ahead = c.fork()
         if (index := rule(ahead)) is not None:
@@ -69,5 +66,6 @@ def some_day(c: Cursor) -> Mention | None:
     return None if c.sees("ambiguous") else Mention("period", c.start, end)
 
 
-RULES: Rules = ((idiom, "idiom"), (wish, "wish"), (position, "position option ordinal last number"))
-DAYS: Rules = ((some_day, "weekday relative_day relative_week month"),)
+_PLACES = {"position", "option", "ordinal", "last", "number"}
+RULES: Rules = {idiom: {"idiom"}, wish: {"wish"}, position: _PLACES}
+DAYS: Rules = {some_day: {"weekday", "relative_day", "relative_week", "month"}}

@@ -17,25 +17,24 @@ from booking.reading.rejection import mark_rejected
 from booking.reading.result import Utterance
 from booking.reading.values import when_of
 
-_RULES: Rules = (
-    *choices.RULES,
-    (dates.relative_day, "relative_day"),
-    (dates.holiday, "holiday"),
-    (dates.weekday, "weekday which"),
-    (spans.counted_in_month, "ordinal last"),
-    (dates.day_then_month, "number ordinal"),
-    (dates.month_then_day, "month"),
-    (dates.numeric_date, "digits"),
-    (spans.offset, "digits number one article"),
-    (spans.coming_days, "coming"),
-    (spans.counted_weekday, "number"),
-    (dates.day_of_month, "number ordinal"),
-    (spans.period, "stretch month relative_week relative_weekend relative_month"),
-    (times.minutes_then_hour, "number fraction half_past"),
-    (times.written_time, "digits"),
-    (times.hour_then_minutes, "number named_hour"),
-    (times.part_of_day, "part_of_day meridiem"),
-)
+_RULES: Rules = choices.RULES | {
+    dates.relative_day: {"relative_day"},
+    dates.holiday: {"holiday"},
+    dates.weekday: {"weekday", "which"},
+    spans.counted_in_month: {"ordinal", "last"},
+    dates.day_then_month: {"number", "ordinal"},
+    dates.month_then_day: {"month"},
+    dates.numeric_date: {"digits"},
+    spans.offset: {"digits", "number", "one", "article", "unit"},
+    spans.coming_days: {"coming"},
+    spans.counted_weekday: {"number"},
+    dates.day_of_month: {"number", "ordinal"},
+    spans.period: {"stretch", "month", "relative_week", "relative_weekend", "relative_month"},
+    times.minutes_then_hour: {"number", "fraction", "half_past"},
+    times.written_time: {"digits"},
+    times.hour_then_minutes: {"number", "named_hour"},
+    times.part_of_day: {"part_of_day", "meridiem"},
+}
 
 
 def read_clauses(

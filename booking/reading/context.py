@@ -3,13 +3,14 @@
 from itertools import pairwise
 
 from booking.reading import days
-from booking.reading.mention import GLUE, PAIRING, Mention, link
+from booking.reading.mention import GLUE, LARGEST_PARTY, PAIRING, Mention, link
 from booking.reading.message import Cursor, Message
 from booking.reading.times import nearest
 
 _DAWN, _BESIDE = 6, 3  # only a part of the day within so many words puts an hour before dawn
 _OF_A_REASON = ("occupied", "because", "negation", "having")
-_DAYS = ("relative_day", "weekday", "on")
+_DAYS = ("relative_day", "weekday", "which", "on")
+_POINTING = "article|mine|demonstrative"
 
 
 def resolve(message: Message, mentions: list[Mention]) -> list[Mention]:
@@ -54,8 +55,10 @@ def _is_an_hour(message: Message, number: Mention, mentions: list[Mention]) -> b
     if is_moved and message.follows(number.start, "to"):
         return _answers(message, number)
     # In "Robin Hale, and make it 5", the hour is the answer that came before the name.
-    is_cued = message.follows(number.start, "change") or message.has(number.end, "change")
-    return message.asked == "name" and is_cued and _answers(message, number)
+    is_cued = message.follows(number.start, "change|no", ("comma", "wait"))
+    is_late = message.asked == "name" and (is_cued or message.has(number.end, "change"))
+    is_another = is_cued and any(each.kind == "time" for each in mentions)  # "at 4, no, 3"
+    return (is_late or is_another) and _answers(message, number)
 
 
 def loose_numbers(message: Message, resolved: list[Mention]) -> list[Mention]:
@@ -76,7 +79,7 @@ def _is_a_party(message: Message, number: Mention) -> bool:
     """As in "for 2", but not "for 2 tomorrow" or "let's go for 2"."""
     if message.has(number.end, *_DAYS) or message.follows(number.start, "propose"):
         return False
-    return message.follows(number.start, "name_for")
+    return message.follows(number.start, "name_for") and (number.day or 0) <= LARGEST_PARTY
 
 
 def _answers(message: Message, number: Mention) -> bool:
@@ -96,8 +99,10 @@ def _settle_pair(message: Message, first: Mention, second: Mention) -> None:
     elif joint == "" and other is first and other.weekday and number.day:
         coming = days.next_day_of_month(message.today, number.day)
         fits = any(day.isoweekday() == other.weekday for day in coming)
-        hourly = message.asked != "date" or message.has(number.end, "part_of_day", "dash")
-        _make(message, number, "time" if hourly and number.times and not fits else "date")
+        # "Weds 6" is the coming one at six, and "el miércoles 6" the one after.
+        is_clipped = len(message.tokens[other.start].text) < 5 and message.asked != "date"
+        fits = fits and not (is_clipped and coming != other.dates)
+        _make(message, number, "time" if number.times and not fits else "date")
     elif joint == "" and other is first and other.kind in ("date", "window"):
         if other.window or message.stands_free(number.start, number.end):
             _make(message, number, "time")
@@ -110,7 +115,8 @@ def _is_a_pronoun(message: Message, described: Mention, number: Mention) -> bool
     is_one = number.kind == "number" and message.has(number.start, "stand_in")
     over = ("weekday", "relative_day", "month", "ordinal", "digits")  # "the Friday morning one"
     is_next = is_one and described.end == number.start
-    return is_next and message.follows(described.start, "article|mine|demonstrative", over)
+    is_owned = described.dates and message.tokens[number.start - 1].text.endswith("s")  # "Friday's"
+    return is_next and bool(is_owned or message.follows(described.start, _POINTING, over))
 
 
 def _make(message: Message, number: Mention, kind: str | None) -> None:
@@ -139,6 +145,7 @@ def _place_in_periods(message: Message, mentions: list[Mention]) -> list[Mention
         first, last = frame.period
         is_gone = last < message.today or first - message.today > days.FAR_OFF
         is_apart = link(message, *pair) is None and pair[1].start - pair[0].end > 1
+        is_gone |= bool(is_apart and mention.day and frame is pair[1])  # "See you in April"
         if is_gone and (is_apart or message.has(pair[0].end, "comma")):
             continue  # "I last came in November. Could you do Tuesday?"
         if mention.weekday:

@@ -44,7 +44,7 @@ def weekday(c: Cursor) -> Mention | None:
 def _is_in_known_company(c: Cursor) -> bool:
     if len(c.message.tokens[c.start].text) < 3:  # "vi", "do"
         return c.sees("digits") or (c.start == 0 and c.message.is_all(c.start, c.i))
-    if c.sees("digits") and not c.message.is_counting(c.i, c.i + 1):
+    if c.sees("digits", "half_past", "query") and not c.message.is_counting(c.i, c.i + 1):
         return True
     before = c.start == 0 or bool(c.message.ending[c.start]) or c.sees("at")
     return before and (c.sees("digits", "month", "ordinal") or c.message.stands_free(c.start, c.i))
@@ -172,7 +172,8 @@ def day_of_month(c: Cursor) -> Mention | None:
         return None
     cued = message.follows(c.start, "article") or message.follows(c.start, "on")
     if ordinal:
-        cued = cued or message.asked == "date" or message.follows(c.start, "weekday", ["comma"])
+        is_the_answer = message.asked == "date" and message.is_all(c.start, c.i)
+        cued = cued or is_the_answer or message.follows(c.start, "weekday", ["comma"])
     of_month = c.fork().take_after("relative_month", "of") is not None
     free = message.stands_free(c.start, c.i) or c.sees("digits", "number")
     if not ((ordinal and in_digits) or of_month or (cued and free)):

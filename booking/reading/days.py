@@ -23,7 +23,7 @@ def next_date(today: date, month: int, day: int) -> tuple[date, ...]:
 
 
 def next_day_of_month(today: date, day: int) -> tuple[date, ...]:
-    months = (add_months(today, n) for n in range(3))
+    months = (add(today, n, "month") for n in range(3))
     return next(((d,) for m in months for d in existing(m.year, m.month, day) if d >= today), ())
 
 
@@ -37,15 +37,11 @@ def named_weekday(today: date, weekday: int, which: str | None) -> date:
     return weekday_from(today + earliest * DAY, weekday)
 
 
-def add_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
-
-
 def add(day: date, count: int, unit: str) -> date:
-    if unit in ("month", "year"):
-        return add_months(day, count * (12 if unit == "year" else 1))
-    return day + count * {"day": DAY, "week": WEEK, "fortnight": 2 * WEEK}[unit]
+    if unit not in ("month", "year"):
+        return day + count * {"day": DAY, "week": WEEK, "fortnight": 2 * WEEK}[unit]
+    year, month = divmod(day.year * 12 + day.month - 1 + count * (12 if unit == "year" else 1), 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def week_of(day: date) -> Period:

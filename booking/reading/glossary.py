@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from booking.locales import Language
 from booking.reading.message import Cursor, Message
 from booking.reading.phrases import Phrases
+from booking.reading.rejection import is_taken_back
 from booking.reading.result import Named
 from booking.text import words
 
@@ -64,8 +65,6 @@ class Glossary:
     def find(self, message: Message) -> list[Found]:
         found = [Found(m.value, range(m.start, m.end), m.size) for m in message.find(self._phrases)]
         found += self._misspelt_services(message, {i for each in found for i in each.tokens})
-        if not found:
-            return []
         found = list(_longest(found))
         times_named = Counter(each.term for each in found)  # "oil changed" is two parts of one name
         repeated = {term for term, n in times_named.items() if n > 1 and term.kind == "service"}
@@ -86,11 +85,15 @@ class Glossary:
         """Never a person: one letter is all that tells many names apart."""
         found = []
         tokens = range(message.size if self._service_words else 0)
-        unknown = [i for i in tokens if i not in taken and message.is_unknown(i)]
-        for i in unknown[:_MOST_TYPOS]:
+        sound, known = message.vocabulary.sound, message.vocabulary.words
+        unknown = [
+            i for i in tokens if message.is_unknown(i) or message.tokens[i].text not in known
+        ]
+        for i in [i for i in unknown if i not in taken][:_MOST_TYPOS]:
             typed = message.tokens[i].text
             alike = [word for word in self._service_words if word[0] == typed[0]]
-            forms = [word for word in alike if _is_a_form_of(typed, word)]
+            forms = [word for word in self._service_words if sound(word) == sound(typed)]
+            forms = forms or [word for word in alike if _is_a_form_of(typed, word)]
             match forms or get_close_matches(typed, alike, 2, _TYPO):
                 case [only]:
                     found += [Found(term, range(i, i + 1), 1) for term in self._service_words[only]]
@@ -140,12 +143,14 @@ def _is_meant(message: Message, found: Found) -> bool:
 
 def named(message: Message, found: list[Found]) -> Named:
     verdicts: dict[str, bool] = {}
-    previous: Found | None = None
-    for each in sorted(found, key=lambda each: each.tokens.start):
-        is_wanted = not _is_ruled_out(message, each.tokens, previous is not None)
-        if previous and message.start_of(each.tokens.start, "or", _LINKS) == previous.tokens.stop:
-            is_wanted = verdicts[previous.term.key]  # "not Jess or Tom"
-        verdicts[each.term.key], previous = is_wanted, each
+    previous, end = "", 0
+    for term, at, _ in sorted(found, key=lambda each: each.tokens.start):
+        is_wanted = not _is_ruled_out(message, at, bool(previous))
+        if previous and message.start_of(at.start, "or", _LINKS) == end:
+            is_wanted = verdicts[previous]  # "not Jess or Tom"
+        elif previous and is_wanted and is_taken_back(message, range(end, at.start), at.stop):
+            verdicts[previous] = False
+        verdicts[term.key], previous, end = is_wanted, term.key, at.stop
     return Named(
         tuple(key for key, is_wanted in verdicts.items() if is_wanted),
         tuple(key for key, is_wanted in verdicts.items() if not is_wanted),

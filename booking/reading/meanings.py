@@ -60,7 +60,8 @@ def _holds(message: Message, meaning: Piece, names: Container[int], dated: set[i
     if meaning.role == "recalled":  # "lo mismo que la vez pasada" asks for it again
         return not message.follows(meaning.start, "usual", ["than", "of"])
     if meaning.role == "stand_in":  # "the Tuesday one", "la del martes"
-        return meaning.start - 1 in dated or meaning.end in dated or meaning.end + 1 in dated
+        beside = meaning.start - 1, meaning.end, meaning.end + 1
+        return meaning.start not in dated and not dated.isdisjoint(beside)
     if meaning.role != "mine" or message.has(meaning.end, "pause", "to", "and", "contrast"):
         return True
     # "My Tuesday cut" is an appointment, and "my annual leave" is not.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Container
 from datetime import date, time
-from functools import cache
 from typing import Any, Literal
 
 import msgspec
@@ -13,6 +12,7 @@ from booking.reading.result import Period, Window
 Kind = Literal["date", "time", "number", "period", "window", "wish", "position", "idiom"]
 GLUE = ("article", "on", "at", "near", "of")
 PAIRING = ("or", "and", "to", "dash")
+LARGEST_PARTY = 6  # "for 7" is likelier an hour
 # These bound the work on a message that is all numbers.
 _MOST_MENTIONS, _MOST_ATTEMPTS = 40, 150
 
@@ -42,33 +42,24 @@ class Mention(msgspec.Struct, eq=False):
 
 
 Rule = Callable[[Cursor], Mention | None]
-Rules = tuple[tuple[Rule, str], ...]  # each with the roles that it can start from
+Rules = dict[Rule, set[str]]  # each with the roles that it can start from
 
 
 def scan(message: Message, names: Container[int], rules: Rules) -> list[Mention]:
     """The mentions outside names, left to right. The longest match wins, then the first."""
     found: list[Mention] = []
-    starts, end, attempts = _starts(rules), 0, 0
+    end, attempts = 0, 0
     for i, roles in enumerate(message.starting):
-        if i < end or i in names or starts.isdisjoint(roles):
+        starting = [rule for rule, starts in rules.items() if not starts.isdisjoint(roles)]
+        if i < end or i in names or not starting:
             continue
         if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
             break
-        matches = (rule(Cursor(message, i)) for rule in _from(rules, starts.intersection(roles)))
+        matches = (rule(Cursor(message, i)) for rule in starting)
         if best := max(filter(None, matches), key=lambda match: match.end, default=None):
             found.append(best)
             end = best.end
     return [mention for mention in found if mention.kind != "idiom"]
-
-
-@cache
-def _starts(rules: Rules) -> frozenset[str]:
-    return frozenset(role for _, roles in rules for role in roles.split())
-
-
-@cache
-def _from(rules: Rules, roles: frozenset[str]) -> list[Rule]:
-    return [rule for rule, starts in rules if roles.intersection(starts.split())]
 
 
 def link(message: Message, first: Mention, second: Mention) -> str | None:

@@ -45,7 +45,7 @@ class Message:
         # ...and the start of the longest that ends just before it.
         self.ending: list[dict[str, int]] = [{} for _ in self.tokens]
         self.starting[-1]["pause"] = (self.size, True)
-        self.roles: set[str] = set()
+        self.roles = {"pause"}
         self._find_phrases(language)
         self._find_numerals()
         for i, token in enumerate([] if text.isascii() else self.tokens[: self.size]):
@@ -59,17 +59,17 @@ class Message:
 
     def _find_phrases(self, language: Language) -> None:
         self.vocabulary = vocabulary = vocabulary_of(language)
-        said = [vocabulary.spelling(t.text) if t.kind == "word" else t.text for t in self.tokens]
-        for i in range(self.size if self.asked == "name" else 0):  # Wen is no misspelt "when"
-            said[i] = self.tokens[i].text if self.is_capitalised(i) else said[i]
-        for start, here in enumerate(self.starting):
+        said = [token.text for token in self.tokens]
+        for i, token in enumerate(self.tokens):
+            signs = self.asked == "name", self.text[token.start : token.start + 1].isupper()
+            if token.kind == "word" and not (all(signs) and self.is_capitalised(i)):  # Wen, "when"
+                said[i] = vocabulary.spelling(token.text, may_be_a_name=any(signs))
+        for start in range(self.size):
             node, end = vocabulary.phrases.longer.get(said[start]), start + 1
             while node:
-                for role, value in node.roles.items():  # `add`, unrolled: this is the hot loop.
-                    here[role] = (end, value)
-                    self.ending[end].setdefault(role, start)
+                for role, value in node.roles.items():
+                    self.add(role, start, end, value)
                 node, end = node.longer.get(said[end]), end + 1
-        self.roles.update(*self.starting)
         for start, end, _, role in self.find(vocabulary.gapped) if self.size > 1 else ():
             if not any(self.has(i, "full_stop", "comma") for i in range(start, end)):
                 self.add(role, start, end)
@@ -139,18 +139,13 @@ class Message:
 
     def end_of(self, i: int, *roles: str) -> int:
         """The end of the longest phrase that starts here in any of these roles, or 0."""
-        here, end = self.starting[i], 0
-        for role in roles:
-            if role in here and here[role][0] > end:
-                end = here[role][0]
-        return end
+        here = self.starting[i]
+        return max([here[role][0] for role in roles if role in here], default=0)
 
     def follows(self, i: int, roles: str, over: Collection[str] = ()) -> bool:
         """As `start_of` finds it. Several roles may be given, as in "after|before"."""
-        if "|" in roles:
-            present = self.roles.intersection(roles.split("|"))
-            return any(self.start_of(i, role, over) is not None for role in present)
-        return roles in self.roles and self.start_of(i, roles, over) is not None
+        present = self.roles.intersection(roles.split("|"))
+        return any(self.start_of(i, role, over) is not None for role in present)
 
     def start_of(self, i: int, role: str, over: Collection[str] = ()) -> int | None:
         """Where a phrase in `role` starts, if only a few in `over` lie between it and `i`."""
@@ -170,10 +165,8 @@ class Message:
 
     def is_unknown(self, i: int) -> bool:
         """A word that the lexicon does not list by itself."""
-        for end, _ in self.starting[i].values():
-            if end == i + 1:
-                return False
-        return self.tokens[i].kind == "word"
+        is_listed = any(end == i + 1 for end, _ in self.starting[i].values())
+        return not is_listed and self.tokens[i].kind == "word"
 
     def is_counting(self, start: int, end: int) -> bool:
         """The number here is a price, a party size, a duration or part of an address."""
@@ -199,8 +192,6 @@ class Message:
 
 class Cursor:
     """A place in a message. A rule that fails just drops its cursor."""
-
-    __slots__ = ("i", "message", "start")
 
     def __init__(self, message: Message, i: int) -> None:
         self.message, self.start, self.i = message, i, i

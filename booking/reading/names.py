@@ -14,7 +14,7 @@ _FURTHEST_CUE = 60
 _LEAD_INS = ("pause", "polite", "yes", "ok", "no", "change", "name_hint", "name_lead")
 _ENDINGS = ("pause", "polite", "and", "contrast", "name_outro", "at", "on", "relative_day")
 _NO_NAME_AFTER = {"doctor", "denial", "within", "at", "from", "digits", "one"}
-_HINTS = {"name_hint", "name_for"}
+_HINTS = {"name_hint", "name_for", "relative"}
 _CALENDAR = ("weekday", "month")
 _NEVER = ("command", "relative_day", "question", "name_outro", "name_intro", "meridiem", "reaction")
 
@@ -25,7 +25,9 @@ def find_name(message: Message, found: Collection[Found], apart: Collection[rang
     name = _introduced(message) or _hinted(message, terms) or _cued(message, terms)
     if not name and message.asked == "name":  # a customer may be called what one of the staff is
         name = _bare(message) or _capitalised(message, terms)
-        if _is_within(name, [each.tokens for each in found if each.term.kind != "staff"]):
+        is_chosen = not message.roles.isdisjoint(("change", "with", "doctor"))  # "I meant Tom"
+        ours = [each.tokens for each in found if is_chosen or each.term.kind != "staff"]
+        if _is_within(range(Cursor(message, name.start).skip("title").i, name.stop), ours):
             return NO_NAME
     if not name and message.asked == "confirm" and "plain_yes" not in message.roles:
         name = _capitalised(message, terms)
@@ -65,8 +67,6 @@ def denied_name(message: Message, clause: range) -> range:
 
 def _introduced(message: Message) -> range:
     """As in "my name is X"."""
-    if "name_intro" not in message.roles:
-        return NO_NAME
     introduced = [i for i in range(message.size) if message.follows(i, "name_intro")]
     for i in introduced[:4]:
         if message.has(i, "name_intro") or message.follows(i, "negation", ["name_intro"]):
@@ -79,10 +79,8 @@ def _introduced(message: Message) -> range:
 
 def _hinted(message: Message, terms: Collection[range]) -> range:
     """As in "I'm X", "for X" and "X here", if X is written as a name is."""
-    if message.roles.isdisjoint(("name_hint", "name_for", "name_outro")):
-        return NO_NAME
     hinted = [i for i in range(message.size) if message.ending[i].keys() & _HINTS]
-    for i in hinted[:8]:
+    for i in [i for i in hinted if not message.tokens[i - 1].text.endswith("'s")][:8]:
         name = _run(message, i)
         if _is_within(name, terms) or message.has(i, "doctor") or message.has(name.stop, "ordinal"):
             continue
@@ -99,8 +97,6 @@ def _hinted(message: Message, terms: Collection[range]) -> range:
 
 def _cued(message: Message, terms: Collection[range]) -> range:
     """As in "it's Ann Lee". So weak a cue takes a first name and a surname, with capitals."""
-    if "name_cue" not in message.roles:
-        return NO_NAME
     cued = [i for i in range(min(message.size, _FURTHEST_CUE)) if "name_cue" in message.ending[i]]
     for name in (_run(message, i) for i in cued):
         is_others = message.has(name.start, "doctor") or _is_within(name, terms)

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from booking.reading.glossary import Found
+from booking.reading.mention import LARGEST_PARTY
 from booking.reading.message import Cursor, Message
 from booking.reading.result import Listed
 
@@ -13,6 +14,7 @@ _SECOND_THOUGHTS = ("or", "change", "contrast", "denial", "no", "except", "than"
 _BETWEEN_PEOPLE = (*_JOINTS, "comma", "name_for", "to", "one", "number", "as_well", "trade", "want")
 _ASKING_FOR_THEM = ("want", "both", "book", "attend", "trade", "weekday", "relative_day")
 _COUNTING = ("countable", "party_of", "book", "name_for", "want", "relatives")
+_OF_A_TIME = ("meridiem", "oclock", "number", "unit", "month", "of", "dash")
 _FURTHEST = 80  # tokens into the message
 _MOST_NAME_WORDS = 3
 
@@ -75,8 +77,9 @@ class Party:
                     return number + 1, range(i, after.i)
                 return (number, range(i, end)) if me is None else (number + 1, range(me, end))
         for i in range(min(message.size, _FURTHEST)):
-            end = message.end_of(i, "relatives")
-            if end and (message.follows(i, "name_for|book") or self._asks_next(end)):
+            end = message.end_of(i, "relatives")  # "my sons haircut" only lacks an apostrophe
+            owns = message.has(end, "trade", "appointment") or end in self._in_services
+            if end and not owns and (message.follows(i, "name_for|book") or self._asks_next(end)):
                 return 2, range(i, end)
         return 0, range(0)
 
@@ -91,7 +94,8 @@ class Party:
             return True
         if end in self._in_services:
             return message.tokens[end].text.endswith("s") or self._is_timed_elsewhere(start)
-        if message.has(end, "meridiem", "oclock", "number", "unit", "month", "of", "dash"):
+        is_large = (Cursor(message, start).take("number") or 0) > LARGEST_PARTY
+        if is_large or message.has(end, *_OF_A_TIME):
             return False
         if message.follows(start, "party_of"):
             return True

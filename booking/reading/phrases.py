@@ -63,29 +63,19 @@ class Phrases:
         # For each phrase under way: where it began, and where its latest word ended.
         under_way: dict[_Node, tuple[int, int]] = {}
         for at, word in enumerate(said):
-            beginning = self._root.by_word.get(word, ())
-            if not beginning and not under_way:
-                continue
-            reached = dict.fromkeys(beginning, at)
+            reached = dict.fromkeys(self._root.by_word.get(word, ()), at)
             for node, (start, end) in list(under_way.items()):
-                for following in node.by_word.get(word, ()):
-                    if at - end <= following.gap:
-                        reached[following] = start
+                reached |= {n: start for n in node.by_word.get(word, ()) if at - end <= n.gap}
                 if at - end >= node.widest_gap:
                     del under_way[node]
             for node, start in reached.items():
                 under_way[node] = start, at + 1
-                for value in node.values:
-                    yield Match(start, at + 1, node.size, value)
+                yield from (Match(start, at + 1, node.size, value) for value in node.values)
 
-    def matches(self, said: Sequence[str]) -> Iterator[range]:
-        return (range(match.start, match.end) for match in self.find(said))
-
-    def is_whole(self, said: Sequence[str], padding: frozenset[str]) -> bool:
-        """Whether the message is these phrases and nothing else, apart from `padding`."""
-        matched = {at for match in self.matches(said) for at in match}
-        rest = {word for at, word in enumerate(said) if at not in matched}
-        return bool(matched) and rest <= padding
+    def others(self, said: Sequence[str]) -> set[str] | None:
+        """The words that are in no match, or None if nothing matches."""
+        matched = {at for match in self.find(said) for at in range(match.start, match.end)}
+        return {word for at, word in enumerate(said) if at not in matched} if matched else None
 
 
 def _steps(phrase: str) -> list[_Step]:

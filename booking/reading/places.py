@@ -9,7 +9,6 @@ from booking.reading.message import Message
 from booking.reading.result import Zone
 from booking.text import words
 
-_CUES = frozenset({"zone_before", "zone_after", "located", "my_time", "your_time"})
 _TIMES = {"meridiem", "oclock", "digits", "named_hour"}
 _ENDINGS = (
     *("pause", "polite", "and", "or", "yes", "ok", "is"),
@@ -25,12 +24,6 @@ _MOST_HOURS = 14
 def zone_in(message: Message) -> tuple[Zone | None, list[range]]:
     """The zone, and the tokens that name it."""
     is_asked = message.asked == "timezone"
-    codes = message.vocabulary.zones["zone_code"]
-    is_cued = not message.roles.isdisjoint(_CUES) or any(t.text in codes for t in message.tokens)
-    timed = (i for i in range(1, message.size) if not _TIMES.isdisjoint(message.ending[i]))
-    is_cued = is_cued or any(message.is_unknown(i) or message.tokens[i].text == "(" for i in timed)
-    if not (is_asked or is_cued):
-        return None, []
     own = _phrase(message, "my_time")
     if found := list(_zones_named(message, is_expected=is_asked or bool(own))):
         # "I'm in Toronto, 4pm UK time": the clock that they name outranks where they are.

@@ -56,7 +56,7 @@ class PlainReader:
         """With no reader of dates, a day is still something that a yes did not agree to."""
         message = self.message
         self.names = [each.tokens for each in self.terms if each.term.kind == "service"]
-        return scan(message, {i for name in self.names for i in name}, choices.RULES + choices.DAYS)
+        return scan(message, {i for name in self.names for i in name}, choices.RULES | choices.DAYS)
 
     def values_in(self, span: range, clause: dict[str, Any]) -> dict[str, Any]:
         """The fields that a fuller reader adds to those of this clause."""

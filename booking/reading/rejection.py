@@ -6,6 +6,7 @@ from booking.reading.mention import GLUE, Mention, leads_to, link
 from booking.reading.message import Cursor, Message
 
 _PHRASE_ENDS = ("pause", "contrast", "change", "because", "conjunction", "and", "polite", *GLUE)
+_ADDING = ("having", "because", "until", "as_well", "finishing")
 _BOUNDS = ("after", "before", "between", "from")
 
 
@@ -15,9 +16,10 @@ def mark_rejected(message: Message, mentions: list[Mention]) -> None:
     for kind in ("date", "time"):
         alike = [m for m in mentions if m.kind == kind and not m.rejected]
         for first, second in pairwise(alike):
+            gap = range(first.end, second.start)
             if _is_passed_over(message, first, second):
                 second.rejected = True
-            elif _is_moved(message, first, second) or _is_taken_back(message, first, second):
+            elif _is_moved(message, first, second) or is_taken_back(message, gap, second.end):
                 first.rejected = True
 
 
@@ -99,9 +101,11 @@ def _is_moved(message: Message, old: Mention, new: Mention) -> bool:
     return leaving and old.kind == "date" and not old.day  # "from 5 to 8 March" is a range too.
 
 
-def _is_taken_back(message: Message, old: Mention, new: Mention) -> bool:
-    """As in "Tuesday, no wait, Wednesday"."""
-    between = range(old.end, new.start)
-    is_marked = message.holds(between, "change", "no", "move", "contrast")
-    is_marked = is_marked or message.has(new.end, "change")
-    return is_marked and not message.holds(between, "or", "having", "because")
+def is_taken_back(message: Message, between: range, end: int) -> bool:
+    """As in "Tuesday, no wait, Wednesday" and "with Ben, I mean Nia", but not "8, no later"."""
+    marks = (i for i in between if not message.has(i, "followed_by", "at_latest"))
+    is_marked = message.holds(marks, "change", "no", "move", "contrast")
+    is_marked = is_marked or message.has(end, "change")
+    is_either = any(message.has(i, "or") and not message.has(i + 1, "no") for i in between)
+    is_more = is_either or message.holds(between, *_ADDING)
+    return is_marked and not is_more

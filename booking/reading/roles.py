@@ -27,6 +27,7 @@ TABLES: dict[str, Container[int | str] | None] = {
     "wish": ("earliest", "latest", "earlier", "later"),
     "position": range(-2, 10),
     "short_for": (),  # any word
+    "sounds": (),
     "synonyms": (),
     "needs": (),  # what a service may be called
     "zone": (),  # one IANA name, or several with spaces between

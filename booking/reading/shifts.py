@@ -51,7 +51,7 @@ def _shift(c: Cursor) -> timedelta | None:
     else:
         count = c.take("number") or int(bool(c.take("one") or c.take("article")))
         is_bare = not c.message.follows(c.i, "which|whichever|demonstrative")  # "day after that"
-        ends = ("following", "shift_after", "shift_before") if is_bare else ("following",)
+        ends = ("following", "shift_after", "shift_before", "wish") if is_bare else ("following",)
         is_single = not c.message.tokens[c.i].text.endswith("s")
         count = count or (is_single and c.message.has(c.message.end_of(c.i, "unit"), *ends))
     unit = _UNITS.get(c.take("unit"))
@@ -66,6 +66,8 @@ def _direction(c: Cursor, unit: timedelta) -> int:
     sign = 1 if c.take("shift_after") else -1 if c.take("shift_before") else 0
     sign = sign or _direction_of_verb(c)
     c.skip("demonstrative", until=c.i + 1)
+    if unit < _UNITS["day"] and not c.sees("article", "mine", "number"):
+        return sign
     # "The day after tomorrow" has a starting point of its own.
     is_followed = c.sees("pause", "polite", "at", "change", "propose", "same", "doubt")
     return sign if is_followed or (c.sees("filler", "yes") and not c.sees(*_STARTING)) else 0

@@ -32,10 +32,8 @@ def counted_in_month(c: Cursor) -> Mention | None:
 def offset(c: Cursor) -> Mention | None:
     """As in "in 3 days", "a week on Friday", "two weeks from tomorrow", "in an hour"."""
     message = c.message
-    if "unit" not in message.roles:
-        return None
     definite = c.sees("article")  # "the day after Tuesday", but not "in the week"
-    count = _count(c)
+    count = _count(c) or (1 if c.start == 0 else None)  # "week tomorrow"
     unit = c.take("unit")
     if count is None or unit is None:
         return None
@@ -134,7 +132,7 @@ def period(c: Cursor) -> Mention | None:
 
 def _month(c: Cursor) -> Period | None:
     if (months := c.take("relative_month")) is not None:
-        return days.month_of(days.add_months(c.message.today, months))
+        return days.month_of(days.add(c.message.today, months, "month"))
     if (month := c.take("month")) is None:
         return None
     year = dates.year_after(c) or c.message.today.year + (month < c.message.today.month)

@@ -8,7 +8,7 @@ from booking.reading.message import Cursor, Message
 
 _MOST_CLAUSES = 40
 _VERBS = ("book", "cancel", "reschedule", "move")
-_UNFINISHED = ("question", "propose", "myself", "someday", *_VERBS)
+_UNFINISHED = ("question", "propose", "myself", "someday", "drop", *_VERBS)
 _JOINTS = ("conjunction", "and", "contrast", "because", "supposing")
 _LEAD_INS = ("pause", "polite", "ok", "yes", "and", "contrast", "conjunction")
 _ASKING = ("as_well", "question", "which_days", "lesson", "hours")

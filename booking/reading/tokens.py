@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_LONGEST = 64  # characters of a token that count
 _APOSTROPHES = str.maketrans(dict.fromkeys('’‘´`"', "'"))
 
 
@@ -40,18 +41,14 @@ class Token(msgspec.Struct):
 
 def tokenize(text: str, most: int | None = None) -> list[Token]:
     return [
-        Token(fold(found[0]), kind, found.start(), found.end())
+        Token(fold(found[0][:_LONGEST]), kind, found.start(), found.end())
         for found in islice(_TOKEN.finditer(text), most)
         if (kind := found.lastgroup)
     ]
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Lower case without accents, since people type neither reliably."""
-    return text.lower().replace('"', "'") if text.isascii() else _fold_unicode(text[:64])
-
-
-@lru_cache(maxsize=4096)
-def _fold_unicode(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES).casefold())
     return "".join(c for c in letters if not "\u0300" <= c <= "\u036f") or text

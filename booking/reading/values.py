@@ -140,8 +140,6 @@ def _side(message: Message, mention: Mention) -> str | None:
         return "until"
     if mention.kind == "time" and message.follows(mention.start, "finishing", (*GLUE, "to")):
         return "from"
-    if message.roles.isdisjoint(("onwards", "at_latest", "after", "before")):
-        return None
     for role, side in ("onwards", "from"), ("at_latest", "until"):
         if message.has(mention.end, role) or message.follows(mention.start, role, GLUE):
             return side
@@ -153,8 +151,6 @@ def _side(message: Message, mention: Mention) -> str | None:
 
 def _side_referred_to(message: Message, mention: Mention) -> str | None:
     """As in "I have a class at 2, so any time after that"."""
-    if message.roles.isdisjoint(("shift_after", "shift_before")):
-        return None
     for i in range(mention.end + 1, min(mention.end + _FURTHEST_REFERENCE, message.size)):
         if message.has(i, "and", "as_well", "digits", "number", "weekday"):
             break

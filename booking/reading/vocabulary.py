@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import time
 from functools import lru_cache
 from itertools import product
+from string import ascii_lowercase
 from typing import Any
 
 from booking.errors import BookingError
@@ -37,14 +38,15 @@ class Vocabulary:
         self.phrases = Node()
         self.gapped = Phrases()
         self.zones: dict[str, dict[str, tuple[str, ...]]] = {"zone": {}, "zone_code": {}}
-        self._words: set[str] = set()
+        self.words: set[str] = set()
         self._typos: dict[str, str] = {}
-        self._shortened: dict[str, str] = {}
-        self._stems: set[str] = set()
         self._in_full: dict[str, str] = {}
+        self._sounds = {".": "."}  # which ends a word
         for role, value, phrase in (*_entries(PUNCTUATION), *_entries(_checked(language))):
             if role == "short_for":
                 self._in_full[fold(phrase)] = fold(value)
+            elif role == "sounds":
+                self._sounds[phrase] = value
             elif role in ("synonyms", "needs", "asking"):
                 continue  # they count only beside a business's own words
             elif role in ("zone", "zone_code"):  # kept apart, so that Austin can be a name too
@@ -56,40 +58,40 @@ class Vocabulary:
                     self._add(role, value, " ".join(parts))
         for role, value, phrase in _compound_numbers(language.words):
             self._add(role, value, phrase)
+        longest_first = sorted(self._sounds, key=len, reverse=True)
+        self._letters = re.compile("|".join(map(re.escape, longest_first)))
+        self._by_sound = {self.sound(word): word for word in sorted(self.words)}
 
-    def spelling(self, word: str) -> str:
+    def sound(self, word: str) -> str:
+        """What "cansel" has in common with "cancel", and "vien" with "bien"."""
+        return _STRETCHED.sub(r"\1", self._letters.sub(lambda m: self._sounds[m[0]], f"{word}."))
+
+    def spelling(self, word: str, *, may_be_a_name: bool) -> str:
         """The known word that was probably meant: "yesss", "friday's", "wendesday"."""
         word = self._in_full.get(word, word)
-        if word in self._words or len(word) > 30:
+        if word in self.words or len(word) > 30:
             return word
         stem, _, ending = word.rpartition("'")
-        if stem in self._words and ending in _CONTRACTIONS:
+        if stem in self.words and ending in _CONTRACTIONS:
             return stem
-        if _DRAWN_OUT.search(word):
-            for plain in (_STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)):
-                if plain in self._words and len(word) > 3:
-                    return plain
-        stems = (f"{word[:size]}*" for size in range(len(word), 2, -1))
-        if known := self._typos.get(word) or next((s for s in stems if s in self._stems), None):
-            return known
-        near = (self._shortened.get(part) for part in (word, *_without_a_letter(word)))
-        return next(filter(None, near), word)
+        plain = _STRETCHED.sub(r"\1", word), _STRETCHED.sub(r"\1\1", word)
+        likely = [*plain] if len(word) > 3 and _DRAWN_OUT.search(word) else []
+        likely += [self._typos.get(word, ""), *(f"{word[:n]}*" for n in range(len(word), 2, -1))]
+        if not may_be_a_name and len(sound := self.sound(word)) > 4:
+            likely.append(self._by_sound.get(sound, ""))
+        return next((each for each in likely if each in self.words), word)
 
     def _add(self, role: str, value: Any, phrase: str) -> None:
         words = [word for part in phrase.split(" ") for word in _tokens_of(part)]
-        self._stems.update(word for word in words if word.endswith("*"))
         bare = [word.replace("'", "") for word in words if word != "'"]
         for spelling in [words] if words[-1:] == ["'"] else [words, bare]:  # Liked "
             node = self.phrases
             for word in spelling:
                 node = node.longer.setdefault(word, Node())
             node.roles[role] = value
-            self._words.update(spelling)
+            self.words.update(spelling)
         if role in _CORRECTED_ROLES and len(words) == 1:
-            self._typos.update(dict.fromkeys(_slips(words[0]), words[0]))
-        is_long = len(words) == 1 and len(words[0]) >= _SHORTEST_CORRECTED
-        if role in _FREELY_CORRECTED_ROLES and is_long:
-            self._shortened |= dict.fromkeys([words[0], *_without_a_letter(words[0])], words[0])
+            self._typos.update(dict.fromkeys(_slips(words[0], role), words[0]))
 
 
 vocabulary_of = lru_cache(maxsize=64)(Vocabulary)
@@ -101,20 +103,17 @@ def _tokens_of(part: str) -> list[str]:
     return [fold(part)] if is_stem else [token.text for token in tokenize(part)]
 
 
-def _without_a_letter(word: str) -> list[str]:
-    """Two words that share one of these are a slip apart. The first letter is seldom wrong."""
-    return [word[:i] + word[i + 1 :] for i in range(1, len(word))]
-
-
-def _slips(word: str) -> Iterator[str]:
-    """One letter doubled, swapped, dropped or, if a vowel, mistaken."""
+def _slips(word: str, role: str) -> Iterator[str]:
+    """One letter doubled, swapped, dropped, mistaken or added."""
     for i in range(1, len(word) if len(word) > 5 else 0):
         head, letter, tail = word[:i], word[i], word[i + 1 :]
         yield head + letter * 2 + tail
         yield head + tail[:1] + letter + tail[1:] if tail else word
         if len(word) >= _SHORTEST_CORRECTED:
             yield head + tail
-            if letter in "aeiou" and tail:
+            if role in _FREELY_CORRECTED_ROLES:
+                yield from (head + c + rest for c in ascii_lowercase for rest in (tail, word[i:]))
+            elif letter in "aeiou" and tail:
                 yield from (head + vowel + tail for vowel in "aeiou")
 
 

@@ -210,11 +210,10 @@ class _Lexicon:
         """Not "is there another place to park?", nor "the screw is in the wrong place"."""
         if clause.triggers:  # a business's own flow, such as its "main menu"
             return False
-        said = words(clause.text)
-        matched = {at for match in self.places["wrong_place"].matches(said) for at in match}
-        rest = {word for at, word in enumerate(said) if at not in matched} - self.language.padding
+        others = self.places["wrong_place"].others(words(clause.text))
         most = 0 if clause.asks or is_free_text else _MOST_OTHER_WORDS
-        return "start_over" in clause.only or (bool(matched) and len(rest) <= most)
+        is_said = others is not None and len(others - self.language.padding) <= most
+        return "start_over" in clause.only or is_said
 
 
 def _vocabulary(business: Business) -> Vocabulary:

@@ -262,7 +262,7 @@ async def test_a_plan_neither_undoes_a_yes_nor_stretches_it(
 async def test_a_plan_does_not_silence_the_advice_in_an_emergency(assisted, endpoint):
     bot = await assisted()
     endpoint.plans({"start": "book"})
-    result = await bot.handle("a", "my zorp has collapsed and isn't breathing")
+    result = await bot.handle("a", "my zorp has collapsed, where is your zarp")
     assert endpoint.requests and "emergency services" in result.reply.text
 
 

@@ -25,8 +25,8 @@ _ABOUT_APPOINTMENTS = (
 def interpret(said: Utterance, situation: Situation) -> Understanding:
     scene = scene_of(said, situation)
     acts = acts_for(scene)
-    is_sure, left = doubt.verdict(scene, acts)
-    return Understanding(acts, is_sure, list(dict.fromkeys(r.name for r in scene.fired)), left)
+    doubts, left = doubt.verdict(scene, acts)
+    return Understanding(acts, not doubts, [*dict.fromkeys(scene.fired), *doubts], left)
 
 
 def needs_appointments(said: Utterance, open_flow: object) -> bool:

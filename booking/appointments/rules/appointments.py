@@ -48,6 +48,8 @@ def to_cancel(clauses: Sequence[Clause], situation: Situation) -> Among | None:
     if not clues:
         return Among(_ids(booked), every=True) if every else _the_other(clauses, situation)
     fitting = [each for each in booked if any(each in own for own in clues)]
+    whose = (_by_name(each, fitting, by_staff=False) for each in where(clauses, "-any_service"))
+    fitting = fitting if every else next(filter(None, whose), fitting)  # "Leo is ill, cancel his"
     listed = sum(len(each.when.days) for each in asking or clauses)  # "Tuesday and Thursday"
     return Among(_ids(fitting), every=bool(every) or 1 < listed == len(visits_of(fitting)))
 

@@ -9,6 +9,7 @@ from booking.appointments.actions import Ask, OfferPerson, RunningLate, SeeYou, 
 from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine.acts import Act, Courtesy, Mention, Say, Unread
 from booking.reading.answers import agreement
+from booking.reading.result import When
 
 _MOST_ANSWERS = 5
 _ABOUT_BOOKING = "book|appointment|trade|symptom|available|has_need"
@@ -21,8 +22,6 @@ def questions(scene: Scene) -> list[Act]:
 def answered(scene: Scene) -> tuple[list[Act], Scene]:
     """The answers to its questions, and the scene with those clauses tagged "answered"."""
     answers = [[act for acts in given for act in acts] for given in QUESTIONS.by_clause(scene)]
-    if not any(answers):
-        return [], scene
     clauses = [
         replace(clause, tags=clause.tags | {"answered"}) if own else clause
         for clause, own in zip(scene.clauses, answers, strict=True)
@@ -41,13 +40,16 @@ def the_rest(scene: Scene, acts: Sequence[Act]) -> list[Act]:
 
 
 def _days(scene: Scene) -> tuple[date, ...]:
-    return tuple(day.on for day in scene.clause.when.days)
+    when = next((each.when for each in [scene.clause, *scene.clauses] if each.when), When())
+    is_the_last = when.period and scene.clause.has("until")  # "when are you open until on Friday?"
+    return when.period[1:] if when.period and is_the_last else tuple(day.on for day in when.days)
 
 
 def _hours(scene: Scene) -> list[Act]:
     """The business's, or those of the classes or the services that are named."""
     clause, having = scene.clause, scene.situation.having
-    named = clause.services.wanted or (scene.situation.in_view if clause.has("timetable") else ())
+    named = clause.services.wanted or clause.needs
+    named = named or (scene.situation.in_view if clause.has("timetable") else ())
     services = having("timetable", "classes", among=named) if named else ()
     services = services or (having("classes") if clause.has("lesson") else ())
     is_known = services or clause.has("hours", "offer")
@@ -107,7 +109,8 @@ QUESTIONS = Table(
     places=Rule("counts_places", _about("places", "classes"), ["classes: is spin full?"]),
     price=Rule(
         "cost has_service|has_need / cost -unknown2|stranger|faq"
-        " unless duration|cancel|reschedule|late|remark|bygone / move an_appointment / move -you",
+        " unless duration|cancel|reschedule|late|remark|bygone / move an_appointment / move -you"
+        " / +cancel -has_service",
         _about("price", "price"),
         ["classes: how much is spin?"],
     ),
@@ -169,7 +172,7 @@ UNREAD = Table(
         _unknown_service,
         ["idle: do you do teeth whitening?", "es idle: ¿hacen masajes?"],
     ),
-    put_to_use=Rule(
+    a_clause_was_used=Rule(
         "answered / FRUITFUL verb|trigger|their_own|has_zone|call_me|who_with"
         f" / FRUITFUL sets_values has_values|{_ABOUT_BOOKING}",
         None,
@@ -209,17 +212,17 @@ COURTESY = Table(
     ),
     goodbye=Rule("goodbye|enough", Courtesy("goodbye"), ["idle: that's all, bye"]),
     a_greeting=Rule("greeting !strange", Courtesy("greeting"), ["idle: hello"]),
-    nothing_new=Rule("-IDLE", _only_noted, ["time: ok"], is_guess=True),
+    nothing_new=Rule("-IDLE", _only_noted, ["time: ok"]),
     no_answer=Rule("-IDLE", Unread("noise"), ["name: no, that is silly"]),
     nothing_to_give_up=Rule("give_up|only_stop", Courtesy("noted"), ["idle: never mind"]),
     a_yes_to_nothing=Rule(
         "", lambda s: agreement(s.clauses) and Unread("answer", "yes"), ["idle: ok"]
     ),
     a_no_to_nothing=Rule(
-        "says_no / negation|doubt plain !unknown1", Unread("answer", "no"), ["idle: no"]
+        "says_no !vague / negation|doubt plain !unknown1", Unread("answer", "no"), ["idle: no"]
     ),
     a_question_or_a_sentence=Rule(  # which may be a complaint, so its answer offers a person
-        "asks / -short|plain !recalled",
+        "asks / -short|plain",
         Unread("question"),
         ["idle: why?", "idle: one side sticks out oddly"],
     ),

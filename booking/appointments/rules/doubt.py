@@ -1,57 +1,67 @@
-"""Whether a reading has accounted for every word that could matter."""
+"""Why a reading may be wrong. One with no such reason has accounted for every word that matters.
+
+These patterns also see what came of the message: its acts (`Drop`), the rules that gave them
+(`by_a_need`), the flow that it starts (`starts_book`) and the slots that it gives (`gives_date`).
+"""
 
 from collections.abc import Sequence
 
 from booking.appointments.rules.table import Scene
-from booking.engine.acts import Act, Clarify, Give, HandOff, Mention, Say, Unread
+from booking.engine.acts import Act, Give, Mention, Start
 
-# Every word of these has a part to play, but the rules often get their sense wrong.
-_INTRICATE = (
-    "recalled|supposing|figure|remark|deadline|denies|has_count|beside"
-    " / because|bygone|someday has_values"
-    " / contrast|or|occupied has_when / says_doubt ASKED_CONFIRM -only_wait / wait +has_values|verb"
-    " / wants_when +rules_out_day|rules_out_time !to_move / nudged has_day|has_time"
-    " / has_when -sets_values|on_topic|late / says_no +wants_when -one_word"
-    " / has_service -on_topic +on_topic / available verify -has_values / instead has_window"
-    " / therefore -has_time +has_time"
-    " / asks -on_topic|verb|has_when|their_own|proposing / asks has_service -on_topic|verb|has_when"
-    # It pulls two ways,
-    " / verb +keep / to_cancel +to_move|to_book|other_time / says_no +yes|as_is"
-    # or it leaves unsaid what it is for.
-    " / ASKED_CONFIRM thanks !says_yes|says_ok|says_no|has_values / has_name ASKED_SERVICE"
-    " / IDLE trade !verb|want|propose|has_values|on_topic"
-    " / IDLE BOOKED has_values|appointment|attend !verb|on_topic|goodbye|late|PROMPTED"
-)
-_COMPLETE = [HandOff()], [Say("PRAISED")]
-# These need no more said, so the rest of the message is a reason, unless it has a point of its own.
+# What came of it is seldom what such a message is for.
+UNLIKELY = {
+    "left_unanswered": "Unread|Clarify / Courtesy plain_yes|denies / Narrow -gives_date",
+    "a_guess": "by_a_need|by_nothing_new|by_spoken_of_with_regret|by_their_own_at_another_time"
+    "|by_about_the_one_that_they_have|Visit / StopWaiting +to_cancel",
+    "may_only_ask_or_thank": "starts_book +which_days|particulars|on_topic"
+    " / starts_book +thanks !verb|suggests|has_time",
+    "nothing_is_booked": "-BOOKED starts_cancel|starts_reschedule|starts_list",
+    "a_time_went_unused": "has_time -gives_time|Start|RunningLate|Attend|SeeYou|IN_CANCEL",
+    "whose_name": "gives_name +change|has_staff -IDLE / gives_name +relative|same",
+}
+# No further word could change these, so the rest is a reason, unless it has a point of its own.
 _OUTRIGHT = (
-    "to_cancel -SEVERAL|IN_BOOK !keep|give_up|denies|no|wait"
-    " / IN_CANCEL keep|give_up|not_cancel !verb"
-    " unless -plain / +asks|other_time|supposing|recalled|contrast|to_move|to_book|emergency"
+    "to_cancel -SEVERAL|IN_BOOK !keep|give_up|denies|no|wait / to_miss own_left starts_cancel"
+    " unless -plain / +asks|other_time|supposing|recalled|contrast|to_move|to_book|emergency",
+    "AS_TYPED|by_a_tap / Drop !has_day|has_time|code / OfferPerson -Mention !topic|has_name|same"
+    " / starts_list to_list|particulars !other_time|want|propose|drop|move|keep|denial"
+    " / HandOff|by_praise !has_time|verb|vague / HandOff|by_praise !has_time|verb|asks"
+    " / RunningLate BOOKED !asks",
 )
-# Everyday words that are left over could still turn a request, but seldom an outright one.
-_LEFT_OVER = "unknown1 / vague !to_cancel|to_miss|late / IDLE -plain !verb|on_topic|late"
+# In any other message a word may be left over, or play a part that the rules often mistake.
+UNCLEAR = {
+    "words_left_over": "LEFT unknown1 / LEFT vague !to_cancel|to_miss|late"
+    " / LEFT -plain !verb|on_topic|late|Confirm",
+    "told_or_supposed": "recalled|supposing|remark|denies / because|bygone|someday has_values",
+    "a_number_or_a_limit": "figure|deadline|has_count|beside / nudged has_day|has_time",
+    "rival_values": "RIVALS / has_rivals -on_topic / contrast|or|occupied has_when"
+    " / wants_when +rules_out_day|rules_out_time !to_move / therefore -has_time +has_time"
+    " / says_no +wants_when -one_word / has_wish +has_time",
+    "an_odd_question": "asks -on_topic|verb|has_when unless their_own|proposing -has_service",
+    "pulls_two_ways": "verb +keep / to_cancel +to_move|to_book|other_time / says_no +yes|as_is"
+    " / says_doubt ASKED_CONFIRM -only_wait / wait +has_values|verb",
+    "its_purpose_unsaid": "ASKED_CONFIRM thanks !says_yes|says_ok|says_no|has_values"
+    " / IDLE BOOKED has_values|appointment|attend !verb|on_topic|goodbye|late|PROMPTED"
+    " / AFTER_FACT has_values short !on_topic|proposing|has_time / has_name ASKED_SERVICE",
+    "a_name_in_lower_case": "PICKED_OUT",  # "oh crumbs" reads just as "oh ann" does
+}
 
 
-def verdict(scene: Scene, acts: Sequence[Act]) -> tuple[bool, list[str]]:
-    """Whether the reading is sure, and the words that played no part in it."""
-    is_unread = not {Unread, Clarify}.isdisjoint(map(type, acts))
-    is_guess = is_unread or any(rule.is_guess for rule in scene.fired)
-    if _is_taken_whole(scene, acts):
-        return not is_guess, []
-    name = next((act.found.get("name") for act in acts if isinstance(act, Mention)), None)
-    left = [word for clause in scene.clauses for word in clause.left if word not in str(name or "")]
-    if is_guess or scene.where(_INTRICATE) or (left and scene.where(_LEFT_OVER)):
-        return False, left
-    are_rivals = scene.clauses[1:] and (scene.where("has_day")[1:] or scene.where("has_time")[1:])
-    # There is no dictionary of names, and "oh crumbs" reads just as "oh ann" does.
-    is_picked_out = any(c.name and c.name.islower() and c.name != c.text for c in scene.clauses)
-    return not (are_rivals or is_picked_out), left
-
-
-def _is_taken_whole(scene: Scene, acts: Sequence[Act]) -> bool:
-    """A tap, an answer that is stored as typed, or what no further word could change."""
-    is_typed = scene.said.text.strip() in (act.value for act in acts if isinstance(act, Give))
-    is_complete = acts in _COMPLETE and not scene.where("has_time / asks -plain -talk|call_me")
-    is_a_tap = any(rule.name == "a_tap" for rule in scene.fired)
-    return is_typed or is_a_tap or is_complete or bool(scene.where(_OUTRIGHT))
+def verdict(scene: Scene, acts: Sequence[Act]) -> tuple[list[str], list[str]]:
+    """The reasons to doubt the reading, and the words that played no part in it."""
+    found = {slot: v for act in acts if isinstance(act, Mention) for slot, v in act.found.items()}
+    clauses, name = scene.clauses, str(found.get("name", ""))
+    left = [word for clause in clauses for word in clause.left if word not in name]
+    facts = {
+        "LEFT": left,
+        "AS_TYPED": scene.said.text.strip() in (a.value for a in acts if isinstance(a, Give)),
+        "RIVALS": any(scene.where(each)[1:] for each in ("has_day", "has_time", "has_service")),
+        "PICKED_OUT": any(c.name and c.name.islower() and c.name != c.text for c in clauses),
+    }
+    tags = [type(act).__name__ for act in acts] + [f"by_{rule}" for rule in scene.fired]
+    tags += [f"starts_{act.flow}" for act in acts if isinstance(act, Start)]
+    scene = scene.of(clauses, *tags, *filter(facts.get, facts), *(f"gives_{s}" for s in found))
+    is_outright = any(map(scene.where, _OUTRIGHT))
+    reasons = UNLIKELY if is_outright else UNLIKELY | UNCLEAR
+    return [each for each in reasons if scene.where(reasons[each])], [] if is_outright else left

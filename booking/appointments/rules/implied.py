@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from booking.appointments.actions import RunningLate, SeeYou
+from booking.appointments.actions import Attend, RunningLate, SeeYou
 from booking.appointments.rules import values
 from booking.appointments.rules.table import Rule, Scene, Table, defining
 from booking.engine.acts import Courtesy, Unread
@@ -19,7 +19,7 @@ DEFINED = {
     "dated": "has_day|has_time|has_period|has_window|has_wish",
     "may_wish": "sets_values unless goodbye -has_time|propose / goodbye attend|until / denies"
     " / topic asks -has_values|appointment / bygone -want|propose|available|therefore|you",
-    "ailing": "symptom|has_need -faq|price|verify|offer|recalled|supposing|praise|a_topic",
+    "ailing": "symptom|has_need -faq|verify|recalled|supposing|praise|a_topic|follow_up",
     "for_a_service": "has_service -question / has_service proposing|has_when|has_staff"
     " / usual -unknown2 / has_count|has_list want|trade|attend"
     " / another want plain / lesson want|propose unless -may_wish",
@@ -27,12 +27,13 @@ DEFINED = {
     " / appointment -unknown3|thanks / trade want / trade propose -unknown3"
     " / trade -unknown2|verify|thanks / available -unknown1 / available has_values -unknown2"
     " / attend want / attend plain propose|asks|wants_when / has_staff plain -greeting|thanks"
-    " unless -may_wish",
+    " / attend has_day -unknown3|vague unless -may_wish",
     "for_a_time": "has_day has_time -unknown2|topic / dated plain"
     " / dated want|propose -unknown1|topic / has_wish asks -unknown1|topic|nudged"
     " / has_day|has_period you|therefore|want -unknown2|topic|verify|thanks|greeting|bygone"
     " / has_day|has_period asks -unknown1|topic|verify|thanks|greeting|bygone unless -may_wish",
     "comes": "ailing|for_a_service|for_a_visit|for_a_time",
+    "requested": "comes suggests|attend|therefore -thanks / comes plain has_day -bygone",
     # Someone with an appointment is likelier to be talking of it: "can I eat before the cut?"
     "anew": "-BOOKED / available|another|usual|relative|ailing / wants_when -own_time"
     " / want -mine|beforehand|has_when / plain propose -mine|beforehand|has_when"
@@ -45,7 +46,8 @@ def meaning(scene: Scene) -> Any:
     """The flow to start, or what else the message comes to."""
     live = [replace(c, tags=_with_definitions(c.tags)) for c in scene.where("-supposing|recalled")]
     scene = replace(scene, clauses=live)
-    return (not scene.where("another") and THEIR_OWN.first(scene)) or NEW.first(scene)
+    is_a_second = scene.where("another|as_well / other_name +has_time !check")
+    return (not is_a_second and THEIR_OWN.first(scene)) or NEW.first(scene)
 
 
 THEIR_OWN = Table(
@@ -67,33 +69,38 @@ THEIR_OWN = Table(
     ),
     another_time_in_its_place=Rule(
         f"BOOKED other_time +instead|own_left / {EXCUSED} / offers_time +own_time"
-        " / own_service towards other_time unless +enough !offers_time",
+        " / own_service towards other_time / other_time has_time +own_time !relative|keep"
+        " unless +enough !offers_time",
         "reschedule",
         ["booked: Thursday instead", "booked: Tuesday has gone wrong, is Saturday free?"],
     ),
     a_nudge=Rule(
         "BOOKED sets_values rather|other_days|others|nudged +other_time -unknown2|check"
-        " unless +enough -suggests",
+        " unless +enough -suggests / relative -nudged",
         "reschedule",
         ["booked: an hour later"],
     ),
     their_own_at_another_time=Rule(
         "+their_own other_time propose|want|available / +their_own other_time towards -appointment"
         " / offers_time has_time|loose_hour plain !has_day|has_period|any_service"
-        " unless -BOOKED / having|verify|unknown2|check",
+        " unless -BOOKED / having|verify|unknown2|check|relative",
         "reschedule",
         ["booked: I'd like my cut on Thursday", "booked: can I come at 5?"],
-        is_guess=True,
     ),
     the_name_put_right=Rule(
         "BOOKED change|amend|name|surname|name_intro|denial !has_when|has_service|relative",
         lambda scene: values.renamed(scene.clauses, scene.situation),
         ["booked: actually it's Robyn"],
     ),
-    see_you_then=Rule("goodbye attend has_when", SeeYou(), ["idle: see you tomorrow"]),
+    confirms_it=Rule(
+        "own_time +check +attend -SEVERAL !asks|negation|other_time",
+        lambda scene: Attend(scene.situation.booked[0].id),
+        ["booked: just to confirm I will be there tomorrow"],
+    ),
+    see_you_then=Rule("goodbye attend has_when !suggests", SeeYou(), ["idle: see you tomorrow"]),
     its_day_is_ruled_out=Rule(
         "own_left -has_day|has_time / BOOKED drop own_service|all_of_them"
-        " / drop own_time -time_off",
+        " / drop own_time -time_off / drop plain +own_service",
         "cancel",
         ["booked: Tuesday doesn't work"],
     ),
@@ -102,12 +109,14 @@ THEIR_OWN = Table(
         "|says_ok|asks|faq|topic|a_topic|not_cancel|not_move|not_reschedule|not_late",
         "cancel",
         ["booked: so sorry about my appointment, I have the flu"],
-        is_guess=True,
     ),
-    keep_it=Rule("keep|not_cancel|not_move", SeeYou(), ["booked: please don't cancel"]),
+    keep_it=Rule(
+        "keep|not_cancel|not_move unless -BOOKED +comes", SeeYou(), ["booked: please don't cancel"]
+    ),
     asking_about_their_own=Rule(
         "BOOKED their_own +seeks !has_when / BOOKED their_own !seeks|faq|a_topic / their_own"
-        " +mine|having|asks +appointment|check|having|verify|particulars !seeks|faq|a_topic",
+        " +mine|having|asks +appointment|check|having|verify|particulars !seeks|faq|a_topic"
+        " / own_service +own_time +verify !seeks|faq|a_topic",
         "list",
         ["idle: when is my appointment?"],
     ),
@@ -129,8 +138,8 @@ NEW = Table(
         ["idle: bye, later"],
     ),
     when_was_it=Rule(
-        "BOOKED particulars !comes unless faq|available|a_topic|has_staff|any_service|unknown1"
-        "|has_day|lesson / propose|book|attend -request|bygone",
+        "BOOKED particulars !comes unless faq|available|a_topic|has_staff|any_service|has_day"
+        "|lesson / unknown1 -propose / propose|book|attend -request|bygone",
         "list",
         ["booked: what time did we say?"],
     ),
@@ -138,25 +147,32 @@ NEW = Table(
         "AFTER_FACT go_ahead !no|contrast", "book", ["priced: go on then"]
     ),
     thanks_for_a_visit=Rule(
-        "comes +thanks +unknown2|vague|has_past !suggests|has_time|attend|therefore|has_name",
+        "comes +thanks|praise +WORDY|unknown2|has_past !asks|has_time|attend|has_name|requested",
         Courtesy("thanks"),
         ["es idle: gracias, la consulta del sábado me alivió bastante rapidísimo"],
     ),
     a_stray_word=Rule(
         "comes vague !suggests|ailing|attend|therefore|has_when|has_name|appointment|mine"
-        " / comes has_past -plain !suggests|ailing",
+        " / comes has_past -plain !suggests|ailing"
+        " / comes WORDY !asks|ailing|has_time|has_name|has_wish|appointment|requested"
+        " !has_service / has_service WORDY reason !asks|ailing|has_time|requested",
         Unread("noise"),
         ["idle: highlights of the cricket aired overnight"],
     ),
+    only_asking=Rule(  # the rest says why they ask
+        "answered -comes +comes !orders|ailing|has_time|seeks_a_time|has_name|appointment|has_count"
+        " unless +has_day +suggests -hours / +has_day +has_service",
+        Courtesy("noted"),
+        ["idle: How late are you open? We both work until 6"],
+    ),
     a_service=Rule("for_a_service anew", "book", ["es idle: una limpieza por favor"]),
-    a_need=Rule("ailing", "book", ["garage: there's a warning light on"], is_guess=True),
+    a_need=Rule("ailing", "book", ["garage: there's a warning light on"]),
     a_visit=Rule("for_a_visit anew", "book", ["idle: I need to see a hairdresser"]),
     a_day_or_a_time=Rule("for_a_time anew", "book", ["idle: Tuesday 4pm"]),
     about_the_one_that_they_have=Rule(
         "BOOKED comes has_staff|has_when|appointment",
         "list",
         ["booked: is the appointment with Jess?"],
-        is_guess=True,
     ),
     a_flows_hint=Rule(
         "trigger", lambda s: max(s.clause.triggers, key=lambda t: t.size).flow, ["idle: faulty"]

@@ -11,9 +11,10 @@ _OWN_VERB = "IN_CANCEL to_cancel|to_miss / IN_RESCHEDULE to_move"
 # Values that are wanted, as against those in "I'll call you tomorrow" or "too busy right now".
 _WANTED = (
     "wants_when|has_service|has_staff|rules_out_staff|has_name"
-    " unless someday|give_up -propose|rather|instead / has_wish -plain"
+    " unless someday -propose|rather|instead / give_up -propose|rather|instead|has_time"
+    " / has_wish -plain"
     " / goodbye -propose|rather|instead|has_time|has_name"
-    " / unknown1 -suggests|has_day|has_time|has_service|has_name"
+    " / unknown1 -suggests|has_day|has_time|has_service|has_name / vague -suggests|has_when"
 )
 # A bare "cancel" or "cancel that" could mean "stop this", and "I can't come" is old news.
 _INSISTING = (
@@ -53,6 +54,7 @@ def _yes_to_a_change(scene: Scene) -> Confirm | None:
     if any(c.has("keep", "price") or c.denied - {"attend", "want", "talk"} for c in scene.clauses):
         return None
     again = scene.where(f"{_OWN_VERB} unless says_no|says_doubt")
+    again += scene.where("IN_CANCEL only_all_of_them +plain_yes")
     is_clear = again or scene.where("plain_yes")
     # An apology may come with a yes, and so may the reason for cancelling: "yes, I'm not well".
     reasons = " / IN_CANCEL someday / IN_CANCEL -says_doubt|move|reschedule|wait|propose"
@@ -100,22 +102,18 @@ REPLIES = Table(
         ["cancelling: no, it's fine"],
     ),
     never_mind=Rule(
-        "give_up|only_stop unless IN_CANCEL +to_cancel|to_miss / IN_RESCHEDULE +to_move",
+        "give_up|only_stop !code unless IN_CANCEL +to_cancel|to_miss / IN_RESCHEDULE +to_move",
         _given_up,
         ["time: never mind", "es time: olvídalo"],
     ),
     do_not_do_it=Rule(
-        "IN_CANCEL|IN_RESCHEDULE not_cancel|not_move|not_reschedule -wait"
-        " / not_book -IN_CANCEL|IN_RESCHEDULE !wait / IN_OTHER only_cancel !wait"
-        " / IN_CANCEL denial negation plain short change -not_want|not_attend !verb"
-        " / IN_BOOK drop plain another|this_one -a_slot|date|time|name|service|staff !wait",
+        "IN_CANCEL not_cancel / IN_CANCEL|IN_RESCHEDULE not_move|not_reschedule|not_cancel -wait"
+        " / not_book -IN_CANCEL|IN_RESCHEDULE !wait / IN_BOOK not_book +no|goodbye"
+        " / IN_OTHER only_cancel !wait / IN_CANCEL|IN_RESCHEDULE only_denial negation !verb"
+        " / IN_BOOK drop plain another|this_one -a_slot|date|time|name|service|staff !wait"
+        " / IN_CANCEL attend +change|anymore|no -asks|denies|negation !verb|plain_yes|other_time",
         _given_up,
-        ["summary: don't book it", "cancelling: no wait don't"],
-    ),
-    coming_after_all=Rule(
-        "IN_CANCEL attend +change|anymore|no -asks|denies|negation !verb|plain_yes|other_time",
-        Drop(),
-        ["cancelling: on second thoughts I'll come"],
+        ["summary: don't book it", "cancelling: no wait don't", "cancelling: actually I'll come"],
     ),
     walking_away=Rule(
         "goodbye|enough +says_no / goodbye|enough !plain_yes|hesitates unless +asks|verb|wait",

@@ -195,7 +195,7 @@ def _taken_back(scene: Scene) -> Act | None:
     if not where(
         after,
         "keep -unknown1|any_service|other_one|stand_in|SEVERAL / keep +no|wait -has_values"
-        " / give_up -CANCEL"
+        " / give_up -CANCEL|MISS"
         " / denial plain short negation -wait / denial plain short -wait|polite"
         " / no negation plain short unless +has_values",
     ):
@@ -221,12 +221,16 @@ TRIGGERED = Table(a_flows_trigger=Rule("trigger -HOSTED", _triggered, ["time: a 
 
 # For each request, whose verb is in capitals: the flow that it is for, or the act that it comes to.
 REQUESTS = Table(
-    taken_back=Rule("verb", _taken_back, ["booked: cancel it... no, don't"]),
+    taken_back=Rule("verb !another", _taken_back, ["booked: cancel it... no, don't"]),
+    only_wondering=Rule(
+        "CANCEL perhaps +asks", None, ["booked: I may need to cancel. Is there a fee?"]
+    ),
     the_booking_being_made=Rule(
         "IN_BOOK", _about_the_draft, ["time: Wednesday is better", "time: cancel this booking"]
     ),
     a_move_not_a_cancellation=Rule(
-        "IN_CANCEL MOVE / IN_CANCEL other_time +SUMMARY|suggests -CANCEL|LIST !keep|another",
+        "IN_CANCEL MOVE / IN_CANCEL other_time +SUMMARY|suggests -CANCEL|LIST|all_of_them"
+        " !keep|another",
         "reschedule",
         ["cancelling: no, move it instead", "es cancelling: mejor el jueves"],
     ),

@@ -48,6 +48,7 @@ class Situation(msgspec.Struct, frozen=True):
     period: Period | None = None
     window: Window | None = None
     missed: Mapping[str, str] = {}
+    refused_day: date | None = None
     # What was last said to the customer.
     asked: str | None = None
     options: Sequence[Offer] = ()
@@ -90,8 +91,9 @@ class Situation(msgspec.Struct, frozen=True):
 
     @property
     def origin(self) -> date | None:
-        """What "the week after" counts from: that day, or else their last appointment's."""
-        return self.day or max((each.start.date() for each in self.booked), default=None)
+        """What "the week after" counts from: that day, one refused, or their last appointment's."""
+        last = max((each.start.date() for each in self.booked), default=None)
+        return self.day or self.refused_day or last
 
     @property
     def at(self) -> time | None:

@@ -23,7 +23,6 @@ class Rule(NamedTuple):
     sees: str
     gives: Any  # as it stands, or a function of the scene. If that gives nothing, the rule passes.
     examples: Sequence[str]  # each after the situation in which it is said
-    is_guess: bool = False  # it goes by likelihood, so its reading is in doubt
     name: str = ""  # which its table gives it
 
 
@@ -33,7 +32,7 @@ class Scene(msgspec.Struct, frozen=True):
     said: Utterance
     situation: Situation
     clauses: Sequence[Clause]  # with all their tags
-    fired: list[Rule]
+    fired: list[str]  # the names of the rules that have applied
     clause: Clause = Clause("")  # the one that fits the rule being tried
 
     def where(self, pattern: str) -> list[Clause]:
@@ -48,7 +47,6 @@ class Table:
 
     def __init__(self, **rules: Rule) -> None:
         self.rules = [rule._replace(name=name) for name, rule in rules.items()]
-        self._fitting = lru_cache(_REMEMBERED)(self._find_fitting)
 
     def first(self, scene: Scene) -> Any:
         """What the first rule that applies gives, or None."""
@@ -59,21 +57,18 @@ class Table:
         return (self._given(scene, index) for index in range(len(scene.clauses)))
 
     def _given(self, scene: Scene, only: int | None = None) -> Iterator[Any]:
-        for rule, index in self._fitting(tuple([clause.tags for clause in scene.clauses]), only):
+        message = tuple(clause.tags for clause in scene.clauses)
+        for rule in self.rules:
+            if not (fitting := _places(rule.sees, message)) or only not in (None, *fitting):
+                continue
             given, place = rule.gives, len(scene.fired)
             if callable(given):
-                given = given(replace(scene, clause=scene.clauses[index]))
-            if not given and callable(rule.gives):
+                given = given(replace(scene, clause=scene.clauses[only or fitting[0]]))
+            if given or not callable(rule.gives):
+                scene.fired.insert(place, rule.name)
+                yield given
+            else:
                 del scene.fired[place:]
-                continue
-            scene.fired.insert(place, rule)
-            yield given
-
-    def _find_fitting(self, message: tuple[Tags, ...], only: int | None) -> list[tuple[Rule, int]]:
-        places = ((rule, _places(rule.sees, message)) for rule in self.rules)
-        if only is None:
-            return [(rule, fitting[0]) for rule, fitting in places if fitting]
-        return [(rule, only) for rule, fitting in places if only in fitting]
 
 
 def where(clauses: Sequence[Clause], pattern: str) -> list[Clause]:
@@ -98,7 +93,7 @@ def defining(definitions: Mapping[str, str]) -> Callable[[Tags], Tags]:
     return with_definitions
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_REMEMBERED * 16)  # for as many patterns
 def _places(pattern: str, message: tuple[Tags, ...]) -> list[int]:
     anywhere = frozenset[str]().union(*message)
     return [i for i, tags in enumerate(message) if _is_met(pattern, tags, anywhere)]
@@ -106,10 +101,7 @@ def _places(pattern: str, message: tuple[Tags, ...]) -> list[int]:
 
 def _is_met(pattern: str, here: Tags | set[str], anywhere: Tags | set[str]) -> bool:
     for terms, verdict in _compiled(pattern):
-        for either, is_anywhere, is_absent in terms:
-            if either.isdisjoint(anywhere if is_anywhere else here) != is_absent:
-                break
-        else:
+        if all(tags.isdisjoint(anywhere if wide else here) == no for tags, wide, no in terms):
             return verdict
     return False
 

@@ -4,8 +4,6 @@ Those in capitals are about the situation. `not_book` is a denied "book", and `o
 clause with nothing but thanks.
 """
 
-from collections.abc import Mapping
-
 from msgspec.structs import replace
 
 from booking.appointments.rules.appointments import at
@@ -23,18 +21,19 @@ DEFINED = {
     # "Is spin still 9 quid?", "is the massage a full hour?"
     "cost": "money has_service -proposing|has_when"
     " / price question topic plain|has_service -payment|describe|duration|notice|lasting|supposing",
-    "duration": "lasting asks has_service -proposing|has_when|hours|cost",
+    "hours": "IDLE only_time / which_days until -has_time",
+    "duration": "lasting asks has_service -proposing|has_when|hours|cost|which_days",
     "a_topic": "hours|which_services|which_staff|offer|bot|duration|price|cost|describe|notice"
-    " unless emergency",
+    " unless emergency / offer has_service has_when",
     # "Is there a fee to cancel?", "how long does it take to book?"
     "enquiry": "notice / payment -book|cancel|reschedule|has_when / price|duration asks"
     " / price|duration -want|book|deadline",
     # "And yoga?", after a price
-    "follow_up": "AFTER_FACT has_service|has_need|other_one and|query|what_about -wants_when"
+    "follow_up": "AFTER_FACT has_service|has_need|other_one and|asks|what_about -wants_when"
     " / AFTER_HOURS|AFTER_PLACES has_day and|what_about -has_time|has_window"
     " unless want|book|go_ahead|ok|yes|attend|available|as_well|instead|a_topic|places_left",
     "counts_places": "places_left IN_CLASS -want|book|duration",
-    "timetable": "timetabled asks which_days -available|book|want / lesson asks -has_service"
+    "timetable": "timetabled asks which_days -book|want|has_day / lesson asks -has_service"
     "|has_time|mine|having|a_topic|places_left|faq|unknown2"
     " unless proposing -available|appointment",
     "on_topic": "faq|follow_up|timetable / a_topic -which_staff|deadline"
@@ -63,11 +62,12 @@ DEFINED = {
     "other_time": "other_days|others|rules_out_staff|other_staff / has_day|has_time -own_time"
     " / has_day or propose / wants_when -own_time|rules_out_day|absent|not_attend"
     " / wants_when until -rules_out_day unless -sets_values / reason"
-    " / IN_CANCEL someday -has_day|has_time|has_period",
+    " / IN_CANCEL someday -has_day|has_time|has_period"
+    " / has_period -plain|suggests|has_day|has_time|verb",
     "strange": "unknown1 -greeting",
     "hesitates": "says_doubt -enough|goodbye",
     "bare_denial": "negation denial plain -reminders|verb|has_values|want|not_want|opt_in|check",
-    "apt": "an_appointment|has_values / -unknown2",  # a verb's object could be an appointment
+    "at_a_booking": "an_appointment|has_values / -unknown2",  # as far as a verb's object shows
 }
 _with_definitions = defining(DEFINED)
 
@@ -75,10 +75,13 @@ _with_definitions = defining(DEFINED)
 VERBS = Table(
     only_supposed=Rule("recalled|supposing|enquiry", "", ["booked: I was going to cancel"]),
     reschedule=Rule("reschedule", "to_move", ["booked: can I reschedule"]),
-    cancel=Rule("cancel apt / cancel -verify", "to_cancel", ["es booked: quiero cancelar"]),
+    cancel=Rule(
+        "cancel at_a_booking / cancel -verify", "to_cancel", ["es booked: quiero cancelar"]
+    ),
     delete_it=Rule("drop an_appointment -book", "to_cancel", ["booked: delete my booking"]),
     change_it=Rule(
-        "move an_appointment|plain / move has_values -unknown2 unless book",
+        "move an_appointment|plain / move has_values -unknown2 / move propose -unknown1"
+        " unless book",
         "to_move",
         ["booked: I need to change my appointment"],
     ),
@@ -91,27 +94,35 @@ VERBS = Table(
         ["booked: I don't want to any more", "es booked: ya no la necesito"],
     ),
     list=Rule(
-        "list appointment|having / list -unknown1|cost", "to_list", ["booked: am I still in?"]
+        "list appointment|having / list -unknown1|cost"
+        " / list BOOKED asks|particulars|bygone -unknown2|topic",
+        "to_list",
+        ["booked: am I still in?"],
     ),
-    book=Rule("book apt / book want|propose|trade -verify", "to_book", ["idle: fit me in"]),
+    book=Rule(
+        "book at_a_booking / book want|propose|trade -verify", "to_book", ["idle: fit me in"]
+    ),
 )
 
 
-def scene_of(said: Utterance, situation: Situation, fired: list[Rule] | None = None) -> Scene:
+def scene_of(said: Utterance, situation: Situation, fired: list[str] | None = None) -> Scene:
     clauses: list[Clause] = []
-    scene, state = Scene(said, situation, (), [] if fired is None else fired), _state(situation)
+    scene = Scene(said, situation, (), [] if fired is None else fired)
+    state = _state(situation) | {"WORDY": sum(len(each.left) for each in said.clauses) > 2}
     for clause in said.clauses or [Clause("")]:
-        facts = [*state, *_of_its_words(clause), *_of_its_values(clause, situation)]
-        clause = replace(clause, tags=_with_definitions(clause.tags.union(facts)))
+        facts = state | _of_its_words(clause) | _of_its_values(clause, situation)
+        facts |= _of_its_time(clause.when, situation) if clause.when else {}
+        tags = clause.tags.union(name for name, holds in facts.items() if holds)
+        clause = replace(clause, tags=_with_definitions(tags))
         if verb := VERBS.first(replace(scene, clauses=[clause])):
             clause = replace(clause, tags=clause.tags | {verb, "verb"})
         clauses.append(clause)
     return replace(scene, clauses=clauses)
 
 
-def _state(situation: Situation) -> list[str]:
+def _state(situation: Situation) -> dict[str, object]:
     kind, prompt, missed = situation.kind, situation.prompt, situation.missed
-    facts = {
+    return {
         f"IN_{kind or 'other'}".upper() if situation.flow else "IDLE": True,
         f"ASKED_{situation.asked}".upper(): situation.asked,
         "DUE_TODAY": any(each.start.date() == situation.today for each in situation.booked),
@@ -123,6 +134,7 @@ def _state(situation: Situation) -> list[str]:
         "FREE_TEXT": situation.free_text,
         "PAUSED": situation.paused,
         "HAS_DAY": "date" in situation.slots,
+        "HAS_SERVICE": situation.slots.get("service"),
         "AFTER_FACT": situation.discussed,
         f"AFTER_{situation.discussed and situation.discussed.topic}".upper(): situation.discussed,
         "HAS_SERVICES": situation.services,
@@ -133,12 +145,11 @@ def _state(situation: Situation) -> list[str]:
         "PROMPTED": prompt,
         "JUST_PROMPTED": prompt and prompt.is_last,
     }
-    return _holding(facts)
 
 
-def _of_its_words(clause: Clause) -> list[str]:
+def _of_its_words(clause: Clause) -> dict[str, object]:
     size = len(clause.text.split())
-    facts = {
+    return {
         "plain": not clause.left,
         "vague": len(clause.left) > 2,
         "asks": clause.asks,
@@ -149,27 +160,26 @@ def _of_its_words(clause: Clause) -> list[str]:
         "faq": clause.faq,
         "trigger": clause.triggers,
         "a_slot": clause.slots,
+        **{f"unknown{n}": len(clause.unknown) >= n for n in (1, 2, 3)},
+        **{f"not_{role}": True for role in clause.denied},
+        **{f"only_{role}": True for role in clause.only},
     }
-    return [
-        *_holding(facts),
-        *("unknown1", "unknown2", "unknown3")[: len(clause.unknown)],  # at least so many
-        *(f"not_{role}" for role in clause.denied),
-        *(f"only_{role}" for role in clause.only),
-    ]
 
 
-def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
+def _of_its_values(clause: Clause, situation: Situation) -> dict[str, object]:
     services, staff, booked = clause.services, clause.staff, situation.booked
     own = {each.service for each in booked}
     meant = services.wanted or clause.needs or situation.in_view
-    facts = {
+    return {
         "has_values": clause.has_values,
         "has_name": clause.name,
+        "other_name": clause.name and all(clause.name != each.name for each in booked),
         "denies_name": clause.not_name,
         "has_count": clause.count,
         "has_list": clause.listed,
         "has_zone": clause.zone,
         "has_need": clause.needs,
+        "has_rivals": services.wanted[1:] or staff.wanted[1:],
         "has_service": services.wanted,
         "any_service": services,
         "stranger": services.stranger,
@@ -181,12 +191,11 @@ def _of_its_values(clause: Clause, situation: Situation) -> list[str]:
         "rules_out_staff": staff.ruled_out,
         "other_staff": set(staff.wanted) - {each.staff for each in booked},
     }
-    return _holding(facts) + (_of_its_time(clause.when, situation) if clause.when else [])
 
 
-def _of_its_time(when: When, situation: Situation) -> list[str]:
+def _of_its_time(when: When, situation: Situation) -> dict[str, object]:
     is_nudged = when.shift or when.minute or when.wish in ("earlier", "later")
-    facts = {
+    return {
         "has_when": True,
         "wants_when": when.is_wanted,
         "has_day": when.days,
@@ -204,8 +213,3 @@ def _of_its_time(when: When, situation: Situation) -> list[str]:
         "own_time": at(when, situation.booked) and not is_nudged,
         "own_left": at(When(when.not_days, when.not_times), situation.booked),
     }
-    return _holding(facts)
-
-
-def _holding(facts: Mapping[str, object]) -> list[str]:
-    return [name for name, holds in facts.items() if holds]

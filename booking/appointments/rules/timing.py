@@ -16,17 +16,24 @@ from booking.reading.result import Clause, Day, When, Wish, Zone, together
 from booking.reading.times import later
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
+_TAKES_THE_FIRST = "ASKED_TIME !has_day / to_book|has_name !asks"  # others only look
+_ONLY_A_PART = "rules_out_day part_of_day|same_day / rules_out_day +same_day"  # "not this morning"
 
 
 def acts_for(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     """What narrows or rules out. The values for the date and time steps are put into `found`."""
-    when = _shifted(_wanted(clauses, situation), situation)
+    when = _shifted(_wanted(clauses, situation), clauses, situation)
     when = _as_an_offered_hour(when, situation, bool(where(clauses, "ordinal|date")))
     when = _finishing_by(when, clauses, situation)
     is_earlier = bool(where(clauses, "advance"))
     days = [_nearest(day, situation, is_earlier) for day in when.days]
     days = days or _kept_day(clauses, when, situation)
     times = when.times or _hour_on_the_table(clauses, when, situation)
+    if not when.conflict and not where(clauses, "or has_when"):  # their own is no rival
+        own = [each.start for each in situation.chosen_parts or situation.booked]
+        days = [day for day in days if all(day != at.date() for at in own)] or days
+        hours = {each for at in own for each in (at.time(), later(at.time(), 12 * 60))}
+        times = tuple(each for each in times if each not in hours) or times
     if days:
         found["date"] = Days(tuple(dict.fromkeys(days)), when.conflict)
     if times:
@@ -48,15 +55,17 @@ def is_ours(zone: Zone, situation: Situation) -> bool:
 
 def foremost(competing: Sequence[Clause]) -> list[Clause]:
     """Whose values count: a conclusion, or else a request, or else a remark. Never a reason."""
-    stated = where(competing, "-reason")
+    stated = where(competing, "-reason|own_time") or where(competing, "-reason")
     # "I'm at the dentist on Wednesday", "it stalled this morning"
     told = where(
         stated, "occupied|bygone / has_need part_of_day unless time_off|therefore|proposing"
     )
     stated = [each for each in stated if each not in told] or stated
-    if where(stated, "plain propose"):  # "could we say Thursday, my wife needs the car tomorrow"
+    # "Could we say Thursday, my wife needs the car tomorrow"
+    if where(stated, "plain propose / plain asks want"):
         stated = where(stated, "plain|propose|therefore")
-    return where(stated, "therefore -deadline") or where(stated, "plain|asks|proposing") or stated
+    concluded = where(stated, "therefore|instead -deadline|finishing|negation")
+    return concluded or where(stated, "plain|asks|proposing") or stated
 
 
 def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
@@ -81,11 +90,16 @@ def _wanted(clauses: Sequence[Clause], situation: Situation) -> When:
         if len(clauses) > 1:  # among other things, a past day is a birthday or the last visit
             first = situation.today - (_LONG_AGO if clause.is_plain else timedelta())
             last = date.max if clause.has("asks", "verb") else situation.today + FAR_OFF
-            when = replace(when, days=tuple(day for day in when.days if first <= day.on <= last))
+            days = tuple(day for day in when.days if first <= day.on <= last)
+            period = when.period if when.period and when.period[0] <= last else None
+            when = replace(when, days=days, period=period)
         if when.period and _waits_until(clause, situation):
             when = replace(when, days=(Day(when.period[1]),), period=None)
         whens.append(replace(when, wish=None, shift=None) if clause.has("reason") else when)
-    return together(whens)
+    when = together(whens)
+    if (when.times or when.window) and not when.days and where(clauses, _ONLY_A_PART):
+        return replace(when, days=when.not_days, not_days=())
+    return when
 
 
 def _waits_until(clause: Clause, situation: Situation) -> bool:
@@ -120,13 +134,15 @@ def _as_an_offered_hour(when: When, situation: Situation, is_ordinal: bool) -> W
     return replace(when, days=(), times=tuple(hours)) if hours and is_an_hour else when
 
 
-def _shifted(when: When, situation: Situation) -> When:
+def _shifted(when: When, clauses: Sequence[Clause], situation: Situation) -> When:
     """As in "an hour later" and "the week after"."""
     shift, day, at = when.shift, situation.origin, situation.at
     if not shift:
         return when
-    if when.not_days and not situation.day:  # "not tomorrow, the day after"
-        day = when.not_days[0].on
+    # "Not tomorrow, the day after", "I have a wedding on Friday, so the day before"
+    told = where(clauses, "reason / -plain|suggests")
+    spoken_of = [*when.not_days, *(each for c in told for each in c.when.days if not c.when.shift)]
+    day = spoken_of[0].on if spoken_of and not situation.day else day
     if shift % DAY:
         days = () if when.times else when.days
         if at is None:
@@ -187,14 +203,17 @@ def _hour_on_the_table(
 ) -> tuple[time, ...]:
     """As in "make it half past", "make it 5" and "I meant pm"."""
     at = situation.at
-    if at and when.window and where(said, "instead amend -negation|has_day"):
+    is_put_right = where(said, "instead amend / change -part_of_day unless negation|has_day")
+    if at and when.window and is_put_right:
         other = later(at, 12 * 60)
         return (other,) if when.window[0] <= other <= when.window[1] else ()
     if at and when.minute:
         hour = at.hour + 1 if when.minute < 0 and at.minute > 0 else at.hour
         return (later(time(hour % 24), when.minute),)
     is_in_question = at or situation.day or when.days or situation.kind == "reschedule"
-    return when.loose_hours if is_in_question and situation.asked != "appointment" else ()
+    hours = when.loose_hours if is_in_question and situation.asked != "appointment" else ()
+    first, last = when.window or (time.min, time.max)
+    return tuple(each for each in hours if first <= each <= last) or hours
 
 
 def _ruled_out(clauses: Sequence[Clause], when: When, situation: Situation) -> RuleOut | None:
@@ -224,10 +243,9 @@ def _wished(
     if when.wish in ("earlier", "later"):
         return [] if when.window or when.period else [Browse(slot, when.wish)]
     if when.wish:
-        is_enquiry = where(clauses, "asks available")
-        if not has_day and not is_enquiry and not has_acts and when.wish == "earliest":
+        if not has_day and when.wish == "earliest":
             found["date"] = Extreme()
-        elif asked == "time" and "date" not in found and not when.window:
+        elif has_day and not when.window and where(clauses, _TAKES_THE_FIRST):
             found["time"] = Extreme(is_last=when.wish == "latest")
         else:
             return [Browse(slot, when.wish if has_day and not when.window else "earliest")]

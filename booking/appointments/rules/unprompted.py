@@ -26,7 +26,7 @@ _TAPS: dict[str, Act] = {
     buttons.PERSON: HandOff(),
 }
 _CHANGES = Start("cancel"), Start("reschedule")
-_YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger"
+_YES_OR_NO = "plain negation / says_yes|says_ok|says_no unless +verb|trigger|talk|call_me"
 _ABOUT_ONE = "own_left / to_cancel|to_move|their_own own_time -towards"
 _NAMES_THEIR_OWN = "verb mine an_appointment / to_cancel mine|appointment|own_service|other_one"
 
@@ -174,7 +174,8 @@ UNPROMPTED = Table(
         ["booked: no more reminders, and when do you close?"],
     ),
     waiting=Rule(
-        "waiting_list|COULD_WAIT unless to_cancel +own_time +to_miss",
+        "waiting_list|COULD_WAIT unless to_cancel +own_time +to_miss"
+        " / to_cancel -own_service +own_service",
         subscriptions.WAITING.first,
         ["classes: waiting list please"],
     ),

@@ -16,18 +16,12 @@ from booking.reading.result import Clause, Named, Zone
 from booking.text import words
 
 _ALIKE = 0.55  # "Jon" and "John", "Stephen" and "Steven"
+_LACKS_ONE = "-HAS_SERVICE / has_need +instead|amend"
 _CALLED = ("date", "time", "name", "service", "staff")
 
 
 def acts_for(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
     return [*zone_named(clauses, situation), *_values(clauses, situation)]
-
-
-def bare(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
-    """For a message that is only a day, a time or a name."""
-    name = _name(clauses, situation) if clauses[0].name else None
-    found: Found = {"name": name} if name else {}
-    return [*timing.acts_for(clauses, situation, found), Mention(found)]
 
 
 def zone_named(clauses: Sequence[Clause], situation: Situation) -> list[Act]:
@@ -79,7 +73,7 @@ def _booking(clauses: Sequence[Clause], situation: Situation, found: Found) -> l
 def _any_flow(clauses: Sequence[Clause], situation: Situation, found: Found) -> list[Act]:
     dated = live = where(clauses, "sets_values")
     if where(live, "has_time|book|want !has_day|has_period"):  # "open on Friday? I'd like 10"
-        dated = live + [each for each in where(clauses, "hours") if len(each.when.days) == 1]
+        dated = live + [c for c in where(clauses, "hours|counts_places") if len(c.when.days) == 1]
     if name := _name(clauses, situation):
         found["name"] = name
     praised = where(clauses, "praise has_staff") if where(live, "with !has_staff") else []  # "him"
@@ -112,13 +106,15 @@ def _service(clauses: Sequence[Clause], situation: Situation, found: Found) -> l
         if others := tuple(name for name in named.wanted if name not in own):
             found["service"] = Named(others)
         return []
-    if named.wanted:
-        found["service"] = named
+    if named.wanted:  # of two, the one that they have is not what they ask for
+        had = situation.slots.get("service"), *(each.service for each in situation.booked)
+        news = tuple(name for name in named.wanted if name not in had or where(live, "or"))
+        found["service"] = replace(named, wanted=news or named.wanted)
     elif situation.slots.get("service") in named.ruled_out:
         return [Clear("service")]
     elif where(live, "ASKED_SERVICE others"):
         return [Browse("service", "more")]
-    elif not situation.slots.get("service") and (implied := _implied(clauses, situation)):
+    elif where(clauses, _LACKS_ONE) and (implied := _implied(clauses, situation)):
         found["service"] = Named(implied)
     return []
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from booking.appointments.actions import Visit
-from booking.appointments.found import Beside, Days, Found
+from booking.appointments.found import Beside, Days, Found, Times
 from booking.appointments.rules.appointments import at
 from booking.appointments.rules.situation import Booked, Situation
 from booking.appointments.rules.table import fits, where
@@ -15,9 +15,10 @@ from booking.engine.acts import Act
 from booking.reading.result import Clause, Day, Listed, Named, When
 from booking.text import words
 
-_ADDS = "as_well|beside / and -just|instead|rather|move"
+_ADDS = "as_well|beside / and -just|instead|rather|move !give_up|amend|drop"
 _SOMEONE_ELSE = "relative|has_count / has_name as_well|beside -name"
 _TAKES_OUT = "denies_name / drop|cancel|skip|no|absent -just"
+_NEW = "has_values -own_time|own_service"
 _MOST_PEOPLE = 100  # far more than a business lets one customer book
 
 
@@ -55,7 +56,11 @@ def joining(clauses: Sequence[Clause], visit: list[Booked], found: Found) -> lis
         names = _people(clauses) or [first_name(clauses)]
         guests = [Guest(name, new or (same,)) for name in names]
     found["date"] = Days((visit[0].start.date(),))
-    if all(at(c.when, visit) for c in clauses if c.when.times):
+    # Someone else may be seen at the same time, and in a class must be.
+    is_together = guests[0].name != visit[0].name and not where(clauses, "beside")
+    if is_together and where(clauses, "has_time own_time / timetabled|lesson"):
+        found["time"] = Times((visit[0].start.time(),), is_ours=True)
+    elif all(at(c.when, visit) for c in clauses if c.when.times):
         found["time"] = Beside(visit[0].id, bool(where(clauses, "beforehand")))
     return _acts(guests, [Guest()], found)
 
@@ -150,7 +155,7 @@ def _with_more_people(clauses: Sequence[Clause], have: list[Guest]) -> list[Gues
         return []
     start = clauses.index(adding[0])
     before, after = clauses[:start], clauses[start:]
-    if have == [Guest()] and not where(clauses, "HAS_DAY") and not where(before, "has_values"):
+    if have == [Guest()] and not where(clauses, "HAS_DAY") and not where(before, _NEW):
         return []  # there is nothing to add to
     first = Guest(first_name(before) or have[0].name, _services(before) or have[0].services)
     names = _people(after) or [first_name(after)]
@@ -222,6 +227,7 @@ def _paired(clauses: Sequence[Clause]) -> list[tuple[str, ...]]:
 
 def _services(clauses: Sequence[Clause]) -> tuple[str, ...]:
     """The services named. Empty if they are alternatives, about which the service step asks."""
+    clauses = where(clauses[1:], "just has_service +no|change") or clauses  # "no, just the cut"
     named = [each for each in _listed(clauses) if each.kind == "service"]
     first_of = {each.names: each for each in reversed(named)}
     named = [each for each in named if first_of[each.names] is each]

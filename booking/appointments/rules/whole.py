@@ -4,13 +4,11 @@ from booking.appointments.actions import Ask, Introduce, OfferPerson
 from booking.appointments.rules import asides, replies, requests, values
 from booking.appointments.rules.table import Rule, Scene, Table, fits
 from booking.engine import taps
-from booking.engine.acts import Act, Confirm, Courtesy, Give, HandOff, Mention, Say, Unread
+from booking.engine.acts import Act, Courtesy, Give, HandOff, Say
 from booking.engine.flow import CONFIRM
 from booking.engine.rules import commands, described
 from booking.reading.answers import agreement
 
-_OF_VALUES = {"value", "named", "ordinal", "part_of_day", "filler", "pause", "polite"}
-_OF_A_YES = {"yes", "plain_yes", "pause", "polite", "thanks"}
 # "Call me when it's ready" and, in a draft, "call me on 07700 900123" ask for nobody now.
 _FOR_A_PERSON = (
     "call_me -supposing|faq|once|code / call_me code IDLE !verb|has_values|once|supposing"
@@ -18,7 +16,7 @@ _FOR_A_PERSON = (
     " / talk propose -relative|mine|beforehand|wait|back_to_bot|someday"
     " / person with rather|want -appointment|has_values|verify|price|book"
     " / person asks|want|available|propose -unknown1|has_values|verify|price|book"
-    " unless bot|has_name / recalled -want|propose"
+    " unless has_name / bot -propose|want / recalled -want|propose"
 )
 _BESIDES_A_YES = (
     "SUMMARY and / SUMMARY call_me -person|complaint"
@@ -45,16 +43,6 @@ def acts_for(scene: Scene) -> list[Act]:
     answers, scene = asides.answered(scene)
     acts = requests.acts_for(scene)
     return [*answers, *acts, *asides.the_rest(scene, acts)]
-
-
-def _bare_answer(scene: Scene) -> list[Act]:
-    """The commonest message. The other rules would come to the same, at twice the cost."""
-    said, *more = scene.said.clauses or scene.clauses
-    if more or not (said.tags <= _OF_VALUES or said.tags <= _OF_A_YES):
-        return []
-    if said.stance == "yes" and scene.situation.asked == CONFIRM:
-        return [Mention(), Confirm()]
-    return values.bare(scene.clauses, scene.situation) if said.has_values else []
 
 
 def _option(scene: Scene) -> list[Act]:
@@ -120,12 +108,6 @@ WHOLE = Table(
     an_option_described=Rule(
         "OPTIONS !unknown2 unless ASKED_TIME has_day", _option, ["time: the second"]
     ),
-    a_bare_answer=Rule(
-        "IN_BOOK plain ASKED_DATE|ASKED_TIME|ASKED_NAME|ASKED_CONFIRM unless ASKED_CONFIRM -yes"
-        " / any_service|has_staff|rules_out_staff|has_need|has_list|has_count|has_zone|faq|trigger",
-        _bare_answer,
-        ["day: Tuesday at 4pm", "name: Robin Hale", "summary: yes", "es summary: sí"],
-    ),
     a_reaction_to_a_message=Rule("reaction", [Courtesy("noted")], ["summary: Liked “Tuesday”"]),
     a_paused_flow=Rule(
         "PAUSED plain drop|resume", requests.paused_flow, ["paused: forget the booking"]
@@ -144,21 +126,14 @@ WHOLE = Table(
         _FOR_A_PERSON, _to_a_person, ["time: can I talk to someone", "es idle: que me llamen"]
     ),
     an_emergency=Rule(
-        f"emergency remark !late {_NO_REQUEST}",
+        f"emergency remark {_NO_REQUEST} / BOOKED +late",
         [OfferPerson("EMERGENCY")],
         ["idle: my scalp is burning since Saturday", "es idle: no deja de sangrar la endodoncia"],
-        is_guess=True,
     ),
     a_complaint=Rule(
         f"complaint remark !says_yes {_NO_OUTRIGHT_REQUEST} / +late !bygone",
         [OfferPerson("COMPLAINT")],
         ["idle: the highlights you did on Friday are patchy", "es idle: pésima limpieza"],
-        is_guess=True,
-    ),
-    a_memory=Rule(
-        f"IDLE recalled bygone has_service !suggests|symptom|praise|thanks|usual {_NO_REQUEST}",
-        [Unread("question")],
-        ["garage: paid for a service last week, oil everywhere"],
     ),
     praise=Rule(
         f"praise remark IDLE !asks|another|usual {_NO_REQUEST}",

@@ -77,6 +77,7 @@ def _on_our_calendar(ctx: IntentContext, day: date) -> date:
 
 async def refusal(ctx: IntentContext, day: date) -> Invalid:
     """Say why the day cannot be had, and offer the nearest that can."""
+    ctx.notes(Progress).refused_day = day
     if reason := await why_never(ctx, day):
         return await _with_nearest(ctx, day, reason)
     reason, request = ctx.message("DAY_FULL", day=ctx.wording.day(day)), await draft.request(ctx)

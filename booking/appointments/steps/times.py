@@ -231,9 +231,10 @@ async def _settled(ctx: IntentContext, day: date | None, hours: Sequence[time]) 
 
 
 async def _near_the_old_time(ctx: IntentContext, hours: Sequence[time]) -> time | None:
-    """Whoever moves a 6 pm appointment "to 7:30" means the evening."""
-    old = [each.starts_at.astimezone(ctx.business.zone).hour for each in await draft.to_move(ctx)]
-    near = [at for at in hours if old and abs(at.hour - old[0]) <= _NEAR_HOURS]
+    """Whoever changes 6 pm "to 7:30" means the evening."""
+    old = [each.starts_at.astimezone(ctx.business.zone) for each in await draft.to_move(ctx)]
+    held = draft.chosen_time(ctx) or next(iter(old), None)
+    near = [at for at in hours if held and abs(at.hour - held.hour) <= _NEAR_HOURS]
     return near[0] if near and len({(at.hour % 12, at.minute) for at in hours}) == 1 else None
 
 
