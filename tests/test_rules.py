@@ -133,6 +133,7 @@ DOUBTS = {
     "words_left_over": "day: Friday for the christening",
     "told_or_supposed": "day: I don't want to come before Friday",
     "a_number_or_a_limit": "time: I need to be done by 11",
+    "counted_from_something": "name: an hour later",
     "rival_values": "idle: a cut or a colour please",
     "an_odd_question": "idle: highlights?",
     "pulls_two_ways": "booked: cancel it and book Friday",

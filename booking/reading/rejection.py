@@ -84,7 +84,7 @@ def _groups(message: Message, mentions: list[Mention]) -> list[list[Mention]]:
 
 def _is_passed_over(message: Message, first: Mention, second: Mention) -> bool:
     """As in "Thursday suits me better than Tuesday" and "el jueves, no el martes"."""
-    if "prefer" in message.roles and message.follows(second.start, "than", GLUE):
+    if "prefer" in message.roles and message.follows(second.start, "than", (*GLUE, "to")):
         return not any(message.follows(second.start, side, GLUE) for side in _BOUNDS)
     if (denial := message.start_of(second.start, "denial", (*GLUE, "name_for", "to"))) is None:
         return False

@@ -31,16 +31,16 @@ _OUTRIGHT = (
 )
 # In any other message a word may be left over, or play a part that the rules often mistake.
 UNCLEAR = {
-    "words_left_over": "LEFT unknown1 / LEFT vague !to_cancel|to_miss|late"
-    " / LEFT -plain !verb|on_topic|late|Confirm",
+    "words_left_over": "LEFT",
     "told_or_supposed": "recalled|supposing|remark|denies / because|bygone|someday has_values",
-    "a_number_or_a_limit": "figure|deadline|has_count|beside / nudged has_day|has_time",
-    "rival_values": "RIVALS / has_rivals -on_topic / contrast|or|occupied has_when"
+    "a_number_or_a_limit": "figure|deadline|has_count|beside",
+    "counted_from_something": "nudged|has_wish|same|same_day",
+    "rival_values": "RIVALS / has_rivals -on_topic / contrast|occupied has_when"
     " / wants_when +rules_out_day|rules_out_time !to_move / therefore -has_time +has_time"
-    " / says_no +wants_when -one_word / has_wish +has_time",
+    " / says_no +wants_when -one_word",
     "an_odd_question": "asks -on_topic|verb|has_when unless their_own|proposing -has_service",
     "pulls_two_ways": "verb +keep / to_cancel +to_move|to_book|other_time / says_no +yes|as_is"
-    " / says_doubt ASKED_CONFIRM -only_wait / wait +has_values|verb",
+    " / says_doubt ASKED_CONFIRM -only_wait",
     "its_purpose_unsaid": "ASKED_CONFIRM thanks !says_yes|says_ok|says_no|has_values"
     " / IDLE BOOKED has_values|appointment|attend !verb|on_topic|goodbye|late|PROMPTED"
     " / AFTER_FACT has_values short !on_topic|proposing|has_time / has_name ASKED_SERVICE",

@@ -16,7 +16,7 @@ from booking.reading.result import Clause, Day, When, Wish, Zone, together
 from booking.reading.times import later
 
 _LONG_AGO = 300 * DAY  # a date of birth, or of the last visit
-_TAKES_THE_FIRST = "ASKED_TIME !has_day / to_book|has_name !asks"  # others only look
+_TAKES_THE_FIRST = "ASKED_TIME !has_day / to_book|has_name|propose !asks"  # others only look
 _ONLY_A_PART = "rules_out_day part_of_day|same_day / rules_out_day +same_day"  # "not this morning"
 
 
