@@ -48,14 +48,13 @@ Rules = dict[Rule, set[str]]  # each with the roles that it can start from
 def scan(message: Message, names: Container[int], rules: Rules) -> list[Mention]:
     """The mentions outside names, left to right. The longest match wins, then the first."""
     found: list[Mention] = []
-    end, attempts = 0, 0
+    first, end, attempts = set[str]().union(*rules.values()), 0, 0
     for i, roles in enumerate(message.starting):
-        starting = [rule for rule, starts in rules.items() if not starts.isdisjoint(roles)]
-        if i < end or i in names or not starting:
+        if i < end or i in names or first.isdisjoint(roles):
             continue
         if (attempts := attempts + 1) > _MOST_ATTEMPTS or len(found) == _MOST_MENTIONS:
             break
-        matches = (rule(Cursor(message, i)) for rule in starting)
+        matches = (rule(Cursor(message, i)) for rule in rules if not rules[rule].isdisjoint(roles))
         if best := max(filter(None, matches), key=lambda match: match.end, default=None):
             found.append(best)
             end = best.end

@@ -65,12 +65,15 @@ class Phrases:
         for at, word in enumerate(said):
             reached = dict.fromkeys(self._root.by_word.get(word, ()), at)
             for node, (start, end) in list(under_way.items()):
-                reached |= {n: start for n in node.by_word.get(word, ()) if at - end <= n.gap}
+                for following in node.by_word.get(word, ()):
+                    if at - end <= following.gap:
+                        reached[following] = start
                 if at - end >= node.widest_gap:
                     del under_way[node]
             for node, start in reached.items():
                 under_way[node] = start, at + 1
-                yield from (Match(start, at + 1, node.size, value) for value in node.values)
+                for value in node.values:
+                    yield Match(start, at + 1, node.size, value)
 
     def others(self, said: Sequence[str]) -> set[str] | None:
         """The words that are in no match, or None if nothing matches."""
