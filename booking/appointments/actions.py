@@ -212,8 +212,8 @@ class Attend(Action):
         return self.start is not None
 
     async def apply(self, ctx: IntentContext) -> None:
-        if self.is_coming:
-            return await self._confirm(ctx)
+        if self.is_coming:  # a host's diary has nowhere to record that
+            return await (self._confirm(ctx) if ctx.calendar.is_ours else SeeYou().apply(ctx))
         if ctx.prompt and ctx.prompt.kind == "moved":  # they may leave it at that, so tell the desk
             customer_id = ctx.conversation.customer_id
             await ctx.desk.add_task("answer", customer_id=customer_id, text=ctx.text)

@@ -198,3 +198,9 @@ async def test_an_equal_diary_gets_the_same_bookings_as_our_calendar(sqlite_url,
             theirs = {(whose, start) for whose, start, _ in diary.visits.values()}
             assert {(each.customer_id, each.starts_at) for each in agenda} == theirs, texts
     assert diary.made
+
+
+async def test_a_promise_to_come_names_the_appointment(url):
+    diary = Full()
+    diary.visits = {"v1": ("a", at("2026-12-29 16:00"), "Robin")}
+    await chat_on(url, diary).say("just to confirm I'll be there tomorrow", says="29 December")
