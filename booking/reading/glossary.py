@@ -90,9 +90,9 @@ class Glossary:
             i for i in tokens if message.is_unknown(i) or message.tokens[i].text not in known
         ]
         for i in [i for i in unknown if i not in taken][:_MOST_TYPOS]:
-            typed = message.tokens[i].text
+            typed, heard = message.tokens[i].text, sound(message.tokens[i].text)
             alike = [word for word in self._service_words if word[0] == typed[0]]
-            forms = [word for word in self._service_words if sound(word) == sound(typed)]
+            forms = [word for word in self._service_words if sound(word) == heard]
             forms = forms or [word for word in alike if _is_a_form_of(typed, word)]
             match forms or get_close_matches(typed, alike, 2, _TYPO):
                 case [only]:
