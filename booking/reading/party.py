@@ -14,7 +14,6 @@ _SECOND_THOUGHTS = ("or", "change", "contrast", "denial", "no", "except", "than"
 _BETWEEN_PEOPLE = (*_JOINTS, "comma", "name_for", "to", "one", "number", "as_well", "trade", "want")
 _ASKING_FOR_THEM = ("want", "both", "book", "attend", "trade", "weekday", "relative_day")
 _COUNTING = ("countable", "party_of", "book", "name_for", "want", "relatives")
-_OF_A_TIME = ("meridiem", "oclock", "number", "unit", "month", "of", "dash")
 _FURTHEST = 80  # tokens into the message
 _MOST_NAME_WORDS = 3
 
@@ -94,8 +93,7 @@ class Party:
             return True
         if end in self._in_services:
             return message.tokens[end].text.endswith("s") or self._is_timed_elsewhere(start)
-        is_large = (Cursor(message, start).take("number") or 0) > LARGEST_PARTY
-        if is_large or message.has(end, *_OF_A_TIME):
+        if message.has(end, "meridiem", "oclock", "number", "unit", "month", "of", "dash"):
             return False
         if message.follows(start, "party_of"):
             return True
@@ -105,7 +103,8 @@ class Party:
         if start - 2 in self._in_services and not message.has(start, "digits"):  # "spin for two"
             return is_ordered
         is_ordered = is_ordered or (is_for_a_class and not start and not message.asked)
-        return is_ordered and (is_for_a_class or self._is_timed_elsewhere(start))
+        is_small = (Cursor(message, start).take("number") or 0) <= LARGEST_PARTY
+        return is_ordered and (is_for_a_class or (is_small and self._is_timed_elsewhere(start)))
 
     def _is_timed_elsewhere(self, number: int) -> bool:
         """Then "for two" is not the hour."""
